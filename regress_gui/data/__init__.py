@@ -1,0 +1,1 @@
+"""The table, its readers and the formula language."""

@@ -1,0 +1,40 @@
+"""The one exception family for mistakes in what users give us."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message is the sentence that the user reads."""
+
+
+class FormulaError(InputError):
+    """A mistake in a formula, with the characters at fault."""
+
+    def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
+        super().__init__(message)
+        self.start = start
+        self.end = end
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 row', '2,000 rows'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int = 6, total: int | None = None) -> str:
+    """'a, b and c', or 'a, b and 7 more'. `total` counts items that were not passed."""
+    words = [str(item) for item in items[:most]]
+    rest = (len(items) if total is None else total) - len(words)
+    if rest:
+        words.append(f"{rest:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known name that `word` was probably meant to be."""
+    folded = {name.casefold(): name for name in known}
+    matches = get_close_matches(word.casefold(), folded, n=1)
+    return folded[matches[0]] if matches else None

@@ -1,0 +1,94 @@
+"""The immutable table. Every version shares the loaded arrays, so a snapshot is cheap."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from regress_gui.data import limits
+from regress_gui.data.clock import Clock
+from regress_gui.data.column import Column
+from regress_gui.data.rows import NO_ROWS, Flags, Ids, row_set
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    size: int
+    """The number of row ids, those of deleted rows included."""
+    deleted: Ids = field(default_factory=lambda: NO_ROWS)
+    excluded: Ids = field(default_factory=lambda: NO_ROWS)
+    added: Ids = field(default_factory=lambda: NO_ROWS)
+    """Rows that the user made up, as opposed to loaded or measured."""
+    clock: Clock | None = None
+    """One clock for all time columns, so that they can be compared and subtracted."""
+
+    @classmethod
+    def of(cls, columns: Sequence[Column]) -> Table:
+        """A table of freshly loaded columns. Empty and repeated names are made unique."""
+        size = max((len(column.loaded) for column in columns), default=0)
+        limits.check_table(size, len(columns))
+        names = unique_names(column.name for column in columns)
+        named = tuple(replace(c, name=name) for c, name in zip(columns, names, strict=True))
+        return cls(named, size, clock=_clock(columns))
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.by_name)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.by_name[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.by_name
+
+    @property
+    def row_count(self) -> int:
+        return self.size - len(self.deleted)
+
+    def present(self) -> Flags:
+        """For each id, whether its row still exists."""
+        flags = np.ones(self.size, bool)
+        flags[self.deleted] = False
+        return flags
+
+    def moved(self, names: Iterable[str] | None = None) -> Ids:
+        """The rows changed from their measured values, in these columns or in any."""
+        columns = self.columns if names is None else [self[name] for name in names]
+        return row_set(NO_ROWS, *(column.moved.rows for column in columns))
+
+    def with_column(self, column: Column) -> Table:
+        """With the column of this name replaced."""
+        columns = tuple(column if old.name == column.name else old for old in self.columns)
+        return replace(self, columns=columns)
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Names on one line; an empty one becomes 'column 3' and a repeated one 'volts 2'."""
+    tidy = [" ".join(name.split()) or f"column {n}" for n, name in enumerate(names, 1)]
+    taken, copies, unique = set(tidy), dict.fromkeys(tidy, 0), []
+    for name in tidy:
+        copies[name] += 1
+        if copies[name] > 1:
+            while f"{name} {copies[name]}" in taken:
+                copies[name] += 1
+            name = f"{name} {copies[name]}"
+            taken.add(name)
+        unique.append(name)
+    return unique
+
+
+def _clock(columns: Sequence[Column]) -> Clock | None:
+    times = [column for column in columns if column.kind == "time"]
+    for column in times:
+        first = np.fmin.reduce(column.loaded, initial=np.inf)
+        if np.isfinite(first):
+            return Clock.spanning(column.origin + first, column.origin + np.nanmax(column.loaded))
+    return Clock(0, "second") if times else None
