@@ -1,0 +1,1 @@
+"""A table with its fits, the edits that change it, and the files that hold it."""

@@ -1,0 +1,1 @@
+"""A result written as a table, code or a report."""

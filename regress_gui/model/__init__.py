@@ -1,0 +1,1 @@
+"""Specification, basis functions, solver and statistics: numpy and no Qt."""

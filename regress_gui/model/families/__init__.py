@@ -1,0 +1,14 @@
+"""The families of basis functions. A new one is a file here and a line below."""
+
+from regress_gui.model.families.family import Family
+from regress_gui.model.families.fourier import Fourier
+from regress_gui.model.families.gaussians import Gaussians
+from regress_gui.model.families.levels import Levels
+from regress_gui.model.families.orthogonal import Chebyshev, Legendre
+from regress_gui.model.families.powers import Powers
+from regress_gui.model.families.spline import Spline
+
+FAMILIES: dict[str, Family] = {
+    family.name: family
+    for family in (Powers(), Fourier(), Spline(), Gaussians(), Chebyshev(), Legendre(), Levels())
+}

@@ -1,0 +1,80 @@
+"""Everything the user is working on, as one immutable value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from regress_gui.data.column import Column
+from regress_gui.data.readers.options import GUESS, ReadOptions
+from regress_gui.data.table import Table
+from regress_gui.model.specification import Specification
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the table came from."""
+
+    name: str = "Untitled"
+    path: Path | None = None
+    options: ReadOptions = GUESS
+    """As the user set them; the rest is guessed again on each reading."""
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    others: tuple[Path, ...] = ()
+    """Further files that were stacked under the first."""
+    checksum: str = ""
+    """SHA-256 of the file as it was read, where that was asked for."""
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self.path, *self.others) if self.path else self.others
+
+
+@dataclass(frozen=True)
+class Fit:
+    name: str
+    specification: Specification
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    table: Table
+    source: Source
+    fits: tuple[Fit, ...]
+    current: int = 0
+    """The fit that is shown and edited."""
+
+    @classmethod
+    def of(
+        cls, table: Table, source: Source | None = None, specification: Specification | None = None
+    ) -> Document:
+        return cls(table, source or Source(), (Fit("Fit 1", specification or Specification()),))
+
+    @classmethod
+    def empty(cls) -> Document:
+        return cls.of(Table.of([Column("x"), Column("y")]), None, Specification("x", "y"))
+
+    @property
+    def specification(self) -> Specification:
+        return self.fits[self.current].specification
+
+    def with_specification(self, specification: Specification) -> Document:
+        fits = list(self.fits)
+        fits[self.current] = replace(fits[self.current], specification=specification)
+        return replace(self, fits=tuple(fits))
+
+    def with_table(self, table: Table) -> Document:
+        return self if table is self.table else replace(self, table=table)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A step from one document to the next. Undo keeps the earlier one, so it needs no inverse."""
+
+    label: str
+    apply: Callable[[Document], Document]
+    changes_data: bool = False
+    """Whether locking the data forbids it."""

@@ -1,0 +1,79 @@
+"""The table with its fitted values and residuals, streamed as CSV."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+
+from regress_gui.data import cancel
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.rows import Floats, Rows, among, count, flagged
+from regress_gui.data.table import Table, unique_names
+from regress_gui.export.record import Record, inert
+from regress_gui.model.usage import Status
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_CELLS_AT_A_TIME = 1_000_000
+
+
+def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Series:
+    """A column as it is written out: numbers where it has nothing else, otherwise inert text."""
+    import polars as pl
+
+    column = table[name]
+    if column.formula:
+        values = Values(table, rows).column(name)
+    else:
+        values = column.measured(rows) if measured else column.values(rows)
+    series = _numbers(values)
+    if column.kind == "time":
+        microseconds = (series * 1e6).round().cast(pl.Int64, strict=False) + column.origin * 10**6
+        series = microseconds.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+    if measured or not column.has_text(rows).any():
+        return series
+    texts = column.texts(rows).str.replace(r"^(\s*[=+@-])", "'$1")
+    return texts.fill_null(series.cast(pl.String))
+
+
+def _numbers(values: Floats) -> pl.Series:
+    import polars as pl
+
+    return pl.Series(np.ascontiguousarray(values), nan_to_null=True)
+
+
+def frame(record: Record, rows: Rows) -> pl.DataFrame:
+    import polars as pl
+
+    result, table = record.result, record.result.table
+    columns = [(column.label, cells(table, column.name, rows)) for column in table.columns]
+    if result.problem.axes.y.column is None:
+        y = Values(table, rows).of(result.problem.axes.y.expression)
+        columns.append((result.y, _numbers(y)))
+    words = pl.Series([status.words for status in Status])
+    columns += [
+        ("fitted", _numbers(result.fitted_at(rows))),
+        ("residual", _numbers(result.residuals_at(rows))),
+        ("status", words.gather(result.problem.usage.status[rows])),
+    ]
+    moved = table.moved()
+    if len(moved) or len(table.added):
+        change = np.where(among(table.added, rows), 2, among(moved, rows))
+        columns.append(("change", pl.Series([None, "moved", "added"]).gather(change)))
+        columns += [
+            (f"measured {column.name}", cells(table, column.name, rows, measured=True))
+            for column in table.columns
+            if len(column.moved) and column.kind != "text"
+        ]
+    names = unique_names(inert(name) for name, _ in columns)
+    return pl.DataFrame(dict(zip(names, (series for _, series in columns), strict=True)))
+
+
+def write_rows(record: Record, stream: BinaryIO) -> None:
+    table, done = record.result.table, 0
+    for rows in flagged(table.present(), max(1_000, _CELLS_AT_A_TIME // (len(table.columns) + 3))):
+        stream.write(frame(record, rows).write_csv(include_header=not done).encode())
+        done += count(rows)
+        cancel.progress(done / table.row_count)

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+import numpy as np
+
+from regress_gui.data import limits
+from regress_gui.data.formula.expression import Expression, apply, write
+from regress_gui.model.families.family import Family, Function, Functions, Request
+
+
+class Levels(Family):
+    """For each value of a column, a function that is 1 on its rows and 0 on the others."""
+
+    name = "levels"
+    title = "Group offsets"
+    description = "An offset for each value of a column"
+    takes_text = True
+
+    def functions(self, request: Request) -> Functions:
+        variable, usage = request.variable, request.usage
+        what = f"different values of {write(variable)}"
+        if variable.operation == "column" and usage.table[variable.value].kind == "text":
+            labels = usage.table[variable.value].texts(np.flatnonzero(usage.used)).unique()
+            limits.check(len(labels), limits.TERMS, what)
+            tests = [Expression("matches", (), (variable.value, text)) for text in sorted(labels)]
+        else:
+            values = np.unique(request.values())
+            limits.check(len(values), limits.TERMS, what)
+            tests = [apply("==", variable, value) for value in values]
+        return Functions(tuple(Function(test, bounded=True) for test in tests), sum_to_one=True)
