@@ -82,7 +82,7 @@ def _from_objects(name: str, items: list[Any]) -> Column:
 
     if worded < np.count_nonzero(~np.isnan(values)):
         return Column(name, values, pl.Series(texts, dtype=pl.String))
-    for row in np.flatnonzero(~np.isnan(values)):
+    for row in np.flatnonzero(~np.isnan(values)).tolist():
         texts[row] = str(items[row])
     return Column(name, np.full(len(items), np.nan), pl.Series(texts, dtype=pl.String), "text")
 

@@ -31,7 +31,7 @@ class FitError(InputError):
 
 def name_rows(rows: Ids) -> str:
     """'row 3', 'rows 1, 2 and 5'."""
-    return ("row " if len(rows) == 1 else "rows ") + listed(rows[:5] + 1, 5, len(rows))
+    return ("row " if len(rows) == 1 else "rows ") + listed((rows[:5] + 1).tolist(), 5, len(rows))
 
 
 class Status(IntEnum):
