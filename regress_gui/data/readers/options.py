@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from regress_gui.data.errors import InputError
 
@@ -35,6 +35,29 @@ class ReadOptions:
     encoding: str | None = None
     dates: DateOrder | None = None
 
+    def __post_init__(self) -> None:
+        # JSON gives lists.
+        object.__setattr__(self, "breaks", tuple(self.breaks))
+        object.__setattr__(self, "missing", tuple(self.missing))
+
+    def check(self) -> None:
+        mark = self.separator
+        if mark and (len(mark) > 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n\0'):
+            raise InputError(f"The separator must be one sign, such as , or ; and not {mark!r}.")
+        if self.decimal and self.decimal not in (".", ","):
+            raise InputError(f"The decimal mark must be . or , and not {self.decimal!r}.")
+        if self.dates and self.dates not in ("dmy", "mdy", "ymd"):
+            raise InputError(f"The order of dates must be dmy, mdy or ymd, not {self.dates!r}.")
+        first, last = self.first_line, self.last_line
+        if (self.header_line or 0) < 0 or any(n is not None and n < 1 for n in (first, last)):
+            raise InputError("Lines are counted from 1.")
+        if first and first <= (self.header_line or 0):
+            raise InputError("The first line of data must come after the line of names.")
+        if last and last < max(first or 0, self.header_line or 0):
+            raise InputError("The last line of data cannot come before the first.")
+        if not all(0 <= position < 10**6 for position in self.breaks):
+            raise InputError("Column breaks are character positions in a line, counted from 0.")
+
 
 GUESS = ReadOptions()
 
@@ -56,3 +79,31 @@ class AmbiguityError(InputError):
         super().__init__(message)
         self.choices = choices
         """For each way, a button's label and the settings that choose it."""
+
+
+class Doubt(Exception):
+    """A cell with several meanings, raised by code that does not know which line it is on."""
+
+    def __init__(self, row: int, setting: str, meanings: dict[str, str]) -> None:
+        super().__init__(row, setting, meanings)
+        self.row = row
+        self.setting = setting
+        self.meanings = meanings
+        """What the cell would be, for each value of the setting."""
+
+    def question(self, cell: str, place: str, options: ReadOptions) -> AmbiguityError:
+        ways = " or ".join(
+            f"{text} (--{self.setting} {way})" for way, text in self.meanings.items()
+        )
+        settings: list[dict[str, Any]] = [{self.setting: way} for way in self.meanings]
+        choices = zip(
+            self.meanings.values(), (replace(options, **s) for s in settings), strict=True
+        )
+        return AmbiguityError(f"'{cell}' {place} could mean {ways}.", tuple(choices))
+
+
+class Unreadable(InputError):
+    """Why there is no table, as a clause, raised by code that does not know the file's name."""
+
+    def about(self, source: str) -> InputError:
+        return InputError(f"Cannot read {source}: {self}.")
