@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import os
-from dataclasses import fields
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from regress_gui.data.arrays import table_from
-from regress_gui.data.errors import InputError, nearest
+from regress_gui.data.errors import InputError
 from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.readers import ReadOptions
 from regress_gui.document.document import Document
-from regress_gui.document.opening import open_path
+from regress_gui.document.opening import open_with, split_options
 from regress_gui.model.fitting import fit_table
 from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
 
 __all__ = ["InputError", "Result", "fit"]
-
-_READING = {field.name for field in fields(ReadOptions)}
-_FITTING = {field.name for field in fields(Specification)}
 
 
 def fit(data: Any, **options: Any) -> Result:
@@ -33,33 +30,18 @@ def fit(data: Any, **options: Any) -> Result:
 
     Bad input raises `InputError`, a `ValueError` whose message names the cause.
     """
-    document = prepare(data, options)
+    if isinstance(data, str | os.PathLike):
+        document = open_with(Path(data), options)
+    else:
+        reading, settings = split_options(options)
+        if reading != ReadOptions():
+            raise InputError("Settings for reading a file do not apply to data in memory.")
+        specification = Specification().updated(settings)
+        document = Document.of(table_from(data, _mentioned(specification)), None, specification)
     return fit_table(document.table, document.specification)
 
 
-def prepare(data: Any, options: dict[str, Any]) -> Document:
-    """The document that `data` holds, with the options in place of its own settings."""
-    given = {name: value for name, value in options.items() if value is not None}
-    for name in given.keys() - _READING - _FITTING:
-        close = nearest(name, _READING | _FITTING)
-        raise TypeError(
-            f"fit() has no keyword {name}." + (f" Did you mean {close}?" if close else "")
-        )
-    settings = {name: value for name, value in given.items() if name in _FITTING}
-    if isinstance(data, str | os.PathLike):
-        reading: dict[str, Any] = {name: given[name] for name in given.keys() & _READING}
-        for name in reading.keys() & {"missing", "breaks"}:
-            values = reading[name] if isinstance(reading[name], list | tuple) else [reading[name]]
-            reading[name] = tuple(map(str if name == "missing" else int, values))
-        document = open_path(Path(data), ReadOptions(**reading))
-        return document.with_specification(document.specification.updated(settings))
-    if unused := sorted(given.keys() & _READING):
-        raise InputError(f"{unused[0]} applies to files only.")
-    specification = Specification().updated(settings)
-    return Document.of(table_from(data, _mentioned(specification)), specification=specification)
-
-
-def _mentioned(specification: Specification) -> Any:
+def _mentioned(specification: Specification) -> Callable[[str], bool]:
     """A test for the columns that the fit can read, so that others need not be converted."""
     texts = specification.formulas()
     words = {*texts, *(token.word for text in texts for token in tokens(text))}

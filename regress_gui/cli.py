@@ -84,7 +84,7 @@ def _complain(message: object) -> int:
 
 
 def _fit(options: dict[str, Any]) -> int:
-    from regress_gui.api import prepare
+    from regress_gui.document.opening import open_with
     from regress_gui.export.formats import FORMATS, format_of
     from regress_gui.export.record import Record
     from regress_gui.model.fitting import fit_table
@@ -96,8 +96,8 @@ def _fit(options: dict[str, Any]) -> int:
         raise InputError(f"{unknown}. The formats are {listed(list(FORMATS), 20)}.")
     if len(files) > 1:
         raise InputError("Give one file.")
-    document = prepare(files[0], options)
-    record = Record(fit_table(document.table, document.specification), document.source)
+    document = open_with(Path(files[0]), options)
+    record = Record(fit_table(document.table, document.specification), document)
     if output:
         FORMATS[name].save(record, output)
     else:
@@ -110,11 +110,10 @@ def _open_window(options: dict[str, Any]) -> int:
     from regress_gui.ui.display import require_display
 
     require_display()
-    from regress_gui.api import prepare
     from regress_gui.ui.application import run
 
     file = options.pop("file")
-    return run(Path(file) if file else None, lambda path: prepare(path, options))
+    return run(Path(file) if file else None, options)
 
 
 def main(arguments: list[str] | None = None) -> int:

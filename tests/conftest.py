@@ -1,8 +1,11 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from regress_gui.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -28,3 +31,14 @@ def a_csv(tmp_path):
     path = tmp_path / "a.csv"
     path.write_text("time,volts\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n5,10.1\n")
     return path
+
+
+@pytest.fixture
+def run_fit(capsys):
+    """The JSON that `regress-gui fit` prints."""
+
+    def run(*arguments):
+        assert main(["fit", *map(str, arguments), "--format", "json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run

@@ -14,5 +14,6 @@ class Cancelled(Exception):
 
 
 def progress(fraction: float) -> None:
+    """NaN stands for an unknown fraction."""
     if report := listener.get():
         report(fraction)

@@ -31,7 +31,9 @@ class Layer:
 
     def select(self, keep: Flags) -> Layer:
         rows = self.rows[keep]
-        text = {row: self.text[row] for row in rows.tolist() if row in self.text} if self.text else {}
+        text = (
+            {row: self.text[row] for row in rows.tolist() if row in self.text} if self.text else {}
+        )
         return Layer(rows, self.values[keep], text)
 
     def without(self, rows: Ids) -> Layer:
@@ -63,6 +65,8 @@ class Column:
     """If given, the column is computed from others and has no cells of its own."""
     missing: tuple[float, ...] = ()
     """Values such as −99.99 that read as empty."""
+    loaded_as: str = ""
+    """Its name in the source file, if it has been renamed since."""
     entered: Layer = field(default_factory=Layer)
     """Measurements typed into cells that were not loaded."""
     moved: Layer = field(default_factory=Layer)

@@ -10,7 +10,7 @@ import numpy as np
 
 from regress_gui.data import limits
 from regress_gui.data.clock import Clock
-from regress_gui.data.column import Column
+from regress_gui.data.column import Column, Layer
 from regress_gui.data.rows import NO_ROWS, Flags, Ids, row_set
 
 
@@ -63,6 +63,10 @@ class Table:
         """The rows changed from their measured values, in these columns or in any."""
         columns = self.columns if names is None else [self[name] for name in names]
         return row_set(NO_ROWS, *(column.moved.rows for column in columns))
+
+    def as_measured(self) -> Table:
+        columns = (replace(c, moved=Layer()) if len(c.moved) else c for c in self.columns)
+        return replace(self, columns=tuple(columns))
 
     def with_column(self, column: Column) -> Table:
         """With the column of this name replaced."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from regress_gui.data.column import Column
+from regress_gui.data.errors import InputError
 from regress_gui.data.readers.options import GUESS, ReadOptions
 from regress_gui.data.table import Table
+from regress_gui.document.view import View
+from regress_gui.model.axes import Axes
 from regress_gui.model.specification import Specification
 
 
@@ -25,8 +28,8 @@ class Source:
     notes: tuple[str, ...] = ()
     others: tuple[Path, ...] = ()
     """Further files that were stacked under the first."""
-    checksum: str = ""
-    """SHA-256 of the file as it was read, where that was asked for."""
+    reshaped: bool = False
+    """Whether stacking or averaging has made another table of it."""
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -46,6 +49,8 @@ class Document:
     fits: tuple[Fit, ...]
     current: int = 0
     """The fit that is shown and edited."""
+    view: View = field(default_factory=View)
+    """As it was when the document was saved. While it is open, the window holds the view."""
 
     @classmethod
     def of(
@@ -65,6 +70,14 @@ class Document:
         fits = list(self.fits)
         fits[self.current] = replace(fits[self.current], specification=specification)
         return replace(self, fits=tuple(fits))
+
+    def pinned(self) -> Document:
+        """With x and y named outright, so that no later edit changes what was guessed."""
+        try:
+            axes = Axes.of(self.table, self.specification)
+        except InputError:
+            return self
+        return self.with_specification(replace(self.specification, x=axes.x.name, y=axes.y.name))
 
     def with_table(self, table: Table) -> Document:
         return self if table is self.table else replace(self, table=table)

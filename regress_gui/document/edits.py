@@ -35,13 +35,14 @@ def _point(row: int, value: float) -> Layer:
     return Layer(np.array([row]), np.array([value], float))
 
 
-def move_point(row: int, values: Mapping[str, float]) -> Edit:
-    def change(table: Table) -> Table:
-        for name, value in values.items():
-            table = table.with_column(table[name].changed(_point(row, value)))
-        return table
+def moved(table: Table, row: int, values: Mapping[str, float]) -> Table:
+    for name, value in values.items():
+        table = table.with_column(table[name].changed(_point(row, value)))
+    return table
 
-    return table_edit("Move Point", change)
+
+def move_point(row: int, values: Mapping[str, float]) -> Edit:
+    return table_edit("Move Point", lambda table: moved(table, row, values))
 
 
 def add_point(values: Mapping[str, float]) -> Edit:
@@ -71,11 +72,13 @@ def add_row() -> Edit:
 
 
 def type_cells(label: str, rows: Ids, cells: Mapping[str, Sequence[str]]) -> Edit:
-    """Text typed or pasted into `rows` of some columns. Rows past the end are created."""
+    """Text typed or pasted into `rows` of some columns. New rows and columns are made."""
 
     def change(table: Table) -> Table:
         table = grown(table, int(rows.max(initial=-1)) + 1)
         for name, texts in cells.items():
+            if name not in table:
+                table = replace(table, columns=(*table.columns, Column(name)))
             table = table.with_column(_typed(table[name], rows, texts))
         return table
 

@@ -36,6 +36,12 @@ class History:
             del self._steps[0]
             self._place -= 1
 
+    def retract(self, gesture: object) -> None:
+        """Forget the last step, if this gesture made it."""
+        if gesture == self._gesture:
+            del self._steps[self._place :]
+            self.step(-1)
+
     def step(self, direction: int) -> None:
         """−1 undoes and +1 redoes."""
         self._place = min(max(self._place + direction, 0), len(self._steps) - 1)

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 from regress_gui.data import cancel
+from regress_gui.data.errors import nearest
 from regress_gui.data.readers import Reading, ReadOptions, read_file, read_text
 from regress_gui.data.readers.options import GUESS
+from regress_gui.document import project
 from regress_gui.document.document import Document, Source
 from regress_gui.model.specification import Specification
 
@@ -53,16 +57,43 @@ def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
     name = str(path).removeprefix(EXAMPLE_PREFIX)
     if name != str(path) and name in EXAMPLES:
         return open_example(name)
+    if path.suffix.lower() == project.SUFFIX:
+        return project.load(path)
     reading = read_file(path, options, cancel.progress)
-    return _document(reading, Source(path.name, path.absolute(), options))
+    return document_of(reading, path, options)
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
+    """The options of the command line or of `fit()`: those for reading, and those for fitting."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for_reading, for_fitting = ({f.name for f in fields(k)} for k in (ReadOptions, Specification))
+    for name in given.keys() - for_reading - for_fitting:
+        close = nearest(name, for_reading | for_fitting)
+        raise TypeError(
+            f"There is no option {name}." + (f" Did you mean {close}?" if close else "")
+        )
+    reading = {name: given.pop(name) for name in given.keys() & for_reading}
+    for name, kind in (("missing", str), ("breaks", int)):
+        values = reading.get(name, ())
+        reading[name] = tuple(map(kind, values if isinstance(values, list | tuple) else [values]))
+    return ReadOptions(**reading), given
+
+
+def open_with(path: Path, options: Mapping[str, Any]) -> Document:
+    """The document in `path`, with the options in place of its own settings."""
+    reading, settings = split_options(options)
+    document = open_path(path, reading)
+    return document.with_specification(document.specification.updated(settings))
 
 
 def open_text(text: str, options: ReadOptions = GUESS) -> Document:
-    return _document(read_text(text, options), Source("Pasted data", None, options))
+    return document_of(read_text(text, options), text, options)
 
 
-def _document(reading: Reading, source: Source) -> Document:
-    source = replace(
-        source, sheet=reading.options.sheet, sheets=reading.sheets, notes=reading.notes
+def document_of(reading: Reading, origin: Path | str, options: ReadOptions) -> Document:
+    """`origin` is the file that was read, or the pasted text."""
+    name, path = (
+        (origin.name, origin.absolute()) if isinstance(origin, Path) else ("Pasted data", None)
     )
+    source = Source(name, path, options, reading.options.sheet, reading.sheets, reading.notes)
     return Document.of(reading.table, source)

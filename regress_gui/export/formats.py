@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from regress_gui.document.atomic import replacing
 from regress_gui.export import coefficients, rows
+from regress_gui.export.figure import write_figure
 from regress_gui.export.record import Record
 
 
@@ -42,6 +44,10 @@ FORMATS = {
     "json": Format("Coefficients as JSON", ".json", coefficients.as_json),
     "text": Format("Coefficients as Text", ".txt", coefficients.as_text),
     "table": Format("Table with Fit and Residuals", ".csv", stream=rows.write_rows),
+    **{
+        kind: Format(f"Figure as {kind.upper()}", f".{kind}", stream=partial(write_figure, kind))
+        for kind in ("png", "svg", "pdf")
+    },
 }
 
 

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from regress_gui.data.errors import counted
-from regress_gui.document.document import Source
+from regress_gui.document.document import Document, Source
+from regress_gui.export.rounding import rounded_together
+from regress_gui.export.scenes import Subject
+from regress_gui.model.fitting import Attempt
 from regress_gui.model.result import Result
 
 
@@ -49,7 +52,30 @@ def coefficients(result: Result) -> list[Coefficient]:
 @dataclass(frozen=True)
 class Record:
     result: Result
-    source: Source
+    document: Document
+
+    @property
+    def source(self) -> Source:
+        return self.document.source
+
+    @property
+    def subject(self) -> Subject:
+        problem = self.result.problem
+        attempt = Attempt(problem.axes, problem, problem.basis, self.result)
+        return Subject(self.result.table, problem.axes, attempt, self.document.view)
+
+    def brief(self, most: int = 8) -> list[str]:
+        """A few lines for a figure's box."""
+        result = self.result
+        lines = [
+            f"{row.term:.30}:  {' ± '.join(rounded_together(row.coefficient, row.standard_error))}"
+            for row in coefficients(result)[:most]
+        ]
+        return [
+            *lines,
+            *["…"] * (len(result.terms) > most),
+            f"R² = {result.r_squared:.5g},  n = {result.n:,}",
+        ]
 
     @property
     def model(self) -> dict[str, Any]:

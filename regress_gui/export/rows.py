@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from regress_gui.data import cancel
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.rows import Floats, Rows, among, count, flagged
+from regress_gui.data.rows import Floats, Ids, Rows, among, count, flagged
 from regress_gui.data.table import Table, unique_names
 from regress_gui.export.record import Record, inert
+from regress_gui.model.result import Result
 from regress_gui.model.usage import Status
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ _CELLS_AT_A_TIME = 1_000_000
 
 
 def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Series:
-    """A column as it is written out: numbers where it has nothing else, otherwise inert text."""
+    """A column as it is written out: numbers in full, and text that is inert."""
     import polars as pl
 
     column = table[name]
@@ -30,18 +32,21 @@ def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Ser
         values = column.measured(rows) if measured else column.values(rows)
     series = _numbers(values)
     if column.kind == "time":
-        microseconds = (series * 1e6).round().cast(pl.Int64, strict=False) + column.origin * 10**6
+        microseconds = (pl.Series(values) * 1e6).round().cast(
+            pl.Int64, strict=False
+        ) + column.origin * 10**6
         series = microseconds.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%d %H:%M:%S%.f")
     if measured or not column.has_text(rows).any():
         return series
     texts = column.texts(rows).str.replace(r"^(\s*[=+@-])", "'$1")
-    return texts.fill_null(series.cast(pl.String))
+    return texts.fill_null(series)
 
 
 def _numbers(values: Floats) -> pl.Series:
     import polars as pl
 
-    return pl.Series(np.ascontiguousarray(values), nan_to_null=True)
+    series = pl.Series(np.ascontiguousarray(values), nan_to_null=True)
+    return series.cast(pl.String).str.strip_suffix(".0")
 
 
 def frame(record: Record, rows: Rows) -> pl.DataFrame:
@@ -77,3 +82,18 @@ def write_rows(record: Record, stream: BinaryIO) -> None:
         stream.write(frame(record, rows).write_csv(include_header=not done).encode())
         done += count(rows)
         cancel.progress(done / table.row_count)
+
+
+def block_text(table: Table, result: Result | None, rows: Ids, wanted: Sequence[str | bool]) -> str:
+    """Cells for the clipboard. Each is wanted by its column's name; True is the fit and False
+    the residual."""
+    import polars as pl
+
+    series = []
+    for name in wanted:
+        if isinstance(name, str):
+            series.append(cells(table, name, rows))
+        elif result:
+            series.append(_numbers(result.fitted_at(rows) if name else result.residuals_at(rows)))
+    block = pl.DataFrame({str(place): one for place, one in enumerate(series)})
+    return block.write_csv(separator="\t", include_header=False)

@@ -11,6 +11,7 @@ from regress_gui.data.errors import FormulaError, InputError, counted, listed
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression, apply, column, write
 from regress_gui.data.formula.names import Names
+from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.rows import Floats, runs
 from regress_gui.data.table import Table
 from regress_gui.model.specification import Specification
@@ -44,15 +45,30 @@ class Axes:
             plain_x, plain_y = guess(table, plain_x, plain_y)
         if not (x or plain_x) or not (y or plain_y):
             raise InputError(_too_few_columns(table))
-        defaults = [
-            column(plain) if plain and letter not in table else None
-            for letter, plain in (("x", plain_x), ("y", plain_y))
-        ]
-        names = Names(table, *defaults)
+        names = _axis_names(table, plain_x, plain_y)
         return cls(_axis(names, x or plain_x, "x"), _axis(names, y or plain_y, "y"))
 
     def names(self, table: Table) -> Names:
         return Names(table, apply("x", self.x.expression), self.y.expression)
+
+
+def _axis_names(table: Table, x: str, y: str) -> Names:
+    pairs = (("x", x), ("y", y))
+    return Names(table, *(column(n) if n and letter not in table else None for letter, n in pairs))
+
+
+def axis_text(table: Table, specification: Specification, text: str) -> str:
+    """What to store for an axis typed in the window, where x and y are the columns now plotted."""
+    if text in table:
+        return text
+    plotted = []
+    for axis in (specification.x, specification.y):
+        words = [axis] if axis in table else [token.word for token in tokens(axis)]
+        plotted.append(next((word for word in words if word in table), ""))
+    expression = _axis_names(table, *plotted).formula(text)
+    if not expression.varies:
+        raise InputError("This is the same in every row. Use a column in it.")
+    return expression.value if expression.operation == "column" else write(expression)
 
 
 def guess(table: Table, x: str = "", y: str = "") -> tuple[str, str]:

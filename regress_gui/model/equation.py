@@ -96,7 +96,7 @@ def equation_of(problem: Problem, curve: Curve, beta: Floats, scatter: float) ->
     size = float(np.abs(fitted).max())
     span = float(np.ptp(fitted)) or size or 1.0
     allowed = np.minimum(
-        min(1e-5 * span, 1e-2 * scatter if scatter > 0 else 0), 1e-4 * np.abs(fitted)
+        min(1e-4 * span, 1e-2 * scatter if scatter > 0 else 0), 1e-4 * np.abs(fitted)
     )
     allowed = np.maximum(allowed, max(1e-9 * span, 4 * EPSILON * size))
     short = {t.expression: t.function.written() for t in problem.basis.listed if t.function.symbol}
@@ -141,7 +141,7 @@ def _forms(
         curve.weights.tolist(), conditioning.in_powers(origins), strict=True
     ):
         add_multiple(total, weight, polynomial)
-    monomials = sorted(total, key=lambda m: (m and m[-1][0] + 1 or 0, m)) or [()]
+    monomials = sorted(total, key=lambda m: ((m and m[-1][0] + 1) or 0, m)) or [()]
     yield (
         np.array([float(total.get(monomial, 0)) for monomial in monomials]),
         [

@@ -1,0 +1,1 @@
+"""Plots: a canvas that paints scenes, and the gestures on it."""

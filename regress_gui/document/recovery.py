@@ -1,0 +1,50 @@
+"""Unsaved work kept on disk, to be offered back after a crash.
+
+It is a project in two files. The loaded data, which may be large, is written only when it
+changes; the small rest is written after every edit.
+"""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from regress_gui.document import project
+from regress_gui.document.document import Document
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._data: list[object] | None = None
+        self._number = 0
+
+    def keep(self, document: Document) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        data: list[object] = [column.loaded for column in document.table.columns]
+        if self._data is None or list(map(id, data)) != list(map(id, self._data)):
+            self._number += 1
+            self._data = None
+            project.save(document, self.folder / f"{self._number}.data", [project.DATA])
+            self._data = data
+        state = self.folder / f"{self._number}.state"
+        project.save(document, state, [project.DESCRIPTION, project.CHANGES])
+        for stale in self.folder.iterdir():
+            if stale.stem != state.stem:
+                stale.unlink()
+
+    def latest(self) -> Path | None:
+        return max(self.folder.glob("*.state"), key=lambda path: int(path.stem), default=None)
+
+    def name(self) -> str:
+        """Of the data that the work was on."""
+        state = self.latest()
+        return project.source_name(state) if state else ""
+
+    def recover(self) -> Document | None:
+        state = self.latest()
+        return project.load(state, state.with_suffix(".data")) if state else None
+
+    def discard(self) -> None:
+        self._data = None
+        shutil.rmtree(self.folder, ignore_errors=True)

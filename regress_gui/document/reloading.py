@@ -1,0 +1,100 @@
+"""Reading the source file again, keeping the model and whatever can be tied to its row."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regress_gui.data.column import Column, Layer
+from regress_gui.data.errors import counted
+from regress_gui.data.rows import Ids, row_set
+from regress_gui.data.table import Table
+from regress_gui.document.document import Document, Edit
+
+
+def reload(fresh: Document) -> Edit:
+    def apply(document: Document) -> Document:
+        old, new = document.table, fresh.table
+        pairs = {
+            name: column
+            for column in old.columns
+            if len(column.loaded) and (name := column.loaded_as or column.name) in new
+        }
+        places = _places(old, [(column, new[name]) for name, column in pairs.items()], new.size)
+
+        def carried(layer: Layer, shift: float = 0) -> Layer:
+            kept = layer.select(places[layer.rows] >= 0)
+            order = places[kept.rows].argsort()
+            text = {int(places[row]): words for row, words in kept.text.items()}
+            return Layer(places[kept.rows][order], kept.values[order] + shift, text)
+
+        def merged(before: Column, now: Column) -> Column:
+            shift = before.origin - now.origin
+            return replace(
+                now,
+                name=before.name,
+                loaded_as=before.loaded_as,
+                unit=before.unit or now.unit,
+                missing=tuple({*before.missing, *now.missing}),
+                entered=carried(before.entered, shift),
+                moved=carried(before.moved, shift),
+            )
+
+        columns = [merged(pairs[c.name], c) if c.name in pairs else c for c in new.columns]
+        names = {column.name for column in columns}
+        columns += [merged(c, c) for c in old.columns if not len(c.loaded) and c.name not in names]
+        found = {name: places[getattr(old, name)] for name in ("deleted", "excluded", "added")}
+        sets: dict[str, Any] = {name: row_set(ids[ids >= 0]) for name, ids in found.items()}
+        size = max(new.size, int(places.max(initial=-1)) + 1)
+        table = Table.of(columns)
+        table = replace(table, size=size, clock=old.clock or table.clock, **sets)
+        touched = row_set(
+            old.deleted, old.excluded, old.moved(), *(c.entered.rows for c in old.columns)
+        )
+        notes = list(fresh.source.notes)
+        if lost := int(np.count_nonzero(places[touched] < 0)):
+            notes.append(
+                f"{counted(lost, 'row')} that you had excluded or edited could not be found again "
+                "in the file, so that was cleared. Undo brings the old table back."
+            )
+        if document.source.reshaped:
+            notes.append("Stacking and averaging are not repeated. Undo brings the old table back.")
+        return replace(document, table=table, source=replace(fresh.source, notes=tuple(notes)))
+
+    return Edit("Reload", apply)
+
+
+def _places(old: Table, pairs: list[tuple[Column, Column]], size: int) -> Ids:
+    """For each old row its new id, or −1. A row is known by its cells, never by its position,
+    unless the file has only grown at its end."""
+    import polars as pl
+
+    loaded = max((len(column.loaded) for column in old.columns), default=0)
+    places = np.full(old.size, -1)
+    places[loaded:] = size + np.arange(old.size - loaded)
+    if not pairs:
+        return places
+
+    def keys(side: int, rows: int) -> pl.Series:
+        cells = []
+        for pair in pairs:
+            column = pair[side]
+            bare = Column("", column.loaded, column.loaded_text)
+            values = bare.values(slice(0, rows))
+            if column.kind == "time":
+                values = (values + (column.origin - pair[0].origin)).round(6)
+            cells += [pl.Series(values), bare.texts(slice(0, rows))]
+        return pl.DataFrame({str(k): series for k, series in enumerate(cells)}).hash_rows()
+
+    before, now = keys(0, loaded), keys(1, size)
+    if before.equals(now[:loaded]):
+        places[:loaded] = np.arange(loaded)
+        return places
+    once = [np.flatnonzero(side.is_unique().to_numpy()) for side in (before, now)]
+    _, olds, news = np.intersect1d(
+        before.to_numpy()[once[0]], now.to_numpy()[once[1]], assume_unique=True, return_indices=True
+    )
+    places[once[0][olds]] = once[1][news]
+    return places

@@ -1,0 +1,61 @@
+"""How each kind of mark looks. Colours are Okabe and Ito's, which colour-blind people can tell
+apart, and marks that differ in meaning also differ in shape."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+BLUE = ("#0072b2", "#56b4e9")
+RED = ("#d55e00", "#ff8a3d")
+GREEN = ("#009e73", "#2fd0a2")
+PURPLE = ("#b5478b", "#e99ac6")
+AMBER = ("#c98a00", "#f0c94a")
+SKY = ("#3d9bd1", "#a5d8f5")
+GREY = ("#7d838b", "#9aa1aa")
+INK = ("#1d2126", "#f2f4f6")
+SERIES = (GREEN, PURPLE, AMBER, SKY, INK, GREY, RED, BLUE)
+SHADES = tuple(
+    zip(
+        ("#9ec9e2", "#5fa3cf", "#2f6fae", "#5a3a8f", "#a3123a"),
+        ("#33607f", "#3f8cbf", "#7cc4e8", "#f2e394", "#ffb000"),
+        strict=True,
+    )
+)
+"""From little to much, by lightness as well as hue."""
+
+
+@dataclass(frozen=True)
+class Style:
+    colours: tuple[str, str]
+    """On a light and on a dark ground."""
+    size: float = 1.0
+    """A marker's diameter or a line's width, in pixels."""
+    shape: str = "dot"
+    """dot, ring, diamond or cross; for a line, dashed."""
+    opacity: float = 1.0
+
+
+_STYLES = {
+    "point": Style(BLUE, 8),
+    "left out": Style(GREY, 8, "cross"),
+    "changed": Style(PURPLE, 11, "diamond"),
+    "ghost": Style(GREY, 8, "ring"),
+    "selected": Style(INK, 15, "ring"),
+    "hovered": Style(RED, 17, "ring"),
+    "curve": Style(RED, 2),
+    "beyond": Style(RED, 1, "dashed", 0.7),
+    "guide": Style(GREY, 1),
+    "link": Style(GREY, 1, "dashed"),
+    "veil": Style(GREY, opacity=0.16),
+}
+
+
+def style(name: str) -> Style:
+    """By name; "line 3" and "dots 3" take the colours of a series in turn."""
+    kind, _, index = name.rpartition(" ")
+    if not index.isdigit():
+        return _STYLES[name]
+    turn, place = divmod(int(index), len(SERIES))
+    if kind == "dots":
+        return Style(SERIES[place], 8, ("dot", "diamond", "ring")[turn % 3])
+    return replace(Style(SERIES[place], 1.5), shape="dashed" if turn % 2 else "dot")

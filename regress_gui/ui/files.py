@@ -1,0 +1,257 @@
+"""Opening and saving, without ever losing work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from regress_gui.data.errors import InputError
+from regress_gui.data.readers import SUFFIXES, ReadOptions
+from regress_gui.data.readers.options import GUESS
+from regress_gui.document import project, reshaping
+from regress_gui.document.document import Document, Edit
+from regress_gui.document.opening import (
+    open_example,
+    open_path,
+    open_text,
+    open_with,
+    split_options,
+)
+from regress_gui.document.reloading import reload
+from regress_gui.ui import preferences
+from regress_gui.ui.autosave import Autosave
+from regress_gui.ui.jobs import CancelledError
+from regress_gui.ui.session import Message, Session
+
+Answer = QMessageBox.StandardButton
+_TABLES = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+
+
+def choose_to_save(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
+    """A name typed without the suffix gets it, unless that would replace a file unasked."""
+    name, _ = QFileDialog.getSaveFileName(
+        parent, title, str(suggestion), f"{kind} (*{suggestion.suffix})"
+    )
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() == suggestion.suffix:
+        return path
+    path = path.with_name(path.name + suggestion.suffix)
+    return choose_to_save(parent, title, path, kind) if path.exists() else path
+
+
+def choose_tables(parent: QWidget, title: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(
+        parent, title, str(preferences.last_folder()), f"Tables ({_TABLES});;All files (*)"
+    )
+    return list(map(Path, names))
+
+
+class Files(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.project: Path | None = None
+        self.autosave = Autosave(session)
+        self._pasted = ""
+
+    def start(self, path: Path | None, options: Mapping[str, Any]) -> None:
+        if path:
+            self._load(path, split_options(options)[0], partial(open_with, path, options))
+        else:
+            self._adopt(None, open_example("spring"))
+        self.autosave.offer(self._recovered)
+
+    def _recovered(self, document: Document, then: Callable[[], object]) -> None:
+        def adopt() -> None:
+            self._adopt(None, document, saved=False)
+            then()
+
+        self.guard(adopt)
+
+    def new(self) -> None:
+        self.guard(partial(self._adopt, None, Document.empty()))
+
+    def example(self, name: str) -> None:
+        self.guard(lambda: self._adopt(None, open_example(name)))
+
+    def choose(self) -> None:
+        kinds = f"Tables and projects ({_TABLES} *{project.SUFFIX});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(
+            self._window, "Open", str(preferences.last_folder()), kinds
+        )
+        if name:
+            self.open(Path(name))
+
+    def open(self, path: Path, *more: Path) -> None:
+        """Several files are stacked into one table."""
+
+        def read() -> Document:
+            first, *others = map(open_path, (path, *more))
+            return reshaping.stack_files(others).apply(first) if others else first
+
+        self.guard(partial(self._load, path, GUESS, read))
+
+    def paste(self, text: str | None = None) -> None:
+        text = QApplication.clipboard().text() if text is None else text
+        if text.strip():
+            self.guard(partial(self._load, text, GUESS, partial(open_text, text)))
+        else:
+            self._session.warn(
+                "The clipboard holds no text. Copy some cells in a spreadsheet first."
+            )
+
+    def reload(self) -> None:
+        source = self._session.document.source
+        if (path := source.path) is None:
+            self._session.warn(
+                "This table did not come from a file, so there is nothing to reload."
+            )
+            return
+        self._session.apply_slowly(
+            Edit(
+                "Reload",
+                lambda document: reload(open_path(path, source.options)).apply(document),
+                True,
+            ),
+            self._tell_notes,
+        )
+
+    def stack(self) -> None:
+        if paths := choose_tables(self._window, "Stack Files Under This Table"):
+            options = self._session.document.source.options
+
+            def apply(document: Document) -> Document:
+                return reshaping.stack_files([open_path(path, options) for path in paths]).apply(
+                    document
+                )
+
+            self._session.apply_slowly(Edit("Stack Files", apply, True), self._tell_notes)
+
+    def adjust_import(self) -> None:
+        source = self._session.document.source
+        if origin := source.path or self._pasted:
+            self._import_panel(origin, source.options, guarded=True)
+        else:
+            self._session.warn("Import settings apply to a table that was opened or pasted.")
+
+    def _import_panel(self, origin: Path | str, options: ReadOptions, guarded: bool) -> None:
+        from regress_gui.ui.importing import ImportPanel
+
+        def take(document: Document) -> None:
+            adopt = partial(self._adopt, origin, document)
+            self.guard(adopt) if guarded else adopt()
+
+        ImportPanel(self._window, self._session.jobs, origin, options, take).open()
+
+    def _load(self, origin: Path | str, options: ReadOptions, read: Callable[[], Document]) -> None:
+        before = self._session.document
+
+        def done(document: Document) -> None:
+            adopt = partial(self._adopt, origin, document)
+            adopt() if self._session.document is before else self.guard(adopt)
+
+        def failed(error: InputError) -> None:
+            is_table = isinstance(origin, str) or (origin.is_file() and not _is_project(origin))
+            settings = ("Import settings…", partial(self._import_panel, origin, options, False))
+            choices = [
+                (label, partial(self._load, origin, chosen, partial(_read, origin, chosen)))
+                for label, chosen in getattr(error, "choices", ())
+            ]
+            remedies = (
+                (*choices, settings) if is_table and not isinstance(error, CancelledError) else ()
+            )
+            self._session.told.emit(
+                Message(str(error), "warning" if choices else "error", remedies)
+            )
+            if self._session.state.attempt.axes is None:
+                self._session.step(0)
+
+        name = origin.name if isinstance(origin, Path) else "the clipboard"
+        self._session.jobs.run("open", f"Reading {name}", read, done, failed)
+
+    def _adopt(self, origin: Path | str | None, document: Document, saved: bool = True) -> None:
+        self._session.jobs.drop("open")
+        self._pasted = origin if isinstance(origin, str) else ""
+        self.project = origin if isinstance(origin, Path) and _is_project(origin) else None
+        if isinstance(origin, Path) and origin.exists():
+            preferences.remember_file(origin)
+        self._session.open(document, saved and not self._pasted)
+        if not self.project:
+            self._tell_notes()
+
+    def _tell_notes(self) -> None:
+        source = self._session.document.source
+        sheets = [f"Showing the sheet “{source.sheet}” of {len(source.sheets)}."] * (
+            len(source.sheets) > 1
+        )
+        if notes := [*sheets, *source.notes]:
+            self._session.told.emit(
+                Message(" ".join(notes[:6]), remedies=(("Import settings…", self.adjust_import),))
+            )
+
+    def suggestion(self, ending: str) -> Path:
+        """A name for something made from this document, beside the file it came from."""
+        source = self._session.document.source
+        origin = self.project or source.path
+        stem = origin.stem if origin else source.name.partition(" (")[0]
+        return (origin.parent if origin else preferences.last_folder()) / f"{stem}{ending}"
+
+    def save(self, then: Callable[[], object] = bool, rename: bool = False) -> None:
+        path = self.project
+        if rename or path is None:
+            path = choose_to_save(
+                self._window, "Save Project", self.suggestion(project.SUFFIX), "Regress project"
+            )
+        if path is None:
+            return
+        session, document, history = self._session, self._session.document, self._session.history
+
+        def done(_: object) -> None:
+            preferences.remember_file(path)
+            session.hinted.emit(f"Saved {path.name}.")
+            if session.history is history:
+                self.project, session.saved = path, document
+                session.viewed.emit()
+                self.guard(then) if then is not bool else None
+
+        session.jobs.run(
+            object(), "", partial(project.save, replace(document, view=session.view), path), done
+        )
+
+    def guard(self, then: Callable[[], object]) -> None:
+        """Go on, once any unsaved work has been saved or given up."""
+        if not self._session.unsaved:
+            then()
+            return
+        name = self.project.name if self.project else self._session.document.source.name
+        box = QMessageBox(
+            self._window, icon=QMessageBox.Icon.Question, textFormat=Qt.TextFormat.PlainText
+        )
+        box.setWindowTitle("Unsaved Work")
+        box.setText(f"Save your work on {name} as a project first?")
+        box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
+        box.setDefaultButton(Answer.Save)
+        box.button(Answer.Discard).setText("&Don't Save")
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        steps: dict[int, Callable[[], object]] = {
+            Answer.Save: partial(self.save, then),
+            Answer.Discard: then,
+        }
+        box.finished.connect(lambda answer: steps.get(answer, bool)())
+        box.open()
+
+
+def _is_project(path: Path) -> bool:
+    return path.suffix.lower() == project.SUFFIX
+
+
+def _read(origin: Path | str, options: ReadOptions) -> Document:
+    return open_path(origin, options) if isinstance(origin, Path) else open_text(origin, options)

@@ -1,0 +1,116 @@
+"""The one way that work leaves the window's thread."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import Context
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from regress_gui.data import cancel
+from regress_gui.data.errors import InputError
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Job:
+    label: str
+    done: Callable[[Any], object]
+    failed: Callable[[InputError], object]
+    fraction: float = math.nan
+    wanted: bool = True
+    future: Future[Any] = field(default_factory=Future)
+
+    def perform(self, work: Callable[[], Any]) -> Any:
+        cancel.listener.set(self._hear)
+        self._hear(math.nan)
+        return work()
+
+    def _hear(self, fraction: float) -> None:
+        if not self.wanted:
+            raise cancel.Cancelled
+        self.fraction = fraction
+
+
+class CancelledError(InputError):
+    """What a job fails with when the user stops it."""
+
+
+class Jobs(QObject):
+    """Runs work in a thread and waits a moment for it, so that quick work needs no second path:
+    it has finished when `run` returns. Slower work reports its progress and is delivered later.
+    """
+
+    progressed = Signal()
+
+    def __init__(self, parent: QObject, failed: Callable[[InputError], object]) -> None:
+        super().__init__(parent)
+        self.patience = 0.25
+        self.running: dict[object, Job] = {}
+        self._failed, self._closed = failed, False
+        self._pool = ThreadPoolExecutor(6)
+        self._timer = QTimer(self, interval=10)
+        self._timer.timeout.connect(self._poll)
+
+    def run(
+        self,
+        key: object,
+        label: str,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Callable[[InputError], object] | None = None,
+        patience: float | None = None,
+    ) -> bool:
+        """Whether it finished at once. An earlier job with the same key is dropped."""
+        if self._closed:
+            return False
+        self.drop(key)
+        job = Job(label, done, failed or self._failed)
+        job.future = self._pool.submit(Context().run, job.perform, work)
+        if wait([job.future], self.patience if patience is None else patience).done:
+            self._deliver(job)
+            return True
+        self.running[key] = job
+        self._timer.start()
+        return False
+
+    def drop(self, key: object) -> None:
+        if job := self.running.pop(key, None):
+            job.wanted = False
+
+    def cancel_all(self) -> None:
+        """At the user's wish. Jobs with no label are not shown to them, and go on."""
+        for key, job in list(self.running.items()):
+            if job.label:
+                self.drop(key)
+                job.failed(CancelledError(f"{job.label} was cancelled."))
+
+    def close(self) -> None:
+        for key in list(self.running):
+            self.drop(key)
+        self._timer.stop()
+        self._closed = True
+        self._pool.shutdown(wait=False)
+
+    def _poll(self) -> None:
+        for key, job in list(self.running.items()):
+            if job.future.done() and self.running.get(key) is job:
+                del self.running[key]
+                self._deliver(job)
+        if not self.running:
+            self._timer.stop()
+        self.progressed.emit()
+
+    @staticmethod
+    def _deliver(job: Job) -> None:
+        try:
+            value = job.future.result()
+        except InputError as error:
+            job.failed(error)
+        else:
+            job.done(value)

@@ -1,0 +1,278 @@
+"""A pyqtgraph view that paints a scene. pyqtgraph gives the axes; the marks are mapped to
+pixels here, in double precision, so that log axes and x near 1e9 or 1e-18 need no special case."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsView
+
+from regress_gui.data.rows import NO_ROWS, Ids
+from regress_gui.export.scene import Frame, Scale, Scene
+from regress_gui.export.styles import style
+from regress_gui.ui import theme
+from regress_gui.ui.jobs import Jobs
+from regress_gui.ui.plot import painting
+from regress_gui.ui.plot.picture import Picture, Survey
+from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks
+from regress_gui.ui.widgets import pretty
+
+Framing = Callable[[Scene, Frame], Frame]
+"""Chooses the view for a scene, given the present one."""
+
+
+def everything(scene: Scene, _: Frame) -> Frame:
+    return scene.frame()
+
+
+def widened(scene: Scene, frame: Frame) -> Frame:
+    """The axes hold still unless a point has left them, or the points now fill little of them."""
+    wanted = scene.frame()
+    for new, old in ((wanted.x, frame.x), (wanted.y, frame.y)):
+        span = new.high - new.low
+        inside = old.low <= new.low + span / 19 and new.high - span / 19 <= old.high
+        if not inside or span < (old.high - old.low) / 4:
+            return wanted
+    return frame
+
+
+class Canvas(pg.PlotWidget):  # type: ignore[misc]
+    framed = Signal()
+
+    def __init__(self, jobs: Jobs, name: str) -> None:
+        self._ready = False
+        super().__init__(enableMenu=False)
+        self.setAccessibleName(name)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setMinimumSize(160, 90)
+        self.setAcceptDrops(False)
+        self._jobs = jobs
+        self.plotted = Scene()
+        self.placeholder = ""
+        self.stale = False
+        """Whether what is shown waits for a newer fit."""
+        self.picture: Picture | None = None
+        self.selection: Ids = NO_ROWS
+        self.titled = True
+        """Whether the x axis has its title; of two plots that share it, one is enough."""
+        self._scales = Scale(0, 1), Scale(0, 1)
+        self._wanted: tuple[Scene, Framing | None] | None = None
+        self._dragged: int | None = None
+        self._grid: tuple[list[float], list[float]] = [], []
+        self._dates = DateTicks(self.fontMetrics())
+        self._axes_shown: object = None
+        item = self.getPlotItem()
+        item.hideButtons()
+        item.layout.setContentsMargins(2, 8, 14, 2)
+        self._box = item.getViewBox()
+        self._box.disableAutoRange()
+        self._box.sigResized.connect(self._resized)
+        self._box.sigRangeChanged.connect(self._ranged)
+        self._ready = True
+        self._restyle()
+
+    @property
+    def area(self) -> QRectF:
+        """Where the marks go, in the widget's pixels."""
+        return self._box.mapRectToScene(self._box.rect())  # type: ignore[no-any-return]
+
+    @property
+    def frame(self) -> Frame:
+        area = self.area
+        return Frame(
+            replace(self._scales[0], pixels=max(area.width(), 1.0)),
+            replace(self._scales[1], pixels=max(area.height(), 1.0)),
+        )
+
+    @property
+    def zoom(self) -> float:
+        """Marks grow with the type, as they do for a presentation."""
+        return max(1.0, self.fontMetrics().height() / 17)
+
+    def present(self, scene: Scene, framing: Framing | None = None) -> None:
+        """Show `scene` once its points have been surveyed, which for many takes a while."""
+        if self._wanted and framing in (
+            None,
+            widened,
+        ):  # A framing that was overtaken still counts.
+            framing = self._wanted[1] or framing
+        now, selection = self.frame, self.selection
+        if (scene.log_x, scene.log_y) != (now.x.log, now.y.log) and framing in (None, widened):
+            framing = everything
+        self._wanted = scene, framing
+
+        def work() -> Survey:
+            frame = framing(scene, now) if framing else now
+            x, y = replace(frame.x, pixels=now.x.pixels), replace(frame.y, pixels=now.y.pixels)
+            return Survey.of(scene, Frame(x, y), selection)
+
+        def done(survey: Survey) -> None:
+            self.plotted, self.stale, self._wanted, self._dragged = scene, False, None, None
+            self.picture = Picture(survey, self.devicePixelRatioF(), self.zoom)
+            self._set_frame(survey.frame if framing else self.frame)
+
+        if self.isVisible():
+            quick = self._jobs.patience > 0.1 or scene is not self.plotted
+            self._jobs.run(self, "", work, done, patience=None if quick else 0)
+
+    def follow(self, scene: Scene, row: int) -> None:
+        """Show one frame of a drag. The axes and the cached points hold still."""
+        if self._wanted:
+            self._jobs.drop(self)
+            self._wanted = None
+        if self.picture and self._dragged != row:
+            self.picture = Picture(self.picture.survey, self.devicePixelRatioF(), self.zoom, row)
+        self.plotted, self.stale, self._dragged = scene, False, row
+        self.viewport().update()
+
+    def refresh(self) -> None:
+        if self._dragged is None or self._wanted:
+            self.present(*(self._wanted or (self.plotted, None)))
+
+    def wait(self) -> None:
+        self.stale = True
+        self.viewport().update()
+
+    def highlight(self, rows: Ids) -> None:
+        self.selection = rows
+        self.refresh()
+
+    def look_at(self, x: Scale, y: Scale) -> None:
+        self._set_frame(Frame(x, y))
+        self.refresh()
+
+    def share_x(self, x: Scale) -> None:
+        """Take the x axis of a linked plot, also for a scene that is still on its way."""
+        if self._wanted and (framing := self._wanted[1]):
+            self._wanted = self._wanted[0], lambda scene, now: Frame(x, framing(scene, now).y)
+        self.look_at(x, self.frame.y)
+
+    def _set_frame(self, frame: Frame) -> None:
+        moved = [(s.low, s.high, s.log) for s in (frame.x, frame.y)] != [
+            (s.low, s.high, s.log) for s in self._scales
+        ]
+        self._scales = frame.x, frame.y
+        self._box.setRange(
+            xRange=(frame.x.low, frame.x.high), yRange=(frame.y.low, frame.y.high), padding=0
+        )
+        self._label_axes()
+        self.viewport().update()
+        if moved:
+            self.framed.emit()
+
+    def _ranged(self, _: object, ends: list[list[float]]) -> None:
+        """Follow a range that was set through pyqtgraph's own interface."""
+        pairs = list(zip(self._scales, ends, strict=True))
+        if any(
+            abs(s.low - a) + abs(s.high - b) > 1e-3 * (s.high - s.low) + 1e-14 * abs(a)
+            for s, (a, b) in pairs
+        ):
+            self.look_at(*(replace(scale, low=low, high=high) for scale, (low, high) in pairs))
+
+    def _resized(self) -> None:
+        self._label_axes()
+        self.refresh()
+
+    def _label_axes(self) -> None:
+        scene, frame, height = self.plotted, self.frame, self.fontMetrics().height()
+        key = frame, scene.x_label, scene.y_label, scene.clock, height
+        if key == self._axes_shown:
+            return
+        self._axes_shown = key
+        across = (
+            self._dates(frame.x, scene.clock)
+            if scene.clock
+            else number_ticks(frame.x, 4.6 * height)
+        )
+        up = number_ticks(frame.y, 2.2 * height)
+        self._label_axis("bottom", across, scene.x_label if self.titled else "")
+        self._label_axis("left", up, scene.y_label)
+        self._grid = [place for place, _ in across.labelled], [place for place, _ in up.labelled]
+
+    def _label_axis(self, side: str, ticks: Ticks, title: str) -> None:
+        axis = self.getPlotItem().getAxis(side)
+        axis.setTicks([ticks.labelled, [(place, "") for place in ticks.minor]])
+        room = int(self.width() if side == "bottom" else self.height())
+        text = self.fontMetrics().elidedText(
+            title + ticks.suffix, Qt.TextElideMode.ElideMiddle, room
+        )
+        text = html.escape(text) if title else ""
+        if text != axis.labelText:
+            axis.setLabel(text)
+
+    def _restyle(self) -> None:
+        metrics = self.fontMetrics()
+        self.setBackground(theme.role(theme.Role.Base))
+        for side in ("left", "bottom"):
+            axis = self.getPlotItem().getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.tone("rule"))
+            axis.setTextPen(theme.tone("muted"))
+            axis.setStyle(
+                tickLength=4,
+                tickFont=self.font(),
+                hideOverlappingLabels=False,
+                textFillLimits=[(0, 2)],
+            )
+            axis.label.setFont(self.font())
+        # Fixed, so that the plot does not shift as labels change and linked plots line up.
+        self.getPlotItem().getAxis("left").setWidth(
+            metrics.horizontalAdvance("-0.0000") + metrics.height() + 8
+        )
+        self.getPlotItem().getAxis("bottom").setHeight(metrics.height() * (1 + self.titled) + 8)
+        self._axes_shown = None
+        self._resized()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if self._ready and event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+            self._restyle()
+
+    def showEvent(self, event: QEvent) -> None:
+        super().showEvent(event)
+        self._restyle()
+
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        scene, frame, area = self.plotted, self.frame, self.area
+        inside = QRectF(QPointF(), area.size())
+        painter.save()
+        painter.setFont(self.font())
+        painter.translate(area.topLeft())
+        painter.setClipRect(inside.toRect())
+        self._paint_grid(painter, frame)
+        painter.setOpacity(0.35 if self.stale else 1)
+        for shape in scene.areas:
+            painting.fill(painter, *frame.near_pixels(*shape.trace(frame)), style(shape.style))
+        if self.picture:
+            self.picture.paint(painter, frame)
+            if self._dragged is not None:
+                self.picture.paint_moving(painter, scene, frame)
+        for line in scene.lines:
+            look = style(line.style)
+            look = replace(look, size=look.size * self.zoom)
+            painting.stroke(painter, *frame.near_pixels(*line.trace(frame)), look)
+        named = [(pretty(m.label), style(m.style)) for m in scene.named()] if scene.legend else []
+        if named:
+            painting.legend(painter, named, inside)
+        painter.setOpacity(1)
+        if self.placeholder:
+            painter.setPen(theme.tone("muted"))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(inside.adjusted(20, 0, -20, 0), flags, self.placeholder)
+        self.paint_overlay(painter, frame, inside)
+        painter.restore()
+
+    def paint_overlay(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
+        """For what a gesture shows."""
+
+    def _paint_grid(self, painter: QPainter, frame: Frame) -> None:
+        x, y = replace(frame.x, log=False), replace(frame.y, log=False)
+        ends = [(at, 0, at, y.pixels) for at in x.place(np.array(self._grid[0]))]
+        ends += [(0, at, x.pixels, at) for at in y.pixels - y.place(np.array(self._grid[1]))]
+        painting.segments(painter, np.array(ends, float).reshape(-1, 4), theme.tone("grid"))

@@ -1,0 +1,191 @@
+"""The gestures that change the document: moving a point, adding one, and setting the fit range."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from regress_gui.data.errors import InputError
+from regress_gui.document import edits
+from regress_gui.export.scenes import Subject
+from regress_gui.model.placing import cell_for, handle
+from regress_gui.ui.plot import painting
+from regress_gui.ui.plot.navigation import (
+    REACH,
+    Gesture,
+    Modifier,
+    Navigable,
+    Pan,
+    RubberBand,
+    to_pixel,
+)
+from regress_gui.ui.session import LOCKED
+
+TOOLS = {
+    "move": "Drag a point to see the fit follow. Drag the background to pan; scroll to zoom.",
+    "add": "Click the plot to add a point.",
+    "select": "Drag a box around points, then exclude (E) or delete them.",
+    "range": "Drag across the plot to fit only that range of x. Click to fit all again.",
+}
+Shape = Qt.CursorShape
+
+
+def cells_for(
+    subject: Subject, row: int | None, x: float | None, y: float | None
+) -> tuple[dict[str, float], str]:
+    """The cells that put a point at x and y, and why any of those cannot be reached."""
+    table, axes, cells, obstacle = subject.table, subject.axes, {}, ""
+    if subject.against_fitted and x is not None:
+        x, obstacle = (
+            None,
+            "With several predictors the horizontal axis is the fit, so points move up and down only.",
+        )
+    for axis, target in ((axes.x, x), (axes.y, y)):
+        if target is None:
+            continue
+        try:
+            name = handle(table, axes, axis)
+        except InputError as error:
+            obstacle = str(error)
+            continue
+        if math.isfinite(value := cell_for(table, row, axis, name, target)):
+            cells[name] = value
+            if row is not None:
+                table = edits.moved(table, row, {name: value})
+        else:
+            obstacle = f"No value of {name} puts {axis.name} there."
+    return cells, obstacle
+
+
+class MovePoint(Gesture):
+    def __init__(self, canvas: Navigable, start: QPointF, subject: Subject, row: int) -> None:
+        super().__init__(canvas, start)
+        self._subject, self._row, self._home = subject, row, canvas.place_of(row)
+        self._begun = False
+
+    def cells(self, by: QPointF) -> dict[str, float]:
+        """The point keeps its distance from the pointer, and an axis not moved along keeps its value."""
+        place, frame = self._home + by, self.frame
+        x = to_pixel(frame.x, place.x()) if abs(by.x()) >= 1 else None
+        y = to_pixel(frame.y, frame.y.pixels - place.y()) if abs(by.y()) >= 1 else None
+        cells, obstacle = cells_for(self._subject, self._row, x, y)
+        if obstacle:
+            self.session.hinted.emit(obstacle)
+        return cells
+
+    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        if not self._begun:
+            self._begun = True
+            self.canvas.setCursor(Shape.ClosedHandCursor)
+            self.session.hinted.emit("Shift keeps one axis still. Esc cancels.")
+            self.session.begin_drag(self._row)
+        by = place - self.start
+        if modifiers & Modifier.ShiftModifier:
+            by = QPointF(by.x(), 0) if abs(by.x()) > abs(by.y()) else QPointF(0, by.y())
+        self.session.drag_to(self.cells(by))
+
+    def finish(self, keep: bool) -> None:
+        self.session.end_drag(keep)
+        if keep:
+            self.session.select(np.array([self._row]))
+
+    def paint(self, painter: QPainter) -> None:
+        if self.session.state.dragged == self._row:
+            inside = QRectF(QPointF(), self.canvas.area.size())
+            painting.note(
+                painter,
+                self.canvas.describe(self._row)[1:3],
+                self.canvas.place_of(self._row),
+                inside,
+            )
+
+
+class AddPoint(Pan):
+    def click(self, modifiers: Qt.KeyboardModifier) -> None:
+        if not (subject := self.session.subject):
+            return
+        frame, place = self.frame, self.start
+        x, y = to_pixel(frame.x, place.x()), to_pixel(frame.y, frame.y.pixels - place.y())
+        cells, obstacle = cells_for(subject, None, x, y)
+        if subject.against_fitted:
+            self.session.warn(
+                "A point needs a value for every predictor. Add it as a row of the table."
+            )
+        elif obstacle:
+            self.session.warn(obstacle)
+        else:
+            self.session.apply(edits.add_point(cells))
+
+
+class SetRange(Gesture):
+    def __init__(self, canvas: Navigable, start: QPointF) -> None:
+        super().__init__(canvas, start)
+        self._before = self.session.state.specification.x_range
+        self._anchor = to_pixel(self.frame.x, start.x())
+        for grabbed, other in zip(self._before, self._before[::-1], strict=True):
+            if abs(self.frame.x.place(np.array([grabbed]))[0] - start.x()) <= REACH:
+                self._anchor = other
+
+    def click(self, modifiers: Qt.KeyboardModifier) -> None:
+        self.session.specify("Clear Fit Range", x_range=())
+
+    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        ends = sorted((self._anchor, to_pixel(self.frame.x, place.x())))
+        self.session.specify("Set Fit Range", self.token, x_range=tuple(ends))
+
+    def finish(self, keep: bool) -> None:
+        if not keep:
+            self.session.retract(self.token)
+
+
+class Editor:
+    """Turns presses on the fit's plot into gestures, by the tool in hand."""
+
+    def __init__(self, canvas: Navigable) -> None:
+        self._canvas, self._session = canvas, canvas.session
+        self.tool = "move"
+        self._nudging = object()
+        canvas.begin, canvas.pointer_shape, canvas.nudge = self._begin, self._shape, self._nudge
+
+    def holds(self, tool: str) -> bool:
+        return self.tool == tool
+
+    def begin_selecting(self, canvas: Navigable) -> Callable[..., Gesture | None]:
+        """For another plot of the rows, on which they can be selected but not moved."""
+        return lambda place, _: RubberBand(canvas, place) if self.tool == "select" else None
+
+    def _begin(self, place: QPointF, _: Qt.KeyboardModifier) -> Gesture | None:
+        canvas, subject = self._canvas, self._session.subject
+        if self.tool == "select":
+            return RubberBand(canvas, place)
+        if self.tool == "range" and subject and not subject.against_fitted:
+            return SetRange(canvas, place)
+        if subject and (row := canvas.row_at(place)) is not None:
+            if not self._session.locked:
+                return MovePoint(canvas, place, subject, row)
+            self._session.hinted.emit(LOCKED)
+        return AddPoint(canvas, place) if self.tool == "add" else None
+
+    def _shape(self, place: QPointF) -> Qt.CursorShape | None:
+        if self.tool == "range":
+            return Shape.SplitHCursor
+        if self.tool != "select" and self._canvas.row_at(place) is not None:
+            return Shape.PointingHandCursor if self._session.locked else Shape.OpenHandCursor
+        return None if self.tool == "move" else Shape.CrossCursor
+
+    def _nudge(self, right: int, down: int, repeated: bool) -> bool:
+        """A key that is held down makes one step to undo."""
+        session, subject = self._session, self._session.subject
+        if len(session.selection) != 1:
+            return False
+        self._nudging = self._nudging if repeated else object()
+        row = int(session.selection[0])
+        if subject and not self._canvas.stale and self._canvas.shows_rows:
+            mover = MovePoint(self._canvas, QPointF(), subject, row)
+            if cells := mover.cells(QPointF(right, down)):
+                session.apply(edits.move_point(row, cells), self._nudging)
+        return True

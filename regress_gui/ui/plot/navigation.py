@@ -1,0 +1,316 @@
+"""A canvas that can be panned, zoomed, pointed at and selected from. Nothing here edits data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from regress_gui.data.clock import time_text
+from regress_gui.data.rows import NO_ROWS, Ids, among, as_ids, row_set, without
+from regress_gui.export.scene import Frame, Scale, Scene
+from regress_gui.export.styles import style
+from regress_gui.ui import theme
+from regress_gui.ui.cells import brief
+from regress_gui.ui.plot import painting
+from regress_gui.ui.plot.canvas import Canvas, everything
+from regress_gui.ui.session import Session
+
+Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
+REACH = 9
+"""Pixels from a point within which the pointer is on it."""
+_SLACK = 3
+"""Pixels that the pointer may slip during a click."""
+ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
+
+
+class Gesture:
+    """From a press to a release. Places are pixels from the plot's top left corner."""
+
+    def __init__(self, canvas: Navigable, start: QPointF) -> None:
+        self.canvas, self.session, self.start, self.frame = (
+            canvas,
+            canvas.session,
+            start,
+            canvas.frame,
+        )
+        self.token = object()
+        """Makes the edits of this gesture one step to undo."""
+
+    def click(self, modifiers: Qt.KeyboardModifier) -> None:
+        """The pointer was released where it was pressed."""
+        row = self.canvas.row_at(self.start)
+        rows, selection = NO_ROWS if row is None else np.array([row]), self.session.selection
+        if modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
+            rows = (
+                without(selection, rows)
+                if among(selection, rows).any()
+                else row_set(selection, rows)
+            )
+        if self.canvas.shows_rows:
+            self.session.select(rows)
+
+    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None: ...
+
+    def finish(self, keep: bool) -> None: ...
+
+    def paint(self, painter: QPainter) -> None: ...
+
+
+class Pan(Gesture):
+    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
+        self.canvas.pan(self.frame, place - self.start)
+
+
+class RubberBand(Gesture):
+    _box = QRectF()
+    _adding = False
+
+    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        self._box = QRectF(self.start, place).normalized()
+        self._adding = bool(modifiers & Modifier.ControlModifier)
+        self.canvas.viewport().update()
+
+    def finish(self, keep: bool) -> None:
+        if keep:
+            before = self.session.selection if self._adding else NO_ROWS
+            work = partial(self._enclosed, self.canvas.plotted, before)
+            self.session.jobs.run("select", "Selecting", work, self.session.select)
+
+    def _enclosed(self, scene: Scene, before: Ids) -> Ids:
+        found, box = [before], self._box
+        for points in scene.points:
+            for rows in points.chunks() if points.are_rows else ():
+                x, y = self.frame.pixels(*points.read(rows))
+                inside = (
+                    (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
+                )
+                found.append(as_ids(rows)[inside])
+        return row_set(*found)
+
+    def paint(self, painter: QPainter) -> None:
+        colour = theme.role(theme.Role.Highlight)
+        painter.setPen(colour)
+        colour.setAlphaF(0.12)
+        painter.setBrush(colour)
+        painter.drawRect(self._box)
+
+
+def to_pixel(scale: Scale, pixel: float) -> float:
+    """The value at a pixel, without the digits that a pixel cannot resolve."""
+    value = scale.at(pixel)
+    step = abs(scale.at(pixel + 1) - value)
+    return round(value, -int(np.floor(np.log10(step)))) + 0.0 if 0 < step < np.inf else value
+
+
+class Navigable(Canvas):
+    steered = Signal(bool)
+    """The user chose the view (True), or asked for the whole again (False)."""
+    asked = Signal(object)
+    """A context menu is wanted at this place on the screen."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        self.session = session
+        self._gesture: Gesture | None = None
+        self._pointer: QPointF | None = None
+        super().__init__(session.jobs, name)
+        self.begin: Callable[[QPointF, Qt.KeyboardModifier], Gesture | None] = lambda *_: None
+        """Offers a gesture for a press of the left button, in place of panning."""
+        self.pointer_shape: Callable[[QPointF], Qt.CursorShape | None] = lambda _: None
+        self.nudge: Callable[[int, int, bool], bool] = lambda *_: False
+        self._moving = False
+        self._button = Button.NoButton
+        self._modifiers = Modifier.NoModifier
+        # However many mouse moves arrive between two frames, only the last is acted on.
+        self._coalescer = QTimer(self, singleShot=True, interval=0)
+        self._coalescer.timeout.connect(self._follow_pointer)
+        self.selection = session.selection
+        session.selected.connect(self._selected)
+
+    @property
+    def shows_rows(self) -> bool:
+        return any(points.are_rows for points in self.plotted.points)
+
+    def _selected(self) -> None:
+        self.highlight(self.session.selection)
+
+    def row_at(self, place: QPointF) -> int | None:
+        if not self.picture or self.stale or self.picture.survey.frame != self.frame:
+            return None
+        return self.picture.survey.row_at(place.x(), place.y(), REACH * self.zoom)
+
+    def place_of(self, row: int) -> QPointF:
+        points = next(points for points in self.plotted.points if points.are_rows)
+        across, down = self.frame.pixels(*points.read(np.array([row])))
+        return QPointF(across[0], down[0])
+
+    def pan(self, frame: Frame, by: QPointF) -> None:
+        x, y = frame.x, frame.y
+        self._steer(x.between(-by.x(), x.pixels - by.x()), y.between(by.y(), y.pixels + by.y()))
+
+    def magnify(self, factor: float, about: QPointF | None = None) -> None:
+        """Over an axis, only that axis is zoomed."""
+        x, y = self.frame.x, self.frame.y
+        about = about or QPointF(x.pixels / 2, y.pixels / 2)
+
+        def zoomed(scale: Scale, centre: float) -> Scale:
+            return scale.between(
+                centre - centre / factor, centre + (scale.pixels - centre) / factor
+            )
+
+        self._steer(
+            x if about.x() < 0 else zoomed(x, about.x()),
+            y if about.y() > y.pixels else zoomed(y, y.pixels - about.y()),
+        )
+
+    def show_all(self) -> None:
+        self.present(self.plotted, everything)
+        self.steered.emit(False)
+
+    def _steer(self, x: Scale, y: Scale) -> None:
+        self.look_at(x, y)
+        self.steered.emit(True)
+
+    def _place(self, event: QMouseEvent | QWheelEvent) -> QPointF:
+        return event.position() - self.area.topLeft()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._gesture:
+            return
+        place, modifiers, gesture = self._place(event), event.modifiers(), None
+        if event.button() == Button.LeftButton and self.area.contains(event.position()):
+            gesture = self.begin(place, modifiers)
+            if (
+                not gesture
+                and self.shows_rows
+                and modifiers & (Modifier.ShiftModifier | Modifier.ControlModifier)
+            ):
+                gesture = RubberBand(self, place)
+        self._gesture, self._moving, self._button = (
+            gesture or Pan(self, place),
+            False,
+            event.button(),
+        )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer, self._modifiers = self._place(event), event.modifiers()
+        self._coalescer.start()
+
+    def _follow_pointer(self) -> None:
+        if (place := self._pointer) is None:
+            return
+        if gesture := self._gesture:
+            self._moving |= (place - gesture.start).manhattanLength() > _SLACK
+            if self._moving:
+                gesture.move(place, self._modifiers)
+        else:
+            self.setCursor(self.pointer_shape(place) or Qt.CursorShape.ArrowCursor)
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not (gesture := self._gesture) or event.button() != self._button:
+            return
+        self._pointer, self._modifiers = self._place(event), event.modifiers()
+        self._follow_pointer()
+        if self._moving:
+            self._end(keep=True)
+            return
+        self._gesture = None
+        if event.button() == Button.LeftButton:
+            gesture.click(event.modifiers())
+        elif event.button() == Button.RightButton:
+            row = self.row_at(gesture.start)
+            if row is not None and row not in self.session.selection:
+                self.session.select(np.array([row]))
+            self.asked.emit(event.globalPosition().toPoint())
+
+    def _end(self, keep: bool) -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture and self._moving:
+            gesture.finish(keep)
+        self._moving = False
+        self._follow_pointer()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.row_at(self._place(event)) is None and event.button() == Button.LeftButton:
+            self.show_all()
+        else:
+            self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self._gesture:
+            self.magnify(1.2 ** (event.angleDelta().y() / 120), self._place(event))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._gesture:
+            self._pointer = None
+            self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._end(keep=False)  # The release may never come.
+        super().focusOutEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return bool(self.parentWidget().focusNextPrevChild(forward))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, far = Key(event.key()), bool(event.modifiers() & Modifier.ShiftModifier)
+        if key == Key.Key_Escape and self._gesture:
+            self._end(keep=False)
+        elif key == Key.Key_Escape:
+            self.session.select(NO_ROWS)
+        elif self._gesture:
+            event.ignore()
+        elif key in ARROWS:
+            right, down = (step * (10 if far else 1) for step in ARROWS[key])
+            if not self.nudge(right, down, event.isAutoRepeat()):
+                self.pan(self.frame, QPointF(right, down) * -20)
+        elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
+            self.magnify(1 / 1.3 if key == Key.Key_Minus else 1.3)
+        else:
+            event.ignore()
+
+    def paint_overlay(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
+        if self._gesture and self._moving:
+            self._gesture.paint(painter)
+        elif (
+            (place := self._pointer) is not None and inside.contains(place) and self.plotted.points
+        ):
+            if (row := self.row_at(place)) is not None:
+                place = self.place_of(row)
+                painting.markers(
+                    painter,
+                    np.array([place.x()]),
+                    np.array([place.y()]),
+                    style("hovered"),
+                    self.zoom,
+                )
+                painting.note(painter, self.describe(row), place, inside)
+            else:
+                x, y = to_pixel(frame.x, place.x()), to_pixel(frame.y, frame.y.pixels - place.y())
+                painter.setPen(theme.tone("muted"))
+                corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+                painter.drawText(
+                    inside.adjusted(0, 0, -4, -2), corner, f"{self._x_text(x)},  {brief(y, 15)}"
+                )
+
+    def _x_text(self, x: float) -> str:
+        clock = self.plotted.clock
+        return time_text(clock.origin, round(x * clock.seconds, 3)) if clock else brief(x, 12)
+
+    def describe(self, row: int) -> list[str]:
+        scene, rows = self.plotted, np.array([row])
+        x, y = next(points for points in scene.points if points.are_rows).read(rows)
+        lines = [
+            f"row {row + 1:,}",
+            f"{scene.x_label:.40} = {self._x_text(x[0])}",
+            f"{scene.y_label:.40} = {brief(y[0], 10)}",
+        ]
+        result = self.session.state.result
+        if result and row < result.table.size and not scene.about_zero:
+            lines.append(f"residual = {brief(result.residuals_at(rows)[0], 4)}")
+        return lines

@@ -1,0 +1,169 @@
+"""Marks on a QPainter, in pixels, by the quickest routes that Qt's software renderer has."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+
+from regress_gui.data.rows import Floats
+from regress_gui.export.raster import Raster
+from regress_gui.export.styles import Style
+from regress_gui.ui import theme
+
+Hint = QPainter.RenderHint
+
+
+def _path(across: Floats, down: Floats) -> QPainterPath:
+    return pg.arrayToQPath(across, down, connect="finite")  # type: ignore[no-any-return]
+
+
+def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> None:
+    """A wide antialiased pen takes over 100 ms on a wiggly curve. A hairline takes under one, so
+    the width is made of several hairlines side by side."""
+    if len(across) < 2:
+        return
+    ratio = painter.device().devicePixelRatioF()
+    pen = QPen(theme.colour(style), 0)
+    if style.shape == "dashed":
+        pen.setDashPattern([5 * ratio, 4 * ratio])
+    painter.setPen(pen)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setRenderHint(Hint.Antialiasing)
+    path, radius = _path(across, down), (style.size * ratio - 1) / 2
+    copies = 0 if radius < 0.2 else 4 if radius <= 0.75 else 8
+    if copies != 4:
+        painter.drawPath(path)
+    for angle in np.arange(copies) * (2 * np.pi / (copies or 1)):
+        painter.drawPath(
+            path.translated(radius / ratio * np.cos(angle), radius / ratio * np.sin(angle))
+        )
+
+
+def fill(painter: QPainter, across: Floats, down: Floats, style: Style) -> None:
+    if len(across) > 2:
+        painter.setRenderHint(Hint.Antialiasing, False)
+        painter.fillPath(_path(across, down), theme.colour(style))
+
+
+def segments(painter: QPainter, ends: Floats, colour: QColor) -> None:
+    """`ends` has a row x₁, y₁, x₂, y₂ for each."""
+    ends = ends[np.isfinite(ends).all(axis=1)]
+    if len(ends):
+        lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
+        lines.resize(len(ends))
+        lines.ndarray()[:] = ends
+        painter.setRenderHint(Hint.Antialiasing, False)
+        painter.setPen(QPen(colour, 1))
+        painter.drawLines(*lines.drawargs())
+
+
+@lru_cache(maxsize=128)
+def _sprite(shape: str, size: float, rgba: int, ground: int, ratio: float) -> QPixmap:
+    side = int(np.ceil((size + 3) * ratio))
+    sprite = QPixmap(side, side)
+    sprite.fill(Qt.GlobalColor.transparent)
+    colour, radius = QColor.fromRgba(rgba), size / 2
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(Hint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        painter.scale(ratio, ratio)
+        if shape in ("ring", "cross"):
+            painter.setPen(QPen(colour, 1.5))
+        else:
+            painter.setPen(QPen(QColor.fromRgba(ground), 0.7) if size > 6 else Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+        if shape == "cross":
+            for sign in (1, -1):
+                painter.drawLine(
+                    QPointF(-radius, -radius * sign) * 0.8, QPointF(radius, radius * sign) * 0.8
+                )
+        elif shape == "diamond":
+            corners = [(radius, 0), (0, radius), (-radius, 0), (0, -radius)]
+            painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+        else:
+            painter.drawEllipse(QPointF(), radius, radius)
+    return sprite
+
+
+def markers(
+    painter: QPainter, across: Floats, down: Floats, style: Style, zoom: float = 1.0
+) -> None:
+    known = np.isfinite(across) & np.isfinite(down)
+    if not (count := int(known.sum())):
+        return
+    ratio, ground = painter.device().devicePixelRatioF(), theme.role(theme.Role.Base).rgba()
+    sprite = _sprite(style.shape, style.size * zoom, theme.colour(style).rgba(), ground, ratio)
+    fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+    fragments.resize(count)
+    table = fragments.ndarray()
+    table[:, 0], table[:, 1] = across[known], down[known]
+    table[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
+    painter.setRenderHint(Hint.Antialiasing, False)
+    painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]
+
+
+def crowding(count: int) -> float:
+    """Markers shrink as they grow many."""
+    return 1.0 if count <= 150 else 0.75 if count <= 500 else 0.5 if count <= 2000 else 0.4
+
+
+def density(raster: Raster, style: Style) -> QImage:
+    alpha = np.ascontiguousarray(raster.opacity() * 255, np.uint8)
+    image = QImage(
+        alpha.data, alpha.shape[1], alpha.shape[0], alpha.shape[1], QImage.Format.Format_Indexed8
+    )
+    rgb = theme.colour(style).rgb() & 0xFFFFFF
+    image.setColorTable([rgb | level << 24 for level in range(256)])
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def note(painter: QPainter, lines: Sequence[str], near: QPointF, within: QRectF) -> None:
+    """A small box of text beside a point, kept inside the plot."""
+    text = "\n".join(lines)
+    box = painter.boundingRect(QRectF(), Qt.AlignmentFlag.AlignLeft, text).adjusted(0, 0, 12, 6)
+    left = (
+        near.x() + 14
+        if near.x() + 14 + box.width() < within.right()
+        else near.x() - 14 - box.width()
+    )
+    top = near.y() - 12 - box.height() if near.y() - 12 - box.height() > 0 else near.y() + 12
+    box.moveTo(max(0.0, left), max(0.0, min(top, within.bottom() - box.height())))
+    panel(painter, box)
+    painter.drawText(box.adjusted(6, 3, 0, 0), Qt.AlignmentFlag.AlignLeft, text)
+
+
+def panel(painter: QPainter, box: QRectF) -> None:
+    """Leaves the pen ready for text."""
+    ground = theme.role(theme.Role.Base)
+    ground.setAlphaF(0.9)
+    painter.setRenderHint(Hint.Antialiasing)
+    painter.setPen(theme.tone("rule"))
+    painter.setBrush(ground)
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(theme.role(theme.Role.Text))
+
+
+def legend(painter: QPainter, entries: Sequence[tuple[str, Style]], within: QRectF) -> None:
+    metrics = painter.fontMetrics()
+    step = metrics.height()
+    entries = entries[: max(1, int(within.height() * 0.6) // step)]
+    labels = [metrics.elidedText(label, Qt.TextElideMode.ElideRight, 200) for label, _ in entries]
+    box = QRectF(6, 6, max(map(metrics.horizontalAdvance, labels)) + 36, step * len(entries) + 6)
+    panel(painter, box)
+    for index, (label, (_, style)) in enumerate(zip(labels, entries, strict=True)):
+        middle = box.top() + 3 + step * (index + 0.5)
+        if style.size > 4:
+            markers(painter, np.array([box.left() + 15]), np.array([middle]), style)
+        else:
+            stroke(painter, box.left() + np.array([6.0, 24.0]), np.full(2, middle), style)
+        painter.setPen(theme.role(theme.Role.Text))
+        painter.drawText(
+            QRectF(box.left() + 30, middle - step / 2, 220, step),
+            Qt.AlignmentFlag.AlignVCenter,
+            label,
+        )

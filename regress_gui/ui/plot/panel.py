@@ -1,0 +1,171 @@
+"""The middle of the window: the equation, the plot, and under it the residuals and tools."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QSplitter, QTabBar, QTabWidget, QWidget
+
+from regress_gui.document import edits
+from regress_gui.export.scene import Scene
+from regress_gui.export.scenes import fit_scene, residual_scene
+from regress_gui.ui.plot.canvas import Framing, everything, widened
+from regress_gui.ui.plot.editing import TOOLS, Editor
+from regress_gui.ui.plot.navigation import Navigable
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.widgets import Elided, Notice, column, pretty, row, small_button, tip
+
+_EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
+
+
+class PlotPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.equation = Elided(lines=2)
+        self.equation.setAccessibleName("Equation")
+        self.strip = Notice(Elided())
+        self.plot = Navigable(session, "Data and fit")
+        self.plot.setObjectName("fitPlot")
+        self.residuals = Navigable(session, "Residuals")
+        self.residuals.setObjectName("residualPlot")
+        self.residuals.titled = False
+        self.editor = Editor(self.plot)
+        self.residuals.begin = self.editor.begin_selecting(self.residuals)
+        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True, tabsClosable=True)
+        self.tabs.addTab(self.residuals, "Residuals")
+        for side in QTabBar.ButtonPosition:
+            self.tabs.tabBar().setTabButton(0, side, None)
+        self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.splitter.addWidget(self.plot)
+        self.splitter.addWidget(self.tabs)
+        self.splitter.setSizes([7300, 2700])
+        copy = small_button("Copy", "Copy the equation at full precision", self.copy_equation)
+        # The strip always has its room, so that the plot never jumps under the pointer.
+        self.strip.setFixedHeight(copy.sizeHint().height() + 8)
+        self.setLayout(
+            layout := column(
+                row(self.equation, copy, margin=(8, 4, 2, 0)), self.strip, self.splitter, spacing=4
+            )
+        )
+        layout.setStretchFactor(self.splitter, 1)
+        self._subject_of: object = None
+        self._view = session.view
+        session.opened.connect(self._forget)
+        session.changed.connect(self._show)
+        session.viewed.connect(self._viewed)
+        for leader, follower in ((self.plot, self.residuals), (self.residuals, self.plot)):
+            leader.steered.connect(partial(self._steered, leader, follower))
+        self.plot.framed.connect(self._link)
+
+    def choose_tool(self, tool: str) -> None:
+        self.editor.tool = tool
+        self._show_strip()
+
+    def copy_equation(self) -> None:
+        if result := self._session.state.result:
+            QApplication.clipboard().setText(str(result.equation))
+            self._session.hinted.emit("Copied the equation.")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_equation()
+
+    def _forget(self) -> None:
+        self._subject_of, self._view = None, self._session.view
+
+    def _viewed(self) -> None:
+        before, self._view = self._view, self._session.view
+        if before.drawing() != self._view.drawing():
+            self._show()
+        else:
+            self._show_strip()
+
+    def _show(self) -> None:
+        session, state = self._session, self._session.state
+        self.equation.setEnabled(not state.pending)
+        if state.pending:
+            self.plot.wait()
+            self.residuals.wait()
+            return
+        self._show_equation()
+        self._show_strip()
+        subject = session.subject
+        self.plot.placeholder = "" if state.table.row_count else _EMPTY
+        scenes = (fit_scene(subject), residual_scene(subject)) if subject else (Scene(), Scene())
+        if state.dragged is not None:
+            self.plot.follow(scenes[0], state.dragged)
+            self.residuals.follow(scenes[1], state.dragged)
+            return
+        self.plot.selection = self.residuals.selection = session.selection
+        self.plot.present(scenes[0], self._framing(scenes[0]))
+        self._present_residuals(scenes[1])
+
+    def _framing(self, scene: Scene) -> Framing | None:
+        """The view is kept while it shows the same quantities."""
+        session = self._session
+        shown = scene.x_label, scene.y_label, scene.log_x, scene.log_y, scene.legend
+        first, same, self._subject_of = self._subject_of is None, shown == self._subject_of, shown
+        window = session.view.window
+        if first and (saved := scene.framed_by(window)):
+            return lambda *_: saved
+        if not same:
+            session.look(window=())
+            return everything
+        return None if window or (self.editor.tool == "add" and not session.locked) else widened
+
+    def _present_residuals(self, scene: Scene) -> None:
+        x = self.plot.frame.x
+        self.residuals.present(scene, lambda scene, _: scene.frame(replace(x, log=scene.log_x)))
+
+    def _link(self) -> None:
+        mine, theirs = self.plot.frame.x, self.residuals.frame.x
+        if (mine.low, mine.high) != (theirs.low, theirs.high):
+            self.residuals.share_x(mine)
+
+    def _steered(self, leader: Navigable, follower: Navigable, chosen: bool) -> None:
+        if leader is self.residuals:
+            if chosen:
+                follower.share_x(leader.frame.x)
+            else:
+                follower.present(follower.plotted, everything)
+        x, y = self.plot.frame.x, self.plot.frame.y
+        self._session.look(window=(x.low, x.high, y.low, y.high) if chosen else ())
+
+    def _show_equation(self) -> None:
+        state = self._session.state
+        text = pretty(state.result.equation.shown) if state.result else ""
+        # Lines break between terms, never inside one.
+        depth, letters = 0, []
+        for index, letter in enumerate(text):
+            depth += (letter == "(") - (letter == ")")
+            breaks = not depth and text[index + 1 : index + 3] in ("+ ", "− ")
+            letters.append("\N{NO-BREAK SPACE}" if letter == " " and not breaks else letter)
+        self.equation.setText("".join(letters))
+        if state.dragged is None:
+            self.equation.setToolTip(tip(text[:2000]))
+            self._fit_equation()
+
+    def _fit_equation(self) -> None:
+        lines = max(2, len(self.equation.wrapped(3)))
+        if lines != self.equation.lines:
+            self.equation.lines = lines
+            self.equation.updateGeometry()
+
+    def _show_strip(self) -> None:
+        session, result = self._session, self._session.state.result
+        if result and result.altered:
+            revert = ("Revert", partial(session.apply, edits.revert()))
+            self.strip.tell(Message(f"This fit rests on {result.altered}.", "warning", (revert,)))
+        elif session.locked and self.editor.tool in ("move", "add"):
+            self.strip.tell(
+                Message("The data is locked. Points can be selected and excluded, not moved.")
+            )
+        elif self.editor.tool == "range" and session.subject and session.subject.against_fitted:
+            self.strip.tell(
+                Message("With several predictors, use the row filter in place of a range.")
+            )
+        else:
+            self.strip.tell(Message(TOOLS[self.editor.tool]))

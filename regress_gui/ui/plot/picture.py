@@ -1,0 +1,132 @@
+"""The points of a scene as one cached image, so that a frame costs the same at any size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from regress_gui.data.rows import NO_ROWS, Ids, among
+from regress_gui.export.raster import Raster
+from regress_gui.export.scene import Frame, Points, Scene
+from regress_gui.export.styles import SHADES, style
+from regress_gui.ui import theme
+from regress_gui.ui.plot import painting
+
+_FOLLOWING = 1_500
+"""How many points that shift with the fit are redrawn on each frame of a drag."""
+_MOST_BARS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A scene's points in one frame. It is made off the window's thread."""
+
+    frame: Frame
+    layers: tuple[tuple[Points, Raster], ...]
+    selection: Ids
+
+    @classmethod
+    def of(cls, scene: Scene, frame: Frame, selection: Ids) -> Survey:
+        layers = list(scene.points)
+        if len(selection) and (rows := next((p for p in layers if p.are_rows), None)):
+            layers.append(replace(rows.only(selection, "selected"), bars=None, shade=None))
+        return cls(frame, tuple((points, Raster.of(points, frame)) for points in layers), selection)
+
+    def row_at(self, across: float, down: float, reach: float) -> int | None:
+        """Of points in one place, a selected one is taken first."""
+        found = [
+            r.nearest(across, down, reach) for points, r in self.layers[::-1] if points.are_rows
+        ]
+        row = min(found, key=lambda pair: pair[0], default=(0, -1))[1]
+        return None if row < 0 else row
+
+    @property
+    def crowding(self) -> float:
+        return painting.crowding(max((len(raster.rows) for _, raster in self.layers), default=0))
+
+
+class Picture:
+    def __init__(
+        self, survey: Survey, ratio: float, zoom: float, dragged: int | None = None
+    ) -> None:
+        """During a drag it holds only what stays still, and `paint_moving` adds the rest."""
+        self.survey, self.dragged, self._zoom = survey, dragged, zoom
+        frame = survey.frame
+        size = int(frame.x.pixels * ratio) + 1, int(frame.y.pixels * ratio) + 1
+        self._image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+        self._image.setDevicePixelRatio(ratio)
+        self._image.fill(Qt.GlobalColor.transparent)
+        self._following: dict[str, Ids] = {}
+        with QPainter(self._image) as painter:
+            for points, raster in survey.layers:
+                keep = raster.rows != (dragged if points.are_rows else None)
+                if dragged is not None and points.follows_fit:
+                    rows = raster.spread(_FOLLOWING)
+                    self._following[points.style] = rows[rows != dragged]
+                elif raster.counts is not None:
+                    painter.drawImage(QPointF(), painting.density(raster, style(points.style)))
+                else:
+                    self._draw(painter, points, raster.rows[keep], frame)
+
+    def paint(self, painter: QPainter, frame: Frame) -> None:
+        """While a new picture is on its way, this one is stretched to where its points now are."""
+        old = self.survey.frame
+        if frame == old:
+            painter.drawImage(QPointF(), self._image)
+        elif (frame.x.log, frame.y.log) == (old.x.log, old.y.log):
+            x, y = (
+                old.x.value(np.array([0, old.x.pixels])),
+                old.y.value(np.array([old.y.pixels, 0])),
+            )
+            (left, right), (top, bottom) = frame.near_pixels(x, y)
+            painter.drawImage(QRectF(left, top, right - left, bottom - top), self._image)
+
+    def paint_moving(self, painter: QPainter, scene: Scene, frame: Frame) -> None:
+        assert self.dragged is not None
+        row = np.array([self.dragged])
+        for points in scene.points:
+            if not points.are_rows and points.follows_fit:  # Ghosts: the drag may have made one.
+                rows = np.concatenate([self._following.get(points.style, NO_ROWS), row])
+                self._draw(painter, points, rows, frame)
+            elif points.follows_fit:
+                self._draw(painter, points, self._following.get(points.style, NO_ROWS), frame)
+        if points_of_rows := next((p for p in scene.points if p.are_rows), None):
+            selected = self._following.get("selected", NO_ROWS)
+            if among(self.survey.selection, row)[0]:
+                selected = np.concatenate([selected, row])
+            bare = replace(points_of_rows, shade=None)
+            self._draw(painter, replace(bare, style="changed"), row, frame)
+            self._draw(painter, replace(bare, style="selected", bars=None), selected, frame)
+
+    def _draw(self, painter: QPainter, points: Points, rows: Ids, frame: Frame) -> None:
+        if not len(rows):
+            return
+        look, (x, y) = style(points.style), points.read(rows)
+        across, down = frame.near_pixels(x, y)
+        if points.bars and len(rows) <= _MOST_BARS:
+            wide, tall = points.bars(rows)
+            faint = theme.colour(replace(look, opacity=0.6))
+            for first, last in (((x - wide, y), (x + wide, y)), ((x, y - tall), (x, y + tall))):
+                start = (
+                    np.maximum(v, 1e-300) if s.log else v
+                    for v, s in zip(first, (frame.x, frame.y), strict=True)
+                )
+                painting.segments(
+                    painter,
+                    np.column_stack([*frame.near_pixels(*start), *frame.near_pixels(*last)]),
+                    faint,
+                )
+        few = points.style in ("changed", "selected", "ghost") and len(rows) < 30
+        zoom = self._zoom * (1 if few else self.survey.crowding)
+        if points.shade is None:
+            painting.markers(painter, across, down, look, zoom)
+            return
+        levels = np.clip(
+            np.nan_to_num(points.shade(rows)) * len(SHADES), 0, len(SHADES) - 1
+        ).astype(int)
+        for level, colours in enumerate(SHADES):
+            own = levels == level
+            painting.markers(painter, across[own], down[own], replace(look, colours=colours), zoom)

@@ -1,0 +1,136 @@
+"""The Result panel: coefficients, statistics, and what stands in the way of a fit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from regress_gui.document import edits
+from regress_gui.export.record import STATISTICS, coefficients
+from regress_gui.export.rounding import rounded_together
+from regress_gui.model.result import Result
+from regress_gui.model.usage import FitError
+from regress_gui.ui.cells import Cell, Grid, brief
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.widgets import (
+    STRETCH,
+    Elided,
+    Label,
+    Notice,
+    column,
+    having,
+    pretty,
+    row,
+    small_button,
+    tip,
+)
+
+
+class ResultPanel(QWidget):
+    def __init__(self, session: Session, copy: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self.table = Grid("Coefficients")
+        self.table.setObjectName("coefficientTable")
+        self.problem = Notice(stacked=True)
+        self.notes = Label(tone="muted", wrap=True)
+        self.values: dict[str, Elided] = {}
+        grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
+        for index, statistic in enumerate(STATISTICS):
+            label = Label(statistic.label, "muted")
+            value = self.values[statistic.attribute] = Elided(right=True)
+            value.setAccessibleName(statistic.label)
+            for offset, widget in enumerate((label, value)):
+                widget.setToolTip(tip(statistic.definition))
+                grid.addWidget(widget, index // 2, 3 * (index % 2) + offset)
+        grid.setColumnStretch(1, 5)
+        grid.setColumnStretch(4, 4)
+        grid.setColumnMinimumWidth(2, 4)
+        copier = small_button("Copy", "Copy the coefficients at full precision", copy)
+        heading = row(Label("Result", bold=True), STRETCH, copier)
+        self.setLayout(
+            layout := column(
+                heading, self.problem, self.table, grid, self.notes, margin=(4, 0, 8, 4), spacing=4
+            )
+        )
+        layout.setStretchFactor(self.table, 1)
+        session.changed.connect(self._show)
+
+    def _show(self) -> None:
+        state = self._session.state
+        for widget in (self.table, *self.values.values()):
+            widget.setEnabled(not state.pending)
+        if state.pending:
+            return
+        result = state.result
+        self.problem.tell(self._problem())
+        self.table.fill(_headings(state.specification.level), _rows(result) if result else [])
+        for attribute, value in self.values.items():
+            value.setText(_statistic(attribute, getattr(result, attribute)) if result else "–")
+        if state.dragged is None:
+            notes = " ".join(result.notes) if result else ""
+            self.notes.say(notes if len(notes) < 170 else notes[:160] + "…")
+            self.notes.setToolTip(tip(notes))
+
+    def _problem(self) -> Message | None:
+        session, state = self._session, self._session.state
+        if (error := state.attempt.error) is None:
+            return None
+        if not state.table.row_count:
+            return Message("Type or paste numbers into the table, or open a file.")
+        remedies: list[tuple[str, Callable[[], object]]] = []
+        if isinstance(error, FitError) and len(error.rows):
+            label = "Exclude this row" if len(error.rows) == 1 else "Exclude these rows"
+            remedies.append((label, partial(session.apply, edits.exclude(error.rows))))
+        if isinstance(error, FitError) and error.terms:
+            omit = (*state.specification.omit, *error.terms)
+            label = f"Tick off {pretty(error.terms[0]):.24}"
+            remedies.append((label, partial(session.specify, "Tick Off Term", omit=omit)))
+        return Message(str(error), "error", tuple(remedies))
+
+
+def _statistic(attribute: str, value: float) -> str:
+    # 0.99999997 is not 1.
+    nearly_one = attribute.endswith("r_squared") and 0.99999 < value < 1
+    return f"1−{brief(1 - value, 1)}" if nearly_one else brief(value)
+
+
+def _headings(level: float) -> list[tuple[str, str]]:
+    percent = f"{100 * level:g}%"
+    return [
+        ("term", "The basis function that the coefficient multiplies."),
+        ("β", "The fitted coefficient. Copying gives every digit."),
+        (
+            "error",
+            "Standard error: how much β would vary from one set of measurements to the next.",
+        ),
+        (f"{percent} CI", f"The {percent} confidence interval is β plus or minus this."),
+        ("t", "β divided by its standard error."),
+        ("p", "The chance of a t this far from zero if the true coefficient were zero."),
+    ]
+
+
+def _rows(result: Result) -> list[list[Cell]]:
+    straight = result.terms in (["1", "x"], ["x", "1"], ["x"])
+    words = {"1": "intercept", "x": "slope"} if straight else {"1": "constant"}
+    rows = []
+    for term, beta, error, t, p, low, high in coefficients(result):
+        shown, shown_error = rounded_together(beta, error)
+        half = high - beta
+        rows.append(
+            [
+                Cell(term, pretty(term), aside=words.get(term, "")),
+                Cell(beta, shown),
+                Cell(error, shown_error),
+                Cell(
+                    half,
+                    f"±{rounded_together(beta, half)[1]}" if half == half else "–",
+                    hint=f"{brief(low, 8)} to {brief(high, 8)}",
+                ),
+                Cell(t, brief(t, 3)),
+                Cell(p, "<1e-99" if p < 1e-99 else brief(p, 2 if p >= 1e-3 else 1)),
+            ]
+        )
+    return rows

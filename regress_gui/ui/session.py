@@ -1,0 +1,236 @@
+"""The open document with its history and its fit. Panels send it edits and show its state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from regress_gui.data.errors import InputError
+from regress_gui.data.formula.names import Names
+from regress_gui.data.rows import NO_ROWS, Ids, without
+from regress_gui.data.table import Table
+from regress_gui.document import edits
+from regress_gui.document.document import Document, Edit
+from regress_gui.document.history import History
+from regress_gui.document.view import View
+from regress_gui.export.scenes import Subject
+from regress_gui.model.axes import Axes
+from regress_gui.model.dragging import follower
+from regress_gui.model.fitting import Attempt, attempt
+from regress_gui.model.result import Result
+from regress_gui.model.specification import Specification
+from regress_gui.ui.jobs import Jobs
+from regress_gui.ui.preferences import settings
+
+LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
+_SMALL_TABLE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    document: Document
+    attempt: Attempt = field(default_factory=Attempt)
+    pending: bool = False
+    """The fit is still being computed, and `attempt` is empty."""
+    dragged: int | None = None
+    """The row in hand. Only that row differs from the last state before the drag."""
+
+    @property
+    def table(self) -> Table:
+        return self.document.table
+
+    @property
+    def specification(self) -> Specification:
+        return self.document.specification
+
+    @property
+    def result(self) -> Result | None:
+        return self.attempt.result
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    kind: str = "note"
+    """note, warning or error."""
+    remedies: tuple[tuple[str, Callable[[], object]], ...] = ()
+
+
+@dataclass(eq=False)
+class _Drag:
+    row: int
+    start: State
+    refit: Callable[[Table], Attempt] | None = None
+    cells: Mapping[str, float] = field(default_factory=dict)
+
+
+class Session(QObject):
+    changed = Signal()
+    opened = Signal()
+    """Another document has taken the place of the last. `changed` follows."""
+    selected = Signal()
+    viewed = Signal()
+    """The view, or the lock, has changed."""
+    told = Signal(object)
+    """A `Message` that stays until it is dismissed."""
+    offered = Signal(object)
+    """A `Message` about recovered work, which no other message displaces."""
+    edited = Signal()
+    hinted = Signal(str)
+    """A passing remark."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = Jobs(self, self.warn)
+        self.history = History(Document.empty())
+        self.state = State(self.document)
+        self.view = View()
+        self.selection: Ids = NO_ROWS
+        self.locked = settings().value("locked", "false") in (True, "true")
+        self.saved: Document | None = self.document
+        """The version that is safe in a file."""
+        self._drag: _Drag | None = None
+
+    @property
+    def document(self) -> Document:
+        """As last committed: a drag in progress is only in `state`."""
+        return self.history.document
+
+    @property
+    def unsaved(self) -> bool:
+        return self.document is not self.saved
+
+    @property
+    def subject(self) -> Subject | None:
+        """What the plots show."""
+        state = self.state
+        axes = state.attempt.axes
+        return Subject(state.table, axes, state.attempt, self.view) if axes else None
+
+    def warn(self, problem: object) -> None:
+        self.told.emit(Message(str(problem), "error"))
+
+    def open(self, document: Document, saved: bool = True) -> None:
+        self._drag = None
+        self.history = History(document.pinned())
+        self.saved = self.document if saved else None
+        self.view, self.selection = document.view, NO_ROWS
+        self.opened.emit()
+        self._refit()
+        self.viewed.emit()
+
+    def apply(self, edit: Edit, gesture: object = None) -> bool:
+        """Whether the edit was possible. Edits of one `gesture` are undone together."""
+        self.end_drag(keep=False)
+        if edit.changes_data and self.locked:
+            self.told.emit(Message(LOCKED, remedies=(("Unlock", partial(self.lock, False)),)))
+            return False
+        try:
+            document = edit.apply(self.document)
+        except InputError as error:
+            self.warn(error)
+            return False
+        if document is not self.document:
+            self.history.record(edit.label, document, gesture)
+            self.edited.emit()
+            self._refit()
+        return True
+
+    def apply_slowly(self, edit: Edit, then: Callable[[], object] = bool) -> None:
+        """For an edit that may take long. It is dropped if another comes first."""
+        start = self.document
+
+        def finish(document: Document) -> None:
+            if self.document is start:
+                if self.apply(replace(edit, apply=lambda _: document)):
+                    then()
+            else:
+                self.warn(f"“{edit.label}” was dropped, because the document changed meanwhile.")
+
+        self.jobs.run("edit", edit.label, partial(edit.apply, start), finish)
+
+    def specify(self, label: str, gesture: object = None, **changes: Any) -> None:
+        self.apply(edits.specify(label, **changes), gesture)
+
+    def step(self, direction: int) -> None:
+        """−1 undoes and +1 redoes."""
+        if self._drag:
+            self.end_drag(keep=False)
+        else:
+            self.history.step(direction)
+            self._refit()
+
+    def retract(self, gesture: object) -> None:
+        """Take back what a gesture that was cancelled has done."""
+        self.history.retract(gesture)
+        self._refit()
+
+    def names(self) -> Names:
+        """What the names in a formula mean just now."""
+        table = self.document.table
+        return Axes.of(table, self.document.specification).names(table)
+
+    def select(self, rows: Ids) -> None:
+        self.selection = rows
+        self.selected.emit()
+
+    def look(self, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+        self.viewed.emit()
+
+    def lock(self, locked: bool) -> None:
+        self.end_drag(keep=False)
+        self.locked = locked
+        settings().setValue("locked", locked)
+        self.viewed.emit()
+
+    def begin_drag(self, row: int) -> None:
+        drag = self._drag = _Drag(row, self.state)
+
+        def ready(refit: Callable[[Table], Attempt]) -> None:
+            drag.refit = refit
+            if drag.cells:
+                self.drag_to(drag.cells)
+
+        work = partial(follower, self.state.attempt, self.state.specification, row)
+        self.jobs.run("drag", "Preparing the drag", work, ready)
+
+    def drag_to(self, cells: Mapping[str, float]) -> None:
+        if drag := self._drag:
+            drag.cells = cells
+            if drag.refit:
+                document = edits.move_point(drag.row, cells).apply(self.document)
+                self._show(State(document, drag.refit(document.table), dragged=drag.row))
+
+    def end_drag(self, keep: bool) -> None:
+        drag, self._drag = self._drag, None
+        if drag:
+            self.jobs.drop("drag")
+            table = self.document.table
+            row = slice(drag.row, drag.row + 1)
+            if keep and any(table[name].values(row)[0] != v for name, v in drag.cells.items()):
+                self.apply(edits.move_point(drag.row, drag.cells))
+            else:
+                self._show(drag.start)
+
+    def _refit(self) -> None:
+        document = self.document
+        table = document.table
+        self.jobs.patience = 0.25 if table.size <= _SMALL_TABLE else 0.06
+        self.selection = without(self.selection[self.selection < table.size], table.deleted)
+        if not self.jobs.run(
+            "fit",
+            "Fitting",
+            partial(attempt, table, document.specification),
+            lambda outcome: self._show(State(document, outcome)),
+            lambda error: self._show(State(document, Attempt(error=error))),
+        ):
+            self._show(State(document, pending=True))
+
+    def _show(self, state: State) -> None:
+        self.state = state
+        self.changed.emit()

@@ -1,0 +1,224 @@
+"""The table on screen. Selections are read as ranges, so they cost the same at any size."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QHeaderView,
+    QLineEdit,
+    QStyle,
+    QStyleOptionButton,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from regress_gui.data.rows import NO_ROWS, Ids, row_set
+from regress_gui.ui import theme
+from regress_gui.ui.cells import RIGHT, CellDelegate, Data, Index
+from regress_gui.ui.table.model import TICK, DataModel
+from regress_gui.ui.widgets import having
+
+_MOST_RANGES = 200
+
+
+class Header(QHeaderView):
+    """Qt's own painting asks every cell of a selected column for its flags."""
+
+    def __init__(self, orientation: Qt.Orientation, view: DataView) -> None:
+        super().__init__(orientation, view)
+        self.marks: dict[int, str] = {}
+        """Signs beside some titles: x, y, the direction of a sort."""
+        self.setSectionsClickable(True)
+        self.setMinimumSectionSize(8)
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        metrics = self.fontMetrics()
+        digits = len(str(self.model().table.size + 30))  # type: ignore[attr-defined]
+        return QSize(metrics.horizontalAdvance("0" * digits) + 10, metrics.height() + 8)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        across = self.orientation() == Qt.Orientation.Horizontal
+        painter.fillRect(rect, theme.role(theme.Role.Window))
+        painter.setPen(theme.tone("rule"))
+        painter.drawLine(rect.topRight(), rect.bottomRight())
+        if across:
+            painter.drawLine(rect.bottomLeft(), rect.bottomRight())
+        title = self.model().headerData(section, self.orientation()) or ""
+        rect, metrics = rect.adjusted(3, 0, -4, 0), self.fontMetrics()
+        if mark := self.marks.get(section, ""):
+            painter.setPen(theme.role(theme.Role.Link))
+            painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, mark)
+            rect.adjust(metrics.horizontalAdvance(mark + " "), 0, 0, 0)
+        painter.setPen(theme.role(theme.Role.Text) if across else theme.tone("muted"))
+        title = "✓" if across and section == TICK else title
+        painter.drawText(
+            rect, RIGHT, metrics.elidedText(title, Qt.TextElideMode.ElideRight, rect.width())
+        )
+
+
+class Delegate(CellDelegate):
+    _model: DataModel
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if index.column() == TICK and (ticked := self._model.ticked(index.row())) is not None:
+            box = QStyleOptionButton()
+            box.palette, box.rect = option.palette, QRect(0, 0, 13, 13)
+            box.rect.moveCenter(option.rect.center())
+            flags = QStyle.StateFlag
+            box.state = flags.State_Enabled | (flags.State_On if ticked else flags.State_Off)
+            self._view.style().drawPrimitive(
+                QStyle.PrimitiveElement.PE_IndicatorCheckBox, box, painter
+            )
+
+    def editorEvent(
+        self, event: Any, model: Any, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        """The whole cell is the tick's target."""
+        clicked = (
+            event.type() == QEvent.Type.MouseButtonRelease
+            and event.button() == Qt.MouseButton.LeftButton
+        )
+        spaced = event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Space
+        if index.column() != TICK or not (clicked or spaced):
+            return False
+        state = (
+            Qt.CheckState.Unchecked if self._model.ticked(index.row()) else Qt.CheckState.Checked
+        )
+        return self._model.setData(index, state, Data.CheckStateRole)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        return QLineEdit(parent, frame=False)
+
+
+class DataView(QTableView):
+    def __init__(self, model: DataModel) -> None:
+        super().__init__()
+        having(self, wordWrap=False, cornerButtonEnabled=True, tabKeyNavigation=False)
+        self.source = model
+        model.setParent(self)
+        self.header = Header(Qt.Orientation.Horizontal, self)
+        self.setHorizontalHeader(self.header)
+        self.setVerticalHeader(Header(Qt.Orientation.Vertical, self))
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setItemDelegate(Delegate(self, model))
+        self.setModel(model)
+
+    def arrange(self, outcomes_after: int | None = None) -> None:
+        """Size the columns from their first rows, and bring the fit and residual beside y."""
+        model, metrics, header = self.source, self.fontMetrics(), self.header
+        digit, count = metrics.horizontalAdvance("0"), model.columnCount()
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        for place in range(1, min(count, 200)):
+            column = model.column_at(place)
+            texts = (
+                [model.cell(row, place).text for row in range(min(20, model.rowCount()))]
+                if column
+                else []
+            )
+            most = 9 if column and column.kind == "number" else 23
+            content = (
+                min(max(map(len, texts), default=7), most) * digit if any(texts) else 6.5 * digit
+            )
+            title = metrics.horizontalAdvance(
+                f"{header.marks.get(place, '')} {model.title(place)[:16]}"
+            )
+            header.resizeSection(place, int(max(content, title, 3 * digit)) + 10)
+        header.resizeSection(TICK, metrics.height() + 8)
+        order = list(range(count))
+        if outcomes_after is not None:
+            order[outcomes_after + 1 : outcomes_after + 1] = order[-2:]
+            del order[-2:]
+        for visual, logical in enumerate(order):
+            if header.visualIndex(logical) != visual:
+                header.moveSection(header.visualIndex(logical), visual)
+
+    def reveal(self, first: int, last: int) -> None:
+        """Scroll sideways to these columns, if they are out of sight."""
+        header = self.header
+        self.updateGeometries()
+        hidden = header.sectionPosition(last) + header.sectionSize(last) > self.viewport().width()
+        self.horizontalScrollBar().setValue(header.sectionPosition(first) if hidden else 0)
+
+    def block(self) -> tuple[Ids, list[int]]:
+        """The places of the selected rows, and the selected columns from left to right."""
+        selection = self.selectionModel().selection()
+        ranges = [selection.at(index) for index in range(selection.count())]
+        spans = {(part.top(), part.bottom() + 1) for part in ranges}
+        columns = {c for part in ranges for c in range(part.left(), part.right() + 1)}
+        return row_set(NO_ROWS, *(np.arange(*span) for span in sorted(spans))), sorted(
+            columns, key=self.header.visualIndex
+        )
+
+    def ids(self, places: Ids) -> Ids:
+        order = self.source.order
+        places = places[places < order.count]
+        return places if order.rows is None else order.rows[places]
+
+    def select_rows(self, rows: Ids) -> None:
+        """Qt is slow with many ranges. Past a few, the rows are only highlighted."""
+        model, places, selection = self.source, self.source.order.places(rows), QItemSelection()
+        starts = np.flatnonzero(np.diff(places, prepend=-2) > 1)
+        if 0 < len(starts) <= _MOST_RANGES:
+            for top, bottom in zip(
+                places[starts].tolist(), places[np.roll(starts - 1, -1)].tolist(), strict=True
+            ):
+                selection.select(model.index(top, 0), model.index(bottom, model.columnCount() - 1))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if len(places):
+            across = self.horizontalScrollBar().value()
+            first = model.index(int(places[0]), max(1, self.currentIndex().column()))
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(first)
+            self.horizontalScrollBar().setValue(across)
+
+    def repaint_outcomes(self, row: int) -> None:
+        """The fit and residual of every row, and all of the row that is dragged."""
+        viewport, count = self.viewport(), self.source.columnCount()
+        for place in (count - 2, count - 1):
+            viewport.update(
+                self.columnViewportPosition(place), 0, self.columnWidth(place), viewport.height()
+            )
+        place = int(self.source.order.places(np.array([row]))[0])
+        if self.rowAt(0) <= place < self.rowAt(0) + 200:
+            viewport.update(
+                0, self.rowViewportPosition(place), viewport.width(), self.rowHeight(place)
+            )
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """As in a spreadsheet, Enter goes down and Tab goes on to the next cell that can be typed in."""
+        hints = QAbstractItemDelegate.EndEditHint
+        super().closeEditor(editor, hints.NoHint)
+        row, place, last = (
+            self.currentIndex().row(),
+            self.currentIndex().column(),
+            len(self.source.table.columns),
+        )
+        if hint == hints.SubmitModelCache:
+            row += 1
+        elif hint == hints.EditNextItem:
+            row, place = (row, place + 1) if place < last else (row + 1, 1)
+        elif hint == hints.EditPreviousItem:
+            place = max(1, place - 1)
+        if hint not in (hints.NoHint, hints.RevertModelCache) and row < self.source.rowCount():
+            self.setCurrentIndex(self.source.index(row, place))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and self.state() != self.State.EditingState
+        ):
+            if self.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable:
+                self.edit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's search would read every row."""

@@ -1,0 +1,105 @@
+"""The main window, which only puts the panels together."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter
+
+from regress_gui.ui import theme
+from regress_gui.ui.chooser.panel import ModelPanel
+from regress_gui.ui.exporting import Exporter
+from regress_gui.ui.files import Files
+from regress_gui.ui.menus import Menus
+from regress_gui.ui.plot.panel import PlotPanel
+from regress_gui.ui.preferences import settings
+from regress_gui.ui.results import ResultPanel
+from regress_gui.ui.session import Session
+from regress_gui.ui.status import StatusBar
+from regress_gui.ui.table.panel import DataPanel
+from regress_gui.ui.widgets import Notice, boxed, column, having
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        theme.choose_scheme(str(settings().value("scheme")))
+        super().__init__()
+        having(self, acceptDrops=True)
+        session = self.session = Session(self)
+        self.files = Files(self, session)
+        self.exporter = Exporter(self, session, self.files)
+        self.data = DataPanel(session)
+        self.plots = PlotPanel(session)
+        self.model = ModelPanel(session)
+        self.results = ResultPanel(session, self.exporter.copy_coefficients)
+        self.status = StatusBar(session)
+        self.offer, self.notice = Notice(closable=True), Notice(closable=True)
+        self._leaving = False
+
+        side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        side.addWidget(self.model)
+        side.addWidget(self.results)
+        side.setSizes([5300, 4700])
+        self.panels = QSplitter(childrenCollapsible=False)
+        for stretch, panel in ((0, self.data), (1, self.plots), (0, side)):
+            self.panels.addWidget(panel)
+            self.panels.setStretchFactor(self.panels.count() - 1, stretch)
+        self.setCentralWidget(
+            boxed(layout := column(self.offer, self.notice, self.panels, spacing=0))
+        )
+        layout.setStretchFactor(self.panels, 1)
+        self.setStatusBar(self.status)
+        self.menus = Menus(self)
+        room = self.screen().availableSize()
+        self.resize(
+            QSize(
+                max(1280, min(1560, room.width() - 160)), max(720, min(900, room.height() - 120))
+            ).boundedTo(room.expandedTo(QSize(1280, 600)))
+        )
+        self.panels.setSizes([316, self.width() - 700, 384])
+        self.plots.plot.setFocus()
+
+        session.told.connect(self.notice.tell)
+        session.offered.connect(self.offer.tell)
+        session.opened.connect(lambda: self.notice.tell(None))
+        session.edited.connect(self._clear_error)
+        session.changed.connect(self._show_title)
+        session.viewed.connect(self._show_title)
+
+    def _clear_error(self) -> None:
+        if self.notice.message and self.notice.message.kind == "error":
+            self.notice.tell(None)
+
+    def _show_title(self) -> None:
+        name = self.files.project.name if self.files.project else self.session.document.source.name
+        self.setWindowTitle(f"{name.replace('[*]', '')}[*] – Regress")
+        self.setWindowModified(self.session.unsaved)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        carried = event.mimeData()
+        if any(url.isLocalFile() for url in carried.urls()) or (
+            carried.hasText() and not carried.hasUrls()
+        ):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        carried = event.mimeData()
+        if paths := [Path(url.toLocalFile()) for url in carried.urls() if url.isLocalFile()]:
+            self.files.open(*paths)
+        else:
+            self.files.paste(carried.text())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.unsaved and not self._leaving:
+            event.ignore()
+            self.files.guard(self.leave)
+            return
+        self.files.autosave.close()
+        self.session.jobs.close()
+
+    def leave(self) -> None:
+        """Close without asking."""
+        self._leaving = True
+        self.close()

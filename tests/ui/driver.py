@@ -1,0 +1,134 @@
+"""Works the real window as a user does: with mouse and key events."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
+
+LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, window):
+        self.window, self.session, self.plot = window, window.session, window.plots.plot
+        self.table = window.data.view
+
+    @property
+    def result(self):
+        return self.session.state.result
+
+    def settle(self):
+        deadline = time.monotonic() + 60
+        while True:
+            for _ in range(3):
+                QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if not self.session.jobs.running:
+                return
+            assert time.monotonic() < deadline, "background work never finished"
+            time.sleep(0.003)
+
+    def open(self, path, **options):
+        self.window.files.start(path, options)
+        self.settle()
+        return self
+
+    def values(self, name):
+        table = self.session.state.table
+        return table[name].values(np.flatnonzero(table.present())).tolist()
+
+    def pixel(self, x, y, canvas=None):
+        canvas = canvas or self.plot
+        across, down = canvas.frame.pixels(np.array([x], float), np.array([y], float))
+        return QPointF(across[0], down[0]) + canvas.area.topLeft()
+
+    def point(self, row):
+        return self.plot.place_of(row) + self.plot.area.topLeft()
+
+    def mouse(self, kind, place, modifiers=NONE, canvas=None, button=LEFT):
+        viewport, types = (canvas or self.plot).viewport(), QEvent.Type
+        nothing = Qt.MouseButton.NoButton
+        event, changed, held = {
+            "press": (types.MouseButtonPress, button, button),
+            "move": (types.MouseMove, nothing, button),
+            "hover": (types.MouseMove, nothing, nothing),
+            "release": (types.MouseButtonRelease, button, nothing),
+        }[kind]
+        on_screen = viewport.mapToGlobal(place)
+        QApplication.sendEvent(
+            viewport, QMouseEvent(event, place, on_screen, changed, held, modifiers)
+        )
+        QApplication.processEvents()
+
+    def drag(self, start, end, release=True, **how):
+        self.mouse("press", start, **how)
+        for share in (0.3, 0.6, 1):
+            self.mouse("move", start + (end - start) * share, **how)
+        if release:
+            self.mouse("release", end, **how)
+        self.settle()
+
+    def click_plot(self, place, **how):
+        self.drag(place, place, **how)
+
+    def click_cell(self, row, column, modifiers=NONE):
+        index = self.table.model().index(row, column)
+        self.table.scrollTo(index)
+        self.table.setFocus()
+        QTest.mouseClick(
+            self.table.viewport(), LEFT, modifiers, self.table.visualRect(index).center()
+        )
+        self.settle()
+
+    def cell(self, row, title):
+        model = self.table.model()
+        titles = [model.title(place) for place in range(model.columnCount())]
+        return model.index(row, titles.index(title)).data()
+
+    def press(self, text, within=None):
+        """Click the visible button with this text."""
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        button = next(b for b in buttons if b.isVisible() and b.text().replace("&", "") == text)
+        QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+        self.settle()
+
+    def command(self, text):
+        """Choose the menu entry whose text starts so."""
+        for menu in (self.window.model.add_menu, *self.window.menuBar().findChildren(QMenu)[:1]):
+            menu.aboutToShow.emit()
+        entries = [a for a in self.window.findChildren(QAction) if a.isEnabled() and not a.menu()]
+        next(a for a in entries if a.text().replace("&", "").startswith(text)).trigger()
+        self.settle()
+
+    def keys(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            target = self.focus()
+            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+            self.settle()
+
+    def type(self, text, field=None):
+        if field is not None:
+            field.setFocus()
+            field.selectAll()
+        for letter in text:
+            QTest.keyClicks(self.focus(), letter)
+        self.settle()
+
+    def choose(self, choice, label):
+        assert choice.findText(label) >= 0
+        choice.setCurrentText(label)
+        self.settle()
+
+    def dialog(self):
+        return QApplication.activeModalWidget()
+
+    def focus(self):
+        """No window manager is there to hand the focus back when a dialog closes."""
+        top = self.dialog() or self.window
+        top.activateWindow()
+        QApplication.processEvents()
+        return top.focusWidget() or top
