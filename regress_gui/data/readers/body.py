@@ -16,6 +16,7 @@ from regress_gui.data.readers.grammar import SUMMARY
 from regress_gui.data.readers.layout import Layout
 from regress_gui.data.readers.options import Progress, Reading, ReadOptions
 from regress_gui.data.readers.roles import Role, Roles, assign_roles, in_context
+from regress_gui.data.readers.store import Store
 from regress_gui.data.rows import Flags
 from regress_gui.data.table import Table
 
@@ -35,7 +36,8 @@ class Body:
             if row < frame.height:
                 break
             row -= frame.height
-        return ["" if cell is None else str(cell).removesuffix(".0") for cell in frame.row(row)]
+        cells = frame[row].fill_nan(None).row(0)
+        return ["" if cell is None else str(cell).removesuffix(".0") for cell in cells]
 
     def report(self, flags: Flags, what: str) -> Iterator[str]:
         """A sentence on the flagged rows, if there are any, that quotes the first."""
@@ -53,17 +55,19 @@ def read_body(
     layout: Layout,
     options: ReadOptions,
     progress: Progress,
+    expected_rows: int = 0,
     gaps_close: bool = False,
 ) -> Reading:
+    store = Store(min(expected_rows, limits.CELLS // max(layout.width, 1)))
     body, parts, count = Body([], layout), [np.empty(0, np.uint8)], 0
     wanted = options.last_line - layout.first_line + 1 if options.last_line else None
     for frame in frames:
         if wanted is not None:
             frame = frame.head(max(wanted - count, 0))
-        count += frame.height
-        limits.check_table(count, layout.width)
-        body.frames.append(frame)
+        limits.check_table(count + frame.height, layout.width)
         parts.append(assign_roles(frame, layout, gaps_close))
+        body.frames.append(store.moved_in(frame, count))
+        count += frame.height
         if count == wanted:
             break
     roles = np.concatenate(parts)
@@ -89,7 +93,7 @@ def read_body(
     def line_of(row: int) -> int:
         return layout.first_line + int(np.flatnonzero(keep)[row])
 
-    typed = type_columns(columns, layout, options, line_of, progress)
+    typed = type_columns(columns, store, layout, options, line_of, progress)
     resolved = replace(
         typed.options,
         header_line=layout.header_line,

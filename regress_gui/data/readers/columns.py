@@ -17,6 +17,8 @@ from regress_gui.data.readers.grammar import whole
 from regress_gui.data.readers.layout import Layout
 from regress_gui.data.readers.numbers import parse_numbers
 from regress_gui.data.readers.options import Doubt, Progress, ReadOptions
+from regress_gui.data.readers.store import Store
+from regress_gui.data.rows import Floats, Ids
 
 Pieces: TypeAlias = list[pl.Series]
 """A column in stretches, each of stripped text or of numbers already parsed."""
@@ -32,6 +34,7 @@ class Typed:
 
 def type_columns(
     columns: list[Pieces],
+    store: Store,
     layout: Layout,
     options: ReadOptions,
     line_of: Callable[[int], int],
@@ -45,15 +48,16 @@ def type_columns(
     for place, name in enumerate(layout.names):
         pieces, columns[place] = columns[place], []
         try:
-            typed = type_column(pieces, name, replace(options, dates=dates), layout.decimal)
+            room = store.room(place, sum(map(len, pieces)))
+            typed = type_column(pieces, name, replace(options, dates=dates), layout.decimal, room)
         except Doubt as doubt:
             in_text = np.concatenate([np.full(len(p), p.dtype == pl.String) for p in pieces])
             row = int(np.flatnonzero(in_text)[doubt.row])
-            cell = _as_text(pieces)[row]
+            cell = pl.concat(piece for piece in pieces if piece.dtype == pl.String)[doubt.row]
             raise doubt.question(cell, f"on line {line_of(row):,}", options) from None
         column = typed.columns[0]
         if done and _are_settings(done[-1], column, place in layout.form.places):
-            column = text_column(name, _as_text(pieces))
+            column = text_column(name, _as_text(pieces, column))
         done.append(replace(column, unit=column.unit or layout.units[place]))
         notes += [f"'{name or f'column {place + 1}'}' {note}" for note in typed.notes]
         decimal, dates = decimal or typed.options.decimal, dates or typed.options.dates
@@ -63,7 +67,10 @@ def type_columns(
     )
 
 
-def type_column(pieces: Pieces, name: str, options: ReadOptions, usual: str | None) -> Typed:
+def type_column(
+    pieces: Pieces, name: str, options: ReadOptions, usual: str | None, room: Floats
+) -> Typed:
+    """`room` is for the values, and the pieces of numbers may be views of it."""
     texts = [piece for piece in pieces if piece.dtype == pl.String]
     cells = pl.concat(texts, rechunk=False) if texts else pl.Series(dtype=pl.String)
     if options.missing:
@@ -73,12 +80,12 @@ def type_column(pieces: Pieces, name: str, options: ReadOptions, usual: str | No
     if not parsed and (stamps := _times(cells)) is not None:
         times = parse_times(stamps, name, options.dates)
         if not np.isnan(times.values).all():
-            column = _assembled(name, pieces, cells, times.values)
+            column = _assembled(name, pieces, cells, times.values, room)
             column = replace(column, kind="time", origin=times.origin)
             return Typed((column,), replace(options, dates=times.order), times.notes)
 
     numbers = parse_numbers(cells, options.decimal, usual)
-    column = _assembled(name, pieces, cells, numbers.values)
+    column = _assembled(name, pieces, cells, numbers.values, room)
     if column.loaded_text is not None:
         words = column.loaded_text.drop_nulls()
         count = np.count_nonzero(~np.isnan(column.loaded))
@@ -87,7 +94,7 @@ def type_column(pieces: Pieces, name: str, options: ReadOptions, usual: str | No
             count < len(words)
             and count < words.filter(~words.str.contains(whole(grammar.FLAG))).n_unique()
         ):
-            shown = _as_text(pieces)
+            shown = _as_text(pieces, column)
             shown = shown.set(shown.is_in(options.missing).fill_null(False), None)
             return Typed((text_column(name, shown),), options)
     notes = numbers.notes
@@ -103,27 +110,28 @@ def text_column(name: str, cells: pl.Series) -> Column:
     return Column(name, np.broadcast_to(np.nan, len(cells)), cells, "text")
 
 
-def _assembled(name: str, pieces: Pieces, cells: pl.Series, from_text: np.ndarray) -> Column:
+def _assembled(
+    name: str, pieces: Pieces, cells: pl.Series, from_text: Floats, values: Floats
+) -> Column:
     """The values in the order of the rows, and the text of the cells that are not values."""
-    values = np.empty(sum(map(len, pieces)))
-    strays: list[tuple[np.ndarray, pl.Series]] = []
+    strays: list[tuple[Ids, pl.Series]] = []
     start = used = 0
     for piece in pieces:
         part = values[start : start + len(piece)]
         if piece.dtype == pl.String:
-            part[:], piece = from_text[used : used + len(piece)], cells.slice(used, len(piece))
+            source, piece = from_text[used : used + len(piece)], cells.slice(used, len(piece))
             used += len(piece)
         else:
-            np.concatenate(
-                [part[:0], *(chunk.to_numpy() for chunk in piece.get_chunks())], out=part
-            )
-        if not (finite := np.isfinite(part)).all():
-            rows = np.flatnonzero(~finite)
-            part[rows] = np.nan
+            source = piece.to_numpy()
+        finite = np.isfinite(source)
+        rows = np.empty(0, np.int64) if finite.all() else np.flatnonzero(~finite)
+        if len(rows):
             words = piece.gather(rows).cast(pl.String)
             stray = (~words.str.contains(whole(grammar.MISSING))).fill_null(False)
             if stray.any():
                 strays.append((rows[stray.to_numpy()] + start, words.filter(stray)))
+        part[:] = source
+        part[rows] = np.nan
         start += len(piece)
     values.flags.writeable = False
     if not strays:
@@ -161,7 +169,9 @@ def _join_dates_and_times(columns: list[Pieces]) -> None:
             beside = [other for other in (place - 1, place + 1) if 0 <= other < len(columns)]
             days = [other for other in beside if begins(columns[other], grammar.DATE)]
             if days:
-                joined = _as_text(columns[days[0]]) + " " + _as_text(columns[place]).fill_null("?")
+                joined = (
+                    pl.concat(columns[days[0]]) + " " + pl.concat(columns[place]).fill_null("?")
+                )
                 columns[place], columns[days[0]] = [joined], [joined]
 
 
@@ -174,10 +184,15 @@ def _are_settings(labels: Column, column: Column, is_data: bool) -> bool:
     return bool(numbers.any() and not rows[len(rows) // 2 :].any() and rows[numbers].all())
 
 
-def _as_text(pieces: Pieces) -> pl.Series:
-    texts = (
-        p if p.dtype == pl.String else p.cast(pl.String).str.strip_suffix(".0") for p in pieces
-    )
+def _as_text(pieces: Pieces, column: Column) -> pl.Series:
+    """The cells as they were written, or from `column` where only their values were kept."""
+    texts, start = [], 0
+    for piece in pieces:
+        if piece.dtype != pl.String:
+            values = pl.Series(column.loaded[start : start + len(piece)], nan_to_null=True)
+            piece = values.cast(pl.String).str.strip_suffix(".0")
+        texts.append(piece)
+        start += len(piece)
     return pl.concat(texts)
 
 

@@ -18,6 +18,7 @@ from regress_gui.data.readers.options import ReadOptions
 
 SEPARATORS = {"\t": 1.0, ";": 1.0, "|": 1.0, ",": 0.9, " ": 0.8}
 """With the trust in each: commas and spaces also occur inside cells."""
+_NAME = r'"[^"]*"|\S+(?: [(\[][^)\]]{0,40}[)\]])?'
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,12 @@ class Trial:
                 * SEPARATORS[self.dialect.separator] ** 20
             )
         trust = SEPARATORS[self.dialect.separator]
-        if 2 * sum(len(self.rows[row]) > 1 for row in data) < len(data) or "g" in form:
+        divided = sum(len(self.rows[row]) > 1 for row in data)
+        if (
+            2 * divided < len(data)
+            or "g" in form
+            or (self.dialect.separator == " " and len(form) == 1)
+        ):
             trust = 0.5
         elif self.dialect.separator == " " and set(form) == {"n"}:
             trust = 0.9999  # Wins over tabs only where they are mixed with spaces.
@@ -95,12 +101,15 @@ class Trial:
             return cells
         # A comment sign, or a label such as "Data:", names no column.
         line = re.sub(r"^\s*(?:[#%!;/]+|\w+:(?=\s))", lambda sign: " " * len(sign[0]), line)
-        words = re.findall(r'"[^"]*"|\S+(?: [(\[][^)\]]*[)\]])?', line)
+        words = [word.strip('"') for word in re.findall(_NAME, line)]
         phrases = list(re.finditer(r"\S+(?: \S+)*", line.expandtabs()))
-        for names in ([phrase[0] for phrase in phrases], words):
-            if (len(names) == width or not width) and not self.dialect.breaks:
-                return [name.strip('"') for name in names]
-        if len(words) == width:
+        clock = self.extent.form.pattern.find("dd") + 1
+        for names in ([phrase[0].strip('"') for phrase in phrases], words):
+            if clock and len(names) == width - 1:  # One name over a date and its time.
+                return [*names[:clock], "", *names[clock:]]
+            if len(names) == width and (names is words or not self.dialect.breaks):
+                return names
+        if not width:
             return words
         aligned = self._aligned(phrases) if len(phrases) > 1 else ()
         return aligned or (
@@ -118,7 +127,7 @@ class Trial:
         names = [""] * len(spans)
         for phrase in phrases:
             shared = [min(end, phrase.end()) - max(start, phrase.start()) for start, end in spans]
-            enough = max(shared) / 2 if max(shared) > 0 else max(shared)
+            enough = min(max(shared) // 2 + 1, max(shared))
             place = next(place for place, length in enumerate(shared) if length >= enough)
             if names[place]:
                 return ()

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 
 from regress_gui.data import limits
 from regress_gui.data.errors import counted
@@ -81,7 +81,7 @@ def lay_out(head: Head, options: ReadOptions) -> Layout:
     limits.check(width, limits.COLUMNS, "columns")
 
     notes = []
-    if names and _length(names) < typical:
+    if names and len(names) < typical:
         notes.append(
             f"The header has {counted(_length(names), 'name')} for {typical} columns; "
             "they were given from the left."
@@ -130,13 +130,28 @@ def _find_heading(head: Head, movable: bool) -> tuple[int, list[int]]:
     while movable and plain and set(pattern(head.rows[plain[-1]])) <= {"m", "-"}:
         start = plain.pop()
 
+    if movable and _is_stray(head, plain):
+        start = plain.pop()
+
     for lowest in (*plain[-1:], *[row for row in filled if row < start][-1:]):
         setting = verdicts[lowest] == "labelled" and lowest and verdicts[lowest - 1] == "labelled"
         if head.could_be_names(lowest) and not setting:
             return start, _stack(head, lowest)
-    if movable and _is_corner(head, start):
+    if movable and _is_axis(head, start):
         return start + 1, [start]
     return start, []
+
+
+def _is_stray(head: Head, above: list[int]) -> bool:
+    """Whether the lowest row is a label with a word for its one value, right under the names."""
+    form = head.extent.form
+    if len(above) < 2 or len(form.places) != 1 or "t" not in form.pattern:
+        return False
+    upper, lowest = above[-2:]
+    if lowest != upper + 1 or upper - 1 in above or not head.could_be_names(upper):
+        return False
+    cells = head.rows[lowest]
+    return len(cells) >= len(form.pattern) and not is_unit(cells[form.places[0]])
 
 
 def _stack(head: Head, lowest: int) -> list[int]:
@@ -148,12 +163,20 @@ def _stack(head: Head, lowest: int) -> list[int]:
     return stack
 
 
-def _is_corner(head: Head, start: int) -> bool:
-    """Whether the first row is numbers over all columns but the first, such as wavelengths."""
-    data = [head.rows[row] for row in head.extent.data]
-    if len(data) < 3 or head.extent.data[0] != start or head.extent.form.pattern[0] not in VALUES:
+def _is_axis(head: Head, start: int) -> bool:
+    """Whether the first row is numbers that name the columns, such as wavelengths or years."""
+    data, form = [head.rows[row] for row in head.extent.data], head.extent.form.pattern
+    if len(data) < 3 or head.extent.data[0] != start:
         return False
-    return not data[0][0] and all(row[0] for row in data[1:])
+    if form[0] in VALUES:
+        return not data[0][0] and all(row[0] for row in data[1:])
+
+    def in_even_steps(row: Row) -> bool:
+        numbers = [int(cell) for cell in row[1:] if re.fullmatch(r"\d{1,9}", cell)]
+        steps = {after - before for before, after in pairwise(numbers)}
+        return len(numbers) >= max(len(form) - 1, 3) and len(steps) == 1 and steps != {0}
+
+    return in_even_steps(data[0]) and not any(map(in_even_steps, data[1:]))
 
 
 def _given_heading(head: Head, row: int, first_line: int | None) -> tuple[int, list[int]]:
@@ -186,7 +209,8 @@ def _read_heading(head: Head, stack: list[int]) -> tuple[int, Row, Row]:
 
 def _are_units(cells: Row) -> bool:
     filled = [cell for cell in cells if cell]
-    if len({cell[0] in "([" for cell in filled if cell != "-"}) > 1:
+    mixed = len({cell[0] in "([" for cell in filled if cell != "-"}) > 1
+    if mixed or any(cell.lower() in ("x", "y", "time") or cell == "t" for cell in filled):
         return False
     return (
         bool(filled) and 3 * sum(map(is_unit, filled)) >= len(filled) and "n" not in pattern(cells)

@@ -26,12 +26,12 @@ class Lines:
             stream.seek(0)
             self._stream = BytesIO(self._decoded(stream.read()))
             self._given = "utf-8"
-        self._size = self._stream.seek(0, 2)
+        self.size = self._stream.seek(0, 2)
 
     @property
     def fraction(self) -> float:
         """How much has been read."""
-        return self._stream.tell() / max(self._size, 1)
+        return self._stream.tell() / self.size if self.size else 1.0
 
     def head(self, size: int) -> bytes:
         """The first lines, tidied. `rest` goes on from their end."""
@@ -39,12 +39,12 @@ class Lines:
         return tidy(self._block(size))
 
     def rest(self) -> Iterator[bytes]:
-        while self._stream.tell() < self._size and (block := self._block(BLOCK_BYTES)):
+        while self._stream.tell() < self.size and (block := self._block(BLOCK_BYTES)):
             yield block
 
     def _block(self, size: int) -> bytes:
         start = self._stream.tell()
-        self._stream.seek(min(start + size, self._size))
+        self._stream.seek(min(start + size, self.size))
         end = self._stream.tell() + len(self._stream.readline())
         self._stream.seek(start)
         block = self._stream.read(end - start)

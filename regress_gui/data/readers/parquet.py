@@ -42,7 +42,7 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
                     else cells.cast(pl.String).str.strip_chars().replace("", None)
                 )
                 try:
-                    typed = type_column([cells], name, options, None)
+                    typed = type_column([cells], name, options, None, np.empty(len(cells)))
                 except Doubt as doubt:
                     raise doubt.question(
                         cells[doubt.row], f"in row {doubt.row + 1:,}", options

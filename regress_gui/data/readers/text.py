@@ -60,7 +60,9 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
         return frame
 
     unaligned = dialect.separator == " " and not dialect.breaks
-    reading = read_body(frames(), layout, options, progress, gaps_close=unaligned)
+    line_bytes = min((len(trial.lines[row]) + 1 for row in data), default=source.size)
+    expected = int(1.25 * source.size / line_bytes) if source.fraction < 1 else 0
+    reading = read_body(frames(), layout, options, progress, expected, unaligned)
     if not options.separator and _splits_at_commas(trial, layout):
         notes.append("It was read as one column; if commas part two, set the separator.")
     resolved = replace(
