@@ -119,6 +119,8 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
             kind = _FORMATS.get(stream.read(4), "text")
             stream.seek(0)
             yield stream, kind
+    except InterruptedError:
+        raise  # A cancelled load.
     except OSError as error:
         reason = "it is a folder" if path.is_dir() else (error.strerror or "it is damaged").lower()
         raise InputError(f"Cannot read {path.name or path}: {reason}.") from error

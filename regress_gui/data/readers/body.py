@@ -105,7 +105,8 @@ def read_body(
 
 def _above_summary(body: Body, keep: Flags, end: int) -> int:
     """The end of the table without the totals or means that close a column of labels."""
-    first, labels = end, []
+    first = end
+    labels: list[str] = []
     for row in range(end - 1, max(end - SUMMARY_ROWS, 1), -1):
         if keep[row]:
             label = next(filter(None, body.cells(row)), "")

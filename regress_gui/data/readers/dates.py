@@ -56,13 +56,9 @@ def _choose(readings: dict[DateOrder, Times], cells: pl.Series) -> Times:
     """The order that reads every date that another does; of several, the one in even steps."""
     read = {order: ~np.isnan(times.values) for order, times in readings.items()}
     if "ymd" in read:
-        other = max(("dmy", "mdy"), key=lambda order: read[order].sum())
-        merit = {o: (read[o].sum(), -_span(readings[o].values)) for o in ("ymd", other)}
-        read = (
-            {"ymd": read["ymd"]}
-            if merit["ymd"] > merit[other]
-            else {o: read[o] for o in ("dmy", "mdy")}
-        )
+        # With the year in the wrong place, days pass as years: the shorter span is right.
+        best = max(read, key=lambda order: (read[order].sum(), -_span(readings[order].values)))
+        read = {order: read[order] for order in read if (order == "ymd") == (best == "ymd")}
     possible = np.logical_or.reduce(list(read.values()))
     complete = [order for order in read if (read[order] == possible).all()]
     moments = {order: readings[order].values + readings[order].origin for order in read}

@@ -26,9 +26,13 @@ class Dialect:
     separator: str = " "
     breaks: tuple[int, ...] = ()
 
+    @property
+    def spans(self) -> list[tuple[int, int | None]]:
+        return list(zip(self.breaks, (*self.breaks[1:], None), strict=True))
+
     def split(self, line: str) -> list[str]:
         if self.breaks:
-            return [line[start:end].strip() for start, end in pairwise((*self.breaks, None))]
+            return [line[start:end].strip() for start, end in self.spans]
         if self.separator == " ":
             line = " ".join(line.split())
         if '"' in line and len(line) < csv.field_size_limit():
@@ -111,6 +115,8 @@ class Trial:
                 return names
         if not width:
             return words
+        if self.dialect.breaks and all(cells) and " " not in line.strip():
+            return cells
         aligned = self._aligned(phrases) if len(phrases) > 1 else ()
         return aligned or (
             words if width / 2 < len(words) < width and not is_comment(self.lines[row]) else ()
@@ -144,7 +150,8 @@ def choose_dialect(lines: Sequence[str], options: ReadOptions) -> Trial:
     present = [mark for mark in SEPARATORS if mark in text or mark == " "]
     trials = {mark: Trial.of(Dialect(mark), lines, options) for mark in present}
     best = max(trials.values(), key=lambda trial: trial.score)
-    if best.dialect.separator == "," and _is_one_column(best):
+    stamps = best.dialect.separator == " " and best.extent.form.pattern == "dd" and "\t" not in text
+    if stamps or (best.dialect.separator == "," and _is_one_column(best)):
         return Trial.of(Dialect("\t"), lines, options)
     if best.dialect.separator == " " and (breaks := _breaks(best)):
         return Trial.of(Dialect(breaks=breaks), lines, options)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -34,7 +33,7 @@ def parse_text(block: bytes, dialect: Dialect, width: int) -> pl.DataFrame:
         line = pl.col("line")
         cells = [
             line.str.slice(start, None if end is None else end - start).alias(name)
-            for name, (start, end) in zip(names, pairwise((*dialect.breaks, None)), strict=False)
+            for name, (start, end) in zip(names, dialect.spans, strict=False)
         ]
         cells += [pl.lit(None, pl.String).alias(name) for name in names[len(cells) :]]
         lines = block.decode().removesuffix("\n").split("\n")

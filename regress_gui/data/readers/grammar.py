@@ -90,7 +90,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark of most of the numbers that can be read in only one way."""
     votes = 0
     for cell in cells:
-        if digits := re.search(r"[\d.,]*[.,]\d+", cell):
+        if digits := re.search(r"[\d.,]*[.,]\d+", cell[:LONGEST_VALUE]):
             votes += bool(re.fullmatch(POINT_DIGITS, digits[0]))
             votes -= bool(re.fullmatch(COMMA_DIGITS, digits[0]))
     return "." if votes > 0 else "," if votes < 0 else None

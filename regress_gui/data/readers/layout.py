@@ -79,6 +79,8 @@ def lay_out(head: Head, options: ReadOptions) -> Layout:
     data = [head.rows[row] for row in head.extent.data if row >= start]
     width, typical = _width(names, data)
     limits.check(width, limits.COLUMNS, "columns")
+    if not width:
+        raise Unreadable("no rows of numbers were found")
 
     notes = []
     if names and len(names) < typical:
@@ -117,6 +119,9 @@ def _find_heading(head: Head, movable: bool) -> tuple[int, list[int]]:
     plain = [row for row in filled if head.is_plain(row)]
     if not form.places:  # Names alone, as an export of no rows leaves.
         return (plain[0] + 1, plain) if len(plain) == 1 else (start, [])
+
+    while not movable and plain and verdicts[plain[-1]] in ("full", "part"):
+        plain.pop()
 
     # Rows with a word or nothing in place of values are data if names stand over them.
     doubtful = 0
@@ -222,7 +227,8 @@ def _joined(upper: Row, names: Row, form: Form) -> Row:
     pairs = list(zip_longest(upper, names, fillvalue=""))
     filled = [name for name in names if name]
     if len(set(filled)) < len(filled) and sum(map(bool, upper)) > 1:
-        groups = accumulate((group for group, _ in pairs), lambda last, group: group or last)
+        groups = [group for group, _ in pairs]
+        groups = list(accumulate(groups, lambda last, group: group or last))
         return [
             name and f"{group} {name}".strip()
             for group, (_, name) in zip(groups, pairs, strict=True)

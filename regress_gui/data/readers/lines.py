@@ -9,10 +9,12 @@ from typing import BinaryIO
 
 import numpy as np
 
+from regress_gui.data import limits
 from regress_gui.data.readers.options import Unreadable
 
 BLOCK_BYTES = 4 << 20
 LINES_IN_A_CELL = 50
+LINE_CHARACTERS = 1_000_000
 _QUOTED = rb'(?<![^,;\t\n])"(?:[^"]|"")*+"(?![^,;\t\n])'
 
 
@@ -49,7 +51,8 @@ class Lines:
         self._stream.seek(start)
         block = self._stream.read(end - start)
         if b'"' in block:
-            quotes, more = block.count(b'"'), []
+            quotes = block.count(b'"')
+            more: list[bytes] = []
             while quotes % 2 and len(more) < LINES_IN_A_CELL:
                 more.append(self._stream.readline())
                 quotes += more[-1].count(b'"')
@@ -89,7 +92,9 @@ def split_lines(block: bytes) -> list[str]:
     text = block.decode()
     if len(re.findall("[\x01-\x08\x0e-\x19\x1c-\x1f]", text[:4096])) > len(text[:4096]) / 50:
         raise Unreadable("it is not text, a workbook or a Parquet file")
-    return text.removesuffix("\n").split("\n") if text else []
+    lines = text.removesuffix("\n").split("\n") if text else []
+    limits.check(max(map(len, lines), default=0), LINE_CHARACTERS, "characters in a line")
+    return lines
 
 
 def _on_one_line(quoted: re.Match[bytes]) -> bytes:

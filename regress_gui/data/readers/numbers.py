@@ -48,6 +48,7 @@ def parse_numbers(cells: pl.Series, given: str | None, usual: str | None) -> Num
     if (given or usual) != "," and not rest.str.contains(r"^\W{0,4}\d").any():
         return Numbers(values)
 
+    cells, sign_notes = _signed(cells)
     rows = cells.str.contains(r"^\W{0,4}\d").arg_true()
     parts = (
         _parts(cells.gather(rows)).with_columns(row=rows).filter(pl.col("point") | pl.col("comma"))
@@ -75,7 +76,25 @@ def parse_numbers(cells: pl.Series, given: str | None, usual: str | None) -> Num
     values[parts["row"].to_numpy()] = parts.select(number).to_series().to_numpy()
     if unit and 3 * parts["unit"].is_in(list(powers)).sum() < 2 * parts.height - 1:
         return Numbers(np.full(len(cells), np.nan))  # Labels, such as 1A, 1B, 2C.
-    return Numbers(values, unit, None if mark == "both" else mark, (*notes, *unit_notes))
+    return Numbers(
+        values, unit, None if mark == "both" else mark, (*notes, *unit_notes, *sign_notes)
+    )
+
+
+def _signed(cells: pl.Series) -> tuple[pl.Series, list[str]]:
+    """Accounts write −5 as (5) or 5-, among bare numbers and with no other minus."""
+    amount = rf"({grammar.CURRENCY}?\d[\d.,]*)"
+    negative = rf"^\({amount}\)$|^{amount}-$"
+    written = cells.filter(cells.str.contains(negative))
+    if (
+        written.is_empty()
+        or cells.str.contains(r"^-.?\d").any()
+        or not cells.str.contains(whole(amount)).any()
+    ):
+        return cells, []
+    return cells.str.replace(negative, "-${1}${2}"), [
+        f"has {written[0]}, which was read as negative."
+    ]
 
 
 def _parts(cells: pl.Series) -> pl.DataFrame:

@@ -58,7 +58,7 @@ def assign_roles(frame: pl.DataFrame, layout: Layout, gaps_close: bool) -> Roles
 
 
 def in_context(roles: Roles) -> tuple[Roles, int]:
-    """The roles with neighbours considered, and the row at which a footer or another table starts."""
+    """The roles in view of their neighbours, and the row where a footer or next table starts."""
     roles, end = roles.copy(), len(roles)
     loose = np.flatnonzero(roles == Role.LOOSE)
     before = np.maximum.accumulate(np.where(np.diff(loose, prepend=-2) > 1, loose, 0)) - 1
@@ -112,7 +112,10 @@ def _examine(columns: list[pl.Series], layout: Layout, gaps_close: bool) -> Role
         (beyond, Role.REMARKED),
         (2 * values <= len(places), Role.PART),
     ]
-    return np.select(*zip(*rules, strict=True), Role.FULL).astype(np.uint8)
+    roles = np.zeros(count, np.uint8)
+    for applies, role in reversed(rules):  # The first rule that applies is the one that stays.
+        roles[applies] = role
+    return roles
 
 
 def _is_value(cells: pl.Series, letter: str) -> pl.Series:

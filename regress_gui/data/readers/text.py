@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -38,6 +40,8 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
     notes = []
 
     def whole_lines(block: bytes) -> bytes:
+        if dialect.breaks and not options.breaks and block is not head:
+            _check_alignment(tidy(block), dialect)
         if source.fraction < 1 or block.endswith((b"\n", b"\r")) or options.last_line:
             return block
         before, end, last = block.rpartition(b"\n")
@@ -48,16 +52,16 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
 
     def frames() -> Iterator[pl.DataFrame]:
         if block := whole_lines(head).split(b"\n", layout.first_line - 1)[layout.first_line - 1 :]:
-            yield _checked(parse_text(block[0], dialect, layout.width), block[0])
-        for raw in source.rest():
-            if lines := whole_lines(raw):
-                yield _checked(parse_block(lines, dialect, layout, fields), lines)
-            progress(0.8 * source.fraction)
-
-    def _checked(frame: pl.DataFrame, block: bytes) -> pl.DataFrame:
-        if dialect.breaks and not options.breaks:
-            _check_alignment(tidy(block), dialect)
-        return frame
+            yield parse_text(block[0], dialect, layout.width)
+        # One block is read and another put away while polars parses those between.
+        with ThreadPoolExecutor(2) as pool:
+            parsing: deque[Future[pl.DataFrame]] = deque()
+            for lines in filter(None, map(whole_lines, source.rest())):
+                parsing.append(pool.submit(parse_block, lines, dialect, layout, fields))
+                if len(parsing) > 2:
+                    yield parsing.popleft().result()
+                progress(0.8 * source.fraction)
+            yield from map(Future.result, parsing)
 
     unaligned = dialect.separator == " " and not dialect.breaks
     line_bytes = min((len(trial.lines[row]) + 1 for row in data), default=source.size)
@@ -89,6 +93,8 @@ def _examine(source: Lines, options: ReadOptions) -> tuple[bytes, Trial]:
         lines = split_lines(head)[: given + HEAD_LINES]
         ended = source.fraction == 1 or len(lines) >= (options.last_line or limits.ROWS)
         if ended or len(lines) > given:
+            if (options.header_line or 0) < 1000 < given - 10:  # Lines passed over need no study.
+                lines[1000 : given - 10] = [""] * len(lines[1000 : given - 10])
             trial = choose_dialect(lines[: options.last_line], options)
             sure = len(trial.extent.data) >= 30 and len(trial.extent.form.places) > 1
             if trial.dialect.breaks and size < ALIGNED_HEAD_BYTES:

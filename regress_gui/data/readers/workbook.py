@@ -80,6 +80,8 @@ def _opened(stream: BinaryIO) -> Iterator[CalamineWorkbook]:
         NotImplementedError,
         UnicodeError,
     ) as error:
+        if "limit exceeded" in str(error):
+            raise Unreadable("a sheet spans too many cells, the empty ones included") from error
         raise Unreadable("it is damaged, or is not a workbook") from error
 
 
