@@ -1,6 +1,6 @@
 """Runs Regress from a checkout: `uv run main.py [FILE]`."""
 
-from regress_gui.cli import main
+from regress_gui.cli import run
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    run()

@@ -6,6 +6,7 @@ import argparse
 import gc
 import os
 import sys
+import threading
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -135,3 +136,15 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     finally:
         gc.enable()
+
+
+def run() -> NoReturn:
+    """The program. Unloading its libraries would take a sixth as long as a large fit's whole run,
+    and everything has been written by now."""
+    status = main()
+    for thread in threading.enumerate():
+        if thread is not threading.current_thread() and not thread.daemon:
+            thread.join()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from regress_gui.data import cancel
+from regress_gui.data.arrays import table_from
 from regress_gui.data.errors import nearest
 from regress_gui.data.readers import Reading, ReadOptions, read_file, read_text
 from regress_gui.data.readers.options import GUESS
@@ -44,12 +45,11 @@ EXAMPLES = {
 
 
 def open_example(name: str) -> Document:
-    example = EXAMPLES[name]
-    text = (resources.files("regress_gui.resources") / "examples" / f"{name}.csv").read_text(
-        "utf-8"
-    )
-    source = Source(f"{name} (synthetic example)")
-    return Document.of(read_text(text).table, source, example.specification)
+    """The examples are plain CSV of our own making, so the first window loads no reader."""
+    file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
+    _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
+    table = table_from(dict(zip(names, zip(*rows, strict=True), strict=True)))
+    return Document.of(table, Source(f"{name} (synthetic example)"), EXAMPLES[name].specification)
 
 
 def open_path(path: Path, options: ReadOptions = GUESS) -> Document:

@@ -99,7 +99,10 @@ def equation_of(problem: Problem, curve: Curve, beta: Floats, scatter: float) ->
         min(1e-4 * span, 1e-2 * scatter if scatter > 0 else 0), 1e-4 * np.abs(fitted)
     )
     allowed = np.maximum(allowed, max(1e-9 * span, 4 * EPSILON * size))
-    short = {t.expression: t.function.written() for t in problem.basis.listed if t.function.symbol}
+    # A long name is not repeated in every term of the form that is shown.
+    axis = problem.axes.x
+    x = "x" if axis.column and (len(axis.name) > 11 or not axis.name.isidentifier()) else None
+    short = {t.expression: t.function.written(x) for t in problem.basis.listed if t.function.symbol}
     for (coefficients, expressions), most in zip(
         _forms(problem, curve, beta, probes), _MOST_CANCELLATION, strict=True
     ):
@@ -114,9 +117,9 @@ def equation_of(problem: Problem, curve: Curve, beta: Floats, scatter: float) ->
         needs < -2, 0, np.clip(np.ceil(np.nan_to_num(needs, nan=17)), _LEAST_DIGITS, 17)
     )
     return Equation(
-        write(problem.axes.y.expression),
+        problem.axes.y.name,
         tuple(
-            Piece(coefficient, part, int(count), short.get(part) or write(part, None, PRODUCT))
+            Piece(coefficient, part, int(count), short.get(part) or write(part, x, PRODUCT))
             for coefficient, part, count in zip(
                 coefficients.tolist(), expressions, digits, strict=True
             )

@@ -58,7 +58,7 @@ class MainWindow(QMainWindow):
                 max(1280, min(1560, room.width() - 160)), max(720, min(900, room.height() - 120))
             ).boundedTo(room.expandedTo(QSize(1280, 600)))
         )
-        self.panels.setSizes([316, self.width() - 700, 384])
+        self.panels.setSizes([336, self.width() - 712, 376])
         self.plots.plot.setFocus()
 
         session.told.connect(self.notice.tell)

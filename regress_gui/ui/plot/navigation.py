@@ -181,6 +181,7 @@ class Navigable(Canvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._gesture:
             return
+        self.setFocus()
         place, modifiers, gesture = self._place(event), event.modifiers(), None
         if event.button() == Button.LeftButton and self.area.contains(event.position()):
             gesture = self.begin(place, modifiers)

@@ -65,7 +65,9 @@ class Commands:
             return
         model, session = self._model, self._session
         if self.whole_rows():  # In the order that pasting takes them.
-            places = sorted(places)
+            places = sorted(
+                places, key=lambda p: (not model.column_at(p), self._view.header.visualIndex(p))
+            )
         wanted = [
             column.name if (column := model.column_at(p)) else model.title(p) == "fit"
             for p in places
@@ -92,12 +94,15 @@ class Commands:
             return
         if not len(places) or not block:
             return
-        model, names = self._model, self._model.table.names
+        model, shown = self._model, self._view.data_places()
+        names = [model.table.names[place - 1] for place in shown]
         if len(block) == 1 == len(block[0]) and len(places) * len(self.names()) > 1:
             rows, targets = self._editable()
             cells = dict.fromkeys(targets, block[0] * len(rows))
         else:
-            first = next((place - 1 for place in chosen if model.column_at(place)), len(names))
+            first = next(
+                (shown.index(place) for place in chosen if model.column_at(place)), len(names)
+            )
             width = max(map(len, block))
             targets = [*names[first : first + width]]
             targets += [

@@ -188,8 +188,9 @@ class DataPanel(QWidget):
         if key != self._arranged_for:
             self._arranged_for, self.view.header.marks = key, marks
             shown = [places[name] for name in (specification.x, specification.y) if name in places]
-            self.view.arrange(max(shown) if len(shown) == 2 else None)
-            self.view.reveal(min(shown, default=0), max(shown, default=0))
+            count = self.model.columnCount()
+            others = sorted(set(places.values()) - set(shown))[: 2 - len(set(shown))]
+            self.view.arrange([*sorted({*shown, *others}), count - 2, count - 1])
 
     def _select(self) -> None:
         if not self._syncing:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -111,41 +112,37 @@ class DataView(QTableView):
         self.setItemDelegate(Delegate(self, model))
         self.setModel(model)
 
-    def arrange(self, outcomes_after: int | None = None) -> None:
-        """Size the columns from their first rows, and bring the fit and residual beside y."""
+    def arrange(self, leading: Sequence[int] = ()) -> None:
+        """Size the columns from their first rows. The `leading` ones go first, beside the ticks,
+        and are squeezed to be in sight together."""
         model, metrics, header = self.source, self.fontMetrics(), self.header
         digit, count = metrics.horizontalAdvance("0"), model.columnCount()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
-        for place in range(1, min(count, 200)):
-            column = model.column_at(place)
-            texts = (
-                [model.cell(row, place).text for row in range(min(20, model.rowCount()))]
-                if column
-                else []
+        order = list(dict.fromkeys([TICK, *leading, *range(count)]))
+        widths = {TICK: metrics.height() + 8.0}
+        for place in order[1:200]:
+            column, lines = model.column_at(place), range(min(20, model.rowCount()))
+            longest = (
+                max((len(model.cell(row, place).text) for row in lines), default=0) if column else 0
             )
             most = 9 if column and column.kind == "number" else 23
-            content = (
-                min(max(map(len, texts), default=7), most) * digit if any(texts) else 6.5 * digit
+            title = f"{header.marks.get(place, '')} {model.title(place)[:16]}".strip()
+            widths[place] = (
+                max(min(longest or 6.5, most) * digit, metrics.horizontalAdvance(title)) + 10
             )
-            title = metrics.horizontalAdvance(
-                f"{header.marks.get(place, '')} {model.title(place)[:16]}"
-            )
-            header.resizeSection(place, int(max(content, title, 3 * digit)) + 10)
-        header.resizeSection(TICK, metrics.height() + 8)
-        order = list(range(count))
-        if outcomes_after is not None:
-            order[outcomes_after + 1 : outcomes_after + 1] = order[-2:]
-            del order[-2:]
+        room = self.width() - self.verticalHeader().sizeHint().width() - widths[TICK] - 18
+        squeeze = room / (sum(widths[place] for place in leading) or room)
+        for place, width in widths.items():
+            factor = min(max(squeeze, 0.8), 1.25) if place in leading else 1
+            header.resizeSection(place, int(width * factor))
         for visual, logical in enumerate(order):
             if header.visualIndex(logical) != visual:
                 header.moveSection(header.visualIndex(logical), visual)
+        self.horizontalScrollBar().setValue(0)
 
-    def reveal(self, first: int, last: int) -> None:
-        """Scroll sideways to these columns, if they are out of sight."""
-        header = self.header
-        self.updateGeometries()
-        hidden = header.sectionPosition(last) + header.sectionSize(last) > self.viewport().width()
-        self.horizontalScrollBar().setValue(header.sectionPosition(first) if hidden else 0)
+    def data_places(self) -> list[int]:
+        """The table's own columns, from left to right as shown."""
+        return sorted(range(1, len(self.source.table.columns) + 1), key=self.header.visualIndex)
 
     def block(self) -> tuple[Ids, list[int]]:
         """The places of the selected rows, and the selected columns from left to right."""
@@ -196,17 +193,17 @@ class DataView(QTableView):
         """As in a spreadsheet, Enter goes down and Tab goes on to the next cell that can be typed in."""
         hints = QAbstractItemDelegate.EndEditHint
         super().closeEditor(editor, hints.NoHint)
-        row, place, last = (
+        row, place, places = (
             self.currentIndex().row(),
             self.currentIndex().column(),
-            len(self.source.table.columns),
+            self.data_places(),
         )
         if hint == hints.SubmitModelCache:
             row += 1
-        elif hint == hints.EditNextItem:
-            row, place = (row, place + 1) if place < last else (row + 1, 1)
-        elif hint == hints.EditPreviousItem:
-            place = max(1, place - 1)
+        elif hint in (hints.EditNextItem, hints.EditPreviousItem) and place in places:
+            step = 1 if hint == hints.EditNextItem else -1
+            down, across = divmod(places.index(place) + step, len(places))
+            row, place = max(0, row + down), places[across]
         if hint not in (hints.NoHint, hints.RevertModelCache) and row < self.source.rowCount():
             self.setCurrentIndex(self.source.index(row, place))
 

@@ -1,0 +1,145 @@
+"""The window: frames of a drag, launch and memory.
+
+Run on a screen, or a virtual one: xvfb-run -s "-screen 0 1280x720x24" uv run -m tests.benchmarks.window
+"""
+
+import gc
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from PySide6.QtCore import QPointF, QSettings
+from PySide6.QtWidgets import QApplication
+
+from regress_gui.data.arrays import table_from
+from regress_gui.document.document import Document
+from regress_gui.model.specification import Specification
+from regress_gui.ui.window import MainWindow
+from tests.benchmarks.timing import compare, heading, ms, noisy_curve, row
+from tests.ui.driver import Driver
+
+# Both end as soon as a plot with a curve has been painted.
+OURS = """
+import os, sys
+from regress_gui import cli
+start = cli._open_window
+def watched(options):
+    from regress_gui.ui.plot.canvas import Canvas
+    paint = Canvas.drawForeground
+    def painted(canvas, *arguments):
+        paint(canvas, *arguments)
+        if canvas.plotted.lines and canvas.picture and not canvas._jobs.running:
+            if len(sys.argv) > 1:
+                print(next(line.split()[1] for line in open("/proc/self/status") if "HWM" in line), flush=True)
+            os._exit(0)
+    Canvas.drawForeground = painted
+    return start(options)
+cli._open_window = watched
+cli.main(sys.argv[1:])
+"""
+BARE = """
+import os, pyqtgraph as pg
+class Plot(pg.PlotWidget):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        os._exit(0)
+application = pg.mkQApp()
+plot = Plot()
+plot.plot([1, 2, 3], [2, 4, 5])
+plot.resize(1280, 720)
+plot.show()
+application.exec()
+"""
+
+
+def python(*arguments):
+    return subprocess.run(
+        [sys.executable, "-c", *map(str, arguments)], capture_output=True, check=True
+    ).stdout
+
+
+def open_window():
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
+    window = MainWindow()
+    window.files.autosave.close()
+    window.resize(1280, 720)
+    window.show()
+    return Driver(window)
+
+
+def load(user, columns, **settings):
+    user.session.open(Document.of(table_from(columns), None, Specification(**settings)))
+    user.settle()
+    time.sleep(0.1)
+    user.settle()
+
+
+def frames(user, point=7, count=150):
+    """Seconds from each mouse move until the window has been repainted."""
+    start, times = user.point(point), []
+    user.mouse("press", start)
+    for step in range(count + 5):
+        place = start + QPointF(30 * np.sin(step / 9), 10 + step % 40)
+        began = time.perf_counter()
+        user.mouse("move", place)
+        for _ in range(2):
+            QApplication.processEvents()
+        times.append(time.perf_counter() - began)
+        if step < 5:
+            user.settle()
+    assert user.session.state.dragged is not None
+    user.mouse("release", place)
+    user.settle()
+    return np.array(times[5:])
+
+
+def drags(user, cases, sizes=(100, 1_000, 10_000, 100_000, 1_000_000)):
+    heading("frame of a drag: median (95th percentile)", *(f"{n:,} rows" for n in sizes))
+    for label, settings in cases.items():
+        cells = []
+        for rows in sizes:
+            load(user, dict(zip("xy", noisy_curve(rows), strict=True)), **settings)
+            times = frames(user)
+            cells.append(f"{ms(np.median(times))} ({np.percentile(times, 95) * 1e3:.0f})")
+        row(label, *cells)
+
+
+def memory():
+    with tempfile.TemporaryDirectory() as folder:
+        x, y = noisy_curve(10_000_000)
+        pl.DataFrame({"x": x, "y": y}).write_csv(path := Path(folder) / "large.csv")
+        empty, full = (
+            int(python(OURS, file, "--basis", "poly(x, 9)")) * 1024
+            for file in ("example:spring", path)
+        )
+    heading(
+        "peak memory at 1e7 rows, degree 9", "above the empty program", "columns in use", "ratio"
+    )
+    row(
+        "window, from a CSV file",
+        f"{(full - empty) / 1e6:.0f} MB",
+        "160 MB",
+        f"{(full - empty) / 160e6:.1f}×",
+    )
+
+
+if __name__ == "__main__":
+    application = QApplication()
+    gc.disable()
+    user = open_window()
+    drags(
+        user,
+        {
+            "line": {},
+            "degree 9": {"basis": "poly(x, 9)"},
+            "spline and 3 harmonics": {"basis": "spline(x, 8), fourier(x, 3, period=0.3)"},
+        },
+    )
+    user.window.leave()
+    heading("", "Regress", "bare pyqtgraph window", "speed-up")
+    compare("launch to the first fitted plot", lambda: python(OURS), lambda: python(BARE))
+    memory()
