@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from regress_gui.data.readers.extent import Extent, Row, find_extent
-from regress_gui.data.readers.grammar import is_comment, letter, shape
+from regress_gui.data.readers.grammar import LONGEST_VALUE, NUMBER, is_comment, letter, shape
 from regress_gui.data.readers.layout import Head, given_start
 from regress_gui.data.readers.options import ReadOptions
 
@@ -59,6 +59,9 @@ class Trial:
             cells = dialect.split(line)
             found = "".join(map(letter, cells))
             label = re.fullmatch(r"#[^\s\d.-]*\d+", cells[0]) and "n" in found  # Sample #1.
+            label = label or (
+                line.startswith(("#,", "#;")) and "t" in found[1:]
+            )  # A column's name.
             ruled = re.fullmatch(r"[-=_+|:\s]*[-=_]{3}[-=_+|:\s]*", line[:400])
             return "" if ruled or (is_comment(line) and not label) else found
 
@@ -100,8 +103,8 @@ class Trial:
         line, width = self.lines[row], len(self.extent.form.pattern)
         cells = self.rows[row]
         if self.dialect.separator != " ":
-            if is_comment(line) and cells[0] != "#":
-                return self.dialect.split(line.lstrip("#%!/ "))
+            if is_comment(line) and (cells[0] != "#" or (line[:2] == "#\t" and len(cells) > width)):
+                return self.dialect.split(line.lstrip("#%!/ ").removeprefix("\t"))
             return cells
         # A comment sign, or a label such as "Data:", names no column.
         line = re.sub(r"^\s*(?:[#%!;/]+|\w+:(?=\s))", lambda sign: " " * len(sign[0]), line)
@@ -147,7 +150,7 @@ def choose_dialect(lines: Sequence[str], options: ReadOptions) -> Trial:
     if options.separator:
         return Trial.of(Dialect(options.separator), lines, options)
     text = "".join(lines)
-    present = [mark for mark in SEPARATORS if mark in text or mark == " "]
+    present = [mark for mark in SEPARATORS if mark in text] or [" "]
     trials = {mark: Trial.of(Dialect(mark), lines, options) for mark in present}
     best = max(trials.values(), key=lambda trial: trial.score)
     stamps = best.dialect.separator == " " and best.extent.form.pattern == "dd" and "\t" not in text
@@ -161,7 +164,9 @@ def choose_dialect(lines: Sequence[str], options: ReadOptions) -> Trial:
 def _is_one_column(commas: Trial) -> bool:
     """Whether the commas are inside the numbers of a single column."""
     data = commas.extent.data
-    if not data or any(letter(shape(commas.lines[row].strip())) != "n" for row in data):
+    if not data or any(
+        not re.fullmatch(NUMBER, commas.lines[row].strip()[:LONGEST_VALUE]) for row in data
+    ):
         return False
     above = [row for row in range(data[0]) if commas.patterns[row]][-1:]
     if above and len(commas.rows[above[0]]) > 1:

@@ -54,7 +54,8 @@ class Form:
             return "heading" if all(words) else "text"
         if words[0]:
             return "labelled"
-        return "part" if len(pattern.rstrip("-")) <= len(self.pattern) else "text"
+        fits = len(pattern.rstrip("-")) <= len(self.pattern)
+        return "part" if fits or values > pattern.count("t") else "text"
 
 
 @dataclass(frozen=True)

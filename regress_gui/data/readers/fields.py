@@ -97,8 +97,7 @@ def _regular(block: bytes, dialect: Dialect, layout: Layout, fields: int) -> pl.
         return None
     if not texts:
         return frame
-    frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
-    return frame
+    return frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
 
 
 def _compact(cells: pl.Series) -> pl.Series:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 
 from regress_gui.data import limits
 from regress_gui.data.errors import counted
@@ -75,6 +75,9 @@ def lay_out(head: Head, options: ReadOptions) -> Layout:
         start, stack = _given_heading(head, options.header_line - 1, options.first_line)
     if not stack and start >= len(head.rows) and options.first_line is None:
         raise Unreadable("no rows of numbers were found")
+    under_names = stack and options.first_line is None and stack[-1] + 1 == start < len(head.rows)
+    if under_names and {*head.rows[start], ""} == {"-", ""} and len(stack) == 1:
+        start += 1  # A row of units, in which no column has one.
     line, names, units = _read_heading(head, stack)
     data = [head.rows[row] for row in head.extent.data if row >= start]
     width, typical = _width(names, data)
@@ -102,7 +105,7 @@ def lay_out(head: Head, options: ReadOptions) -> Layout:
     numeric = [place for place, kind in enumerate(head.extent.form.pattern) if kind in "nu"]
     sample = (row[place] for row in data[:100] for place in numeric[:50] if place < len(row))
     return Layout(
-        head.extent.form,
+        Form(head.extent.form.pattern[:width]),
         line,
         start + 1,
         (*names, *[""] * width)[:width],
@@ -213,8 +216,8 @@ def _read_heading(head: Head, stack: list[int]) -> tuple[int, Row, Row]:
 
 
 def _are_units(cells: Row) -> bool:
-    filled = [cell for cell in cells if cell]
-    mixed = len({cell[0] in "([" for cell in filled if cell != "-"}) > 1
+    filled = [cell for cell in cells if cell not in ("", "-")]
+    mixed = len({cell[0] in "([" for cell in filled}) > 1
     if mixed or any(cell.lower() in ("x", "y", "time") or cell == "t" for cell in filled):
         return False
     return (
@@ -228,7 +231,8 @@ def _joined(upper: Row, names: Row, form: Form) -> Row:
     filled = [name for name in names if name]
     if len(set(filled)) < len(filled) and sum(map(bool, upper)) > 1:
         groups = [group for group, _ in pairs]
-        groups = list(accumulate(groups, lambda last, group: group or last))
+        for place in range(1, len(groups)):
+            groups[place] = groups[place] or groups[place - 1]
         return [
             name and f"{group} {name}".strip()
             for group, (_, name) in zip(groups, pairs, strict=True)

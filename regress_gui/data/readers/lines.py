@@ -12,7 +12,7 @@ import numpy as np
 from regress_gui.data import limits
 from regress_gui.data.readers.options import Unreadable
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 3 << 20
 LINES_IN_A_CELL = 50
 LINE_CHARACTERS = 1_000_000
 _QUOTED = rb'(?<![^,;\t\n])"(?:[^"]|"")*+"(?![^,;\t\n])'

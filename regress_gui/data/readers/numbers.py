@@ -43,6 +43,10 @@ def parse_numbers(cells: pl.Series, given: str | None, usual: str | None) -> Num
     values = plain.to_numpy(writable=True)
     if plain.null_count() == cells.null_count() and (given or usual) != ",":
         return Numbers(values)
+    if (given or usual) == "," and not cells.str.contains(".", literal=True).any():
+        swapped = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        if swapped.null_count() == cells.null_count():
+            return Numbers(swapped.to_numpy(), decimal=",")
     unread = cells.is_not_null() & plain.is_null()
     rest = cells.filter(unread)
     if (given or usual) != "," and not rest.str.contains(r"^\W{0,4}\d").any():

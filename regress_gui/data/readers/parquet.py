@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -86,4 +85,4 @@ def _temporal(cells: pl.Series) -> Column:
     earliest = np.fmin.reduce(whole_seconds, initial=np.inf)
     origin = int(earliest // DAY) * DAY if np.isfinite(earliest) else 0
     values = whole_seconds - origin + (ticks % per_second).to_numpy() / per_second
-    return replace(Column(cells.name, values), kind="time", origin=origin)
+    return Column(cells.name, values, kind="time", origin=origin)

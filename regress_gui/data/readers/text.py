@@ -24,6 +24,7 @@ HEAD_BYTES = 8 << 10
 ALIGNED_HEAD_BYTES = 512 << 10
 """Columns widen further down, so fixed positions are taken from more lines."""
 HEAD_LINES = 20_000
+BLOCKS_AHEAD = 3
 
 
 def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
@@ -54,11 +55,11 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
         if block := whole_lines(head).split(b"\n", layout.first_line - 1)[layout.first_line - 1 :]:
             yield parse_text(block[0], dialect, layout.width)
         # One block is read and another put away while polars parses those between.
-        with ThreadPoolExecutor(2) as pool:
+        with ThreadPoolExecutor(BLOCKS_AHEAD) as pool:
             parsing: deque[Future[pl.DataFrame]] = deque()
             for lines in filter(None, map(whole_lines, source.rest())):
                 parsing.append(pool.submit(parse_block, lines, dialect, layout, fields))
-                if len(parsing) > 2:
+                if len(parsing) > BLOCKS_AHEAD:
                     yield parsing.popleft().result()
                 progress(0.8 * source.fraction)
             yield from map(Future.result, parsing)

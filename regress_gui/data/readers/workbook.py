@@ -83,6 +83,11 @@ def _opened(stream: BinaryIO) -> Iterator[CalamineWorkbook]:
         if "limit exceeded" in str(error):
             raise Unreadable("a sheet spans too many cells, the empty ones included") from error
         raise Unreadable("it is damaged, or is not a workbook") from error
+    except BaseException as error:
+        # calamine panics on a date far out of range, with a class that cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise Unreadable("it is damaged, or holds an impossible date") from error
 
 
 def _choose_sheet(
