@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from regress_gui.api import InputError, Result, fit
+    from regress_gui.api import InputError, Result, compare, fit
 
-__all__ = ["InputError", "Result", "fit"]
+__all__ = ["InputError", "Result", "compare", "fit"]
 __version__ = "0.1.0"
 
 

@@ -13,11 +13,12 @@ from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.readers import ReadOptions
 from regress_gui.document.document import Document
 from regress_gui.document.opening import open_with, split_options
+from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.fitting import fit_table
 from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
 
-__all__ = ["InputError", "Result", "fit"]
+__all__ = ["InputError", "Result", "compare", "fit"]
 
 
 def fit(data: Any, **options: Any) -> Result:
@@ -41,13 +42,20 @@ def fit(data: Any, **options: Any) -> Result:
     return fit_table(document.table, document.specification)
 
 
+def compare(**results: Result) -> Sheet:
+    """Results of the same data side by side, with an F-test for those that are nested."""
+    from regress_gui.model.analyses import comparison
+
+    return comparison.compare(results)
+
+
 def _mentioned(specification: Specification) -> Callable[[str], bool]:
     """A test for the columns that the fit can read, so that others need not be converted."""
-    texts = specification.formulas()
+    texts = specification.formulas().values()
     words = {*texts, *(token.word for text in texts for token in tokens(text))}
     axes = (specification.x, specification.y)
-    guessed = any(
+    guessed = specification.show or any(
         not axis or axis.isdigit() or (axis != letter and letter in (t.word for t in tokens(axis)))
         for letter, axis in zip("xy", axes, strict=True)
     )
-    return lambda name: guessed or name in words or " ".join(name.split()) in words
+    return lambda name: bool(guessed) or name in words or " ".join(name.split()) in words

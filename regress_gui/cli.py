@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 import threading
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,11 +25,17 @@ def _numbers(text: str) -> list[float]:
 
 
 def _parser(fitting: bool) -> _Parser:
+    from regress_gui.model.specification import Specification
+
     if fitting:
         parser = _Parser(prog="regress-gui fit", description="Fit files and print the result.")
         parser.add_argument("files", metavar="FILE", nargs="+", help="a table, or example:spring")
         add = parser.add_argument_group("output").add_argument
-        add("--format", metavar="F", help="text (default), json, csv, or table for every row")
+        add(
+            "--format",
+            metavar="F",
+            help="text (default), json, csv, table (every row), png, svg, pdf",
+        )
         add("-o", "--output", metavar="FILE", type=Path, help="its suffix implies the format")
     else:
         parser = _Parser(
@@ -38,15 +45,19 @@ def _parser(fitting: bool) -> _Parser:
         parser.add_argument("file", metavar="FILE", nargs="?", help="a table or a project")
     parser.allow_abbrev = False
     parser.add_argument("--version", action="version", version=f"Regress {__version__}")
-    add = parser.add_argument_group("model").add_argument
-    add("-x", metavar="X", help="a column's name, its position from 1, or a formula")
-    add("-y", metavar="Y", help="likewise")
-    add("--basis", metavar="TEXT", help='such as "poly(x, 2), fourier(x, 2, period=1)"')
-    add("--omit", metavar="TERM", action="append", help="leave out one term of a family")
-    add("--where", metavar="F", help="use only the rows where this formula holds")
-    add("--x-range", metavar="LOW,HIGH", type=_numbers, help="use only the rows with x in it")
-    add("--weights", metavar="F", help="relative weights, such as 1/x^2")
-    add("--level", type=float, help="of the confidence intervals (0.95)")
+    groups = [parser.add_argument_group(title) for title in ("the fit", "questions about the fit")]
+    for option in fields(Specification):
+        flag = "-" * min(len(option.name), 2) + option.name.replace("_", "-")
+        default = f" ({option.default})" if option.default not in ("", (), 0, -1) else ""
+        groups[option.metadata["asks"]].add_argument(
+            flag,
+            metavar=option.metadata["word"],
+            help=(option.metadata["about"] + default).replace("%", "%%"),
+            action="append" if option.type == "tuple[str, ...]" else "store",
+        )
+    groups[1].add_argument(
+        "--against", metavar="BASIS", action="append", help="another basis to compare with"
+    )
     add = parser.add_argument_group("reading the file (guessed unless given)").add_argument
     add("--sheet", metavar="NAME")
     add("--header-line", metavar="N", type=int, help="the line of the names; 0 if there is none")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -21,6 +21,8 @@ class Table:
     """The number of row ids, those of deleted rows included."""
     deleted: Ids = field(default_factory=lambda: NO_ROWS)
     excluded: Ids = field(default_factory=lambda: NO_ROWS)
+    reasons: Mapping[int, str] = field(default_factory=dict)
+    """Why rows were excluded, where the user said."""
     added: Ids = field(default_factory=lambda: NO_ROWS)
     """Rows that the user made up, as opposed to loaded or measured."""
     clock: Clock | None = None
@@ -64,6 +66,12 @@ class Table:
         columns = self.columns if names is None else [self[name] for name in names]
         return row_set(NO_ROWS, *(column.moved.rows for column in columns))
 
+    def around(self, columns: Sequence[Column], size: int) -> Table:
+        """Other cells under this table's clock and computed columns, as for a prediction."""
+        names = {column.name for column in columns}
+        computed = [c for c in self.columns if c.formula and c.name not in names]
+        return Table((*columns, *computed), size, clock=self.clock)
+
     def as_measured(self) -> Table:
         columns = (replace(c, moved=Layer()) if len(c.moved) else c for c in self.columns)
         return replace(self, columns=tuple(columns))
@@ -94,5 +102,7 @@ def _clock(columns: Sequence[Column]) -> Clock | None:
     for column in times:
         first = np.fmin.reduce(column.loaded, initial=np.inf)
         if np.isfinite(first):
-            return Clock.spanning(column.origin + first, column.origin + np.nanmax(column.loaded))
+            return Clock.spanning(
+                column.origin + first, column.origin + float(np.nanmax(column.loaded))
+            )
     return Clock(0, "second") if times else None

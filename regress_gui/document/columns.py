@@ -99,9 +99,7 @@ def delete_columns(names: list[str]) -> Edit:
         return replace(table, columns=kept)
 
     def apply(document: Document) -> Document:
-        document = document.with_table(change(document.table))
-        gone = {axis: "" for axis in "xy" if getattr(document.specification, axis) in names}
-        return document.with_specification(document.specification.updated(gone)).pinned()
+        return document.with_table(change(document.table)).without_columns(names)
 
     return Edit("Delete Column", apply, changes_data=True)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from regress_gui.data.readers.options import GUESS, ReadOptions
 from regress_gui.data.table import Table
 from regress_gui.document.view import View
 from regress_gui.model.axes import Axes
+from regress_gui.model.fitting import Attempt, attempt
+from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
 
 
@@ -71,6 +73,18 @@ class Document:
         fits[self.current] = replace(fits[self.current], specification=specification)
         return replace(self, fits=tuple(fits))
 
+    def results(self, current: Result | None = None) -> dict[str, Result | InputError]:
+        """Of every fit, the current one first."""
+        found: dict[str, Result | InputError] = {}
+        for fit in sorted(self.fits, key=lambda fit: fit is not self.fits[self.current]):
+            outcome = (
+                attempt(self.table, fit.specification)
+                if found or not current
+                else Attempt(result=current)
+            )
+            found[fit.name] = outcome.result or outcome.error or InputError()
+        return found
+
     def pinned(self) -> Document:
         """With x and y named outright, so that no later edit changes what was guessed."""
         try:
@@ -78,6 +92,12 @@ class Document:
         except InputError:
             return self
         return self.with_specification(replace(self.specification, x=axes.x.name, y=axes.y.name))
+
+    def without_columns(self, gone: Collection[str]) -> Document:
+        """Where one of these was x, y or an error, another is guessed or none is used."""
+        settings = self.specification.formulas().items()
+        cleared = {name: "" for name, text in settings if text in gone and name != "basis"}
+        return self.with_specification(self.specification.updated(cleared)).pinned()
 
     def with_table(self, table: Table) -> Document:
         return self if table is self.table else replace(self, table=table)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,10 +13,13 @@ from regress_gui.data import limits
 from regress_gui.data.clock import parse_time
 from regress_gui.data.column import Column, Layer
 from regress_gui.data.errors import InputError, counted
-from regress_gui.data.readers import parse_cells
-from regress_gui.data.rows import NO_ROWS, Ids, row_set, without
+from regress_gui.data.readers import AmbiguityError, parse_cells
+from regress_gui.data.rows import NO_ROWS, Floats, Ids, among, row_set, without
 from regress_gui.data.table import Table
 from regress_gui.document.document import Document, Edit
+from regress_gui.model.axes import two_valued
+from regress_gui.model.fitting import METHODS, PARTICULAR
+from regress_gui.model.specification import Specification
 
 
 def table_edit(label: str, change: Callable[[Table], Table], changes_data: bool = True) -> Edit:
@@ -29,6 +33,21 @@ def specify(label: str, **changes: Any) -> Edit:
         return document if unchanged else document.with_specification(specification)
 
     return Edit(label, apply)
+
+
+def choose_method(name: str) -> Edit:
+    """Settings that the method does not take are dropped."""
+
+    def apply(document: Document) -> Document:
+        before = document.specification
+        dropped = PARTICULAR - set(METHODS[name].settings) | {"penalty"}
+        changes = {setting: getattr(Specification(), setting) for setting in dropped}
+        if name == "logistic":
+            changes["sigma"] = ""
+            changes["y"] = two_valued(document.table, before.x, before.y) or before.y
+        return document.with_specification(replace(before, method=name, **changes))
+
+    return Edit(f"Choose {METHODS[name].title}", apply)
 
 
 def _point(row: int, value: float) -> Layer:
@@ -92,11 +111,27 @@ def require_cells(column: Column) -> None:
         )
 
 
+_NUMBER = re.compile(r"[-+−]?[\d.,'\s]+([eE][-+−]?\d+)?")
+
+
+def _numbers(texts: Sequence[str], unit: str) -> Floats:
+    """Stricter than a file's reader: a letter after a number is a slip unless it is the unit."""
+    bare = (text.removesuffix(unit).strip() for text in texts)
+    plain = [text if _NUMBER.fullmatch(text) else "" for text in bare]
+    try:
+        return parse_cells(plain) if any(plain) else np.full(len(texts), np.nan)
+    except AmbiguityError as error:
+        text = next((text for text in plain if "," in text), plain[0])
+        raise InputError(
+            f"“{text}” can be read in two ways. Write {text.replace(',', '')} or {text.replace(',', '.')}."
+        ) from error
+
+
 def _typed(column: Column, rows: Ids, texts: Sequence[str]) -> Column:
     require_cells(column)
     texts = [text.strip() for text in texts]
     if column.kind == "number":
-        values = parse_cells(texts) if any(texts) else np.full(len(texts), np.nan)
+        values = _numbers(texts, column.unit)
     else:
         times = (
             parse_time(text, column.origin) if column.kind == "time" else None for text in texts
@@ -139,19 +174,32 @@ def delete_rows(rows: Ids) -> Edit:
     )
 
 
-def exclude(rows: Ids) -> Edit:
-    return table_edit(
-        _rows_label("Exclude", rows),
-        lambda table: replace(table, excluded=row_set(table.excluded, rows)),
-        changes_data=False,
-    )
+def exclude(rows: Ids, reason: str = "") -> Edit:
+    def change(table: Table) -> Table:
+        reasons = {**table.reasons, **dict.fromkeys(rows.tolist() if reason else (), reason)}
+        return replace(table, excluded=row_set(table.excluded, rows), reasons=reasons)
+
+    return table_edit(_rows_label("Exclude", rows), change, changes_data=False)
 
 
 def include(rows: Ids) -> Edit:
+    def change(table: Table) -> Table:
+        excluded = without(table.excluded, row_set(rows))
+        return replace(table, excluded=excluded, reasons=_kept_reasons(table.reasons, excluded))
+
+    return table_edit(_rows_label("Include", rows), change, changes_data=False)
+
+
+def _kept_reasons(reasons: Mapping[int, str], excluded: Ids) -> dict[int, str]:
+    rows = np.fromiter(reasons, np.int64)
+    return {row: reasons[row] for row in rows[among(excluded, rows)].tolist()}
+
+
+def accept_added() -> Edit:
+    """For rows that the user typed in as further measurements."""
     return table_edit(
-        _rows_label("Include", rows),
-        lambda table: replace(table, excluded=without(table.excluded, row_set(rows))),
-        changes_data=False,
+        "Keep as Measured",
+        lambda table: replace(table, added=np.intersect1d(table.added, table.deleted)),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from regress_gui.data.errors import nearest
 from regress_gui.data.readers import Reading, ReadOptions, read_file, read_text
 from regress_gui.data.readers.options import GUESS
 from regress_gui.document import project
-from regress_gui.document.document import Document, Source
+from regress_gui.document.document import Document, Fit, Source
 from regress_gui.model.specification import Specification
 
 EXAMPLE_PREFIX = "example:"
@@ -67,7 +67,7 @@ def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, An
     """The options of the command line or of `fit()`: those for reading, and those for fitting."""
     given = {name: value for name, value in options.items() if value is not None}
     for_reading, for_fitting = ({f.name for f in fields(k)} for k in (ReadOptions, Specification))
-    for name in given.keys() - for_reading - for_fitting:
+    for name in given.keys() - for_reading - for_fitting - {"against"}:
         close = nearest(name, for_reading | for_fitting)
         raise TypeError(
             f"There is no option {name}." + (f" Did you mean {close}?" if close else "")
@@ -82,8 +82,19 @@ def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, An
 def open_with(path: Path, options: Mapping[str, Any]) -> Document:
     """The document in `path`, with the options in place of its own settings."""
     reading, settings = split_options(options)
-    document = open_path(path, reading)
-    return document.with_specification(document.specification.updated(settings))
+    return specified(open_path(path, reading), settings)
+
+
+def specified(document: Document, settings: Mapping[str, Any]) -> Document:
+    """`against` adds a fit for each of some other bases."""
+    others = settings.get("against", ())
+    own = document.specification.updated({k: v for k, v in settings.items() if k != "against"})
+    rivals = [
+        Fit(basis, replace(own, basis=basis, omit=(), equation=""))
+        for basis in ([others] if isinstance(others, str) else others)
+    ]
+    document = document.with_specification(own)
+    return replace(document, fits=(*document.fits, *rivals))
 
 
 def open_text(text: str, options: ReadOptions = GUESS) -> Document:

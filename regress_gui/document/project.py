@@ -21,7 +21,7 @@ from regress_gui.data.column import Column, Kind, Layer
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.expression import column as column_expression
 from regress_gui.data.formula.names import sources
-from regress_gui.data.rows import Ids
+from regress_gui.data.rows import Ids, row_set
 from regress_gui.data.table import Table
 from regress_gui.document.atomic import replacing
 from regress_gui.document.document import Document, Fit, Source
@@ -122,6 +122,10 @@ def _changes(table: Table) -> pl.DataFrame:
         )
 
     parts = [part(kind, None, getattr(table, kind)) for kind in _ROW_SETS]
+    explained = row_set(list(table.reasons))
+    parts.append(
+        part("reason", None, explained, Layer(explained, explained * np.nan, table.reasons))
+    )
     for place, column in enumerate(table.columns):
         layers = ((kind, getattr(column, kind)) for kind in _LAYERS)
         parts += [part(kind, place, layer.rows, layer) for kind, layer in layers if len(layer)]
@@ -217,7 +221,11 @@ def _document(description: _Description, data: pl.DataFrame, changes: pl.DataFra
         layers: dict[str, Any] = {kind: layer(kind, place) for kind in _LAYERS}
         columns.append(Column(loaded=loaded, loaded_text=text, **settings, **layers))
     sets: dict[str, Any] = {kind: layer(kind, None).rows for kind in _ROW_SETS}
-    table = replace(Table(tuple(columns), description.rows, clock=description.clock), **sets)
+    table = replace(
+        Table(tuple(columns), description.rows, clock=description.clock),
+        reasons=layer("reason", None).text,
+        **sets,
+    )
     _require(
         len(table.names) == len(columns) > 0 and 0 <= description.current < len(description.fits)
     )

@@ -47,9 +47,10 @@ def reload(fresh: Document) -> Edit:
         columns += [merged(c, c) for c in old.columns if not len(c.loaded) and c.name not in names]
         found = {name: places[getattr(old, name)] for name in ("deleted", "excluded", "added")}
         sets: dict[str, Any] = {name: row_set(ids[ids >= 0]) for name, ids in found.items()}
+        reasons = {int(places[row]): why for row, why in old.reasons.items() if places[row] >= 0}
         size = max(new.size, int(places.max(initial=-1)) + 1)
         table = Table.of(columns)
-        table = replace(table, size=size, clock=old.clock or table.clock, **sets)
+        table = replace(table, size=size, clock=old.clock or table.clock, reasons=reasons, **sets)
         touched = row_set(
             old.deleted, old.excluded, old.moved(), *(c.entered.rows for c in old.columns)
         )
@@ -61,7 +62,8 @@ def reload(fresh: Document) -> Edit:
             )
         if document.source.reshaped:
             notes.append("Stacking and averaging are not repeated. Undo brings the old table back.")
-        return replace(document, table=table, source=replace(fresh.source, notes=tuple(notes)))
+        document = replace(document, table=table, source=replace(fresh.source, notes=tuple(notes)))
+        return document.without_columns([name for name in old.names if name not in table])
 
     return Edit("Reload", apply)
 

@@ -16,7 +16,7 @@ from regress_gui.data.column import Column, Layer
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.names import Names
-from regress_gui.data.rows import Floats, Ids, among, locate
+from regress_gui.data.rows import Floats, Ids, among, locate, row_set
 from regress_gui.data.table import Table
 from regress_gui.document.columns import free_name
 from regress_gui.document.document import Document, Edit
@@ -77,7 +77,15 @@ def _stacked(columns: list[Column], parts: Sequence[tuple[Table, Ids]]) -> Table
 
     table = Table.of(columns)
     clock = parts[0][0].clock or table.clock
-    return replace(table, excluded=flagged("excluded"), added=flagged("added"), clock=clock)
+    reasons: dict[int, str] = {}
+    start = 0
+    for part, rows in parts:
+        places = locate(row_set(list(part.reasons)), rows)[0].tolist()
+        reasons |= {start + place: part.reasons[int(rows[place])] for place in places}
+        start += len(rows)
+    return replace(
+        table, excluded=flagged("excluded"), added=flagged("added"), reasons=reasons, clock=clock
+    )
 
 
 def _reshaped(document: Document, table: Table, **settings: Any) -> Document:
@@ -183,7 +191,9 @@ def average_replicates() -> Edit:
         import polars as pl
 
         table = document.table
-        problem = Problem.of(table, replace(document.specification, weights=""))
+        problem = Problem.of(
+            table, replace(document.specification, weights="", sigma="", sigma_x="")
+        )
         y, rows = problem.axes.y, np.flatnonzero(problem.usage.used)
         reads = [problem.axes.x.expression, *(v for item in problem.items for v in item.variables)]
         keys = [table[name] for name in dict.fromkeys(n for e in reads for n in e.columns())]
@@ -222,6 +232,9 @@ def average_replicates() -> Edit:
             )
         ]
         averaged = replace(Table.of(columns), clock=table.clock)
-        return _reshaped(document, averaged, y=averaged.names[len(keys)], where="", weights="")
+        mean, error = averaged.names[len(keys) : len(keys) + 2]
+        # With a lone measurement, or equal ones, there is no error to weigh by.
+        sigma = error if (now[1] > 0).all() else ""
+        return _reshaped(document, averaged, y=mean, where="", weights="", sigma=sigma, sigma_x="")
 
     return Edit("Average Replicates", apply)

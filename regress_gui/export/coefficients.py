@@ -6,14 +6,16 @@ import csv
 import io
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from regress_gui import __version__
 from regress_gui.data.formula.expression import number_text
-from regress_gui.export.record import STATISTICS, Coefficient, Record, coefficients, inert
+from regress_gui.export.record import Coefficient, Record, coefficients, inert
+from regress_gui.model.analyses.glossary import headline, words
+from regress_gui.model.analyses.sheet import Sheet
 
 _JSON_ATTRIBUTES = (
     "terms",
@@ -24,7 +26,17 @@ _JSON_ATTRIBUTES = (
     "level",
     "confidence_intervals",
     "covariance",
-    *(statistic.attribute for statistic in STATISTICS),
+    "scaled_errors",
+    "q",
+    "rmse",
+    "r_squared",
+    "adjusted_r_squared",
+    "n",
+    "dof",
+    "chi_squared",
+    "reduced_chi_squared",
+    "chi_squared_p",
+    "doubts",
     "left_out",
     "moved_points",
     "added_points",
@@ -36,7 +48,7 @@ _JSON_ATTRIBUTES = (
 def _words(value: Any) -> str:
     if isinstance(value, float):
         return "undefined" if math.isnan(value) else number_text(value)
-    return ", ".join(map(_words, value)) if isinstance(value, list) else str(value)
+    return ", ".join(map(_words, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def aligned(rows: Iterable[Sequence[Any]]) -> list[str]:
@@ -48,7 +60,7 @@ def aligned(rows: Iterable[Sequence[Any]]) -> list[str]:
 def as_text(record: Record) -> str:
     result = record.result
     percent = f"{100 * result.level:g}%"
-    heading = (
+    heading: tuple[str, ...] = (
         "term",
         "coefficient",
         "standard error",
@@ -57,27 +69,46 @@ def as_text(record: Record) -> str:
         f"{percent} low",
         f"{percent} high",
     )
-    table = [
+    table: list[tuple[Any, ...]] = [
         (*row[:3], *(float(f"{value:.4g}") for value in row[3:5]), *row[5:])
         for row in coefficients(result)
     ]
+    if result.scaled_errors is not None:
+        heading += ("error scaled by the scatter",)
+        table = [
+            (*row, scaled) for row, scaled in zip(table, result.scaled_errors.tolist(), strict=True)
+        ]
+    if result.unit_factor is None:
+        heading, table = heading[:2], [row[:2] for row in table]
     blocks = [
         aligned(record.model.items()),
         [str(result.equation)],
         aligned([heading, *table]),
-        aligned(
-            (statistic.label, getattr(result, statistic.attribute)) for statistic in STATISTICS
-        ),
+        aligned((words(key)[0], value) for key, value in headline(result).items()),
         record.notes,
+        *(
+            [sheet.title, *aligned(sheet_rows(sheet)), *sheet.notes]
+            for sheet in record.sheets.values()
+        ),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def sheet_rows(sheet: Sheet) -> list[Sequence[Any]]:
+    """With its headings above, or for a single record beside."""
+    labels = [words(key)[0] for key in sheet]
+    return (
+        list(zip(labels, sheet.rows()[0], strict=True)) if sheet.single else [labels, *sheet.rows()]
+    )
 
 
 def plain(value: Any) -> Any:
     """As JSON can hold it, with null for what is undefined."""
     if isinstance(value, np.ndarray):
         return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
-    if isinstance(value, dict):
+    if isinstance(value, np.generic):
+        return plain(value.item())
+    if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
@@ -89,6 +120,10 @@ def summary(record: Record) -> dict[str, Any]:
         **record.model,
         "equation": str(record.result.equation),
         **{name: getattr(record.result, name) for name in _JSON_ATTRIBUTES},
+        **headline(record.result),
+        "analyses": {
+            name: {**sheet, "notes": sheet.notes} for name, sheet in record.sheets.items()
+        },
         "notes": record.notes,
         "version": __version__,
     }
@@ -119,8 +154,9 @@ def as_csv(record: Record, separator: str = ",") -> str:
     result = record.result
     whole = {
         "level": result.level,
-        **{statistic.attribute: getattr(result, statistic.attribute) for statistic in STATISTICS},
+        "q": result.q,
         **record.model,
+        **headline(result),
         "equation": str(result.equation),
         "notes": " ".join(record.notes),
     }

@@ -55,7 +55,7 @@ def write_figure(kind: str, record: Record, stream: BinaryIO) -> None:
             scene.framed_by(subject.view.window) or scene.frame(), look.width, look.height * 0.75
         )
         _draw(top, scene, frame)
-        top.set_ylabel(look.y_label or scene.y_label)
+        top.set_ylabel(textwrap.fill(look.y_label or scene.y_label, int(look.height * 0.36)))
         top.set_title(look.title)
         for axes in below:
             residuals = residual_scene(subject)

@@ -27,7 +27,7 @@ class Raster:
     @classmethod
     def of(cls, points: Points, frame: Frame) -> Raster:
         width, height = int(frame.x.pixels) + 1, int(frame.y.pixels) + 1
-        found = [(NO_ROWS, np.empty(0), np.empty(0))]
+        found: list[tuple[Ids, Floats, Floats]] = [(NO_ROWS, np.empty(0), np.empty(0))]
         grids, total = None, 0
         for rows in points.chunks():
             cancel.progress(np.nan)

@@ -3,33 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from regress_gui.data.errors import counted
 from regress_gui.document.document import Document, Source
 from regress_gui.export.rounding import rounded_together
 from regress_gui.export.scenes import Subject
+from regress_gui.model.analyses.catalogue import asked_for
+from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.fitting import Attempt
 from regress_gui.model.result import Result
-
-
-class Statistic(NamedTuple):
-    attribute: str
-    """Of the result, and the key in JSON."""
-    label: str
-    definition: str
-
-
-STATISTICS = (
-    Statistic("q", "Sum of squares Q", "Σ w·(y − fit)², which the fit makes as small as it can."),
-    Statistic("rmse", "Scatter, RMSE", "√(Q / degrees of freedom): a typical residual."),
-    Statistic(
-        "r_squared", "R²", "The share of y's variation about its mean that the fit explains."
-    ),
-    Statistic("adjusted_r_squared", "Adjusted R²", "R² with a charge for each term."),
-    Statistic("n", "Rows used, n", "The rows that the fit rests on."),
-    Statistic("dof", "Degrees of freedom", "Rows used less terms fitted."),
-)
 
 
 class Coefficient(NamedTuple):
@@ -80,19 +64,28 @@ class Record:
     @property
     def model(self) -> dict[str, Any]:
         """The data's name and the settings, without those left empty."""
-        result, specification = self.result, self.result.problem.specification
+        result = self.result
         settings = {
             "data": self.source.name,
             "sheet": self.source.sheet,
             "x": result.x,
             "y": result.y,
-            "basis": specification.basis,
-            "omit": list(specification.omit),
-            "where": specification.where,
-            "x_range": list(specification.x_range),
-            "weights": specification.weights,
         }
-        return {name: value for name, value in settings.items() if value}
+        settings |= {"basis": "" if result.specification.equation else result.specification.basis}
+        fitted = result.specification.fitted().settings()
+        # In every format, "equation" is the fitted one, and "lag" and "penalty" are those in force.
+        given = {"model" if name == "equation" else name: value for name, value in fitted.items()}
+        return {name: value for name, value in (settings | given | settings).items() if value}
+
+    @cached_property
+    def sheets(self) -> dict[str, Sheet]:
+        """The further tables that were asked for."""
+        sheets = {name: self.result.analysis(name) for name in asked_for(self.result)}
+        if len(self.document.fits) > 1:
+            from regress_gui.model.analyses.comparison import compare
+
+            sheets["comparison"] = compare(self.document.results(self.result))
+        return sheets
 
     @property
     def warning(self) -> str:
@@ -106,6 +99,8 @@ class Record:
         notes = [self.warning, *self.source.notes, *result.notes]
         if result.left_out:
             notes.append(result.problem.usage.summary() + ".")
+        for row, reason in sorted(result.table.reasons.items())[:100]:
+            notes.append(f"Row {row + 1} is excluded: {reason}")
         if deleted := result.deleted_rows:
             notes.append(f"{counted(deleted, 'measured row')} deleted.")
         return [note for note in notes if note]

@@ -9,7 +9,7 @@ import numpy as np
 
 from regress_gui.data import cancel
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.rows import Floats, Ids, Rows, among, count, flagged
+from regress_gui.data.rows import Floats, Ids, Rows, among, as_ids, count, flagged
 from regress_gui.data.table import Table, unique_names
 from regress_gui.export.record import Record, inert
 from regress_gui.model.result import Result
@@ -29,7 +29,9 @@ def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Ser
     if column.formula:
         values = Values(table, rows).column(name)
     else:
-        values = column.measured(rows) if measured else column.values(rows)
+        values = column.values(rows)
+        if measured:
+            values = np.where(among(table.added, rows), np.nan, column.measured(rows))
     series = _numbers(values)
     if column.kind == "time":
         microseconds = (pl.Series(values) * 1e6).round().cast(
@@ -63,6 +65,9 @@ def frame(record: Record, rows: Rows) -> pl.DataFrame:
         ("residual", _numbers(result.residuals_at(rows))),
         ("status", words.gather(result.problem.usage.status[rows])),
     ]
+    if table.reasons:
+        reasons = [inert(table.reasons.get(row, "")) or None for row in as_ids(rows).tolist()]
+        columns.append(("reason", pl.Series(reasons, dtype=pl.String)))
     moved = table.moved()
     if len(moved) or len(table.added):
         change = np.where(among(table.added, rows), 2, among(moved, rows))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,8 @@ class Axis:
     column: str | None
     """The column, if the axis is simply one."""
     is_time: bool = False
+    classes: tuple[str | float, ...] = ()
+    """For a logistic fit: the column's two values, which the axis shows as 0 and 1."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,23 @@ class Axes:
         # In "ln(y)", y is the column of that name or else the one that would have been chosen.
         plain_x, plain_y = _plain(table, x), _plain(table, y)
         if not (plain_x and plain_y):
+            if specification.method == "logistic" and not y:
+                plain_y = two_valued(table, plain_x)
             plain_x, plain_y = guess(table, plain_x, plain_y)
         if not (x or plain_x) or not (y or plain_y):
             raise InputError(_too_few_columns(table))
         names = _axis_names(table, plain_x, plain_y)
-        return cls(_axis(names, x or plain_x, "x"), _axis(names, y or plain_y, "y"))
+        across = _axis(names, x or plain_x, "x")
+        if specification.method == "logistic":
+            return cls(across, _class_axis(names, y or plain_y, bool(specification.weights)))
+        return cls(across, _axis(names, y or plain_y, "y"))
+
+    def measured(self, axis: Axis) -> str:
+        """The one column that an axis is a function of, if there is one. In y/x, that is y."""
+        names = axis.expression.columns()
+        if axis is self.y and len(names) > 1:
+            names = tuple(name for name in names if name not in self.x.expression.columns())
+        return names[0] if len(names) == 1 else ""
 
     def names(self, table: Table) -> Names:
         return Names(table, apply("x", self.x.expression), self.y.expression)
@@ -54,17 +69,22 @@ class Axes:
 
 def _axis_names(table: Table, x: str, y: str) -> Names:
     pairs = (("x", x), ("y", y))
-    return Names(table, *(column(n) if n and letter not in table else None for letter, n in pairs))
+    across, up = (column(name) if name and letter not in table else None for letter, name in pairs)
+    return Names(table, across, up)
+
+
+def columns_in(table: Table, axis: str) -> list[str]:
+    words = [axis] if axis in table else [token.word for token in tokens(axis)]
+    return [word for word in words if word in table]
 
 
 def axis_text(table: Table, specification: Specification, text: str) -> str:
     """What to store for an axis typed in the window, where x and y are the columns now plotted."""
     if text in table:
         return text
-    plotted = []
-    for axis in (specification.x, specification.y):
-        words = [axis] if axis in table else [token.word for token in tokens(axis)]
-        plotted.append(next((word for word in words if word in table), ""))
+    plotted = [
+        next(iter(columns_in(table, axis)), "") for axis in (specification.x, specification.y)
+    ]
     expression = _axis_names(table, *plotted).formula(text)
     if not expression.varies:
         raise InputError("This is the same in every row. Use a column in it.")
@@ -156,3 +176,53 @@ def _axis(names: Names, text: str, letter: str) -> Axis:
         return Axis(expression, write(expression), write(expression), None)
     source = table[expression.value]
     return Axis(expression, source.name, source.label, source.name, source.kind == "time")
+
+
+def _classes(table: Table, name: str) -> list[Any]:
+    """A column's different values, in order; no more than three are looked for."""
+    every = slice(0, table.size)
+    if table[name].kind == "text":
+        texts = table[name].texts(every).filter(table.present())
+        return sorted(texts.drop_nulls().unique().head(3))
+    values = np.delete(Values(table, every).column(name), table.deleted)
+    low, high = (
+        float(np.fmin.reduce(values, initial=np.inf)),
+        float(np.fmax.reduce(values, initial=-np.inf)),
+    )
+    between = values[(values > low) & (values < high)][:1].tolist()
+    return sorted({low, *between, high}) if low <= high else []
+
+
+def two_valued(table: Table, but: str = "", rather: str = "y") -> str:
+    """The last column that can be the response of a logistic fit, if any can."""
+    names = [rather] * (rather in table) + [name for name in table.names[::-1] if name != but]
+    return next((name for name in names if len(_classes(table, name)) == 2), "")
+
+
+def _class_axis(names: Names, text: str, weighted: bool) -> Axis:
+    table = names.table
+    name = _plain(table, text)
+    classes = _classes(table, name) if name else []
+    if len(classes) == 2:
+        second = classes[1]
+        test = (
+            Expression("matches", (), (name, second))
+            if isinstance(second, str)
+            else apply("==", column(name), second)
+        )
+        shown = second if isinstance(second, str) else f"{second:g}"
+        return Axis(test, name, f"{name} is {shown}", name, classes=tuple(classes))
+    if name and table[name].kind == "text":
+        raise InputError(
+            f"A logistic fit needs a y with two values, and {name} has {'more' if len(classes) > 2 else 'fewer'}."
+        )
+    axis = _axis(names, text, "y")
+    values = Values(table, slice(0, table.size)).of(axis.expression)
+    values = values[np.isfinite(values) & table.present()]
+    # A share of successes is a response too, with the number of trials as its weight.
+    if not (((values >= 0) & (values <= 1)) if weighted else np.isin(values, (0, 1))).all():
+        raise InputError(
+            f"A logistic fit needs a y with two values, and {axis.name} has more. "
+            f"Choose another column, or a test such as {write(axis.expression)} > {np.median(values):g}."
+        )
+    return axis

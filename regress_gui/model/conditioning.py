@@ -20,8 +20,9 @@ import gmpy2
 import numpy as np
 from gmpy2 import mpfr
 
+from regress_gui.data.formula.calculus import times
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import Expression
+from regress_gui.data.formula.expression import ONE, Expression, number, shifted
 from regress_gui.data.rows import Floats
 from regress_gui.model.basis import Basis
 from regress_gui.model.polynomials import (
@@ -95,6 +96,28 @@ class Conditioning:
         with gmpy2.context(precision=precision):
             constraints, exact = _restrict(_expand(newtons, working, {}), polynomials)
         return cls(newtons, working, constraints, exact, precision)
+
+    @classmethod
+    def plain(cls, basis: Basis) -> Conditioning:
+        """The constant and then the terms as they were written, for methods that depend on that."""
+        count = len(basis.terms)
+        newtons = {
+            k: Newton(t.expression, (0.0,), (1.0,), (0.0,)) for k, t in enumerate(basis.terms)
+        }
+        working = ((), *(((k, 1),) for k in range(count)))
+        return cls(
+            newtons, working, np.eye(count + 1)[:, 1:], tuple({k: 1} for k in range(count)), 64
+        )
+
+    @cached_property
+    def expressions(self) -> tuple[Expression, ...]:
+        """The working functions as formulas."""
+        made = [ONE]
+        for parent, atom, steps in self._recipe:
+            made.append(made[parent])
+            for node, scale in steps:
+                made[-1] = times(made[-1], times(shifted(atom, node), number(scale)))
+        return tuple(made)
 
     @cached_property
     def to_user(self) -> Floats:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,9 +27,11 @@ from regress_gui.data.formula.expression import (
 from regress_gui.data.formula.syntax import PRODUCT
 from regress_gui.data.rows import Floats
 from regress_gui.model.conditioning import EPSILON
-from regress_gui.model.curve import Curve
 from regress_gui.model.polynomials import Polynomial, add_multiple
 from regress_gui.model.problem import Problem
+
+if TYPE_CHECKING:
+    from regress_gui.model.curve import Combination
 
 _PROBES = 200
 _LEAST_DIGITS = 5
@@ -50,6 +53,10 @@ class Piece:
 class Equation:
     response: str
     pieces: tuple[Piece, ...]
+    recast: bool = False
+    """Whether the pieces are other than the user's terms."""
+    logistic: bool = False
+    """Whether the pieces add up to the log odds of the response."""
 
     def __str__(self) -> str:
         """In the formula language, at full precision."""
@@ -79,6 +86,8 @@ class Equation:
                 text += coefficient + function[1:]
             else:
                 text += coefficient if function == "1" else f"{coefficient}*{function}"
+        if self.logistic:
+            return f"probability = 1/(1 + exp(-({text or '0'})))"
         return f"{self.response} = {text or '0'}"
 
 
@@ -86,7 +95,7 @@ def _rounded(value: float, digits: int) -> str:
     return number_text(float(f"{value:.{digits}g}")) if abs(value) < 1e12 else f"{value:.{digits}g}"
 
 
-def equation_of(problem: Problem, curve: Curve, beta: Floats, scatter: float) -> Equation:
+def equation_of(problem: Problem, curve: Combination, beta: Floats, scatter: float) -> Equation:
     sample = problem.usage.sample
     probes = Values(
         problem.table,
@@ -104,7 +113,7 @@ def equation_of(problem: Problem, curve: Curve, beta: Floats, scatter: float) ->
     x = "x" if axis.column and (len(axis.name) > 11 or not axis.name.isidentifier()) else None
     short = {t.expression: t.function.written(x) for t in problem.basis.listed if t.function.symbol}
     for (coefficients, expressions), most in zip(
-        _forms(problem, curve, beta, probes), _MOST_CANCELLATION, strict=True
+        _forms(problem, curve, beta, probes), _MOST_CANCELLATION, strict=False
     ):
         with np.errstate(all="ignore"):
             parts = np.array([probes.of(e) for e in expressions]) * coefficients[:, None]
@@ -124,15 +133,17 @@ def equation_of(problem: Problem, curve: Curve, beta: Floats, scatter: float) ->
                 coefficients.tolist(), expressions, digits, strict=True
             )
         ),
+        recast=coefficients is not beta,
     )
 
 
 def _forms(
-    problem: Problem, curve: Curve, beta: Floats, probes: Values
+    problem: Problem, curve: Combination, beta: Floats, probes: Values
 ) -> Iterator[tuple[Floats, Sequence[Expression]]]:
     yield beta, [term.expression for term in problem.basis.terms]
 
-    conditioning = curve.conditioning
+    if (conditioning := curve.conditioning) is None:
+        return
     newtons = conditioning.newtons
     origins = {
         atom: round_number(probes.of(newton.atom))

@@ -77,7 +77,7 @@ def fold(chunks: Sequence[Rows], width: int, fill: Callable[[Rows, Floats], obje
     """The factor of the rows that `fill` writes, chunk by chunk, into the matrix it is given."""
 
     def lane(own: Sequence[Rows], done: int) -> Floats:
-        factor = np.empty((0, width))
+        factor: Floats = np.empty((0, width))
         memory = np.empty((max(map(count, own), default=0) + width) * width)
         for index, rows in enumerate(own):
             height = len(factor) + count(rows)

@@ -2,16 +2,90 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from regress_gui.data.errors import InputError
+from regress_gui.data.errors import InputError, listed
 from regress_gui.data.table import Table
+from regress_gui.model import solver
 from regress_gui.model.axes import Axes
 from regress_gui.model.basis import Basis
+from regress_gui.model.factor import one_blas_thread
+from regress_gui.model.methods import penalized
+from regress_gui.model.methods.huber import huber
+from regress_gui.model.methods.least_squares import least_squares
+from regress_gui.model.methods.logistic import logistic
+from regress_gui.model.methods.method import Method, Step
+from regress_gui.model.methods.minimax import minimax
 from regress_gui.model.problem import Problem
 from regress_gui.model.result import Result
-from regress_gui.model.solver import solve
+from regress_gui.model.sandwich import with_errors
 from regress_gui.model.specification import Specification
+from regress_gui.model.system import Working
+
+_RESTRICTING = ("hold", "through")
+
+
+def _shrinking(title: str, description: str, setting: str) -> Method:
+    return Method(title, description, penalized.penalized, penalized.from_factor, True, (setting,))
+
+
+METHODS = {
+    "least-squares": Method(
+        "Least squares",
+        "Makes the sum of squared residuals least.",
+        least_squares,
+        solver.from_factor,
+        settings=(*_RESTRICTING, "sigma_x", "errors", "equation"),
+    ),
+    "huber": Method(
+        "Huber, for outliers",
+        "Gives far points less weight.",
+        huber,
+        settings=(*_RESTRICTING, "equation"),
+    ),
+    "minimax": Method(
+        "Minimax", "Makes the worst residual least.", minimax, settings=(*_RESTRICTING, "equation")
+    ),
+    "ridge": _shrinking("Ridge", "Shrinks every coefficient by a penalty λ.", "penalty"),
+    "lasso": _shrinking("Lasso", "Shrinks some coefficients to exactly zero.", "penalty"),
+    "svd": _shrinking(
+        "Truncated SVD", "Drops the weakest directions; gives the minimum-norm solution.", "rank"
+    ),
+    "logistic": Method(
+        "Logistic", "The probability of one of two classes.", logistic, settings=("penalty",)
+    ),
+}
+PARTICULAR = {setting for method in METHODS.values() for setting in method.settings}
+"""The options that only some methods take."""
+
+
+def method_of(specification: Specification) -> Method:
+    if (method := METHODS.get(specification.method)) is None:
+        raise InputError(
+            f"There is no method {specification.method}. The methods are {listed(list(METHODS), 20)}."
+        )
+    for setting in sorted(specification.settings().keys() & PARTICULAR - set(method.settings)):
+        takers = [name for name, other in METHODS.items() if setting in other.settings]
+        raise InputError(
+            f"{setting} does not apply to {specification.method}, only to {listed(takers)}."
+        )
+    return method
+
+
+def step_for(problem: Problem, refine: bool) -> Step:
+    def step(working: Working | None, near: Result | None) -> Result:
+        return solver.solve(problem, working, refine and working is None)
+
+    return step
+
+
+def solve(problem: Problem, near: Result | None = None, refine: bool = True) -> Result:
+    """`near` is the result of a similar problem, from which a search may go on."""
+    method = method_of(problem.specification)
+    problem.basis  # noqa: B018 - its error, such as that there are no rows, comes first.
+    problem.require_errors()
+    with one_blas_thread():
+        return with_errors(method.solve(problem, step_for(problem, refine), near))
 
 
 def fit_table(table: Table, specification: Specification) -> Result:
@@ -29,12 +103,31 @@ class Attempt:
     error: InputError | None = None
 
 
-def attempt(table: Table, specification: Specification, refine: bool = True) -> Attempt:
+def attempt(
+    table: Table, specification: Specification, last: Result | None = None, dragging: bool = False
+) -> Attempt:
+    """Every committed edit of the data is a fresh fit. The `last` result spares work only where
+    the table is the very same, or on the frames of a drag."""
     axes = problem = basis = None
     try:
         axes = Axes.of(table, specification)
-        problem = Problem.of(table, specification, axes)
+        if (
+            last
+            and last.problem.table is table
+            and _same_rows_and_terms(last.specification, specification)
+        ):
+            problem = last.problem.respecified(specification)
+            if last.specification.fitted() == specification.fitted():
+                return Attempt(problem.axes, problem, problem.basis, replace(last, problem=problem))
+        else:
+            problem, last = Problem.of(table, specification, axes), last if dragging else None
         basis = problem.basis
-        return Attempt(axes, problem, basis, solve(problem, refine))
+        return Attempt(problem.axes, problem, basis, solve(problem, last, refine=not dragging))
     except InputError as error:
         return Attempt(axes, problem, basis, error=error.with_traceback(None))
+
+
+def _same_rows_and_terms(first: Specification, second: Specification) -> bool:
+    return 0 < second.level < 1 and replace(first.fitted(), penalty="", rank=0) == replace(
+        second.fitted(), penalty="", rank=0
+    )

@@ -32,7 +32,14 @@ def likely_period(table: Table, axes: Axes) -> str:
     cycles = (least + power[least:].argmax()) / _PADDING * (len(x) - 1) / len(x)
     periods = span / (cycles + np.array([0.12, -0.12]))
     if axes.x.is_time and table.clock:
-        for unit, seconds in UNITS.items():
-            if periods[0] <= seconds / table.clock.seconds <= periods[1]:
+        # A cycle of the calendar is meant, unless another stands out clearly.
+        counts = {
+            unit: span * table.clock.seconds / UNITS[unit]
+            for unit in ("year", "week", "day", "hour")
+        }
+        seen = {u: power[round(c * _PADDING)] for u, c in counts.items() if 2 <= c <= len(x) / 2.5}
+        if seen:
+            unit = max(seen, key=seen.__getitem__)
+            if cycles < 8 or abs(cycles - counts[unit]) < 0.5:
                 return f'"{unit}"'
     return number_text(round_number(periods))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,24 +12,25 @@ import numpy as np
 from regress_gui.data import limits
 from regress_gui.data.errors import FormulaError, InputError
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import Expression, apply, column
-from regress_gui.data.formula.names import sources
-from regress_gui.data.rows import Floats
+from regress_gui.data.formula.expression import FIT, Expression, column
+from regress_gui.data.formula.names import Names, sources
+from regress_gui.data.rows import Flags, Floats
 from regress_gui.data.table import Table
 from regress_gui.model import basis as bases
 from regress_gui.model.axes import Axes
 from regress_gui.model.specification import Specification
-from regress_gui.model.usage import Criteria, FitError, Usage, name_rows
+from regress_gui.model.usage import Criteria, FitError, Status, Usage, name_rows
+from regress_gui.model.weighting import Weighting, percentage
 
 
 @contextmanager
-def _in(field: str, text: str) -> Iterator[None]:
+def located(field: str, text: str = "") -> Iterator[None]:
     """Say which formula a mistake is in, and where."""
     try:
         yield
     except FormulaError as error:
-        place = f" at “{text[error.start : error.end][:40]}”" if error.end > error.start else ""
-        raise InputError(f"In the {field}{place}: {error}" if place else str(error)) from error
+        place = text[error.start : error.end][:40]
+        raise InputError(f"In the {field}{f' at “{place}”' if place else ''}: {error}") from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,41 +38,48 @@ class Problem:
     specification: Specification
     axes: Axes
     items: tuple[bases.CheckedItem, ...]
+    weighting: Weighting
     usage: Usage
+    whole: Problem | None = None
+    """If this is a group, a fold or a resample: the problem whose knots and ranges it keeps."""
+    counts: Floats | None = None
+    """For a resample, how often each row was drawn."""
 
     @classmethod
     def of(cls, table: Table, specification: Specification, axes: Axes | None = None) -> Problem:
         if not 0 < specification.level < 1:
             raise InputError("The confidence level must be between 0 and 1, such as 0.95.")
+        if specification.seed < 0:
+            raise InputError("The seed cannot be negative.")
         axes = axes or Axes.of(table, specification)
         names = axes.names(table)
-
-        def optional(field: str, text: str) -> Expression | None:
-            with _in(field, text):
-                return names.formula(text) if text.strip() else None
-
-        with _in("basis", specification.basis):
+        with located("basis", specification.basis):
             items = bases.check(specification.basis, names)
-        weights = optional("weights", specification.weights)
-        needed = [axes.y.expression, *([weights] if weights else [])]
+        with located("errors"):
+            weighting = Weighting.of(names, axes, specification)
+        needed = [
+            axes.y.expression,
+            *weighting.formulas,
+            *[axes.x.expression] * bool(weighting.sigma_x),
+        ]
         for item in items:
             if item.item.family or item.item.text not in specification.omit:
                 needed += item.variables
-        where = optional("row filter", specification.where)
-        sources(table, *needed, *([where] if where else []))
-        reads = tuple(dict.fromkeys(name for part in needed for name in part.columns()))
-        within = None
-        if ends := specification.x_range:
-            within = axes.x.expression, min(ends), max(ends)
-        usage = Usage.of(table, Criteria(reads, where, within, weights))
-        return cls(specification, axes, items, usage)
+        criteria = _criteria(names, axes, specification, needed, weighting)
+        return cls(specification, axes, items, weighting, Usage.of(table, criteria))
 
     @property
     def table(self) -> Table:
         return self.usage.table
 
+    @property
+    def names(self) -> Names:
+        return self.axes.names(self.table)
+
     @cached_property
     def basis(self) -> bases.Basis:
+        if self.whole:
+            return self.whole.basis
         if not self.usage.n:
             empty = not self.table.row_count
             raise FitError(
@@ -86,18 +94,77 @@ class Problem:
         """The columns whose cells the fit rests on."""
         return sources(self.table, *map(column, self.usage.criteria.reads))
 
-    def root_weights(self, values: Values) -> Floats | None:
-        if (weights := self.usage.criteria.weights) is None:
-            return None
-        return values.of(apply("sqrt", weights))
+    def on(self, rows: Flags) -> Problem:
+        """The same functions on some of the used rows."""
+        status = np.where(self.usage.used & ~rows, np.uint8(Status.FILTERED_OUT), self.usage.status)
+        return replace(self, usage=replace(self.usage, status=status), whole=self)
+
+    def respecified(self, specification: Specification) -> Problem:
+        """For a change that leaves the rows and the functions as they are."""
+        return replace(self, specification=specification, whole=self.whole or self)
+
+    def root_weights(self, values: Values, fitted: Floats | None = None) -> Floats | None:
+        root_weights = self.weighting.root_weights(values, fitted)
+        if self.counts is None:
+            return root_weights
+        return np.sqrt(self.counts[values.rows]) * (1 if root_weights is None else root_weights)
+
+    def require_errors(self) -> None:
+        """Name the rows whose σ or weight cannot be used."""
+        usage, weighting = self.usage, self.weighting
+        for formula, words, least in (
+            (weighting.sigma, "The error σ of y", 5e-324),
+            (weighting.sigma_x, "The error σ of x", 0),
+            (weighting.weights, "The weight", 0),
+        ):
+            if formula and FIT not in formula.walk():
+                values = usage.gather(formula)
+                if not np.isfinite(values).all():
+                    usage.require(formula, words)
+                if values.min(initial=1) < least:
+                    rows = np.flatnonzero(usage.used)[values < least]
+                    raise FitError(
+                        f"{words} is {'zero or ' * bool(least)}negative in {name_rows(rows)}.", rows
+                    )
 
     def require_finite(self) -> None:
         """Raise the sentence that names the first quantity which is undefined on a used row."""
-        usage = self.usage
-        if weights := usage.criteria.weights:
-            usage.require(weights, "The weight")
-            if len(negative := np.flatnonzero(usage.used)[usage.gather(weights) < 0]):
-                raise FitError(f"The weight is negative in {name_rows(negative)}.", negative)
-        usage.require(self.axes.y.expression)
+        self.usage.require(self.axes.y.expression)
         for term in self.basis.terms:
-            usage.require(term.expression, term.function.written())
+            self.usage.require(term.expression, term.function.written())
+
+
+def _criteria(
+    names: Names,
+    axes: Axes,
+    specification: Specification,
+    needed: list[Expression],
+    weighting: Weighting,
+) -> Criteria:
+    def optional(field: str, text: str) -> Expression | None:
+        with located(field, text):
+            return names.formula(text) if text.strip() else None
+
+    share = percentage(specification.test)
+    if share is not None and not share < 1:
+        raise InputError("The share of test rows must be below 100%.")
+    where = optional("row filter", specification.where)
+    test = optional("test rows", specification.test) if share is None else None
+    sources(names.table, *needed, *filter(None, (where, test)))
+    ends = specification.x_range
+    if len(ends) not in (0, 2):
+        raise InputError("The range of x needs two numbers, low and high.")
+    criteria = Criteria(
+        tuple(dict.fromkeys(name for part in needed for name in part.columns())),
+        where,
+        (axes.x.expression, min(ends), max(ends)) if ends else None,
+        None if weighting.follows_fit else weighting.weights,
+        test,
+    )
+    if share:
+        # Each row keeps its draw whatever is edited, so the split holds still.
+        draws = np.random.default_rng(specification.seed).random(names.table.size)
+        usable = np.flatnonzero(Usage.of(names.table, criteria).used)
+        held = usable[np.argsort(draws[usable])[: round(share * len(usable))]]
+        criteria = replace(criteria, held_back=np.sort(held))
+    return criteria

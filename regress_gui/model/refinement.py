@@ -24,13 +24,11 @@ def _coarse(values: Floats, bits: int) -> Floats:
     return coarse
 
 
-def refine(design: Floats, y: Floats, factor: Floats, solution: Floats) -> tuple[Floats, float]:
+def refine(design: Floats, y: Floats, inverse: Floats, solution: Floats) -> tuple[Floats, float]:
     """The correction to `solution`, and the norm of the corrected residuals.
 
-    `factor` is the R of `design`, whose columns must be of similar size.
+    `inverse` is R⁻¹ of `design`, whose columns must be of similar size.
     """
-    from scipy.linalg.lapack import dpotrs
-
     bits = (52 - int(np.log2(max(design.shape)) + 1)) // 2
     design_coarse = _coarse(design, bits)
     design_fine = design - design_coarse
@@ -47,7 +45,7 @@ def refine(design: Floats, y: Floats, factor: Floats, solution: Floats) -> tuple
     correction = np.zeros_like(solution)
     rest = low
     for _ in range(2):
-        correction += dpotrs(factor, gradient + design.T @ rest)[0]
+        correction += inverse @ (inverse.T @ (gradient + design.T @ rest))
         rest = low - design @ correction
     return correction, norm(coarse + rest)
 

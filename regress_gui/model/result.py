@@ -1,11 +1,15 @@
-"""The outcome of a fit. Views and exports read this and compute no statistics of their own."""
+"""The outcome of a fit, with one face for every method.
+
+Views and exports read this and compute no statistics of their own.
+"""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,9 +22,20 @@ from regress_gui.data.formula.names import sources
 from regress_gui.data.rows import Floats, Rows, runs, without
 from regress_gui.data.table import Table
 from regress_gui.model.curve import Curve
-from regress_gui.model.equation import Equation, equation_of
+from regress_gui.model.equation import Equation
 from regress_gui.model.factor import chunk_rows
 from regress_gui.model.problem import Problem
+from regress_gui.model.specification import Specification
+from regress_gui.model.system import Working
+from regress_gui.model.usage import Status
+
+if TYPE_CHECKING:
+    from regress_gui.model.analyses.sheet import Sheet
+
+
+def row_norms(matrix: Floats) -> Floats:
+    """Safe from overflow in the squares."""
+    return np.hypot.reduce(np.abs(matrix), axis=1, initial=0)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,21 +44,48 @@ class Result:
     table: Table
     """The problem's table or, during a drag, that table with one point moved."""
     curve: Curve
+    terms: list[str]
     coefficients: Floats
-    covariance_factor: Floats
-    """L, with L·Lᵀ the covariance. Propagate with ‖gᵀL‖: gᵀCg can lose every digit."""
+    to_user: Floats
+    """The coefficients' derivatives by the curve's free parameters."""
+    unit_factor: Floats | None
+    """R⁻¹ of the weighted Jacobian; None for a method to which least-squares errors do not apply."""
     residual_norm: float
     """√Q."""
     spread_norm: float
     """√Σw(y − ȳ)²."""
     n: int
+    parameters: float
+    """How many were free; under a penalty, the effective number."""
+    working: Working | None = None
+    """The last round of an iterative method."""
+    own_factor: Floats | None = None
+    """In place of the usual factor of the covariance, as for robust errors."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Statistics that only some methods have. They can be read as attributes too."""
+    remarks: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Why the fit is not to be trusted, if it is not."""
+    kept: Any = None
+    """Whatever lets the method answer a similar problem sooner."""
 
     def __repr__(self) -> str:
         return f"<Result {self.equation.shown}; Q = {self.q:g}, n = {self.n}>"
 
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["details"][name]
+        except KeyError:
+            raise AttributeError(f"A result of this kind has no {name}.") from None
+
+    def moved(self, step: Floats, **changes: Any) -> Result:
+        """With `step` added to the curve's free parameters. Q is the caller's to change."""
+        coefficients = self.coefficients + self.to_user @ step
+        return replace(self, curve=self.curve.moved(step), coefficients=coefficients, **changes)
+
     @property
-    def terms(self) -> list[str]:
-        return [term.label for term in self.problem.basis.terms]
+    def specification(self) -> Specification:
+        return self.problem.specification
 
     @property
     def x(self) -> str:
@@ -55,7 +97,7 @@ class Result:
 
     @property
     def level(self) -> float:
-        return self.problem.specification.level
+        return self.specification.level
 
     @property
     def q(self) -> float:
@@ -63,13 +105,13 @@ class Result:
         return self.residual_norm * self.residual_norm
 
     @property
-    def dof(self) -> int:
-        return self.n - len(self.coefficients)
+    def dof(self) -> float:
+        return self.n - self.parameters
 
     @property
     def rmse(self) -> float:
         """√(Q/dof), the estimate of the scatter about the curve."""
-        return self.residual_norm / math.sqrt(self.dof) if self.dof else math.nan
+        return self.residual_norm / math.sqrt(self.dof) if self.dof > 1e-6 else math.nan
 
     @property
     def r_squared(self) -> float:
@@ -79,11 +121,59 @@ class Result:
 
     @property
     def adjusted_r_squared(self) -> float:
-        return 1 - (1 - self.r_squared) * (self.n - 1) / self.dof if self.dof else math.nan
+        return 1 - (1 - self.r_squared) * (self.n - 1) / self.dof if self.dof > 1e-6 else math.nan
+
+    @property
+    def sigma_known(self) -> bool:
+        return self.problem.weighting.sigma is not None
+
+    @property
+    def chi_squared(self) -> float:
+        return self.q if self.sigma_known else math.nan
+
+    @property
+    def reduced_chi_squared(self) -> float:
+        return self.rmse**2 if self.sigma_known else math.nan
+
+    @property
+    def chi_squared_p(self) -> float:
+        """The chance of a χ² at least this large, if the model and the errors are right."""
+        if not (self.sigma_known and self.dof > 0 and self.unit_factor is not None):
+            return math.nan
+        from scipy.special import chdtrc
+
+        return float(chdtrc(self.dof, self.q))
+
+    @property
+    def scale_known(self) -> bool:
+        """Whether errors rest on no estimate of the scatter, so that intervals are normal."""
+        return (
+            self.sigma_known and self.own_factor is None
+        ) or self.specification.method == "logistic"
+
+    @cached_property
+    def factor(self) -> Floats:
+        """L, with L·Lᵀ the covariance of the free parameters. Propagate with ‖gᵀL‖: gᵀCg can
+        lose every digit."""
+        if self.own_factor is not None:
+            return self.own_factor
+        if self.unit_factor is None:
+            return np.full((self.to_user.shape[1], 1), np.nan)
+        return self.unit_factor * (1 if self.scale_known else self.rmse)
+
+    @cached_property
+    def covariance_factor(self) -> Floats:
+        with np.errstate(all="ignore"):
+            return self.to_user @ self.factor
 
     @cached_property
     def standard_errors(self) -> Floats:
-        return np.hypot.reduce(np.abs(self.covariance_factor), axis=1)  # type: ignore[no-any-return]
+        return row_norms(self.covariance_factor)
+
+    @property
+    def scaled_errors(self) -> Floats | None:
+        """Where the errors come from a known σ: those that the scatter about the curve implies."""
+        return self.standard_errors * self.rmse if self.sigma_known and self.scale_known else None
 
     @cached_property
     def covariance(self) -> Floats:
@@ -91,28 +181,49 @@ class Result:
             return self.covariance_factor @ self.covariance_factor.T
 
     @cached_property
+    def correlation(self) -> Floats:
+        with np.errstate(all="ignore"):
+            directions = self.covariance_factor / self.standard_errors[:, None]
+            return np.clip(directions @ directions.T, -1, 1)
+
+    @cached_property
     def t_values(self) -> Floats:
         with np.errstate(all="ignore"):
-            return self.coefficients / self.standard_errors
+            return np.where(
+                self.to_user.any(axis=1), self.coefficients / self.standard_errors, np.nan
+            )
 
     @cached_property
     def p_values(self) -> Floats:
         """Two-sided, for the hypothesis that a coefficient is zero."""
         from scipy.special import stdtr
 
-        return 2 * stdtr(self.dof, -np.abs(self.t_values))  # type: ignore[no-any-return]
+        return 2 * stdtr(self._distribution, -np.abs(self.t_values))  # type: ignore[no-any-return]
+
+    @property
+    def _distribution(self) -> float:
+        return math.inf if self.scale_known else self.dof
+
+    def quantile(self, chance: float) -> float:
+        """Of Student's t, or of the normal distribution where the scale is known."""
+        from scipy.special import stdtrit
+
+        return float(stdtrit(self._distribution, chance))
+
+    @cached_property
+    def coverage(self) -> float:
+        """Standard errors in half an interval."""
+        return self.quantile(0.5 + self.level / 2)
 
     @cached_property
     def confidence_intervals(self) -> Floats:
         """Low and high ends, terms × 2."""
-        from scipy.special import stdtrit
-
-        half = stdtrit(self.dof, 0.5 + self.level / 2) * self.standard_errors
+        half = self.coverage * self.standard_errors
         return np.column_stack([self.coefficients - half, self.coefficients + half])
 
     @cached_property
     def equation(self) -> Equation:
-        return equation_of(self.problem, self.curve, self.coefficients, self.rmse)
+        return self.curve.equation(self)
 
     @property
     def left_out(self) -> dict[str, int]:
@@ -139,9 +250,14 @@ class Result:
 
     @cached_property
     def predictors(self) -> tuple[str, ...]:
-        """The columns that the terms read, other than through the chosen x."""
+        """The columns that the model reads, other than through the chosen x."""
         terms = self.problem.basis.terms
         return tuple(dict.fromkeys(n for t in terms for n in t.expression.columns(into_x=False)))
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that a prediction needs."""
+        return sources(self.table, *(term.expression for term in self.problem.basis.terms))
 
     @cached_property
     def _times(self) -> list[str]:
@@ -162,14 +278,17 @@ class Result:
     @property
     def notes(self) -> list[str]:
         """What a reader needs to know beside the numbers."""
-        notes = list(self.problem.basis.notes)
-        if self._times:
-            notes.insert(0, f"{listed(self._times)} is counted in {self.table.clock}.")
-        if not self.dof:
-            notes.append(
-                "With as many terms as rows the fit is exact, and its errors are undefined."
-            )
-        return notes
+        from regress_gui.model.advice import advice
+
+        clock = [f"{listed(self._times)} is counted in {self.table.clock}."] if self._times else []
+        return [*self.doubts, *clock, *advice(self), *self.remarks, *self.problem.basis.notes]
+
+    def root_weights(self, values: Values) -> Floats | None:
+        """√w of the table's rows in Q."""
+        if self.problem.weighting.sigma_x and self.working:
+            return self.working.root_weights[values.rows]
+        fitted = self.curve.at(values) if self.problem.weighting.follows_fit else None
+        return self.problem.weighting.root_weights(values, fitted)
 
     def fitted_at(self, rows: Rows) -> Floats:
         return self.curve.at(Values(self.table, rows))
@@ -184,40 +303,60 @@ class Result:
     @cached_property
     def fitted(self) -> Floats:
         """One for each row of the table, NaN where there is none."""
-        return self._each_row(self.fitted_at)
+        return np.delete(self.each_row(self.fitted_at), self.table.deleted)
 
     @cached_property
     def residuals(self) -> Floats:
         """y − fit, unweighted, for each row of the table; NaN where there is none."""
-        return self._each_row(self.residuals_at)
+        return np.delete(self.each_row(self.residuals_at), self.table.deleted)
+
+    @cached_property
+    def test_rmse(self) -> float:
+        """The root mean square of the weighted residuals of the rows held back."""
+        if not self.specification.test:
+            return math.nan
+        rows = np.flatnonzero(self.problem.usage.status == Status.HELD_BACK.value)
+        root_weights = self.root_weights(Values(self.table, rows))
+        errors = self.residuals_at(rows) * (1 if root_weights is None else root_weights)
+        return float(row_norms(errors[None])[0] / math.sqrt(len(rows))) if len(rows) else math.nan
+
+    def on_x(self, x: Floats) -> Values:
+        """These values of the chosen x, for a model with no other predictors."""
+        return Values(self.table, slice(0, len(x)), x)
 
     def along_x(self, x: Floats) -> Floats:
-        """The fit at these values of the chosen x, for a model with no other predictors."""
-        return self.curve.at(Values(self.table, slice(0, len(x)), x))
+        return self.curve.at(self.on_x(x))
 
     def predict(self, data: Any) -> Floats:
         """The fit at new values: a mapping or DataFrame with "x", or with columns by name."""
         given = table_from(data)
-        needed = sources(self.table, *(term.expression for term in self.problem.basis.terms))
-        direct = sources(self.table, *(column(name) for name in self.predictors))
-        by_x = "x" in given and "x" not in direct and not all(name in given for name in needed)
-        for name in direct if by_x else needed:
+        direct = sources(self.table, *map(column, self.predictors))
+        by_x = "x" in given and "x" not in direct and not all(name in given for name in self.inputs)
+        for name in direct if by_x else self.inputs:
             if name not in given:
                 raise InputError(f"To predict, give values for the column {name}.")
-        computed = [c for c in self.table.columns if c.formula and c.name not in given]
-        table = Table((*given.columns, *computed), given.size, clock=self.table.clock)
-        predicted = np.empty(table.size)
-        for run in runs(table.size, self._chunk):
-            x = Values(table, run).column("x") if by_x else None
-            predicted[run] = self.curve.at(Values(table, run, x))
-        return predicted
+        table = self.table.around(given.columns, given.size)
+
+        def part(run: Rows) -> Floats:
+            return self.curve.at(
+                Values(table, run, Values(table, run).column("x") if by_x else None)
+            )
+
+        return self.each_row(part, table.size)
+
+    def analysis(self, name: str) -> Sheet:
+        """A table of further results, by the name that `--show` takes."""
+        from regress_gui.model.analyses.catalogue import analyse
+
+        return analyse(name, self)
 
     @property
-    def _chunk(self) -> int:
-        return chunk_rows(len(self.curve.weights))
+    def chunk(self) -> int:
+        return chunk_rows(len(self.terms) + 1)
 
-    def _each_row(self, compute: Any) -> Floats:
-        values = np.empty(self.table.size)
-        for run in runs(self.table.size, self._chunk):
+    def each_row(self, compute: Callable[[Rows], Floats], size: int | None = None) -> Floats:
+        """For every row id."""
+        values = np.empty(self.table.size if size is None else size)
+        for run in runs(len(values), self.chunk):
             values[run] = compute(run)
-        return np.delete(values, self.table.deleted) if len(self.table.deleted) else values
+        return values

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from regress_gui.data.errors import counted
-from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import Expression, apply, write
-from regress_gui.data.rows import Flags, Floats, Rows, flagged
+from regress_gui.data.formula.expression import write
+from regress_gui.data.rows import Floats
 from regress_gui.data.table import Table
 from regress_gui.model import refinement
 from regress_gui.model.basis import dependence_error
-from regress_gui.model.conditioning import RANK_TOLERANCE, Conditioning
-from regress_gui.model.curve import Curve
-from regress_gui.model.factor import chunk_rows, fold, one_blas_thread, triangle
+from regress_gui.model.conditioning import RANK_TOLERANCE
+from regress_gui.model.curve import Combination
+from regress_gui.model.factor import triangle
 from regress_gui.model.problem import Problem
 from regress_gui.model.refinement import norm
+from regress_gui.model.restriction import Restriction
 from regress_gui.model.result import Result
+from regress_gui.model.system import System, Working
 from regress_gui.model.usage import FitError
 
 _POORLY_CONDITIONED = 1e-5
@@ -28,72 +30,20 @@ _EXACT = 1e-20
 
 
 @dataclass(frozen=True, eq=False)
-class System:
-    """The rows of the weighted [G | y − offset]. The offset keeps Q accurate where y is large."""
-
-    problem: Problem
-    conditioning: Conditioning
-    offset: float
-
-    @classmethod
-    def of(cls, problem: Problem, every_row: bool = False) -> System:
-        """With nodes taken from a sample of the rows, or from all."""
-        usage = problem.usage
-        sample = Values(problem.table, usage.sample)
-
-        def read(expression: Expression) -> Floats:
-            values = usage.gather(expression) if every_row else sample.of(expression)
-            if not np.isfinite(values).all():
-                raise _overflow(problem)
-            return values
-
-        weights = usage.criteria.weights
-        root_weights = read(apply("sqrt", weights)) if weights else None
-        with np.errstate(all="ignore"):
-            conditioning = Conditioning.of(problem.basis, read, root_weights)
-        y = read(problem.axes.y.expression)
-        typical = (
-            np.partition(y, len(y) // 2)[len(y) // 2]
-            if root_weights is None
-            else y[root_weights.argmax()]
-        )
-        return cls(problem, conditioning, float(typical))
-
-    @property
-    def width(self) -> int:
-        return len(self.conditioning.working) + 1
-
-    def rows(self, table: Table, rows: Rows, out: Floats | None = None) -> Floats:
-        values = Values(table, rows)
-        if out is None:
-            out = np.empty((values.count, self.width), order="F")
-        self.conditioning.design(values, out)
-        with np.errstate(all="ignore"):
-            np.subtract(values.of(self.problem.axes.y.expression), self.offset, out=out[:, -1])
-            if (root_weights := self.problem.root_weights(values)) is not None:
-                out *= root_weights[:, None]
-        return out
-
-    def factor(self, used: Flags) -> Floats:
-        chunks = list(flagged(used, chunk_rows(self.width)))
-        factor = fold(
-            chunks, self.width, lambda rows, out: self.rows(self.problem.table, rows, out)
-        )
-        if not np.isfinite(factor).all():
-            raise _overflow(self.problem)
-        return factor
-
-
-@dataclass(frozen=True, eq=False)
 class Reduced:
-    """The small triangular system `factor`·c = `target` in the span of the terms."""
+    """The small triangular system `factor`·u = `target` in the free parameters u."""
 
+    system: System
+    restriction: Restriction | None
     factor: Floats
     target: Floats
     residual_norm: float
     spread_norm: float
     scales: Floats
     """The size by which to judge each column."""
+    mixing: Floats | None
+    """The working functions' weights are `base` + `mixing`·u."""
+    base: Floats
 
     @classmethod
     def of(cls, system: System, full: Floats) -> Reduced:
@@ -102,68 +52,98 @@ class Reduced:
         spread = norm(full[1:, -1])
         norms = np.hypot.reduce(np.abs(full[:, :-1]), axis=0)
         scales = np.maximum(norms, conditioning.floors * norms[0])
-        full = full.copy()
-        with np.errstate(all="ignore"):
-            full[0, -1] += system.offset * full[0, 0]
-            if (constraints := conditioning.constraints) is not None:
-                full = triangle(np.column_stack([full[:, :-1] @ constraints, full[:, -1]]))
-                scales = scales @ np.abs(constraints)
+        full, mixing, base = system.restored(full), conditioning.constraints, np.zeros(len(norms))
+        if restriction := Restriction.of(system.problem, conditioning):
+            outer = np.eye(len(norms)) if mixing is None else mixing
+            mixing, base = outer @ restriction.directions, outer @ restriction.origin
+        if mixing is not None:
+            design, y = full[:, :-1], full[:, -1]
+            with np.errstate(all="ignore"):
+                full = triangle(np.column_stack([design @ mixing, y - design @ base]))
+            scales = scales @ np.abs(mixing)
         scales[scales == 0] = 1
-        return cls(full[:-1, :-1], full[:-1, -1], abs(float(full[-1, -1])), spread, scales)
+        residual = abs(float(full[-1, -1]))
+        return cls(
+            system,
+            restriction,
+            full[:-1, :-1],
+            full[:-1, -1],
+            residual,
+            spread,
+            scales,
+            mixing,
+            base,
+        )
 
-    def smallest_singular_value(self) -> float:
-        return float(np.linalg.svd(self.factor / self.scales, compute_uv=False)[-1])
+    @cached_property
+    def singular_values(self) -> Floats:
+        return np.linalg.svd(self.factor / self.scales, compute_uv=False)
+
+    @property
+    def smallest(self) -> float:
+        return float(self.singular_values.min(initial=1))
+
+    @cached_property
+    def to_user(self) -> Floats:
+        """The coefficients' derivatives by u."""
+        to_user = self.system.conditioning.to_user
+        if self.restriction:
+            to_user = to_user @ self.restriction.directions
+            to_user[list(self.restriction.held)] = 0
+        return to_user
 
 
-def solve(problem: Problem, refine: bool = True) -> Result:
+def solve(problem: Problem, working: Working | None = None, refine: bool = True) -> Result:
     """A fresh fit of every used row."""
-    require_enough(problem, problem.usage.n)
-    with one_blas_thread():
-        system = System.of(problem)
-        reduced = Reduced.of(system, system.factor(problem.usage.used))
-        smallest = reduced.smallest_singular_value()
-        if smallest < _POORLY_CONDITIONED and len(problem.usage.sample) < problem.usage.n:
-            system = System.of(problem, every_row=True)
-            reduced = Reduced.of(system, system.factor(problem.usage.used))
-            smallest = reduced.smallest_singular_value()
-        return finish(system, reduced, smallest, problem.table, problem.usage.n, refine)
+    require_terms(problem)
+    usage = problem.usage
+    system = System.of(problem, working)
+    reduced = Reduced.of(system, system.factor(usage.used))
+    if reduced.smallest < _POORLY_CONDITIONED and len(usage.sample) < usage.n:
+        system = System.of(problem, working, every_row=True)
+        reduced = Reduced.of(system, system.factor(usage.used))
+    return finish(reduced, problem.table, usage.n, refine)
 
 
-def require_enough(problem: Problem, n: int) -> None:
-    basis = problem.basis
-    if basis.dependent:
-        raise dependence_error(basis.dependent)
-    if not basis.terms:
+def from_factor(system: System, factor: Floats, table: Table, n: int) -> Result:
+    return finish(Reduced.of(system, factor), table, n, refine=False)
+
+
+def require_terms(problem: Problem) -> None:
+    if problem.basis.dependent:
+        raise dependence_error(problem.basis.dependent)
+    if not problem.basis.terms:
         raise FitError("Every term is ticked off. Tick at least one.")
-    if n < len(basis.terms):
+
+
+def require_rows(n: int, free: int) -> None:
+    if n < free or not n:
         raise FitError(
-            f"{counted(len(basis.terms), 'term')} need at least {len(basis.terms)} rows, "
+            f"{counted(free, 'term')} need at least {free} rows, "
             f"but only {counted(n, 'row')} can be used. Add rows or remove terms."
         )
 
 
-def finish(
-    system: System, reduced: Reduced, smallest: float, table: Table, n: int, refine: bool
-) -> Result:
-    from scipy.linalg.lapack import dtrtri, dtrtrs
-
-    problem, conditioning = system.problem, system.conditioning
-    if smallest < RANK_TOLERANCE:
-        raise _rank_error(system, reduced)
+def finish(reduced: Reduced, table: Table, n: int, refine: bool) -> Result:
+    system, restriction = reduced.system, reduced.restriction
+    problem, conditioning, free = system.problem, system.conditioning, len(reduced.target)
+    require_rows(n, free)
+    if reduced.smallest < RANK_TOLERANCE:
+        raise _rank_error(reduced)
     residual_norm = reduced.residual_norm
     if not math.isfinite(residual_norm * residual_norm):
         raise FitError(f"Q overflows: the values of {problem.axes.y.name} are too large.")
     with np.errstate(all="ignore"):
-        solution = dtrtrs(reduced.factor, reduced.target)[0]
-        to_user = conditioning.to_user
-        beta = to_user @ solution
-        if refine and n <= refinement.MOST_ROWS and n * system.width <= refinement.MOST_CELLS:
-            solution, beta, residual_norm = _refined(system, reduced, solution)
-        dof = n - len(beta)
-        residual_norm = residual_norm if dof else 0.0
-        scatter = residual_norm / math.sqrt(dof) if dof else math.nan
-        covariance_factor = to_user @ (dtrtri(reduced.factor)[0] * scatter)
-    lost = ~np.isfinite(beta) | (np.abs(to_user).max(axis=1) < 1e-300)
+        # The factor is triangular already, so these pivot nothing and are back substitutions.
+        inverse = np.linalg.inv(reduced.factor)
+        solution = np.linalg.solve(reduced.factor, reduced.target)
+        beta = reduced.to_user @ solution
+        if restriction:
+            beta += conditioning.to_user @ restriction.origin
+            beta[list(restriction.held)] = list(restriction.held.values())
+        elif refine and n <= refinement.MOST_ROWS and n * system.width <= refinement.MOST_CELLS:
+            solution, beta, residual_norm = _refined(reduced, inverse, solution)
+    lost = ~np.isfinite(beta) | (np.abs(conditioning.to_user).max(axis=1) < 1e-300)
     if lost.any():
         label = problem.basis.terms[int(np.flatnonzero(lost)[-1])].label
         raise FitError(
@@ -171,22 +151,33 @@ def finish(
             "Change the units, or use fewer terms.",
             terms=[label],
         )
-    constraints = conditioning.constraints
-    curve = Curve(conditioning, solution if constraints is None else constraints @ solution)
+    weights = solution if reduced.mixing is None else reduced.base + reduced.mixing @ solution
     return Result(
-        problem, table, curve, beta, covariance_factor, residual_norm, reduced.spread_norm, n
+        problem,
+        table,
+        Combination((), weights, reduced.mixing, conditioning),
+        [term.label for term in problem.basis.terms],
+        beta,
+        reduced.to_user,
+        inverse,
+        residual_norm if n > free else 0.0,
+        reduced.spread_norm,
+        n,
+        free,
+        system.working,
     )
 
 
-def _refined(system: System, reduced: Reduced, solution: Floats) -> tuple[Floats, Floats, float]:
+def _refined(reduced: Reduced, inverse: Floats, solution: Floats) -> tuple[Floats, Floats, float]:
     """c, β and √Q to the last digits."""
-    problem, conditioning = system.problem, system.conditioning
-    used = np.flatnonzero(problem.usage.used)
-    rows = System(problem, conditioning, 0.0).rows(problem.table, used)
+    problem, conditioning = reduced.system.problem, reduced.system.conditioning
+    rows = replace(reduced.system, offset=0.0).rows(
+        problem.table, np.flatnonzero(problem.usage.used)
+    )
     design, y = rows[:, :-1], rows[:, -1]
-    if conditioning.constraints is not None:
-        design = design @ conditioning.constraints
-    correction, residual_norm = refinement.refine(design, y, reduced.factor, solution)
+    if reduced.mixing is not None:
+        design = design @ reduced.mixing
+    correction, residual_norm = refinement.refine(design, y, inverse, solution)
     if not np.isfinite(correction).all():  # Values near the ends of the floating-point range.
         return solution, conditioning.to_user @ solution, reduced.residual_norm
     beta = conditioning.user_coefficients(solution, correction)
@@ -197,34 +188,26 @@ def _refined(system: System, reduced: Reduced, solution: Floats) -> tuple[Floats
     return solution + correction, beta, residual_norm
 
 
-def _overflow(problem: Problem) -> FitError:
-    problem.require_finite()
-    return FitError("The fit overflows: the values are too large. Change their units.")
-
-
-def _rank_error(system: System, reduced: Reduced) -> FitError:
-    problem, conditioning = system.problem, system.conditioning
-    usage, terms = problem.usage, problem.basis.terms
+def _rank_error(reduced: Reduced) -> FitError:
+    problem, conditioning = reduced.system.problem, reduced.system.conditioning
     _, singular_values, directions = np.linalg.svd(reduced.factor / reduced.scales)
     null = (directions[singular_values < RANK_TOLERANCE * 2] / reduced.scales).T
     # A term is involved if it would carry a real share of a combination that vanishes.
     with np.errstate(all="ignore"):
-        sizes = np.abs(conditioning.to_user) @ (1 / reduced.scales)
-        shares = np.abs(conditioning.to_user @ null).max(axis=1) / sizes
-    labels = [term.label for term, share in zip(terms, shares, strict=True) if share > 1e-7]
-    error = dependence_error(labels or [term.label for term in terms])
+        sizes = np.abs(reduced.to_user) @ (1 / reduced.scales)
+        shares = np.abs(reduced.to_user @ null).max(axis=1) / sizes
+    every = [term.label for term in problem.basis.terms]
+    labels = [label for label, share in zip(every, shares, strict=True) if share > 1e-7]
+    error = dependence_error(labels or every)
     for newton in conditioning.newtons.values():
-        if len(newton.nodes) > 1 or newton.atom.operation in ("x", "column"):
-            distinct = np.unique(usage.gather(newton.atom))
-            name = write(newton.atom)
+        name, degree = write(newton.atom), len(newton.nodes)
+        if degree > 1 or newton.atom.operation in ("x", "column"):
+            distinct = np.unique(problem.usage.gather(newton.atom))
             if len(distinct) == 1 and len(labels) > 1:
-                return FitError(
-                    f"All values of {name} are equal ({distinct[0]:g}). {error}", terms=error.terms
-                )
-            if 1 < len(distinct) <= len(newton.nodes):
-                return FitError(
-                    f"{name} takes only {len(distinct)} different values, too few for degree "
-                    f"{len(newton.nodes)}. {error}",
-                    terms=error.terms,
-                )
+                cause = f"All values of {name} are equal ({distinct[0]:g})."
+            elif 1 < len(distinct) <= degree:
+                cause = f"{name} takes only {len(distinct)} different values, too few for degree {degree}."
+            else:
+                continue
+            return FitError(f"{cause} {error}", terms=error.terms)
     return error

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import Any
 
@@ -11,56 +11,140 @@ from regress_gui.data.errors import InputError
 from regress_gui.data.formula.names import rename
 
 _AXES = ("x", "y")
-_FORMULAS = ("basis", "where", "weights")
+
+
+def _option(default: Any, word: str, about: str, formula: bool = False, asks: bool = False) -> Any:
+    """`word` and `about` are its help on the command line. A `formula` may name columns. An
+    option that `asks` about the fit does not change it."""
+    return field(
+        default=default, metadata={"word": word, "about": about, "formula": formula, "asks": asks}
+    )
 
 
 @dataclass(frozen=True)
 class Specification:
-    x: str = ""
-    """A column's name, its position from 1, or a formula; empty for a guess. Likewise y."""
-    y: str = ""
-    basis: str = "poly(x, 1)"
-    omit: tuple[str, ...] = ()
-    """Labels of terms that are ticked off."""
-    where: str = ""
-    x_range: tuple[float, ...] = ()
-    """Low and high: only rows with x between them, ends included, are used."""
-    weights: str = ""
-    level: float = 0.95
-    """The confidence level of intervals."""
+    x: str = _option("", "X", "a column's name, its position from 1, or a formula", True)
+    y: str = _option("", "Y", "likewise; by default both are guessed", True)
+    basis: str = _option(
+        "poly(x, 1)", "TEXT", 'such as "poly(x, 2), fourier(x, 2, period=1)"', True
+    )
+    omit: tuple[str, ...] = _option((), "TERM", "leave out one term of a family; may be repeated")
+    equation: str = _option("", "TEXT", "a model with named parameters, in place of a basis", True)
+    start: str = _option("", "a=1,b=2", "starting values; those not given are searched for")
+    bounds: str = _option("", "a>0,1<b<5", "limits on an equation's parameters")
+    separate: str = _option("", "a,b", "parameters that each --group has its own value of")
+    hold: str = _option("", "b0=1", "coefficients held at a value", True)
+    through: str = _option("", "X,Y", "a point that the curve must pass through; several with ;")
+    where: str = _option("", "F", "use only the rows where this formula holds", True)
+    x_range: tuple[float, ...] = _option((), "LOW,HIGH", "use only the rows with x in this range")
+    test: str = _option(
+        "", "F", "rows held back to test the fit: a share such as 25%, or a formula", True
+    )
+    seed: int = _option(0, "N", "for the test rows, the folds and the bootstrap")
+    sigma: str = _option("", "F", "known errors of y: a column, a value, 5%, or sqrt(fit)", True)
+    sigma_x: str = _option("", "F", "known errors of x", True)
+    weights: str = _option("", "F", "relative weights, such as 1/x^2 or 1/fit^2", True)
+    method: str = _option("least-squares", "M", "or huber, minimax, ridge, lasso, svd, logistic")
+    penalty: str = _option(
+        "", "λ", "for ridge, lasso and logistic; cv (the default for the first two) chooses it"
+    )
+    rank: int = _option(0, "N", "singular values kept by svd; 0 keeps all that are not zero")
+    errors: str = _option(
+        "standard", "KIND", "or hc3 for unequal scatter, newey-west for autocorrelation"
+    )
+    lag: int = _option(-1, "N", "of newey-west; by default chosen from the residuals")
+    level: float = _option(0.95, "P", "of intervals and bands", asks=True)
+    derived: str = _option(
+        "", "F", 'quantities of the coefficients b0, b1, …, such as "g = 4pi^2/b1"', asks=True
+    )
+    at: str = _option("", "X,X", "values at which to evaluate the fit", asks=True)
+    area: str = _option("", "X,X", "two values between which to integrate it", asks=True)
+    part: tuple[str, ...] = _option(
+        (), "TERM", "use only these terms for --at and --area", asks=True
+    )
+    read_back: str = _option("", "Y,Y", "values of y for which to find x", asks=True)
+    replicates: int = _option(
+        1, "N", "measurements averaged in each value that is read back", asks=True
+    )
+    sample_weight: float = _option(
+        0.0, "W", "their weight, if it does not follow from the fit's", asks=True
+    )
+    tolerance: float = _option(
+        15.0, "PERCENT", "for reading back the standards of a calibration", asks=True
+    )
+    alpha: float = _option(
+        0.01, "P", "the risk of a false detection, for detection limits", asks=True
+    )
+    group: str = _option(
+        "", "COLUMN", "fit each value of this column separately too", True, asks=True
+    )
+    truth: str = _option(
+        "", "F", "the true function of x, if the data was generated", True, asks=True
+    )
+    learning_rate: float = _option(0.1, "R", "of gradient descent", asks=True)
+    batch: int = _option(0, "N", "rows in each step of gradient descent; 0 for all", asks=True)
+    steps: int = _option(100, "N", "of gradient descent", asks=True)
+    show: tuple[str, ...] = _option(
+        (), "NAME", "further tables, such as findings,statistics,anova", asks=True
+    )
 
     def updated(self, settings: Mapping[str, Any]) -> Specification:
-        """With settings that come from outside: a script, the command line or a project file."""
-        kinds = {field.name: str(field.type) for field in fields(self)}
+        """With settings that come from outside: a script or the command line."""
+        kinds = {option.name: str(option.type) for option in fields(self)}
         changes = {}
         for name, value in settings.items():
             try:
-                changes[name] = _converted(value, kinds[name])
+                changes[name] = _converted(value, kinds[name], ";" if name in _LISTS else ",")
             except (KeyError, TypeError, ValueError) as error:
                 raise InputError(f"{name} cannot be {value!r:.60}.") from error
         return replace(self, **changes)
 
-    def formulas(self) -> list[str]:
-        return [getattr(self, name) for name in (*_AXES, *_FORMULAS)]
+    def settings(self) -> dict[str, Any]:
+        """Those that differ from the defaults."""
+        values = ((option, getattr(self, option.name)) for option in fields(self))
+        return {option.name: value for option, value in values if value != option.default}
+
+    def fitted(self) -> Specification:
+        """Without the options that leave the fit as it is."""
+        asks = {option.name: option.default for option in fields(self) if option.metadata["asks"]}
+        if self.separate:
+            del asks["group"]
+        return replace(self, **asks)  # type: ignore[arg-type]
+
+    def formulas(self) -> dict[str, str]:
+        return {o.name: getattr(self, o.name) for o in fields(self) if o.metadata["formula"]}
 
     def renamed(self, old: str, new: str) -> Specification:
         """The same fit after the column `old` has been called `new`."""
-        changes: dict[str, Any] = {
-            name: rename(getattr(self, name), old, new, _AXES) for name in _FORMULAS
-        }
-        for name in _AXES:
-            text = getattr(self, name)
-            changes[name] = new if text == old else rename(text, old, new)
-        omit = tuple(rename(label, old, new, _AXES) for label in self.omit)
-        return replace(self, omit=omit, **changes)
+        changes: dict[str, Any] = {}
+        for name, text in self.formulas().items():
+            if name in (*_AXES, "sigma", "sigma_x", "weights", "group") and text == old:
+                changes[name] = new
+            else:
+                changes[name] = rename(text, old, new, () if name in _AXES else _AXES)
+        for name in ("omit", "part"):
+            changes[name] = tuple(rename(label, old, new, _AXES) for label in getattr(self, name))
+        return replace(self, **changes)
 
 
-def _converted(value: Any, kind: str) -> Any:
+_LISTS = ("at", "area", "read_back")
+
+
+def _converted(value: Any, kind: str, joint: str = ",") -> Any:
     if kind.startswith("tuple["):
         item = kind.removeprefix("tuple[").removesuffix(", ...]")
-        return tuple(
-            _converted(part, item) for part in ([value] if isinstance(value, str) else value)
+        parts = (
+            (value.split(",") if item == "float" else [value]) if isinstance(value, str) else value
         )
+        return tuple(_converted(part, item) for part in parts)
+    if kind == "str" and isinstance(value, Mapping):
+        return ", ".join(f"{name} = {item}" for name, item in value.items())
+    if kind == "str" and isinstance(value, Iterable) and not isinstance(value, str):
+        if len(items := list(value)) > 10_000 or (
+            joint == "," and items and isinstance(items[0], Real) and len(items) != 2
+        ):
+            raise TypeError("an array, where a column's name or a formula is wanted")
+        return f"{joint} ".join(map(str, items))
     if not isinstance(value, str | Real):
         raise TypeError(value)
-    return {"str": str, "float": float, "int": int, "bool": bool}[kind](value)
+    return {"str": str, "float": float, "int": int}[kind](value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from regress_gui.data import rows as row_sets
 from regress_gui.data.errors import InputError, counted, listed
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression, column, write
-from regress_gui.data.rows import CHUNK, NO_ROWS, Flags, Floats, Ids, Rows, among, as_ids
+from regress_gui.data.rows import CHUNK, NO_ROWS, Flags, Floats, Ids, Rows, among, as_ids, without
 from regress_gui.data.table import Table
 
 SAMPLE = 2_000
@@ -42,14 +42,15 @@ class Status(IntEnum):
     FILTERED_OUT = 4
     OUTSIDE_THE_RANGE = 5
     WITH_NO_WEIGHT = 6
-    DELETED = 7
+    HELD_BACK = 7
+    DELETED = 8
 
     @property
     def words(self) -> str:
         return self.name.lower().replace("_", " ")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Criteria:
     """What a row must meet to be used."""
 
@@ -58,6 +59,9 @@ class Criteria:
     where: Expression | None = None
     within: tuple[Expression, float, float] | None = None
     weights: Expression | None = None
+    test: Expression | None = None
+    held_back: Ids = field(default_factory=lambda: NO_ROWS)
+    """Rows drawn to test the fit, as are those for which `test` holds."""
 
     def status(self, table: Table, rows: Rows) -> NDArray[np.uint8]:
         values = Values(table, rows)
@@ -79,6 +83,9 @@ class Criteria:
         if self.where:
             passed = values.of(self.where)
             status[(passed == 0) | (np.isnan(passed) & (status == 0))] = Status.FILTERED_OUT
+        if self.test or len(self.held_back):
+            testing = values.of(self.test) > 0 if self.test else among(self.held_back, rows)
+            status[testing & (status == 0)] = Status.HELD_BACK
         status[row_sets.locate(table.excluded, rows)[0]] = Status.EXCLUDED
         status[row_sets.locate(table.deleted, rows)[0]] = Status.DELETED
         return status
@@ -182,6 +189,7 @@ class Usage:
         return int(np.count_nonzero(self.used[rows]))
 
     def moved(self, table: Table, names: Sequence[str]) -> int:
-        """How many used rows, added ones aside, differ from their measurements in these columns."""
-        moved = table.moved(names)
-        return self.count_used(moved[~among(table.added, moved)])
+        """How many measured rows differ from their measurements in these columns. One that was
+        moved out of the range or the filter has changed the fit too."""
+        status = self.status[without(table.moved(names), table.added)]
+        return int(np.count_nonzero((status != Status.EXCLUDED) & (status != Status.DELETED)))

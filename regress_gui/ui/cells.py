@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QApplication,
     QStyle,
@@ -51,6 +51,20 @@ def brief(value: float, digits: int = 5) -> str:
     if math.isnan(value):
         return "–"
     return f"{value:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+
+
+def shortened(
+    text: str, value: float, metrics: QFontMetrics, width: int, marked: bool = False
+) -> str:
+    """With as many digits as fit. If `marked`, a number left with few shows that it has more."""
+    digits = min(len(text), width // 6)
+    while metrics.horizontalAdvance(text) > width and digits:
+        text = brief(float(value), digits)
+        text, digits = (
+            ("≈" if marked and digits < 4 and float(text) != value else "") + text,
+            digits - 1,
+        )
+    return text
 
 
 class CellModel(QAbstractTableModel):
@@ -101,10 +115,9 @@ class CellDelegate(QStyledItemDelegate):
                     cell.aside,
                 )
             return
-        digits = min(len(text), width // 6)
-        while metrics.horizontalAdvance(text) > width and digits:
-            text, digits = brief(float(cell.value), digits), digits - 1
-        painter.drawText(rect, RIGHT, text)
+        painter.drawText(
+            rect, RIGHT, shortened(text, cell.value, metrics, width, marked=not cell.shown)
+        )
 
     def paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, row: int) -> None:
         if option.state & QStyle.StateFlag.State_Selected:

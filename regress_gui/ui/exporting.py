@@ -6,18 +6,26 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from regress_gui.export.coefficients import as_csv
 from regress_gui.export.formats import FORMATS, Format
 from regress_gui.export.record import Record
 from regress_gui.ui.files import Files, choose_to_save
 from regress_gui.ui.session import Session
+from regress_gui.ui.widgets import action
 
 
 class Exporter:
     def __init__(self, window: QWidget, session: Session, files: Files) -> None:
         self._window, self._session, self._files = window, session, files
+
+    def fill(self, menu: QMenu) -> None:
+        action(menu, "Copy &Coefficients", self.copy_coefficients, "Ctrl+Shift+C")
+        action(menu, "Copy &Equation", self.copy_equation)
+        menu.addSeparator()
+        for name, kind in FORMATS.items():
+            action(menu, f"{kind.title}…", partial(self.save, kind), *["Ctrl+E"] * (name == "csv"))
 
     def record(self) -> Record | None:
         session, state = self._session, self._session.state
@@ -52,3 +60,6 @@ class Exporter:
 
     def copy_coefficients(self) -> None:
         self.copy("the coefficients", partial(as_csv, separator="\t"))
+
+    def copy_equation(self) -> None:
+        self.copy("the equation", lambda record: str(record.result.equation))

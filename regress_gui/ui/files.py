@@ -138,16 +138,20 @@ class Files(QObject):
     def adjust_import(self) -> None:
         source = self._session.document.source
         if origin := source.path or self._pasted:
-            self._import_panel(origin, source.options, guarded=True)
+            self._import_panel(origin, source.options, again=True)
         else:
             self._session.warn("Import settings apply to a table that was opened or pasted.")
 
-    def _import_panel(self, origin: Path | str, options: ReadOptions, guarded: bool) -> None:
+    def _import_panel(self, origin: Path | str, options: ReadOptions, again: bool) -> None:
         from regress_gui.ui.importing import ImportPanel
 
         def take(document: Document) -> None:
-            adopt = partial(self._adopt, origin, document)
-            self.guard(adopt) if guarded else adopt()
+            if again:  # The same source read in another way: the model and the edits stay.
+                self._session.apply_slowly(
+                    replace(reload(document), label="Import Settings"), self._tell_notes
+                )
+            else:
+                self._adopt(origin, document)
 
         ImportPanel(self._window, self._session.jobs, origin, options, take).open()
 
@@ -188,11 +192,7 @@ class Files(QObject):
             self._tell_notes()
 
     def _tell_notes(self) -> None:
-        source = self._session.document.source
-        sheets = [f"Showing the sheet “{source.sheet}” of {len(source.sheets)}."] * (
-            len(source.sheets) > 1
-        )
-        if notes := [*sheets, *source.notes]:
+        if notes := self._session.document.source.notes:
             self._session.told.emit(
                 Message(" ".join(notes[:6]), remedies=(("Import settings…", self.adjust_import),))
             )

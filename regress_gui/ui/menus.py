@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from regress_gui.document import reshaping
 from regress_gui.document.opening import EXAMPLES
-from regress_gui.export.formats import FORMATS
 from regress_gui.ui import preferences, theme
 from regress_gui.ui.editing import Editing
 from regress_gui.ui.help import show_about, show_help
@@ -106,16 +105,7 @@ class Menus(QObject):
         )
         action(menu, "Save Project &As…", partial(files.save, rename=True), "Ctrl+Shift+S")
         self.export = menu.addMenu("&Export")
-        action(self.export, "Copy &Coefficients", window.exporter.copy_coefficients, "Ctrl+Shift+C")
-        action(self.export, "Copy &Equation", window.plots.copy_equation)
-        self.export.addSeparator()
-        for name, kind in FORMATS.items():
-            action(
-                self.export,
-                f"{kind.title}…",
-                partial(window.exporter.save, kind),
-                *["Ctrl+E"] * (name == "csv"),
-            )
+        window.exporter.fill(self.export)
         menu.addSeparator()
         action(menu, "&Quit", window.close, "Ctrl+Q")
 

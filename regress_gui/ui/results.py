@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.document import edits
-from regress_gui.export.record import STATISTICS, coefficients
+from regress_gui.export.record import coefficients
 from regress_gui.export.rounding import rounded_together
+from regress_gui.model.analyses.glossary import headline, words
 from regress_gui.model.result import Result
 from regress_gui.model.usage import FitError
-from regress_gui.ui.cells import Cell, Grid, brief
+from regress_gui.ui.cells import Cell, Grid, brief, shortened
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.widgets import (
     STRETCH,
     Elided,
     Label,
     Notice,
+    clear,
     column,
     having,
     pretty,
@@ -37,47 +40,64 @@ class ResultPanel(QWidget):
         self.problem = Notice(stacked=True)
         self.notes = Label(tone="muted", wrap=True)
         self.values: dict[str, Elided] = {}
-        grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
-        for index, statistic in enumerate(STATISTICS):
-            label = Label(statistic.label, "muted")
-            value = self.values[statistic.attribute] = Elided(right=True)
-            value.setAccessibleName(statistic.label)
-            for offset, widget in enumerate((label, value)):
-                widget.setToolTip(tip(statistic.definition))
-                grid.addWidget(widget, index // 2, 3 * (index % 2) + offset)
-        grid.setColumnStretch(1, 5)
-        grid.setColumnStretch(4, 4)
-        grid.setColumnMinimumWidth(2, 4)
+        self._grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
+        self._grid.setColumnStretch(1, 1)
+        self._grid.setColumnStretch(4, 1)
+        self._grid.setColumnMinimumWidth(2, 2)
+        self._list(["q", "rmse", "r_squared", "adjusted_r_squared", "n", "dof"])
         copier = small_button("Copy", "Copy the coefficients at full precision", copy)
         heading = row(Label("Result", bold=True), STRETCH, copier)
         self.setLayout(
             layout := column(
-                heading, self.problem, self.table, grid, self.notes, margin=(4, 0, 8, 4), spacing=4
+                heading,
+                self.problem,
+                self.table,
+                self._grid,
+                self.notes,
+                margin=(4, 0, 8, 4),
+                spacing=4,
             )
         )
         layout.setStretchFactor(self.table, 1)
         session.changed.connect(self._show)
 
+    def _list(self, keys: list[str]) -> None:
+        clear(self._grid)
+        self.values = {key: Elided(right=True) for key in keys}
+        for index, (key, value) in enumerate(self.values.items()):
+            label, definition = words(key)
+            value.setAccessibleName(label)
+            for offset, widget in enumerate((Label(label, "muted"), value)):
+                widget.setToolTip(tip(definition))
+                self._grid.addWidget(widget, index // 2, 3 * (index % 2) + offset)
+
     def _show(self) -> None:
         state = self._session.state
         for widget in (self.table, *self.values.values()):
-            widget.setEnabled(not state.pending)
-        if state.pending:
+            widget.setEnabled(not state.stale)
+        if state.stale:
             return
         result = state.result
         self.problem.tell(self._problem())
-        self.table.fill(_headings(state.specification.level), _rows(result) if result else [])
-        for attribute, value in self.values.items():
-            value.setText(_statistic(attribute, getattr(result, attribute)) if result else "–")
+        self.table.fill(*(_table(result) if result else (_headings(0.95)[:2], [])))
+        statistics = headline(result) if result else dict.fromkeys(self.values, math.nan)
+        if list(statistics) != list(self.values):
+            self._list(list(statistics))
+        for key, value in self.values.items():
+            text = _statistic(key, statistics[key])
+            value.setText(
+                shortened(text, statistics[key], self.fontMetrics(), max(value.width(), 50))
+            )
         if state.dragged is None:
-            notes = " ".join(result.notes) if result else ""
+            notes = " ".join(result.notes[len(result.doubts) :]) if result else ""
             self.notes.say(notes if len(notes) < 170 else notes[:160] + "…")
             self.notes.setToolTip(tip(notes))
 
     def _problem(self) -> Message | None:
         session, state = self._session, self._session.state
         if (error := state.attempt.error) is None:
-            return None
+            doubts = state.result.doubts if state.result else ()
+            return Message(" ".join(doubts), "warning") if doubts else None
         if not state.table.row_count:
             return Message("Type or paste numbers into the table, or open a file.")
         remedies: list[tuple[str, Callable[[], object]]] = []
@@ -88,6 +108,13 @@ class ResultPanel(QWidget):
             omit = (*state.specification.omit, *error.terms)
             label = f"Tick off {pretty(error.terms[0]):.24}"
             remedies.append((label, partial(session.specify, "Tick Off Term", omit=omit)))
+        if "too few for degree" in str(error) or " need at least " in str(error):
+            shortest = partial(session.apply, edits.choose_method("svd"))
+            remedies.append(("Minimum-norm solution", shortest))
+        if "classes are separated" in str(error):
+            remedies.append(
+                ("Add a ridge penalty", partial(session.specify, "Add Penalty", penalty="1"))
+            )
         return Message(str(error), "error", tuple(remedies))
 
 
@@ -112,16 +139,36 @@ def _headings(level: float) -> list[tuple[str, str]]:
     ]
 
 
+def _table(result: Result) -> tuple[list[tuple[str, str]], list[list[Cell]]]:
+    """Only the columns that hold for this kind of fit."""
+    headings, rows = _headings(result.level), _rows(result)
+    if result.unit_factor is None:
+        return headings[:2], [cells[:2] for cells in rows]
+    if (scaled := result.scaled_errors) is not None:
+        headings[2] = ("from σ", "The standard error that follows from σ as it was stated.")
+        headings[4] = (
+            "scaled",
+            "The standard error from the scatter about the curve: the first times √(reduced χ²).",
+        )
+        for cells, error in zip(rows, scaled.tolist(), strict=True):
+            cells[4] = Cell(error, rounded_together(0, error)[1])
+        order = [0, 1, 2, 4, 3, 5]
+        return [headings[k] for k in order], [[cells[k] for k in order] for cells in rows]
+    if result.scale_known:
+        headings[4] = ("z", headings[4][1])
+    return headings, rows
+
+
 def _rows(result: Result) -> list[list[Cell]]:
     straight = result.terms in (["1", "x"], ["x", "1"], ["x"])
-    words = {"1": "intercept", "x": "slope"} if straight else {"1": "constant"}
+    asides = {"1": "intercept", "x": "slope"} if straight else {"1": "constant"}
     rows = []
     for term, beta, error, t, p, low, high in coefficients(result):
         shown, shown_error = rounded_together(beta, error)
         half = high - beta
         rows.append(
             [
-                Cell(term, pretty(term), aside=words.get(term, "")),
+                Cell(term, pretty(term), aside=asides.get(term, "")),
                 Cell(beta, shown),
                 Cell(error, shown_error),
                 Cell(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,7 +20,7 @@ from regress_gui.document.history import History
 from regress_gui.document.view import View
 from regress_gui.export.scenes import Subject
 from regress_gui.model.axes import Axes
-from regress_gui.model.dragging import follower
+from regress_gui.model.dragging import follower, needs_only_the_factor
 from regress_gui.model.fitting import Attempt, attempt
 from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
@@ -38,6 +39,13 @@ class State:
     """The fit is still being computed, and `attempt` is empty."""
     dragged: int | None = None
     """The row in hand. Only that row differs from the last state before the drag."""
+
+    lagging: bool = False
+    """During a drag: the fit is still that of an earlier frame."""
+
+    @property
+    def stale(self) -> bool:
+        return self.pending or self.lagging
 
     @property
     def table(self) -> Table:
@@ -64,6 +72,7 @@ class Message:
 class _Drag:
     row: int
     start: State
+    patience: float
     refit: Callable[[Table], Attempt] | None = None
     cells: Mapping[str, float] = field(default_factory=dict)
 
@@ -94,6 +103,8 @@ class Session(QObject):
         self.saved: Document | None = self.document
         """The version that is safe in a file."""
         self._drag: _Drag | None = None
+        self._last: Result | None = None
+        self._fit_seconds = 0.0
 
     @property
     def document(self) -> Document:
@@ -127,7 +138,7 @@ class Session(QObject):
         """Whether the edit was possible. Edits of one `gesture` are undone together."""
         self.end_drag(keep=False)
         if edit.changes_data and self.locked:
-            self.told.emit(Message(LOCKED, remedies=(("Unlock", partial(self.lock, False)),)))
+            self.told.emit(Message(LOCKED, "error", (("Unlock", partial(self.lock, False)),)))
             return False
         try:
             document = edit.apply(self.document)
@@ -186,10 +197,13 @@ class Session(QObject):
         self.end_drag(keep=False)
         self.locked = locked
         settings().setValue("locked", locked)
+        self.edited.emit()
         self.viewed.emit()
 
     def begin_drag(self, row: int) -> None:
-        drag = self._drag = _Drag(row, self.state)
+        drag = self._drag = _Drag(
+            row, self.state, 0.1 if self._fit_seconds < 0.03 or self._streams() else 0.008
+        )
 
         def ready(refit: Callable[[Table], Attempt]) -> None:
             drag.refit = refit
@@ -199,12 +213,30 @@ class Session(QObject):
         work = partial(follower, self.state.attempt, self.state.specification, row)
         self.jobs.run("drag", "Preparing the drag", work, ready)
 
+    def _streams(self) -> bool:
+        return bool(self.state.result and needs_only_the_factor(self.state.result))
+
     def drag_to(self, cells: Mapping[str, float]) -> None:
-        if drag := self._drag:
-            drag.cells = cells
-            if drag.refit:
-                document = edits.move_point(drag.row, cells).apply(self.document)
-                self._show(State(document, drag.refit(document.table), dragged=drag.row))
+        """A fit that takes longer than a frame lags behind the point, and is shown as stale."""
+        if not (drag := self._drag):
+            return
+        drag.cells = cells
+        document = edits.move_point(drag.row, cells).apply(self.document)
+
+        def done(outcome: Attempt) -> None:
+            self._show(State(document, outcome, dragged=drag.row))
+            if drag.cells is not cells:
+                self.drag_to(drag.cells)
+
+        free = drag.refit and "drag" not in self.jobs.running
+        if not (
+            free
+            and drag.refit
+            and self.jobs.run(
+                "drag", "", partial(drag.refit, document.table), done, patience=drag.patience
+            )
+        ):
+            self._show(State(document, self.state.attempt, dragged=drag.row, lagging=True))
 
     def end_drag(self, keep: bool) -> None:
         drag, self._drag = self._drag, None
@@ -222,12 +254,15 @@ class Session(QObject):
         table = document.table
         self.jobs.patience = 0.25 if table.size <= _SMALL_TABLE else 0.06
         self.selection = without(self.selection[self.selection < table.size], table.deleted)
+        began = time.monotonic()
+
+        def done(outcome: Attempt) -> None:
+            self._last, self._fit_seconds = outcome.result, time.monotonic() - began
+            self._show(State(document, outcome))
+
+        work = partial(attempt, table, document.specification, self._last)
         if not self.jobs.run(
-            "fit",
-            "Fitting",
-            partial(attempt, table, document.specification),
-            lambda outcome: self._show(State(document, outcome)),
-            lambda error: self._show(State(document, Attempt(error=error))),
+            "fit", "Fitting", work, done, lambda error: done(Attempt(error=error))
         ):
             self._show(State(document, pending=True))
 

@@ -31,7 +31,7 @@ class MainWindow(QMainWindow):
         self.files = Files(self, session)
         self.exporter = Exporter(self, session, self.files)
         self.data = DataPanel(session)
-        self.plots = PlotPanel(session)
+        self.plots = PlotPanel(session, self.exporter.copy_equation)
         self.model = ModelPanel(session)
         self.results = ResultPanel(session, self.exporter.copy_coefficients)
         self.status = StatusBar(session)
@@ -47,7 +47,7 @@ class MainWindow(QMainWindow):
             self.panels.addWidget(panel)
             self.panels.setStretchFactor(self.panels.count() - 1, stretch)
         self.setCentralWidget(
-            boxed(layout := column(self.offer, self.notice, self.panels, spacing=0))
+            boxed(layout := column(self.offer, self.panels, self.notice, spacing=0))
         )
         layout.setStretchFactor(self.panels, 1)
         self.setStatusBar(self.status)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -24,10 +26,17 @@ class Values:
     def __init__(self, table: Table, rows: Rows, x: Floats | None = None) -> None:
         """`x`, if given, stands for the chosen x in place of its own formula."""
         self._table = table
-        self._rows = rows
+        self.rows = rows
         self._x = x
         self._known: dict[tuple[Any, ...], Any] = {}
         self.count = count(rows)
+
+    def given(self, values: Mapping[Expression, Any]) -> Values:
+        """The same rows, with values for parameters or for the fit. What is known already holds
+        no parameter, and is kept."""
+        other = copy(self)
+        other._known = {**self._known, **values}  # type: ignore[dict-item]
+        return other
 
     def of(self, expression: Expression) -> Floats:
         """One value a row. The array may be shared: do not write to it."""
@@ -57,12 +66,12 @@ class Values:
         if operation == "constant":
             return np.float64(value[1])
         if operation == "row":
-            return as_ids(self._rows) + 1.0
+            return as_ids(self.rows) + 1.0
         if operation == "list":
             return value
         if operation == "matches":
             if (texts := self._known.get(("texts", value[0]))) is None:
-                texts = self._known["texts", value[0]] = self._table[value[0]].texts(self._rows)
+                texts = self._known["texts", value[0]] = self._table[value[0]].texts(self.rows)
             return (texts == value[1]).cast(float).to_numpy()
         compute = _OPERATIONS[operation].compute
         if operation == "bspline":
@@ -75,7 +84,7 @@ class Values:
         source, clock = self._table[name], self._table.clock
         if source.formula:
             return self._value(Names(self._table).formula(source.formula))
-        values = source.values(self._rows)
+        values = source.values(self.rows)
         if source.kind == "time" and clock:
             return (values + (source.origin - clock.origin)) / clock.seconds
         return values

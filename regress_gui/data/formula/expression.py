@@ -18,6 +18,7 @@ class Expression(NamedTuple):
 
     - number: `value` is a float. constant: (its name, a float). list: a tuple of floats.
     - column: `value` is the name. matches: (a text column's name, the text).
+    - parameter: `value` is its name. fit: the fitted value. Both are given at evaluation.
     - row: the row's number, from 1.
     - x: the chosen x, whose own formula is the one operand. A prediction supplies it directly.
     """
@@ -78,6 +79,7 @@ def product(*factors: Expression) -> Expression:
 
 
 ONE = number(1)
+FIT = Expression("fit")
 PI = Expression("constant", (), ("pi", 3.141592653589793))
 
 
@@ -99,8 +101,8 @@ def write(expression: Expression, x: str | None = None, at_least: int = 0) -> st
         text, level = number_text(value), SIGN if value < 0 else ATOM
     elif operation == "constant":
         text = value[0]
-    elif operation == "row":
-        text = "row"
+    elif operation in ("row", "fit", "parameter"):
+        text = value or operation
     elif operation == "list":
         text = f"[{', '.join(map(number_text, value))}]"
     elif operation == "column":

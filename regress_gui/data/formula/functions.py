@@ -92,12 +92,8 @@ _PLAIN = "sin cos tan sinh cosh tanh exp expm1 log10 log2 log1p sqrt cbrt abs si
 _INVERSE = "sin cos tan sinh cosh tanh"
 FUNCTIONS = {
     **{name: Function(1, getattr(np, name)) for name in _PLAIN.split()},
-    **{
-        prefix + name: Function(1, getattr(np, "arc" + name))
-        for name in _INVERSE.split()
-        for prefix in ("a", "arc")
-    },
-    **{name: Function(1, _special(name)) for name in ("erf", "erfc", "gamma")},
+    **{"a" + name: Function(1, getattr(np, "arc" + name)) for name in _INVERSE.split()},
+    **{name: Function(1, _special(name)) for name in ("erf", "erfc", "gamma", "digamma")},
     "ln": Function(1, np.log),
     "round": Function(1, _round),
     "atan2": Function(2, np.arctan2),

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from regress_gui.data import limits
@@ -28,6 +30,8 @@ class Names:
     x: Expression | None = None
     """What a bare x means; without it, x is a column like any other. Likewise y."""
     y: Expression | None = None
+    extra: Mapping[str, Expression] = field(default_factory=dict)
+    """Further names, such as fit or b0. They go before a column's, unless that is in backticks."""
 
     def formula(self, text: str) -> Expression:
         return self.expression(parse(text))
@@ -102,6 +106,8 @@ class Names:
         word, bare = node.word, node.kind == "name"
         if bare and (chosen := {"x": self.x, "y": self.y}.get(word)):
             return chosen
+        if word in self.extra and (bare or word not in self.table):
+            return self.extra[word]
         if word in self.table:
             return column(word)
         if bare and word in _CONSTANTS:
@@ -112,8 +118,10 @@ class Names:
             return self._duration(node)
         if word in FUNCTIONS:
             raise node.error(f"{word} is a function: write {word}(x).")
+        if (start := word.removesuffix("x")) in FUNCTIONS:
+            raise node.error(f"Write {start}(x), with parentheses.")
         chosen_names = ["x", "y"] if self.x else []
-        close = nearest(word, [*self.table.names, *_CONSTANTS, *chosen_names]) or next(
+        close = nearest(word, [*self.table.names, *self.extra, *_CONSTANTS, *chosen_names]) or next(
             (name for name in self.table.names if name.startswith(word)), None
         )
         spelled = close if close in chosen_names else close and quote(close)
@@ -148,7 +156,7 @@ class Names:
         return None
 
     def _call(self, node: Node) -> Expression:
-        name, arguments = node.word.lower(), node.children
+        name, arguments = _function_name(node.word), node.children
         if name not in FUNCTIONS:
             raise FormulaError(
                 self._unknown_function(node.word), node.start, node.start + len(node.word)
@@ -180,6 +188,11 @@ class Names:
             return f"{word} is not a function. Write {word}*(…) to multiply."
         close = nearest(word, FUNCTIONS)
         return f"There is no function {word}." + (f" Did you mean {close}?" if close else "")
+
+
+def _function_name(word: str) -> str:
+    """arcsin is asin."""
+    return re.sub("^arc", "a", word.lower())
 
 
 def sources(table: Table, *expressions: Expression) -> tuple[str, ...]:
@@ -214,7 +227,7 @@ def rename(text: str, old: str, new: str, chosen: tuple[str, ...] = ()) -> str:
         following = words[index + 1].word if index + 1 < len(words) else ""
         if token.kind == "symbol" and token.word == "(":
             before = words[index - 1]
-            nesting.append(before.kind == "name" and before.word.lower() not in FUNCTIONS)
+            nesting.append(before.kind == "name" and _function_name(before.word) not in FUNCTIONS)
         elif token.kind == "symbol" and token.word == ")" and nesting:
             nesting.pop()
         in_family = bool(nesting and nesting[-1])

@@ -1,0 +1,1 @@
+"""Further results of a fit, each a small table. They use only what every result has."""

@@ -37,7 +37,7 @@ def widened(scene: Scene, frame: Frame) -> Frame:
     for new, old in ((wanted.x, frame.x), (wanted.y, frame.y)):
         span = new.high - new.low
         inside = old.low <= new.low + span / 19 and new.high - span / 19 <= old.high
-        if not inside or span < (old.high - old.low) / 4:
+        if not inside or span < (old.high - old.low) / 2:
             return wanted
     return frame
 
@@ -117,18 +117,26 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self.picture = Picture(survey, self.devicePixelRatioF(), self.zoom)
             self._set_frame(survey.frame if framing else self.frame)
 
-        if self.isVisible():
-            quick = self._jobs.patience > 0.1 or scene is not self.plotted
-            self._jobs.run(self, "", work, done, patience=None if quick else 0)
+        if not self.isVisible():
+            return
+        patience = self._jobs.patience if self._jobs.patience > 0.1 else 0
+        if (
+            not self._jobs.run(self, "", work, done, patience=patience)
+            and framing is not everything
+        ):
+            # The lines need no survey, so they do not wait for it.
+            self.plotted, self._dragged = scene, None
+            self.stale |= any(points.follows_fit and points.are_rows for points in scene.points)
+            self.viewport().update()
 
-    def follow(self, scene: Scene, row: int) -> None:
+    def follow(self, scene: Scene, row: int, stale: bool = False) -> None:
         """Show one frame of a drag. The axes and the cached points hold still."""
         if self._wanted:
             self._jobs.drop(self)
             self._wanted = None
         if self.picture and self._dragged != row:
             self.picture = Picture(self.picture.survey, self.devicePixelRatioF(), self.zoom, row)
-        self.plotted, self.stale, self._dragged = scene, False, row
+        self.plotted, self.stale, self._dragged = scene, stale, row
         self.viewport().update()
 
     def refresh(self) -> None:
@@ -145,7 +153,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def look_at(self, x: Scale, y: Scale) -> None:
         self._set_frame(Frame(x, y))
+        stale = self.stale
         self.refresh()
+        self.stale &= stale
 
     def share_x(self, x: Scale) -> None:
         """Take the x axis of a linked plot, also for a scene that is still on its way."""
@@ -252,7 +262,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if self.picture:
             self.picture.paint(painter, frame)
             if self._dragged is not None:
+                painter.setOpacity(1)
                 self.picture.paint_moving(painter, scene, frame)
+                painter.setOpacity(0.35 if self.stale else 1)
         for line in scene.lines:
             look = style(line.style)
             look = replace(look, size=look.size * self.zoom)

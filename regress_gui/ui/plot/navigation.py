@@ -139,7 +139,12 @@ class Navigable(Canvas):
         self.highlight(self.session.selection)
 
     def row_at(self, place: QPointF) -> int | None:
-        if not self.picture or self.stale or self.picture.survey.frame != self.frame:
+        if (
+            not self.picture
+            or self.stale
+            or self._wanted
+            or self.picture.survey.frame != self.frame
+        ):
             return None
         return self.picture.survey.row_at(place.x(), place.y(), REACH * self.zoom)
 

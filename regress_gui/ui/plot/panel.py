@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QSplitter, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
 
 from regress_gui.document import edits
 from regress_gui.export.scene import Scene
@@ -22,7 +23,7 @@ _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table.
 
 
 class PlotPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, copy_equation: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
         self.equation = Elided(lines=2)
@@ -43,7 +44,7 @@ class PlotPanel(QWidget):
         self.splitter.addWidget(self.plot)
         self.splitter.addWidget(self.tabs)
         self.splitter.setSizes([7300, 2700])
-        copy = small_button("Copy", "Copy the equation at full precision", self.copy_equation)
+        copy = small_button("Copy", "Copy the equation at full precision", copy_equation)
         # The strip always has its room, so that the plot never jumps under the pointer.
         self.strip.setFixedHeight(copy.sizeHint().height() + 8)
         self.setLayout(
@@ -65,11 +66,6 @@ class PlotPanel(QWidget):
         self.editor.tool = tool
         self._show_strip()
 
-    def copy_equation(self) -> None:
-        if result := self._session.state.result:
-            QApplication.clipboard().setText(str(result.equation))
-            self._session.hinted.emit("Copied the equation.")
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_equation()
 
@@ -85,7 +81,7 @@ class PlotPanel(QWidget):
 
     def _show(self) -> None:
         session, state = self._session, self._session.state
-        self.equation.setEnabled(not state.pending)
+        self.equation.setEnabled(not state.stale)
         if state.pending:
             self.plot.wait()
             self.residuals.wait()
@@ -96,8 +92,8 @@ class PlotPanel(QWidget):
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
         scenes = (fit_scene(subject), residual_scene(subject)) if subject else (Scene(), Scene())
         if state.dragged is not None:
-            self.plot.follow(scenes[0], state.dragged)
-            self.residuals.follow(scenes[1], state.dragged)
+            self.plot.follow(scenes[0], state.dragged, state.lagging)
+            self.residuals.follow(scenes[1], state.dragged, state.lagging)
             return
         self.plot.selection = self.residuals.selection = session.selection
         self.plot.present(scenes[0], self._framing(scenes[0]))
@@ -157,8 +153,16 @@ class PlotPanel(QWidget):
     def _show_strip(self) -> None:
         session, result = self._session, self._session.state.result
         if result and result.altered:
-            revert = ("Revert", partial(session.apply, edits.revert()))
-            self.strip.tell(Message(f"This fit rests on {result.altered}.", "warning", (revert,)))
+            remedies = [("Revert", partial(session.apply, edits.revert()))]
+            if result.added_points:
+                remedies.append(
+                    ("Keep added as data", partial(session.apply, edits.accept_added()))
+                )
+            self.strip.tell(
+                Message(f"This fit rests on {result.altered}.", "warning", tuple(remedies))
+            )
+        elif not session.state.table.row_count:
+            self.strip.tell(Message("Type x, press Tab, type y, press Enter."))
         elif session.locked and self.editor.tool in ("move", "add"):
             self.strip.tell(
                 Message("The data is locked. Points can be selected and excluded, not moved.")

@@ -211,7 +211,11 @@ class DataModel(CellModel):
         problem, result, muted = self.state.attempt.problem, self.state.result, theme.tone("muted")
         status = problem.usage.status[rows].tolist() if problem else [0] * len(rows)
         if place == TICK:
-            return [Cell("", hint=f"Left out: {Status(s).words}" if s else "") for s in status]
+            reasons = (self.table.reasons.get(row) for row in rows.tolist())
+            return [
+                Cell("", hint=f"Left out: {reason or Status(s).words}" if s else "")
+                for s, reason in zip(status, reasons, strict=True)
+            ]
         if column := self.column_at(place):
             return self._data_cells(rows, column, [muted if s else None for s in status])
         if result is None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.data.formula.syntax import quote
 from regress_gui.data.rows import row_set
 from regress_gui.data.table import Table
-from regress_gui.model.axes import axis_text
+from regress_gui.model.axes import axis_text, columns_in
 from regress_gui.ui.fields import FormulaChoice, FormulaEdit
 from regress_gui.ui.session import Session
 from regress_gui.ui.table.commands import Commands
@@ -126,12 +126,27 @@ class DataPanel(QWidget):
             changes[other] = getattr(before, letter)
         if changes.get("x", before.x) != before.x:
             changes["x_range"] = ()
+        # An error belongs to its measured column, and does not pass to another.
+        table = self._session.document.table
+        for axis, errors in (("x", ["sigma_x"]), ("y", ["sigma", "sigma_x"])):
+            old, new = (
+                columns_in(table, str(t))
+                for t in (getattr(before, axis), changes.get(axis, getattr(before, axis)))
+            )
+            if old and not set(old) & set(new):
+                changes |= dict.fromkeys(errors, "")
         self._session.specify(f"Choose {letter}", spell, **changes)
 
     def _opened(self) -> None:
         self._arranged_for, self._ordered_for = None, ()
         self.view.selectionModel().clear()
         self.view.scrollToTop()
+        if not self._session.document.table.size:
+            QTimer.singleShot(0, self, self._ready_to_type)
+
+    def _ready_to_type(self) -> None:
+        self.view.setCurrentIndex(self.model.index(0, 1))
+        self.view.setFocus()
 
     def _viewed(self) -> None:
         view = self._session.view

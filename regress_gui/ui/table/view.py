@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QHeaderView,
@@ -73,7 +73,9 @@ class Delegate(CellDelegate):
             box.palette, box.rect = option.palette, QRect(0, 0, 13, 13)
             box.rect.moveCenter(option.rect.center())
             flags = QStyle.StateFlag
-            box.state = flags.State_Enabled | (flags.State_On if ticked else flags.State_Off)
+            left_out = self._model.cell(index.row(), TICK).hint  # For a reason other than the tick.
+            mark = flags.State_NoChange if left_out else flags.State_On
+            box.state = flags.State_Enabled | (mark if ticked else flags.State_Off)
             self._view.style().drawPrimitive(
                 QStyle.PrimitiveElement.PE_IndicatorCheckBox, box, painter
             )
@@ -103,6 +105,8 @@ class DataView(QTableView):
         super().__init__()
         having(self, wordWrap=False, cornerButtonEnabled=True, tabKeyNavigation=False)
         self.source = model
+        self._tabbed_from = 0
+        """The column to which Enter returns after Tab."""
         model.setParent(self)
         self.header = Header(Qt.Orientation.Horizontal, self)
         self.setHorizontalHeader(self.header)
@@ -128,7 +132,11 @@ class DataView(QTableView):
             most = 9 if column and column.kind == "number" else 23
             title = f"{header.marks.get(place, '')} {model.title(place)[:16]}".strip()
             widths[place] = (
-                max(min(longest or 6.5, most) * digit, metrics.horizontalAdvance(title)) + 10
+                max(
+                    min(max(longest, 5) if longest else 6.5, most) * digit,
+                    metrics.horizontalAdvance(title),
+                )
+                + 10
             )
         room = self.width() - self.verticalHeader().sizeHint().width() - widths[TICK] - 18
         squeeze = room / (sum(widths[place] for place in leading) or room)
@@ -199,13 +207,39 @@ class DataView(QTableView):
             self.data_places(),
         )
         if hint == hints.SubmitModelCache:
-            row += 1
+            row, place, self._tabbed_from = row + 1, self._tabbed_from or place, 0
         elif hint in (hints.EditNextItem, hints.EditPreviousItem) and place in places:
+            self._tabbed_from = self._tabbed_from or place
             step = 1 if hint == hints.EditNextItem else -1
             down, across = divmod(places.index(place) + step, len(places))
             row, place = max(0, row + down), places[across]
         if hint not in (hints.NoHint, hints.RevertModelCache) and row < self.source.rowCount():
             self.setCurrentIndex(self.source.index(row, place))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._tabbed_from = 0
+
+    def event(self, event: QEvent) -> bool:
+        """A letter typed on a cell belongs to the cell, and is no tool's shortcut."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            one_cell = (
+                self.selectionModel().selection().count()
+                == 1
+                == self.selectionModel().selection().at(0).width()
+            )
+            commanded = event.modifiers() & (
+                Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+            )
+            if (
+                one_cell
+                and not commanded
+                and event.text().isalpha()
+                and self.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable
+            ):
+                event.accept()
+                return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (

@@ -1,0 +1,108 @@
+"""Quantities that are formulas of the coefficients, with errors from the full covariance."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from regress_gui.data.formula.calculus import derivative
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import Expression, apply, write
+from regress_gui.data.formula.names import Names
+from regress_gui.data.formula.syntax import Node
+from regress_gui.data.table import Table, unique_names
+from regress_gui.model import typed
+from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.basis_text import source
+from regress_gui.model.problem import located
+from regress_gui.model.result import Result, row_norms
+
+_NOTHING = Table((), 1)
+
+
+def coefficient(index: int) -> Expression:
+    return Expression("parameter", (), f"b{index}")
+
+
+def typed_quantities(text: str, terms: list[str]) -> list[tuple[str, Expression]]:
+    """A later formula may use an earlier one's name."""
+    known = {name: coefficient(index) for name, index in typed.coefficient_names(terms).items()}
+    quantities = []
+    for name, node in typed.assignments(text):
+        _require_known(node, known)
+        expression = Names(_NOTHING, extra=known).expression(node)
+        quantities.append((name or source(text, node), expression))
+        known = (
+            {**known, name: expression}
+            if name and sum(1 for _ in expression.walk()) < 500
+            else known
+        )
+    return quantities
+
+
+def _require_known(node: Node, known: dict[str, Expression]) -> None:
+    if node.kind in ("name", "quoted") and node.word not in (*known, "pi", "π", "deg"):
+        raise node.error(
+            f"There is no coefficient {node.word}. They are b0, b1, … in the order of the result."
+        )
+    for child in node.children:
+        _require_known(child, known)
+
+
+def _waves(result: Result) -> list[tuple[str, Expression]]:
+    """a·sin θ + b·cos θ = A·sin(θ + φ)."""
+    terms = result.problem.basis.terms
+    places = {t.expression: result.terms.index(t.label) for t in terms if t.label in result.terms}
+    quantities = []
+    for sine, index in places.items():
+        if (
+            sine.operation == "sin"
+            and (other := places.get(sine._replace(operation="cos"))) is not None
+        ):
+            angle, a, b = write(sine.operands[0], "x"), coefficient(index), coefficient(other)
+            quantities += [
+                (f"amplitude of {angle}", apply("hypot", a, b)),
+                (f"phase of {angle}", apply("atan2", b, a)),
+            ]
+    return quantities
+
+
+def automatic(result: Result) -> list[tuple[str, Expression]]:
+    """Those that the basis itself suggests."""
+    return _waves(result)
+
+
+def derived(result: Result) -> Sheet:
+    with located("derived quantities", result.specification.derived):
+        quantities = typed_quantities(result.specification.derived, result.terms)
+    own, rows = automatic(result), []
+    places = {coefficient(index): index for index in range(len(result.terms))}
+    values = Values(_NOTHING, slice(0, 1)).given(
+        {b: result.coefficients[k] for b, k in places.items()}
+    )
+    for name, expression in (*quantities, *own):
+        gradient = np.zeros(len(places))
+        for part in set(expression.walk()) & places.keys():
+            gradient[places[part]] = values.of(derivative(expression, part))[0]
+        with np.errstate(all="ignore"):
+            error = float(row_norms((gradient @ result.covariance_factor)[None])[0])
+        value, half = float(values.of(expression)[0]), result.coverage * error
+        rows.append((name, value, error, value - half, value + half))
+    phases = (
+        "Phases are φ in A·sin(θ + φ), in radians."
+        if any(name.startswith("phase of") for name, _ in own)
+        else ""
+    )
+    return Sheet.of("Derived quantities", "quantity value standard_error low high", rows, phases)
+
+
+def _matrix(title: str, result: Result, matrix: np.ndarray) -> Sheet:
+    first, *keys = unique_names(["term", *result.terms])
+    return Sheet(title, {first: result.terms, **dict(zip(keys, matrix.T, strict=True))})
+
+
+def covariance(result: Result) -> Sheet:
+    return _matrix("Covariance", result, result.covariance)
+
+
+def correlation(result: Result) -> Sheet:
+    return _matrix("Correlation", result, result.correlation)

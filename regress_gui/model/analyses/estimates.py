@@ -1,0 +1,222 @@
+"""The fit at other values: with its errors, its slope, its area, and in the measured units."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui.data.errors import InputError, listed
+from regress_gui.data.formula.calculus import inverse, substitute
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import FIT, apply, column
+from regress_gui.data.formula.names import sources
+from regress_gui.data.rows import Floats
+from regress_gui.data.table import Table
+from regress_gui.model import typed
+from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.axes import Axis
+from regress_gui.model.curve import Combination, Curve, Probability, columns_of
+from regress_gui.model.result import Result, row_norms
+
+_NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(8)
+
+
+def error_of(result: Result, values: Values, curve: Curve | None = None) -> Floats:
+    """The standard error of the curve."""
+    with np.errstate(all="ignore"):
+        return row_norms((curve or result.curve).jacobian(values) @ result.factor)
+
+
+def confidence(result: Result, values: Values) -> tuple[Floats, Floats]:
+    """For a probability it is found in log odds, so that it stays between 0 and 1."""
+    curve = result.curve.log_odds if isinstance(result.curve, Probability) else result.curve
+    middle, half = curve.at(values), result.coverage * error_of(result, values, curve)
+    if curve is result.curve:
+        return middle - half, middle + half
+    with np.errstate(all="ignore"):
+        return 1 / (1 + np.exp(half - middle)), 1 / (1 + np.exp(-half - middle))
+
+
+def weights_interpolated(result: Result) -> bool:
+    """Whether a new row's error has to be guessed from those of the rows near it in x."""
+    weighting, axes = result.problem.weighting, result.problem.axes
+    if (root := weighting.root) is None:
+        return False
+    return bool(
+        weighting.sigma_x
+        or set(root.columns(into_x=False)) - {axes.measured(axes.y), *result.predictors}
+    )
+
+
+def scatter(result: Result, values: Values) -> Floats:
+    """The standard deviation of one new measurement at these values, by the weight that it has there."""
+    problem, axes = result.problem, result.problem.axes
+    scale = 1.0 if result.sigma_known else result.rmse
+    if isinstance(result.curve, Probability):
+        return np.full(values.count, np.nan)
+    if (root := problem.weighting.root) is None:
+        return np.full(values.count, scale)
+    with np.errstate(all="ignore"):
+        if not weights_interpolated(result):
+            if name := axes.measured(axes.y):
+                root = substitute(
+                    root, {column(name): inverse(axes.y.expression, column(name), FIT) or FIT}
+                )
+            return scale / np.abs(values.given({FIT: result.curve.at(values)}).of(root))
+        if result.predictors:
+            return np.full(values.count, np.nan)
+        sample, x = Values(result.table, problem.usage.sample), apply("x", axes.x.expression)
+        known, root_weights = sample.of(x), result.root_weights(sample)
+        assert root_weights is not None
+        places, groups = np.unique(known, return_inverse=True)
+        variances = np.bincount(groups, root_weights**-2) / np.bincount(groups)
+        return scale * np.interp(values.of(x), places, np.sqrt(variances))
+
+
+def prediction(result: Result, values: Values) -> tuple[Floats, Floats]:
+    middle = result.curve.at(values)
+    half = result.coverage * np.hypot(error_of(result, values), scatter(result, values))
+    return middle - half, middle + half
+
+
+def to_measured(result: Result, axis: Axis) -> tuple[str, Callable[[Floats], Floats]] | None:
+    """For an axis that is a formula of one column: that column, and the way back to it."""
+    name = result.problem.axes.measured(axis)
+    back = inverse(axis.expression, column(name), FIT) if name and not axis.column else None
+    if back is None or back.columns():
+        return None
+    return (
+        name,
+        lambda values: Values(result.table, slice(0, len(values))).given({FIT: values}).of(back),
+    )
+
+
+def outside(result: Result, values: Values) -> list[str]:
+    """For each row, whether any predictor lies beyond those that were fitted."""
+    sample, beyond = Values(result.table, result.problem.usage.sample), np.zeros(values.count, bool)
+    variables = [apply("x", result.problem.axes.x.expression)] * (
+        set(result.inputs) != set(result.predictors)
+    )
+    for variable in [
+        *variables,
+        *(column(n) for n in result.predictors if result.table[n].kind != "text"),
+    ]:
+        known = sample.of(variable)
+        slack = 1e-9 * np.ptp(known)
+        beyond |= (values.of(variable) < known.min() - slack) | (
+            values.of(variable) > known.max() + slack
+        )
+    return ["extrapolated" if flag else "" for flag in beyond]
+
+
+def chosen_part(result: Result) -> Curve:
+    """The sum of the terms named in `part`. Raw powers cancel each other's digits, so where they
+    are among those chosen it is the whole curve less the others."""
+    curve, part = result.curve, result.specification.part
+    if not part:
+        return curve
+    if unknown := [label for label in part if label not in result.terms]:
+        raise InputError(f"There is no term {unknown[0]}. The terms are {listed(result.terms)}.")
+    if not isinstance(curve, Combination):
+        raise InputError("Single terms can be chosen only where the fit is a sum of them.")
+    functions = tuple(term.expression for term in result.problem.basis.terms)
+    chosen = np.array([label in part for label in result.terms])
+    sample = Values(result.table, result.problem.usage.sample)
+    sizes = np.abs(columns_of(sample, functions) * result.coefficients).max(axis=0)
+    if sizes[chosen].sum() <= sizes[~chosen].sum():
+        return Combination(
+            functions, result.coefficients * chosen, result.to_user * chosen[:, None]
+        )
+    mixing = np.eye(len(curve.weights)) if curve.mixing is None else curve.mixing
+    return Combination(
+        (*curve.members, *functions),
+        np.append(curve.weights, -result.coefficients * ~chosen),
+        np.vstack([mixing, -result.to_user * ~chosen[:, None]]),
+    )
+
+
+def input_names(result: Result) -> tuple[str, ...]:
+    return result.inputs or sources(result.table, result.problem.axes.x.expression)
+
+
+def _typed(result: Result, text: str) -> tuple[Table, Values]:
+    names, table = input_names(result), result.table
+    if not names:  # x is the row's number.
+        x = np.array([typed.number(cell) for (cell,) in typed.entries(text)])
+        return Table((), 0), result.on_x(x)
+    given = typed.table_of(text, [table[name] for name in names], table)
+    return given, Values(given, slice(0, given.size))
+
+
+def _has_x(result: Result) -> bool:
+    return set(sources(result.table, result.problem.axes.x.expression)) <= set(input_names(result))
+
+
+def predictions(result: Result) -> Sheet:
+    table, values = _typed(result, result.specification.at)
+    axes, curve, every = result.problem.axes, chosen_part(result), slice(0, values.count)
+    columns: dict[str, object] = {}
+    for source in table.columns[: len(input_names(result))]:
+        cells = source.values(every)
+        columns[source.name] = (
+            source.texts(every).to_list()
+            if source.kind == "text"
+            else list(map(source.show, cells))
+            if source.kind == "time"
+            else cells
+        )
+    fitted = curve.at(values)
+    found = {"fit": fitted, "standard_error": error_of(result, values, curve)}
+    found["low"], found["high"] = confidence(replace(result, curve=curve), values)
+    if curve is result.curve and not isinstance(curve, Probability):
+        found["prediction_low"], found["prediction_high"] = prediction(result, values)
+    if _has_x(result):
+        slope = curve.slope(apply("x", axes.x.expression))
+        found |= {"slope": slope.at(values), "slope_error": error_of(result, values, slope)}
+    if curve is result.curve and (way := to_measured(result, axes.y)):
+        ends = np.sort([way[1](found["low"]), way[1](found["high"])], axis=0)
+        found |= {
+            f"fitted {way[0]}": way[1](fitted),
+            f"{way[0]} low": ends[0],
+            f"{way[0]} high": ends[1],
+        }
+    notes = [f"Intervals are {100 * result.level:g}%."]
+    if weights_interpolated(result) and not result.predictors:
+        notes.append("A new measurement's error is interpolated from those of the rows.")
+    if curve is not result.curve:
+        notes.append(f"Only the terms {listed(result.specification.part)}.")
+    columns = {f"{k} value" if k in found or k == "note" else k: v for k, v in columns.items()}
+    return Sheet("Predictions", {**columns, **found, "note": outside(result, values)}, tuple(notes))
+
+
+def area(result: Result) -> Sheet:
+    if result.predictors:
+        raise InputError("An area needs a model with x as its only predictor.")
+    ends_given = _typed(result, result.specification.area)[1]
+    if ends_given.count != 2:
+        raise InputError("Give two values of x, between which to find the area.")
+    ends, curve = ends_given.of(apply("x", result.problem.axes.x.expression)), chosen_part(result)
+    last = np.nan
+    for panels in 4 ** np.arange(2, 8):  # Gauss–Legendre, on ever finer panels until it settles.
+        half = (ends[1] - ends[0]) / panels / 2
+        values = result.on_x(
+            ends[0] + (half * (2 * np.arange(panels)[:, None] + 1 + _NODES)).ravel()
+        )
+        weights, heights = np.tile(_NODE_WEIGHTS * half, panels), curve.at(values)
+        with np.errstate(all="ignore"):
+            value, size = float(weights @ heights), float(np.abs(weights) @ np.abs(heights))
+        if (change := abs(value - last)) <= 1e-11 * size:
+            break
+        last = value
+    if not change <= 1e-4 * size:
+        raise InputError("The curve is undefined or infinite between these values.")
+    error = float(row_norms((weights @ curve.jacobian(values) @ result.factor)[None])[0])
+    half = result.coverage * error
+    return Sheet.record(
+        "Area",
+        {"area": value, "standard_error": error, "low": value - half, "high": value + half},
+        f"From {result.x} = {ends[0]:.10g} to {ends[1]:.10g}.",
+        "The curve is extrapolated." if any(outside(result, ends_given)) else "",
+    )

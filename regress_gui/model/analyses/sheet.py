@@ -1,0 +1,52 @@
+"""A small table of results, which the window, the command line and Python all present."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet(Mapping[str, Any]):
+    """Columns by their keys. For a single record, the values themselves."""
+
+    title: str
+    columns: Mapping[str, Any]
+    notes: tuple[str, ...] = ()
+    single: bool = False
+
+    @classmethod
+    def of(
+        cls, title: str, keys: str | Sequence[str], rows: Iterable[Sequence[Any]], *notes: str
+    ) -> Sheet:
+        keys, rows = keys.split() if isinstance(keys, str) else keys, list(rows)
+        columns = {key: [row[place] for row in rows] for place, key in enumerate(keys)}
+        return cls(title, columns, tuple(filter(None, notes)))
+
+    @classmethod
+    def record(cls, title: str, values: Mapping[str, Any], *notes: str) -> Sheet:
+        return cls(title, values, tuple(filter(None, notes)), single=True)
+
+    def __getitem__(self, key: str) -> Any:
+        return self.columns[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def rows(self, most: int | None = None) -> list[tuple[Any, ...]]:
+        """In Python's own types."""
+        if self.single:
+            return [
+                tuple(v.item() if isinstance(v, np.generic) else v for v in self.columns.values())
+            ]
+        columns = (
+            [v.item() if isinstance(v, np.generic) else v for v in column[:most]]
+            for column in self.columns.values()
+        )
+        return list(zip(*columns, strict=True))

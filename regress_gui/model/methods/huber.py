@@ -1,0 +1,59 @@
+"""Huber's fit: residuals beyond 1.345 robust standard deviations count by size, not by square."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui.data.errors import counted
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.model.methods.least_squares import least_squares
+from regress_gui.model.methods.method import MOST_ROUNDS, Step, jacobian_factor, rescored
+from regress_gui.model.problem import Problem
+from regress_gui.model.result import Result
+from regress_gui.model.system import Working
+
+BEND = 1.345
+_MEDIAN_DEVIATION = 0.6744897501960817
+"""Of the standard normal distribution."""
+
+
+def huber(problem: Problem, step: Step, near: Result | None) -> Result:
+    """The errors are Huber's own first form, as statsmodels gives by default."""
+    result = first = least_squares(problem, step, near)
+    used, values = problem.usage.used, Values(problem.table, slice(0, problem.table.size))
+    drawn = 1.0 if problem.counts is None else np.sqrt(problem.counts)
+    last = np.zeros(problem.usage.n)
+    doubts: tuple[str, ...] = ("The Huber fit did not converge.",)
+    for _ in range(MOST_ROUNDS):
+        prior = result.root_weights(values)
+        prior = np.ones(values.count) if prior is None else prior
+        residuals = result.each_row(result.residuals_at) * prior
+        scale = float(np.median(np.abs(residuals[used]))) / _MEDIAN_DEVIATION
+        # With more than half the points on the curve, the scale and the change both fall to zero.
+        floor = 1e-14 * first.spread_norm / math.sqrt(result.n)
+        if np.abs(residuals[used] - last).max() <= 1e-9 * scale + 10 * floor or scale <= floor:
+            doubts = ()
+            break
+        last = residuals[used]
+        with np.errstate(all="ignore"):
+            shares = np.sqrt(np.minimum(1, BEND * scale / np.abs(residuals)))
+        result = step(Working(prior * shares * drawn), result)
+    inside = np.abs(residuals[used]) <= BEND * scale + 10 * floor
+    share, clipped = float(inside.mean()), np.clip(residuals[used], -BEND * scale, BEND * scale)
+    correction = 1 + result.parameters / result.n * (1 - share) / share
+    spread = math.sqrt(clipped @ clipped / result.dof) if result.dof > 0 else math.nan
+    unit_factor = np.linalg.inv(jacobian_factor(result))
+    return replace(
+        rescored(result),
+        working=None,
+        unit_factor=unit_factor,
+        own_factor=unit_factor * (correction * spread / share),
+        details={"robust_scale": scale},
+        doubts=(*result.doubts, *doubts),
+        remarks=(
+            f"Huber's fit gives less weight to {counted(int((~inside).sum()), 'row')} far from the curve.",
+        ),
+    )

@@ -1,0 +1,66 @@
+"""What a method is, and what the methods share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.rows import Floats, Rows
+from regress_gui.data.table import Table
+from regress_gui.model.factor import fold
+from regress_gui.model.problem import Problem
+from regress_gui.model.refinement import norm
+from regress_gui.model.result import Result
+from regress_gui.model.system import System, Working
+
+MOST_ROUNDS = 300
+
+
+class Step(Protocol):
+    def __call__(self, working: Working | None, near: Result | None) -> Result:
+        """One least-squares fit, linear or not. A search may start `near` an earlier result."""
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    description: str
+    solve: Callable[[Problem, Step, Result | None], Result]
+    """Given an earlier result of a similar problem, if there is one."""
+    from_factor: Callable[[System, Floats, Table, int], Result] | None = None
+    """For a method that needs only R, and so can follow a drag at any size."""
+    plain: bool = False
+    """Whether it works on the terms as they were written, with no conditioning."""
+    settings: tuple[str, ...] = ()
+    """Those of the options that not every method takes."""
+
+
+def rescored(result: Result) -> Result:
+    """With Q and the spread of y computed from the rows, by the problem's own weights."""
+    rows = np.flatnonzero(result.problem.usage.used)
+    values = Values(result.table, rows)
+    y, root_weights = values.of(result.problem.axes.y.expression), result.root_weights(values)
+    root_weights = np.ones(len(y)) if root_weights is None else root_weights
+    residuals = result.each_row(lambda run: result.residuals_at(rows[run]), len(rows))
+    mean = np.average(y, weights=(root_weights / root_weights.max()) ** 2)
+    return replace(
+        result,
+        residual_norm=norm(residuals * root_weights),
+        spread_norm=norm((y - mean) * root_weights),
+    )
+
+
+def jacobian_factor(result: Result) -> Floats:
+    """R of the Jacobian on the used rows, by the problem's own weights."""
+
+    def fill(rows: Rows, out: Floats) -> None:
+        values = Values(result.table, rows)
+        out[:] = result.curve.jacobian(values)
+        if (root_weights := result.root_weights(values)) is not None:
+            out *= root_weights[:, None]
+
+    return fold(list(result.problem.usage.chunks(result.chunk)), result.to_user.shape[1], fill)

@@ -1,0 +1,86 @@
+"""Errors in x as well as y: orthogonal distance regression, started from the ordinary fit."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from threading import Lock
+
+import numpy as np
+
+from regress_gui.data.errors import InputError
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import apply
+from regress_gui.data.rows import Floats
+from regress_gui.model.factor import triangle
+from regress_gui.model.methods.method import rescored
+from regress_gui.model.result import Result
+from regress_gui.model.system import Working
+
+_ODRPACK = Lock()
+"""It keeps its callbacks in global state."""
+
+
+def with_errors_in_x(start: Result) -> Result:
+    """ODRPACK sees steps in x in units of σ, and steps in the parameters in units of their
+    errors, so that it need not know how large or ill-conditioned either is."""
+    import odrpack
+
+    problem, table = start.problem, start.table
+    sigma_x, variable = problem.weighting.sigma_x, apply("x", problem.axes.x.expression)
+    if start.predictors:
+        raise InputError("Errors in x need a model with x as its only predictor.")
+    assert sigma_x
+    assert start.unit_factor is not None
+    rows, scale = np.flatnonzero(problem.usage.used), start.unit_factor
+    values = Values(table, rows)
+    x, y, wide = (values.of(part) for part in (variable, problem.axes.y.expression, sigma_x))
+    root_weights = start.root_weights(values)
+    assert root_weights is not None
+
+    def at(shifts: Floats) -> Values:
+        return start.on_x(x + wide * shifts)
+
+    def moved(beta: Floats) -> Result:
+        return start.moved(scale @ (beta - 1))
+
+    def slopes(shifts: Floats, beta: Floats) -> Floats:
+        return moved(beta).curve.slope(variable).at(at(shifts)) * wide * root_weights
+
+    def jacobian(shifts: Floats, beta: Floats) -> Floats:
+        return moved(beta).curve.jacobian(at(shifts)) * root_weights[:, None]
+
+    zeros, beta = np.zeros(len(x)), np.ones(scale.shape[1])
+    with _ODRPACK:
+        found = odrpack.odr_fit(
+            lambda shifts, beta: (moved(beta).curve.at(at(shifts)) - y) * root_weights,
+            zeros,
+            zeros,
+            beta,
+            weight_x=1.0 if problem.counts is None else np.maximum(problem.counts[rows], 1e-9),
+            weight_y=1.0 if problem.counts is None else problem.counts[rows],
+            jac_beta=lambda shifts, beta: np.ascontiguousarray((jacobian(shifts, beta) @ scale).T),
+            jac_x=slopes,
+            maxit=500,
+            sstol=1e-15,
+            partol=1e-13,
+            ndigit=14,
+        )
+    widening = np.hypot(1, slopes(found.delta, found.beta))
+    effective = np.full(table.size, np.nan)
+    effective[rows] = root_weights / widening
+    factor = triangle(np.asfortranarray(jacobian(found.delta, found.beta) / widening[:, None]))
+    result = rescored(
+        replace(moved(found.beta), unit_factor=np.linalg.inv(factor), working=Working(effective))
+    )
+    doubts = (
+        ()
+        if found.info % 10 in (1, 2, 3) and found.info < 10_000
+        else ("The fit with errors in x did not converge.",)
+    )
+    return replace(
+        result,
+        residual_norm=math.sqrt(found.sum_square),
+        doubts=(*start.doubts, *doubts),
+        remarks=(*start.remarks, "Errors in x are allowed for by orthogonal distance regression."),
+    )
