@@ -10,6 +10,7 @@ from regress_gui.data.column import Column
 from regress_gui.data.errors import InputError
 from regress_gui.data.readers.options import GUESS, ReadOptions
 from regress_gui.data.table import Table
+from regress_gui.document.recipe import Recipe
 from regress_gui.document.view import View
 from regress_gui.model.axes import Axes
 from regress_gui.model.fitting import Attempt, attempt
@@ -53,6 +54,8 @@ class Document:
     """The fit that is shown and edited."""
     view: View = field(default_factory=View)
     """As it was when the document was saved. While it is open, the window holds the view."""
+    recipe: Recipe | None = None
+    """If the data was generated."""
 
     @classmethod
     def of(

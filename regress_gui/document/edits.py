@@ -50,21 +50,23 @@ def choose_method(name: str) -> Edit:
     return Edit(f"Choose {METHODS[name].title}", apply)
 
 
-def _point(row: int, value: float) -> Layer:
+def _point(row: int, value: float | str) -> Layer:
+    if isinstance(value, str):
+        return Layer(np.array([row]), np.array([np.nan]), {row: value})
     return Layer(np.array([row]), np.array([value], float))
 
 
-def moved(table: Table, row: int, values: Mapping[str, float]) -> Table:
+def moved(table: Table, row: int, values: Mapping[str, float | str]) -> Table:
     for name, value in values.items():
         table = table.with_column(table[name].changed(_point(row, value)))
     return table
 
 
-def move_point(row: int, values: Mapping[str, float]) -> Edit:
+def move_point(row: int, values: Mapping[str, float | str]) -> Edit:
     return table_edit("Move Point", lambda table: moved(table, row, values))
 
 
-def add_point(values: Mapping[str, float]) -> Edit:
+def add_point(values: Mapping[str, float | str]) -> Edit:
     def change(table: Table) -> Table:
         row = table.size
         table = replace(table, size=row + 1, added=row_set(table.added, row))

@@ -26,6 +26,7 @@ from regress_gui.data.table import Table
 from regress_gui.document.atomic import replacing
 from regress_gui.document.document import Document, Fit, Source
 from regress_gui.document.plain import from_plain, to_plain
+from regress_gui.document.recipe import Recipe
 from regress_gui.document.view import View
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ class _Description:
     fits: tuple[Fit, ...]
     current: int
     view: View
+    recipe: Recipe | None = None
 
 
 _COLUMN_FIELDS = [field.name for field in fields(_Heading) if field.name != "loaded_rows"]
@@ -92,7 +94,7 @@ def _describe(document: Document) -> _Description:
     )
     return _Description(
         "regress", VERSION, __version__, table.size, table.clock, headings,
-        document.source, document.fits, document.current, document.view,
+        document.source, document.fits, document.current, document.view, document.recipe,
     )  # fmt: skip
 
 
@@ -232,5 +234,10 @@ def _document(description: _Description, data: pl.DataFrame, changes: pl.DataFra
     _require(table.clock is None or table.clock.unit in UNITS)
     sources(table, *(column_expression(column.name) for column in columns if column.formula))
     return Document(
-        table, description.source, description.fits, description.current, description.view
+        table,
+        description.source,
+        description.fits,
+        description.current,
+        description.view,
+        description.recipe,
     )

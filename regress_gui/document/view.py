@@ -28,6 +28,15 @@ class View:
     log_y: bool = False
     terms: bool = False
     """Whether each term's contribution is drawn."""
+    confidence: bool = False
+    prediction: bool = False
+    """Whether each band is drawn."""
+    squares: bool = False
+    measured: bool = False
+    """Whether a y that is a formula of a column is shown in that column's units."""
+    shade: str = ""
+    """What colours the points: leverage or cooks_distance."""
+    tools: tuple[str, ...] = ()
     window: tuple[float, ...] = ()
     """Left, right, bottom and top, as logarithms on log axes. Empty means all the points."""
     sort: str = ""
@@ -37,4 +46,4 @@ class View:
 
     def drawing(self) -> View:
         """Without the settings that leave the plot's marks as they are."""
-        return replace(self, window=(), sort="", descending=False, figure=FigureLook())
+        return replace(self, window=(), tools=(), sort="", descending=False, figure=FigureLook())

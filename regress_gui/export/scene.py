@@ -160,12 +160,27 @@ class Scene:
     about_zero: bool = False
     """Whether y is framed evenly above and below zero."""
     legend: bool = False
+    image: Callable[[Frame], Floats] | None = None
+    """Shades from 0 to 1, top row first, to stretch over the whole frame."""
+    key: tuple[str, float, float] | None = None
+    """What the shades stand for, and their two ends."""
+
+    def under(self, overlay: Scene) -> Scene:
+        """With a tool's marks added. Its squares take the place of the fit's."""
+        replaced = {area.style.removeprefix("trial ") for area in overlay.areas}
+        return replace(
+            self,
+            points=(*self.points, *overlay.points),
+            lines=(*overlay.lines, *self.lines),
+            areas=(*(area for area in self.areas if area.style not in replaced), *overlay.areas),
+            legend=self.legend or overlay.legend,
+        )
 
     def named(self) -> list[Line | Points]:
         """What a legend lists."""
         return [
             *(line for line in self.lines if line.label),
-            *(p for p in self.points if p.label and p.style.startswith("dots")),
+            *(p for p in self.points if p.label and p.style.startswith(("dots", "test"))),
         ]
 
     def framed_by(self, window: tuple[float, ...]) -> Frame | None:

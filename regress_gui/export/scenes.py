@@ -4,23 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
+from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import FIT, column
 from regress_gui.data.formula.names import sources
 from regress_gui.data.rows import Flags, Floats, Ids, Rows, flagged, row_set, without
 from regress_gui.data.table import Table
 from regress_gui.document.view import View
 from regress_gui.export.scene import Area, Frame, Line, Pair, Points, Scene
-from regress_gui.model.axes import Axes
+from regress_gui.model.analyses import estimates
+from regress_gui.model.axes import Axes, Axis
 from regress_gui.model.equation import Piece
 from regress_gui.model.fitting import Attempt
 from regress_gui.model.result import Result
+from regress_gui.model.usage import Status
 
+SHADINGS = {"leverage": "by leverage", "cooks_distance": "by Cook's distance"}
 _MOST_LINKS = 300
 _MOST_TERMS_DRAWN = 60
+_MOST_SQUARES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +34,34 @@ class Subject:
     """A table with a fit of it, as far as that got."""
 
     table: Table
-    axes: Axes
+    fitted_axes: Axes
     attempt: Attempt
     view: View
 
     @property
     def result(self) -> Result | None:
         return self.attempt.result
+
+    @cached_property
+    def _way_back(self) -> tuple[str, Callable[[Floats], Floats]] | None:
+        wanted = self.view.measured and self.result
+        return (
+            estimates.to_measured(self.result, self.result.problem.axes.y)
+            if wanted and self.result
+            else None
+        )
+
+    @cached_property
+    def axes(self) -> Axes:
+        """Those of the plot, on which a transformed y may be shown as it was measured."""
+        if not self._way_back:
+            return self.fitted_axes
+        name = self._way_back[0]
+        return replace(self.fitted_axes, y=Axis(column(name), name, self.table[name].label, name))
+
+    def shown(self, fitted: Floats) -> Floats:
+        """Values of the fitted y, in the units of the plot."""
+        return self._way_back[1](fitted) if self._way_back else fitted
 
     @property
     def against_fitted(self) -> bool:
@@ -44,12 +71,33 @@ class Subject:
     def across(self, rows: Rows, table: Table | None = None) -> Floats:
         values = Values(table or self.table, rows)
         if self.result and self.against_fitted:
-            return self.result.curve.at(values)
+            return self.shown(self.result.curve.at(values))
         return values.of(self.axes.x.expression)
 
     def observed(self, rows: Rows, table: Table | None = None) -> Pair:
         y = Values(table or self.table, rows).of(self.axes.y.expression)
         return self.across(rows, table), y
+
+    def residuals(self, rows: Rows) -> Pair:
+        assert self.result
+        x, y = self.observed(rows)
+        with np.errstate(all="ignore"):
+            return x, y - self.shown(self.result.curve.at(Values(self.table, rows)))
+
+    def errors(self, rows: Rows) -> Pair:
+        """Half the lengths of the error bars."""
+        assert self.result
+        values, weighting = Values(self.table, rows), self.result.problem.weighting
+        if weighting.follows_fit:
+            values = values.given({FIT: self.result.curve.at(values)})
+        wide, tall = (
+            values.of(s) if s else np.full(values.count, np.nan)
+            for s in (weighting.sigma_x, weighting.sigma)
+        )
+        if self._way_back:
+            y = values.of(self.fitted_axes.y.expression)
+            tall = np.abs(self.shown(y + tall / 1024) - self.shown(y - tall / 1024)) * 512
+        return wide, tall
 
     def moved(self) -> Ids:
         problem = self.attempt.problem
@@ -57,8 +105,10 @@ class Subject:
         moved = self.table.moved({*names, *(problem.sources if problem else ())})
         return without(without(moved, self.table.deleted), self.table.added)
 
-    def points(self, read: Callable[[Rows], Pair], follows_fit: bool) -> tuple[Points, ...]:
-        """The rows of the table, each drawn as what it is: left out, used, or changed."""
+    def points(
+        self, read: Callable[[Rows], Pair], follows_fit: bool, bars: bool = False
+    ) -> tuple[Points, ...]:
+        """The rows of the table, each drawn as what it is: left out, used, changed or held back."""
         table, problem = self.table, self.attempt.problem
 
         def chunks(style: str) -> Iterable[Rows]:
@@ -66,17 +116,47 @@ class Subject:
             used = problem.usage.used if problem else present.copy()
             if not problem:
                 used[table.excluded] = False
-            if style == "left out":
-                return flagged(present & ~used)
+            if style in ("left out", "test"):
+                testing = problem.usage.status == Status.HELD_BACK.value if problem else ~present
+                return flagged(present & ~used & (testing == (style == "test")))
             changed: Flags = np.zeros(table.size, bool)
             changed[row_set(self.moved(), table.added)] = True
             return flagged(used & (changed if style == "changed" else ~changed))
 
         labels = {"left out": "left out", "point": "data", "changed": "moved or added"}
+        if problem and problem.specification.test:
+            labels["test"] = "test"
+        errors = self.errors if bars and self.result and self.result.sigma_known else None
+        shade = self.shading and self.shading[0]
         return tuple(
-            Points(style, partial(chunks, style), read, label, follows_fit)
+            Points(style, partial(chunks, style), read, label, follows_fit or bool(shade))
+            if style == "left out"
+            else Points(
+                style,
+                partial(chunks, style),
+                read,
+                label,
+                follows_fit or bool(shade),
+                True,
+                errors,
+                shade if style == "point" else None,
+            )
             for style, label in labels.items()
         )
+
+    @cached_property
+    def shading(self) -> tuple[Callable[[Rows], Floats], float] | None:
+        """Each row's colour from 0 to 1, and the value that 1 stands for."""
+        result, name = self.result, self.view.shade
+        if not result or name not in SHADINGS or result.unit_factor is None:
+            return None
+        from regress_gui.model.analyses.influence import Influence
+
+        def values(rows: Rows) -> Floats:
+            return np.nan_to_num(getattr(Influence.at(result, rows), name))  # type: ignore[no-any-return]
+
+        most = float(values(result.problem.usage.sample).max()) or 1.0
+        return lambda rows: values(rows) / most, most
 
     def blank(self, y_label: str) -> Scene:
         """The x axis that the fit and its residuals share."""
@@ -93,25 +173,33 @@ class Subject:
 
 
 def fit_scene(subject: Subject) -> Scene:
-    points = subject.points(subject.observed, subject.against_fitted)
+    points = subject.points(subject.observed, subject.against_fitted, bars=True)
     ghosts, links = _ghosts(subject)
-    lines = [links, *_curves(subject)]
+    result, view, shading = subject.result, subject.view, subject.shading
+    areas = [*_veils(subject), *_bands(subject)]
+    if result and view.squares and not subject.against_fitted:
+        areas.append(squares(subject, result.along_x, "square"))
     return replace(
         subject.blank(subject.axes.y.label),
         points=(ghosts, *points),
-        lines=tuple(lines),
-        areas=_veils(subject),
-        log_y=subject.view.log_y,
-        legend=subject.view.terms,
+        lines=(links, *_truth(subject), *_curves(subject)),
+        areas=tuple(areas),
+        log_y=view.log_y,
+        legend=view.terms
+        or bool(result and (result.specification.test or result.specification.truth)),
+        key=(SHADINGS[view.shade].removeprefix("by "), 0, shading[1]) if shading else None,
     )
 
 
 def residual_scene(subject: Subject) -> Scene:
     scene = replace(subject.blank("residual"), about_zero=True)
-    if not (result := subject.result):
+    if not subject.result:
         return scene
-    points = subject.points(lambda rows: (subject.across(rows), result.residuals_at(rows)), True)
-    return replace(scene, points=points, lines=(Line.level("guide", 0),))
+    return replace(
+        scene,
+        points=subject.points(subject.residuals, True, bars=True),
+        lines=(Line.level("guide", 0),),
+    )
 
 
 def _ghosts(subject: Subject) -> tuple[Points, Line]:
@@ -129,31 +217,94 @@ def _ghosts(subject: Subject) -> tuple[Points, Line]:
     return ghosts.only(moved), Line("link", link)
 
 
+def _traced(
+    subject: Subject, function: Callable[[Floats], Floats], *ends: float
+) -> Callable[[Frame], Pair]:
+    return lambda frame: (x := frame.samples(*ends), subject.shown(function(x)))
+
+
 def _curves(subject: Subject) -> list[Line]:
     if not (result := subject.result):
         return []
     if subject.against_fitted:
-        return [
-            Line("curve", lambda frame: (frame.samples(), frame.samples()), "observed = fitted")
-        ]
+        diagonal = Line(
+            "curve", lambda frame: (frame.samples(), frame.samples()), "observed = fitted"
+        )
+        return [] if subject.axes.y.classes else [diagonal]
     low, high = subject.extent()
 
-    def trace(function: Callable[[Floats], Floats], *ends: float) -> Callable[[Frame], Pair]:
-        return lambda frame: (x := frame.samples(*ends), function(x))
+    def contribution(piece: Piece, frame: Frame) -> Pair:
+        x = frame.samples(low, high)
+        return x, piece.coefficient * result.on_x(x).of(piece.expression)
 
-    def contribution(piece: Piece, x: Floats) -> Floats:
-        return piece.coefficient * Values(subject.table, slice(0, len(x)), x).of(piece.expression)
-
-    pieces = result.equation.pieces[:_MOST_TERMS_DRAWN] if subject.view.terms else ()
+    additive = (
+        subject.view.terms and subject.axes is subject.fitted_axes and not result.equation.logistic
+    )
+    pieces = result.equation.pieces[:_MOST_TERMS_DRAWN] if additive else ()
     return [
         *(
-            Line(f"line {index}", trace(partial(contribution, piece), low, high), piece.short, True)
-            for index, piece in enumerate(pieces)
+            Line(f"line {k}", partial(contribution, piece), piece.short, True)
+            for k, piece in enumerate(pieces)
         ),
-        Line("beyond", trace(result.along_x, -np.inf, low)),
-        Line("beyond", trace(result.along_x, high, np.inf)),
-        Line("curve", trace(result.along_x, low, high), "fit"),
+        Line("beyond", _traced(subject, result.along_x, -np.inf, low)),
+        Line("beyond", _traced(subject, result.along_x, high, np.inf)),
+        Line("curve", _traced(subject, result.along_x, low, high), "fit"),
     ]
+
+
+def _truth(subject: Subject) -> list[Line]:
+    result = subject.result
+    if not result or not result.specification.truth:
+        return []
+    try:
+        truth = result.problem.names.formula(result.specification.truth)
+    except InputError:  # A column that it named is gone.
+        return []
+    if result.predictors or truth.columns(into_x=False) or subject.fitted_axes.y.column is None:
+        return []
+    return [Line("truth", _traced(subject, lambda x: result.on_x(x).of(truth)), "true function")]
+
+
+def _bands(subject: Subject) -> list[Area]:
+    result, view = subject.result, subject.view
+    if not result or subject.against_fitted or result.unit_factor is None:
+        return []
+
+    def trace(interval: Callable[[Result, Values], Pair], frame: Frame) -> Pair:
+        x = frame.samples()
+        low, high = map(subject.shown, interval(result, result.on_x(x)))
+        known = np.isfinite(low + high) & (np.maximum(low, high) > (0 if frame.y.log else -np.inf))
+        y = np.append(low[known], high[known][::-1])
+        return np.append(x[known], x[known][::-1]), np.maximum(
+            y, frame.y.at(-10)
+        ) if frame.y.log else y
+
+    kinds = (("prediction", estimates.prediction), ("confidence", estimates.confidence))
+    return [
+        Area(name, partial(trace, interval), f"{100 * result.level:g}% {name} band")
+        for name, interval in kinds
+        if getattr(view, name)
+    ]
+
+
+def squares(subject: Subject, function: Callable[[Floats], Floats], style: str) -> Area:
+    """On each residual, a figure that is square on the page."""
+    assert subject.result
+    rows = subject.result.problem.usage.sample
+    x, y = subject.observed(rows[:: -(-len(rows) // _MOST_SQUARES)])
+    fitted = subject.shown(function(x))
+
+    def trace(frame: Frame) -> Pair:
+        with np.errstate(all="ignore"):
+            beside = frame.x.value(
+                frame.x.place(x) + np.clip(frame.y.place(fitted) - frame.y.place(y), -1e4, 1e4)
+            )
+        known = np.isfinite(beside)
+        corners = (x, x, beside, beside, x * np.nan), (y, fitted, fitted, y, x * np.nan)
+        across, up = (np.column_stack(parts)[known].ravel() for parts in corners)
+        return across, up
+
+    return Area(style, trace)
 
 
 def _veils(subject: Subject) -> tuple[Area, ...]:

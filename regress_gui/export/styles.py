@@ -5,6 +5,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 BLUE = ("#0072b2", "#56b4e9")
 RED = ("#d55e00", "#ff8a3d")
 GREEN = ("#009e73", "#2fd0a2")
@@ -14,14 +16,15 @@ SKY = ("#3d9bd1", "#a5d8f5")
 GREY = ("#7d838b", "#9aa1aa")
 INK = ("#1d2126", "#f2f4f6")
 SERIES = (GREEN, PURPLE, AMBER, SKY, INK, GREY, RED, BLUE)
-SHADES = tuple(
-    zip(
-        ("#9ec9e2", "#5fa3cf", "#2f6fae", "#5a3a8f", "#a3123a"),
-        ("#33607f", "#3f8cbf", "#7cc4e8", "#f2e394", "#ffb000"),
-        strict=True,
-    )
-)
+_RAMP = ("#3b2a7a", "#31688e", "#21918c", "#5ec962", "#e8d61e")
 """From little to much, by lightness as well as hue."""
+
+
+def shades(count: int) -> list[str]:
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in _RAMP])
+    places = np.linspace(0, len(stops) - 1, count)
+    channels = [np.interp(places, np.arange(len(stops)), channel) for channel in stops.T]
+    return ["#" + bytes(rgb).hex() for rgb in np.array(channels, np.uint8).T.tolist()]
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,17 @@ _STYLES = {
     "beyond": Style(RED, 1, "dashed", 0.7),
     "guide": Style(GREY, 1),
     "link": Style(GREY, 1, "dashed"),
+    "test": Style(GREEN, 7, "ring"),
+    "mark": Style(AMBER, 11, "diamond"),
+    "truth": Style(INK, 1, "dashed", 0.8),
+    "trial": Style(GREEN, 2),
+    "faint": Style(RED, 1, opacity=0.22),
+    "unseen": Style(GREY, opacity=0),
+    "confidence": Style(RED, opacity=0.22),
+    "prediction": Style(RED, opacity=0.1),
+    "square": Style(RED, opacity=0.2),
+    "trial square": Style(GREEN, opacity=0.2),
+    "bar": Style(BLUE, opacity=0.7),
     "veil": Style(GREY, opacity=0.16),
 }
 

@@ -61,6 +61,7 @@ class Files(QObject):
         self.project: Path | None = None
         self.autosave = Autosave(session)
         self._pasted = ""
+        session.requested.connect(lambda document: self.guard(partial(self._adopt, None, document)))
 
     def start(self, path: Path | None, options: Mapping[str, Any]) -> None:
         if path:

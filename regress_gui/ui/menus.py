@@ -10,19 +10,29 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from regress_gui.document import reshaping
+from regress_gui.document import generating, reshaping
 from regress_gui.document.opening import EXAMPLES
 from regress_gui.ui import preferences, theme
 from regress_gui.ui.editing import Editing
 from regress_gui.ui.help import show_about, show_help
 from regress_gui.ui.plot.editing import TOOLS
-from regress_gui.ui.table.dialogs import StackDialog
+from regress_gui.ui.table.dialogs import ReasonDialog, StackDialog
+from regress_gui.ui.tools import catalogue
 from regress_gui.ui.widgets import action, literal, pop_up
 
 if TYPE_CHECKING:
     from regress_gui.ui.window import MainWindow
 
 Standard = QKeySequence.StandardKey
+_VIEW_SWITCHES = {
+    "log_x": "Log &x",
+    "log_y": "Log &y",
+    "confidence": "Confidence &Band",
+    "prediction": "P&rediction Band",
+    "terms": "Each &Term's Contribution",
+    "squares": "S&quared Residuals",
+    "measured": "y in &Measured Units",
+}
 _TOOL_KEYS = {"move": "M", "add": "A", "select": "S", "range": "R"}
 
 
@@ -91,6 +101,9 @@ class Menus(QObject):
         self.examples.addAction("Synthetic data:").setEnabled(False)
         for name, example in EXAMPLES.items():
             action(self.examples, example.title, partial(files.example, name))
+        self.examples.addSeparator()
+        for name, (title, *_) in generating.LESSONS.items():
+            action(self.examples, title, partial(self._lesson, name))
         menu.addSeparator()
         action(menu, "Re&load from File", files.reload, "F5", "Ctrl+R")
         action(menu, "&Import Settings…", files.adjust_import, "Ctrl+I")
@@ -108,6 +121,21 @@ class Menus(QObject):
         window.exporter.fill(self.export)
         menu.addSeparator()
         action(menu, "&Quit", window.close, "Ctrl+Q")
+
+    def _lesson(self, name: str) -> None:
+        self._session.requested.emit(generating.lesson(name))
+
+    def _tools(self, menu: QMenu, name: str) -> None:
+        menu.addSeparator()
+        menu.setToolTipsVisible(True)
+        for entry in catalogue.TOOLS:
+            if entry.menu == name:
+                action(
+                    menu,
+                    entry.title,
+                    partial(self._window.plots.tools.open, entry.title),
+                    hint=entry.description,
+                )
 
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -134,6 +162,12 @@ class Menus(QObject):
         self._add(menu, "series", "Fill &Series", partial(commands.fill, True))
         menu.addSeparator()
         self._add(menu, "exclude", "&Exclude from Fit", editing.toggle_exclusion, "E")
+        self._add(
+            menu,
+            "reason",
+            "Exclude wit&h a Reason…",
+            lambda: ReasonDialog(self._window, session).open(),
+        )
         self._add(menu, "delete rows", "Delete Ro&ws", editing.delete_rows, "Ctrl+Del")
         self._add(menu, "revert", "Re&vert to Measured", editing.revert)
         action(menu, "Revert All Poi&nts", editing.revert_all)
@@ -197,11 +231,13 @@ class Menus(QObject):
             "Avera&ge Replicates",
             lambda: session.apply_slowly(reshaping.average_replicates()),
         )
+        self._tools(menu, "Data")
 
     def _fit(self, menu: QMenu) -> None:
         model = self._window.model
+        common = menu.addMenu("&Common Bases")
         for button in model.presets:
-            action(menu, button.preset.description.partition(":")[0], button.click)
+            action(common, button.preset.description.partition(":")[0], button.click)
         menu.addMenu(model.add_menu)
         action(
             menu,
@@ -215,6 +251,13 @@ class Menus(QObject):
             "whole range",
             "Clear Fit &Range",
             partial(self._session.specify, "Clear Fit Range", x_range=()),
+        )
+        self._tools(menu, "Fit")
+        menu.addSeparator()
+        action(
+            menu,
+            "&Suggest a Model",
+            partial(self._window.plots.tools.open, "Compare", "Suggest a model"),
         )
 
     def _view(self, menu: QMenu) -> None:
@@ -230,13 +273,18 @@ class Menus(QObject):
         action(menu, "Zoom &In", partial(plot.magnify, 1.3), Standard.ZoomIn)
         action(menu, "Zoom &Out", partial(plot.magnify, 1 / 1.3), Standard.ZoomOut)
         menu.addSeparator()
-        for name, text in (
-            ("log_x", "Log &x"),
-            ("log_y", "Log &y"),
-            ("terms", "Each &Term's Contribution"),
-        ):
+        for name, text in _VIEW_SWITCHES.items():
             self.view_switch(menu, name, text)
+        self._tools(menu, "View")
+        action(menu, "C&lose Tool", self._window.plots.tools.close_current, "Ctrl+W")
         menu.addSeparator()
+        data = self._window.data
+        self._switch(
+            action(
+                menu, "&Presentation Mode", lambda: self._window.present(not data.isHidden()), "F9"
+            ),
+            data.isHidden,
+        )
         schemes, group = menu.addMenu("&Colours"), QActionGroup(self)
         for scheme in theme.SCHEMES:
             made = group.addAction(action(schemes, scheme, partial(self._choose_scheme, scheme)))
@@ -269,7 +317,7 @@ class Menus(QObject):
             {"undo": "Undo", "redo": "Redo"},
             {tool: tool.title() for tool in TOOLS},
             {"lock": "Lock data"},
-            {"log_x": "Log x", "log_y": "Log y", "all": "Show all"},
+            {"log_x": "Log x", "log_y": "Log y", "confidence": "Band", "all": "Show all"},
             {"export": "Export"},
         )
         for group in groups:
@@ -278,7 +326,7 @@ class Menus(QObject):
                 made.setIconText(text)
                 made.setIconVisibleInMenu(False)
                 bar.addAction(made)
-                if not name.startswith("log"):
+                if name not in _VIEW_SWITCHES:
                     self._icons[made] = name.split()[0]
                 if isinstance(button := bar.widgetForAction(made), QToolButton):
                     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -307,12 +355,14 @@ class Menus(QObject):
             named[name].setToolTip(f"{name.title()} {label}".strip())
         for made, state in self._switches:
             made.setChecked(state())
-        for name in ("exclude", "delete rows"):
+        for name in ("exclude", "reason", "delete rows"):
             named[name].setEnabled(len(session.selection) > 0)
         named["exclude"].setText(
             "Includ&e in Fit" if self._editing.all_excluded() else "&Exclude from Fit"
         )
         named["revert"].setEnabled(self._editing.can_revert())
+        axes = session.state.attempt.axes
+        named["measured"].setEnabled(bool(axes and not axes.y.column))
         named["unsorted"].setEnabled(bool(session.view.sort))
         named["whole range"].setEnabled(bool(session.state.specification.x_range))
         named["restore"].setEnabled(any(column.missing for column in session.state.table.columns))
@@ -335,12 +385,14 @@ class Menus(QObject):
                 "stack, restore",
             )
             return
-        groups = ["cut, copy, paste, fill, series", "exclude, revert, add row, delete rows"]
+        groups = ["cut, copy, paste, fill, series", "exclude, reason, revert, add row, delete rows"]
         if self._window.data.commands.current_code() is not None:
             groups.append("missing, all missing")
         self._context(place, *groups)
 
     def _plot_menu(self, place: QPoint) -> None:
         self._context(
-            place, "exclude, revert, delete rows", "all, log_x, log_y, terms, whole range"
+            place,
+            "exclude, reason, revert, delete rows",
+            "all, log_x, log_y, confidence, prediction, terms, measured, whole range",
         )

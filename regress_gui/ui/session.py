@@ -18,6 +18,7 @@ from regress_gui.document import edits
 from regress_gui.document.document import Document, Edit
 from regress_gui.document.history import History
 from regress_gui.document.view import View
+from regress_gui.export.scene import Scene
 from regress_gui.export.scenes import Subject
 from regress_gui.model.axes import Axes
 from regress_gui.model.dragging import follower, needs_only_the_factor
@@ -74,7 +75,7 @@ class _Drag:
     start: State
     patience: float
     refit: Callable[[Table], Attempt] | None = None
-    cells: Mapping[str, float] = field(default_factory=dict)
+    cells: Mapping[str, float | str] = field(default_factory=dict)
 
 
 class Session(QObject):
@@ -89,6 +90,10 @@ class Session(QObject):
     offered = Signal(object)
     """A `Message` about recovered work, which no other message displaces."""
     edited = Signal()
+    requested = Signal(object)
+    """A tool wants this document opened."""
+    overlaid = Signal(bool)
+    """A tool's marks on the plot have changed; True if any of them are points."""
     hinted = Signal(str)
     """A passing remark."""
 
@@ -103,6 +108,7 @@ class Session(QObject):
         self.saved: Document | None = self.document
         """The version that is safe in a file."""
         self._drag: _Drag | None = None
+        self.overlays: dict[object, Scene] = {}
         self._last: Result | None = None
         self._fit_seconds = 0.0
 
@@ -130,6 +136,7 @@ class Session(QObject):
         self.history = History(document.pinned())
         self.saved = self.document if saved else None
         self.view, self.selection = document.view, NO_ROWS
+        self.state, self._last = State(self.document, pending=True), None
         self.opened.emit()
         self._refit()
         self.viewed.emit()
@@ -193,6 +200,13 @@ class Session(QObject):
         self.view = replace(self.view, **changes)
         self.viewed.emit()
 
+    def overlay(self, tool: object, scene: Scene | None) -> None:
+        before = self.overlays.pop(tool, None)
+        if scene:
+            self.overlays[tool] = scene
+        if before or scene:
+            self.overlaid.emit(any(one and one.points for one in (before, scene)))
+
     def lock(self, locked: bool) -> None:
         self.end_drag(keep=False)
         self.locked = locked
@@ -216,7 +230,7 @@ class Session(QObject):
     def _streams(self) -> bool:
         return bool(self.state.result and needs_only_the_factor(self.state.result))
 
-    def drag_to(self, cells: Mapping[str, float]) -> None:
+    def drag_to(self, cells: Mapping[str, float | str]) -> None:
         """A fit that takes longer than a frame lags behind the point, and is shown as stale."""
         if not (drag := self._drag):
             return
@@ -242,9 +256,13 @@ class Session(QObject):
         drag, self._drag = self._drag, None
         if drag:
             self.jobs.drop("drag")
-            table = self.document.table
-            row = slice(drag.row, drag.row + 1)
-            if keep and any(table[name].values(row)[0] != v for name, v in drag.cells.items()):
+            table, row = self.document.table, slice(drag.row, drag.row + 1)
+            changed = (
+                (table[name].texts if isinstance(value, str) else table[name].values)(row)[0]
+                != value
+                for name, value in drag.cells.items()
+            )
+            if keep and any(changed):
                 self.apply(edits.move_point(drag.row, drag.cells))
             else:
                 self._show(drag.start)
@@ -268,4 +286,5 @@ class Session(QObject):
 
     def _show(self, state: State) -> None:
         self.state = state
+        self.overlays.clear()  # They were drawn for the last state. Tools make them again.
         self.changed.emit()

@@ -13,13 +13,14 @@ from regress_gui.ui.chooser.panel import ModelPanel
 from regress_gui.ui.exporting import Exporter
 from regress_gui.ui.files import Files
 from regress_gui.ui.menus import Menus
+from regress_gui.ui.method import MethodBar
 from regress_gui.ui.plot.panel import PlotPanel
 from regress_gui.ui.preferences import settings
 from regress_gui.ui.results import ResultPanel
 from regress_gui.ui.session import Session
 from regress_gui.ui.status import StatusBar
 from regress_gui.ui.table.panel import DataPanel
-from regress_gui.ui.widgets import Notice, boxed, column, having
+from regress_gui.ui.widgets import Notice, boxed, column, having, row
 
 
 class MainWindow(QMainWindow):
@@ -33,13 +34,15 @@ class MainWindow(QMainWindow):
         self.data = DataPanel(session)
         self.plots = PlotPanel(session, self.exporter.copy_equation)
         self.model = ModelPanel(session)
+        self.method = MethodBar(session)
+        self.model.heading.addWidget(self.method.choice)
         self.results = ResultPanel(session, self.exporter.copy_coefficients)
         self.status = StatusBar(session)
         self.offer, self.notice = Notice(closable=True), Notice(closable=True)
         self._leaving = False
 
         side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        side.addWidget(self.model)
+        side.addWidget(boxed(column(self.model, row(self.method, margin=(4, 0, 8, 0)), spacing=0)))
         side.addWidget(self.results)
         side.setSizes([5300, 4700])
         self.panels = QSplitter(childrenCollapsible=False)
@@ -67,6 +70,18 @@ class MainWindow(QMainWindow):
         session.edited.connect(self._clear_error)
         session.changed.connect(self._show_title)
         session.viewed.connect(self._show_title)
+
+    def present(self, on: bool) -> None:
+        """For a projector: larger type, points and lines, in the room that the table had."""
+        self.data.setVisible(not on)
+        for panel, factor in ((self.plots, 1.6), (self.results, 1.15)):
+            font = self.font()
+            font.setPointSizeF(font.pointSizeF() * (factor if on else 1))
+            panel.setFont(font)
+        self.plots.strip.setFixedHeight(self.plots.fontMetrics().height() + 15)
+        side = 440 if on else 376
+        self.panels.setSizes([336, self.width() - side - 336 * (not on), side])
+        self.session.viewed.emit()
 
     def _clear_error(self) -> None:
         if self.notice.message and self.notice.message.kind == "error":

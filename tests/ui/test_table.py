@@ -61,7 +61,7 @@ def test_blocks_are_cut_copied_and_pasted(user):
     user.click_cell(4, 1)
     user.keys("Ctrl+V")
     assert user.values("volts")[4:] == [2.1, 3.9]
-    assert user.result.altered == "1 moved point and 1 added point"
+    assert user.result.altered == "3 moved points and 1 added point"
 
 
 def test_a_series_is_filled_into_a_new_column(user):

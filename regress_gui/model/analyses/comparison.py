@@ -81,10 +81,10 @@ def _scores(result: Result) -> dict[str, float]:
     }
 
 
-def compare(results: Mapping[str, Result | InputError]) -> Sheet:
+def compare(results: Mapping[str, Result | InputError], first: Result | None = None) -> Sheet:
     """Fits that cannot be set against the first have no scores, and say why."""
     fitted = {name: result for name, result in results.items() if isinstance(result, Result)}
-    first = next(iter(fitted.values()), None)
+    first = first or next(iter(fitted.values()), None)
     alike = {
         name: result for name, result in fitted.items() if first and not difference(first, result)
     }

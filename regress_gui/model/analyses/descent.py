@@ -78,7 +78,6 @@ class Descent:
         It ends early where it has plainly diverged. `taken` steps went before, for the seed."""
         system, n = self.quadratic.system, self.result.n
         path = [np.zeros(len(self.to_user)) if start is None else start]
-        ceiling = 1e12 * max(float(self.q(np.zeros(len(self.to_user)))), 1e-300)
         for step in range(taken, taken + steps):
             design, target, count = self.design, self.target, n
             if 0 < batch < n:
@@ -94,9 +93,12 @@ class Descent:
             path.append(
                 path[-1] + rate * self.scale / count * (design.T @ (target - design @ path[-1]))
             )
-            if not self.q(path[-1]) < ceiling:
+            if self.diverged(path[-1]):
                 break
         return np.array(path)
+
+    def diverged(self, theta: Floats) -> bool:
+        return not self.q(theta) <= 1e12 * float(self.target @ self.target)
 
     def verdict(self, path: Floats, rate: float, batch: int) -> str:
         first, last, least = self.q(path[0]), self.q(path[-1]), self.q(self.best)

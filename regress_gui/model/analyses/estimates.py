@@ -141,7 +141,7 @@ def input_names(result: Result) -> tuple[str, ...]:
     return result.inputs or sources(result.table, result.problem.axes.x.expression)
 
 
-def _typed(result: Result, text: str) -> tuple[Table, Values]:
+def typed_values(result: Result, text: str) -> tuple[Table, Values]:
     names, table = input_names(result), result.table
     if not names:  # x is the row's number.
         x = np.array([typed.number(cell) for (cell,) in typed.entries(text)])
@@ -155,7 +155,7 @@ def _has_x(result: Result) -> bool:
 
 
 def predictions(result: Result) -> Sheet:
-    table, values = _typed(result, result.specification.at)
+    table, values = typed_values(result, result.specification.at)
     axes, curve, every = result.problem.axes, chosen_part(result), slice(0, values.count)
     columns: dict[str, object] = {}
     for source in table.columns[: len(input_names(result))]:
@@ -194,7 +194,7 @@ def predictions(result: Result) -> Sheet:
 def area(result: Result) -> Sheet:
     if result.predictors:
         raise InputError("An area needs a model with x as its only predictor.")
-    ends_given = _typed(result, result.specification.area)[1]
+    ends_given = typed_values(result, result.specification.area)[1]
     if ends_given.count != 2:
         raise InputError("Give two values of x, between which to find the area.")
     ends, curve = ends_given.of(apply("x", result.problem.axes.x.expression)), chosen_part(result)

@@ -17,6 +17,7 @@ from regress_gui.data.rows import NO_ROWS, Ids
 from regress_gui.export.scene import Frame, Scale, Scene
 from regress_gui.export.styles import style
 from regress_gui.ui import theme
+from regress_gui.ui.cells import brief
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.picture import Picture, Survey
@@ -118,6 +119,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self._set_frame(survey.frame if framing else self.frame)
 
         if not self.isVisible():
+            self._jobs.drop(self)
             return
         patience = self._jobs.patience if self._jobs.patience > 0.1 else 0
         if (
@@ -138,6 +140,14 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self.picture = Picture(self.picture.survey, self.devicePixelRatioF(), self.zoom, row)
         self.plotted, self.stale, self._dragged = scene, stale, row
         self.viewport().update()
+
+    def redraw(self, scene: Scene) -> None:
+        """For a scene with the same points as the last."""
+        if self._wanted:
+            self.present(scene, self._wanted[1])
+        else:
+            self.plotted = scene
+            self.viewport().update()
 
     def refresh(self) -> None:
         if self._dragged is None or self._wanted:
@@ -257,6 +267,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         painter.setClipRect(inside.toRect())
         self._paint_grid(painter, frame)
         painter.setOpacity(0.35 if self.stale else 1)
+        if scene.image:
+            painting.colour_map(painter, scene.image(frame), inside)
         for shape in scene.areas:
             painting.fill(painter, *frame.near_pixels(*shape.trace(frame)), style(shape.style))
         if self.picture:
@@ -272,6 +284,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         named = [(pretty(m.label), style(m.style)) for m in scene.named()] if scene.legend else []
         if named:
             painting.legend(painter, named, inside)
+        if scene.key:
+            painting.colour_key(
+                painter, scene.key[0], brief(scene.key[1], 3), brief(scene.key[2], 3), inside
+            )
         painter.setOpacity(1)
         if self.placeholder:
             painter.setPen(theme.tone("muted"))

@@ -7,12 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
 from regress_gui.data.rows import Floats
 from regress_gui.export.raster import Raster
-from regress_gui.export.styles import Style
+from regress_gui.export.styles import Style, shades
 from regress_gui.ui import theme
 
 Hint = QPainter.RenderHint
@@ -25,7 +26,7 @@ def _path(across: Floats, down: Floats) -> QPainterPath:
 def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> None:
     """A wide antialiased pen takes over 100 ms on a wiggly curve. A hairline takes under one, so
     the width is made of several hairlines side by side."""
-    if len(across) < 2:
+    if len(across) < 2 or not style.opacity:
         return
     ratio = painter.device().devicePixelRatioF()
     pen = QPen(theme.colour(style), 0)
@@ -45,9 +46,41 @@ def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> Non
 
 
 def fill(painter: QPainter, across: Floats, down: Floats, style: Style) -> None:
-    if len(across) > 2:
-        painter.setRenderHint(Hint.Antialiasing, False)
-        painter.fillPath(_path(across, down), theme.colour(style))
+    """Each polygon by itself, so that where they overlap the colour deepens."""
+    painter.setRenderHint(Hint.Antialiasing, False)
+    colour, gaps = theme.colour(style), np.flatnonzero(np.isnan(across + down)).tolist()
+    for start, stop in zip([-1, *gaps], [*gaps, len(across)], strict=True):
+        if stop - start > 3:
+            painter.fillPath(_path(across[start + 1 : stop], down[start + 1 : stop]), colour)
+
+
+def colour_map(painter: QPainter, values: Floats, within: QRectF) -> None:
+    levels = np.ascontiguousarray(np.clip(np.nan_to_num(values), 0, 1) * 255, np.uint8)
+    painter.setRenderHint(Hint.SmoothPixmapTransform)
+    painter.drawImage(within, _indexed(levels, _ramp()))
+    painter.setRenderHint(Hint.SmoothPixmapTransform, False)
+
+
+@lru_cache
+def _ramp() -> list[int]:
+    return [QColor(shade).rgba() for shade in shades(256)]
+
+
+def _indexed(levels: NDArray[np.uint8], colours: list[int]) -> QImage:
+    height, width = levels.shape
+    image = QImage(levels.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable(colours)
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def colour_key(painter: QPainter, name: str, low: str, high: str, within: QRectF) -> None:
+    metrics, left = painter.fontMetrics(), f"{name:.24}  {low}"
+    widths = metrics.horizontalAdvance(left) + 10, 60, metrics.horizontalAdvance(high) + 10
+    box = QRectF(within.right() - sum(widths) - 6, 6, sum(widths), metrics.height() + 4)
+    panel(painter, box)
+    for text, side in ((left, Qt.AlignmentFlag.AlignLeft), (high, Qt.AlignmentFlag.AlignRight)):
+        painter.drawText(box.adjusted(5, 2, -5, 0), side, text)
+    colour_map(painter, np.linspace(0, 1, 32)[None], box.adjusted(widths[0], 5, -widths[2], -5))
 
 
 def segments(painter: QPainter, ends: Floats, colour: QColor) -> None:
@@ -114,12 +147,8 @@ def crowding(count: int) -> float:
 
 def density(raster: Raster, style: Style) -> QImage:
     alpha = np.ascontiguousarray(raster.opacity() * 255, np.uint8)
-    image = QImage(
-        alpha.data, alpha.shape[1], alpha.shape[0], alpha.shape[1], QImage.Format.Format_Indexed8
-    )
     rgb = theme.colour(style).rgb() & 0xFFFFFF
-    image.setColorTable([rgb | level << 24 for level in range(256)])
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    return _indexed(alpha, [rgb | level << 24 for level in range(256)])
 
 
 def note(painter: QPainter, lines: Sequence[str], near: QPointF, within: QRectF) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -17,6 +17,7 @@ from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import TOOLS, Editor
 from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.session import Message, Session
+from regress_gui.ui.tools.tabs import ToolTabs
 from regress_gui.ui.widgets import Elided, Notice, column, pretty, row, small_button, tip
 
 _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
@@ -26,6 +27,8 @@ class PlotPanel(QWidget):
     def __init__(self, session: Session, copy_equation: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
+        self._scene = Scene()
+        session.opened.connect(self._forget)
         self.equation = Elided(lines=2)
         self.equation.setAccessibleName("Equation")
         self.strip = Notice(Elided())
@@ -43,7 +46,7 @@ class PlotPanel(QWidget):
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.splitter.addWidget(self.plot)
         self.splitter.addWidget(self.tabs)
-        self.splitter.setSizes([7300, 2700])
+        self.tools = ToolTabs(session, self.tabs, self.splitter)
         copy = small_button("Copy", "Copy the equation at full precision", copy_equation)
         # The strip always has its room, so that the plot never jumps under the pointer.
         self.strip.setFixedHeight(copy.sizeHint().height() + 8)
@@ -55,7 +58,7 @@ class PlotPanel(QWidget):
         layout.setStretchFactor(self.splitter, 1)
         self._subject_of: object = None
         self._view = session.view
-        session.opened.connect(self._forget)
+        session.overlaid.connect(self._overlaid)
         session.changed.connect(self._show)
         session.viewed.connect(self._viewed)
         for leader, follower in ((self.plot, self.residuals), (self.residuals, self.plot)):
@@ -91,6 +94,8 @@ class PlotPanel(QWidget):
         subject = session.subject
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
         scenes = (fit_scene(subject), residual_scene(subject)) if subject else (Scene(), Scene())
+        self._scene = scenes[0]
+        scenes = self._with_overlays(), scenes[1]
         if state.dragged is not None:
             self.plot.follow(scenes[0], state.dragged, state.lagging)
             self.residuals.follow(scenes[1], state.dragged, state.lagging)
@@ -99,10 +104,20 @@ class PlotPanel(QWidget):
         self.plot.present(scenes[0], self._framing(scenes[0]))
         self._present_residuals(scenes[1])
 
+    def _with_overlays(self) -> Scene:
+        return reduce(Scene.under, self._session.overlays.values(), self._scene)
+
+    def _overlaid(self, points: bool) -> None:
+        state = self._session.state
+        if points and state.dragged is None and not state.pending:
+            self.plot.present(self._with_overlays())
+        elif not state.pending:
+            self.plot.redraw(self._with_overlays())
+
     def _framing(self, scene: Scene) -> Framing | None:
         """The view is kept while it shows the same quantities."""
         session = self._session
-        shown = scene.x_label, scene.y_label, scene.log_x, scene.log_y, scene.legend
+        shown = scene.x_label, scene.y_label, scene.log_x, scene.log_y, session.view.terms
         first, same, self._subject_of = self._subject_of is None, shown == self._subject_of, shown
         window = session.view.window
         if first and (saved := scene.framed_by(window)):

@@ -11,13 +11,14 @@ from PySide6.QtGui import QImage, QPainter
 from regress_gui.data.rows import NO_ROWS, Ids, among
 from regress_gui.export.raster import Raster
 from regress_gui.export.scene import Frame, Points, Scene
-from regress_gui.export.styles import SHADES, style
+from regress_gui.export.styles import shades, style
 from regress_gui.ui import theme
 from regress_gui.ui.plot import painting
 
 _FOLLOWING = 1_500
 """How many points that shift with the fit are redrawn on each frame of a drag."""
 _MOST_BARS = 1_000
+_SHADES = shades(16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,10 @@ class Picture:
             selected = self._following.get("selected", NO_ROWS)
             if among(self.survey.selection, row)[0]:
                 selected = np.concatenate([selected, row])
-            bare = replace(points_of_rows, shade=None)
+            # The used points' own error bars, if they have any.
+            bare = replace(
+                next((p for p in scene.points if p.style == "point"), points_of_rows), shade=None
+            )
             self._draw(painter, replace(bare, style="changed"), row, frame)
             self._draw(painter, replace(bare, style="selected", bars=None), selected, frame)
 
@@ -124,9 +128,13 @@ class Picture:
         if points.shade is None:
             painting.markers(painter, across, down, look, zoom)
             return
-        levels = np.clip(
-            np.nan_to_num(points.shade(rows)) * len(SHADES), 0, len(SHADES) - 1
-        ).astype(int)
-        for level, colours in enumerate(SHADES):
+        levels = np.rint(np.clip(np.nan_to_num(points.shade(rows)), 0, 1) * (len(_SHADES) - 1))
+        for level, shade in enumerate(_SHADES):
             own = levels == level
-            painting.markers(painter, across[own], down[own], replace(look, colours=colours), zoom)
+            painting.markers(
+                painter,
+                across[own],
+                down[own],
+                replace(look, colours=(shade, shade)),
+                max(zoom, 0.8),
+            )

@@ -19,8 +19,9 @@ from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.names import Names
 from regress_gui.data.formula.syntax import quote
-from regress_gui.document import columns, reshaping
+from regress_gui.document import columns, edits, reshaping
 from regress_gui.document.document import Edit
+from regress_gui.model.usage import name_rows
 from regress_gui.ui.cells import brief
 from regress_gui.ui.fields import FormulaEdit
 from regress_gui.ui.session import Session
@@ -124,4 +125,19 @@ class StackDialog(EditDialog):
             self.problem.say("Tick at least two columns.")
             return
         self._session.apply_slowly(reshaping.stack_columns(names))
+        super().accept()
+
+
+class ReasonDialog(EditDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Exclude with a Reason")
+        self._rows = session.selection
+        self.reason = QLineEdit(session.document.table.reasons.get(int(self._rows[0]), ""))
+        self.reason.setPlaceholderText("such as: air bubble in the cuvette")
+        self.setLayout(
+            column(f"Why leave out {name_rows(self._rows)}?", self.reason, self.buttons, margin=12)
+        )
+
+    def accept(self) -> None:
+        self._session.apply(edits.exclude(self._rows, self.reason.text().strip()))
         super().accept()

@@ -11,6 +11,7 @@ from regress_gui.data.formula.syntax import quote
 from regress_gui.data.rows import row_set
 from regress_gui.data.table import Table
 from regress_gui.model.axes import axis_text, columns_in
+from regress_gui.ui.errors import ErrorsField
 from regress_gui.ui.fields import FormulaChoice, FormulaEdit
 from regress_gui.ui.session import Session
 from regress_gui.ui.table.commands import Commands
@@ -44,6 +45,12 @@ class DataPanel(QWidget):
             choice.choice.setObjectName(f"{letter}Column")
             self.add_field(letter, choice, f"The column, or a formula, that is {letter}.")
             choice.accepted.connect(partial(self._choose_axis, letter))
+        self.errors = ErrorsField(session)
+        self.add_field(
+            "errors",
+            self.errors,
+            "Known errors σ give χ². Weights say only which rows count for more.",
+        )
         self.add_field("rows", self.where, "Fit only the rows for which this holds.")
         self.form.addWidget(self.where.problem, self.form.rowCount(), 1)
         self.where.accepted.connect(
@@ -163,8 +170,13 @@ class DataPanel(QWidget):
         table, specification, source = state.table, state.specification, state.document.source
         self.source.setText(source.name + (f", {source.sheet}" if len(source.sheets) > 1 else ""))
         choices = {c.label: c.name for c in table.columns if c.kind != "text"}
+        classes = (
+            {c.label: c.name for c in table.columns}
+            if specification.method == "logistic"
+            else choices
+        )
         self.axes["x"].display({**choices, "row number": "row"}, specification.x)
-        self.axes["y"].display(choices, specification.y)
+        self.axes["y"].display(classes, specification.y)
         self.where.display(specification.where)
         self._syncing = True
         self.model.highlight(self._session.selection)

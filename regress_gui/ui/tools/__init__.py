@@ -1,0 +1,1 @@
+"""Further tools, as tabs under the plot. A closed one is not even imported."""

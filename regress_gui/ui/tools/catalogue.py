@@ -1,0 +1,73 @@
+"""The tools by menu. A new one is a file beside this and a line here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from regress_gui.ui.session import Session
+    from regress_gui.ui.tools.tool import Tool
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    menu: str
+    place: str
+    """Its module and class."""
+    description: str
+
+    def make(self, session: Session) -> Tool:
+        module, _, name = self.place.partition(".")
+        tool: Tool = getattr(import_module(f"{__package__}.{module}"), name)(session)
+        return tool
+
+
+TOOLS = (
+    Entry(
+        "Uncertainty",
+        "Fit",
+        "questions.Uncertainty",
+        "Level, kind of errors, derived quantities, held values, covariance",
+    ),
+    Entry("Predict", "Fit", "questions.Predict", "y, slope and area at values that you type"),
+    Entry("Read Back", "Fit", "questions.ReadBack", "x from y, standards and detection limits"),
+    Entry(
+        "Diagnostics",
+        "Fit",
+        "diagnostics.Diagnostics",
+        "What is wrong with the fit, and what mends it",
+    ),
+    Entry(
+        "Compare", "Fit", "comparing.Compare", "Several fits side by side, and a suggested model"
+    ),
+    Entry("Groups", "Fit", "comparing.Groups", "A fit for each value of a column"),
+    Entry(
+        "Overfitting",
+        "Fit",
+        "complexity.Overfitting",
+        "Test error against the degree or the penalty; the bootstrap",
+    ),
+    Entry(
+        "Classes",
+        "Fit",
+        "questions.Classes",
+        "Odds ratios and the confusion matrix of a logistic fit",
+    ),
+    Entry(
+        "Algebra",
+        "View",
+        "algebra.Algebra",
+        "The design matrix, its singular values, and a curve of your own",
+    ),
+    Entry(
+        "Gradient Descent",
+        "View",
+        "descent.GradientDescent",
+        "Watch the fit being found step by step",
+    ),
+    Entry("Surface", "View", "generator.Surface", "The fit over two predictors, as a colour map"),
+    Entry("Make Data", "Data", "generator.MakeData", "Noisy points from a formula that you choose"),
+)

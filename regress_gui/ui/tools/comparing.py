@@ -1,0 +1,108 @@
+"""Tools that set fits side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QModelIndex
+
+from regress_gui.data.errors import InputError
+from regress_gui.document import fits
+from regress_gui.document.document import Document
+from regress_gui.export import charts
+from regress_gui.export.scenes import Subject
+from regress_gui.model.analyses import comparison
+from regress_gui.model.result import Result
+from regress_gui.ui.fields import Choice, FormulaEdit
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.tools.tool import Compute, Page, Tool
+from regress_gui.ui.widgets import button
+
+FITS, SUGGESTED = "Your fits", "Suggest a model"
+
+
+class Compare(Tool):
+    lasting = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.name = FormulaEdit(
+            lambda text: fits.rename(text).apply(session.document), "", self.problem
+        )
+        self.name.setFixedWidth(7 * self.fontMetrics().height())
+        self.name.accepted.connect(lambda text, spell: session.apply(fits.rename(text), spell))
+        self.remove = button("Remove", lambda: session.apply(fits.remove()))
+        self.add("editing", self.name, self._display_fit, on=[FITS])
+        keep = button("Keep and try another", lambda: session.apply(fits.duplicate()))
+        self.add("", keep, on=[FITS], hint="Go on with a copy, and leave this fit as it is")
+        self.add("", self.remove, on=[FITS])
+        self.grid.activated.connect(self._pick)
+        self.grid.clicked.connect(self._pick)
+
+    def _display_fit(self) -> None:
+        document = self.session.document
+        self.name.display(document.fits[document.current].name)
+        self.remove.setEnabled(len(document.fits) > 1)
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {FITS: partial(_fits, self.session.state.document), SUGGESTED: _suggestions}
+
+    def _pick(self, index: QModelIndex) -> None:
+        text = self.grid.grid.cell(index.row(), 0).text
+        if self.choice.value == FITS:
+            self.session.apply(fits.switch(text))
+        else:
+            self.session.specify(
+                "Use Suggested Model",
+                basis=text,
+                omit=(),
+                hold="",
+                equation="",
+                start="",
+                bounds="",
+                separate="",
+            )
+
+
+def _fits(document: Document, subject: Subject, result: Result) -> Page:
+    found = document.results(result)
+    results = {fit.name: found[fit.name] for fit in document.fits}
+    others = {name: other for name, other in results.items() if other is not result}
+    hint = (
+        "Click a fit to edit it."
+        if others
+        else "Keep this fit, change the model, and the two are compared here."
+    )
+    return Page(
+        comparison.compare(results, result), notes=(hint,), overlay=charts.curves(subject, others)
+    )
+
+
+def _suggestions(_: Subject, result: Result) -> Page:
+    return Page(result.analysis("suggestions"), notes=("Click a basis to use it.",))
+
+
+class Groups(Tool):
+    lasting = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.group: Choice = self.add_choice("one fit for each value of", "group", self._columns)
+
+    def _columns(self) -> dict[str, object]:
+        columns = sorted(self.session.state.table.columns, key=lambda column: column.kind != "text")
+        return {"choose a column": "", **{column.name: column.name for column in columns}}
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {"Groups": _groups}
+
+
+def _groups(subject: Subject, result: Result) -> Page:
+    if not result.specification.group:
+        return Page(messages=(Message("Choose the column whose values are the groups."),))
+    found: dict[str, Result | InputError] = comparison.group_fits(result)
+    return Page(
+        comparison.groups(result, found),
+        overlay=charts.grouped(subject, found, comparison.group_rows(result)),
+    )

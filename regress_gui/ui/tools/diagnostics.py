@@ -1,0 +1,73 @@
+"""The Diagnostics tool: findings with their remedies, and the residuals looked at in every way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from regress_gui.document import edits
+from regress_gui.export import charts
+from regress_gui.export.scenes import SHADINGS, Subject
+from regress_gui.model.analyses.findings import Finding, find
+from regress_gui.model.result import Result
+from regress_gui.ui.fields import Choice
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
+
+
+class Diagnostics(Tool):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.kind, self.against = Choice(charts.RESIDUALS), Choice()
+        self.shade = Choice({"no colours": "", **{words: name for name, words in SHADINGS.items()}})
+        self.kind.setAccessibleName("Kind of residual")
+        self.against.setMaximumWidth(9 * self.fontMetrics().height())
+        self.add("", self.kind, on=["Residuals"])
+        self.add("against", self.against, self._offer_columns, on=["Residuals"])
+        self.add(
+            "points",
+            self.shade,
+            lambda: self.shade.display(session.view.shade),
+            on=["Findings", "Each row"],
+        )
+        self.kind.chosen.connect(self.refresh)
+        self.against.chosen.connect(self.refresh)
+        self.shade.chosen.connect(lambda name: session.look(shade=name))
+
+    def _offer_columns(self) -> None:
+        numeric = {c.name: (c.name,) for c in self.session.state.table.columns if c.kind != "text"}
+        self.against.offer(
+            {"the x axis": "x", "the fit": "fit", "the row's number": "row", **numeric}
+        )
+
+    def pages(self) -> Mapping[str, Compute]:
+        kind, against = str(self.kind.value), self.against.value or "x"
+        return {
+            "Findings": self._findings,
+            "Residuals": lambda subject, _: Page(scene=charts.residuals(subject, kind, against)),
+            "Q–Q plot": lambda _, result: Page(
+                scene=charts.quantiles(result), notes=("Normal residuals lie along the line.",)
+            ),
+            "Histogram": lambda _, result: Page(scene=charts.histogram(result)),
+            "Autocorrelation": lambda _, result: Page(
+                scene=charts.autocorrelations(result),
+                notes=("Independent residuals stay between the lines 19 times in 20.",),
+            ),
+            "Statistics": analysis("statistics"),
+            "ANOVA and lack of fit": analysis("anova"),
+            "Variance inflation": analysis("vif"),
+            "Each row": analysis("influence"),
+        }
+
+    def _findings(self, _: Subject, result: Result) -> Page:
+        messages = [Message(found.text, "warning", self._remedies(found)) for found in find(result)]
+        return Page(messages=tuple(messages) or (Message(result.analysis("findings").notes[0]),))
+
+    def _remedies(self, finding: Finding) -> tuple[tuple[str, Callable[[], object]], ...]:
+        if not finding.remedy:
+            return ()
+        if len(finding.exclude):
+            edit = edits.exclude(finding.exclude, "an outlier, by the diagnostics")
+        else:
+            edit = edits.specify(finding.remedy, **finding.changes)
+        return ((finding.remedy, partial(self.session.apply, edit)),)

@@ -1,0 +1,212 @@
+"""Tools that put questions to the fit and answer each with a table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from regress_gui.export import charts
+from regress_gui.export.scenes import Subject
+from regress_gui.model import typed
+from regress_gui.model.analyses.derived import typed_quantities
+from regress_gui.model.analyses.estimates import input_names
+from regress_gui.model.result import Result
+from regress_gui.model.sandwich import KINDS
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
+from regress_gui.ui.widgets import action, literal, pretty
+
+LEVELS = {"68.3% (1σ)": 0.6827, "90%": 0.9, "95%": 0.95, "99%": 0.99, "99.9%": 0.999}
+
+
+class Uncertainty(Tool):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        derived, errors, held = ["Derived quantities"], ["Errors and bands"], ["Hold or force"]
+        self.derived = self.add_text(
+            "formulas", "derived", "such as g = 4pi^2/b1", self._check_derived, 17, on=derived
+        )
+        self.add_choice("level", "level", lambda: LEVELS, on=errors)
+        self.kind = self.add_choice(
+            "", "errors", lambda: {words: kind for kind, words in KINDS.items()}, on=errors
+        )
+        self.kind.setAccessibleName("Kind of standard errors")
+        self.lag = self.add_count(
+            "lag",
+            "lag",
+            -1,
+            "auto",
+            on=errors,
+            hint="How many neighbours in order of x may be alike",
+        )
+        self.add_switch(
+            "Confidence band", "confidence", on=errors, hint="Where the true curve lies"
+        )
+        self.add_switch(
+            "Prediction band", "prediction", on=errors, hint="Where a new measurement will fall"
+        )
+        self.hold = self.add_text("hold", "hold", "such as b0 = 0", self._check_held, 8, on=held)
+        self.through = self.add_text(
+            "through",
+            "through",
+            "x, y",
+            self._check_points,
+            7,
+            on=held,
+            hint="Put ; between points",
+        )
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {
+            "Derived quantities": _derived,
+            "Errors and bands": _coefficients,
+            "Hold or force": _coefficients,
+            "Covariance": analysis("covariance"),
+            "Correlation": analysis("correlation"),
+            "Bootstrap": analysis("bootstrap"),
+        }
+
+    def _terms(self) -> list[str]:
+        state = self.session.state
+        if state.result:
+            return state.result.terms
+        return [term.label for term in state.attempt.basis.terms] if state.attempt.basis else []
+
+    def _check_derived(self, text: str) -> None:
+        typed_quantities(text, self._terms())
+
+    def _check_held(self, text: str) -> None:
+        typed.values_by_index(text, self._terms())
+
+    def _check_points(self, text: str) -> None:
+        result = self.session.state.result
+        if result and text.strip():
+            typed.entries(text.strip(" ()"), len(input_names(result)) + 1, spaced="," in text)
+
+    def shown(self, page: Page) -> None:
+        result = self.session.state.result
+        lag = result.details.get("lag") if result else None
+        self.lag.setEnabled(lag is not None)
+        self.lag.setSpecialValueText(
+            "auto" if lag is None or self.lag.value() >= 0 else f"auto: {lag}"
+        )
+
+
+def _naming(result: Result) -> str:
+    named = [
+        f"b{index} is {'the constant' if term == '1' else 'for ' + pretty(term)}"
+        for index, term in enumerate(result.terms[:12])
+    ]
+    return ", ".join(named) + "."
+
+
+def _derived(_: Subject, result: Result) -> Page:
+    return Page(result.analysis("derived"), notes=(_naming(result),))
+
+
+def _coefficients(_: Subject, result: Result) -> Page:
+    return Page(charts.intervals(result))
+
+
+class Predict(Tool):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.at = self.add_text(
+            "at", "at", "type or paste values", on=["Values and slope"], width=15
+        )
+        self.area = self.add_text("between", "area", "two values", on=["Area"], width=10)
+        self.terms = QPushButton()
+        self.terms.setMenu(menu := QMenu(self))
+        menu.aboutToShow.connect(partial(self._fill, menu))
+        self.add(
+            "",
+            self.terms,
+            self._count,
+            hint="Use only some terms, such as the trend without the season",
+        )
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {"Values and slope": _predictions, "Area": _area}
+
+    def _count(self) -> None:
+        part = self.session.state.specification.part
+        self.terms.setText(f"{len(part)} of the terms" if part else "All terms")
+
+    def _fill(self, menu: QMenu) -> None:
+        menu.clear()
+        choose = partial(self.session.specify, "Choose Terms")
+        action(menu, "All terms", partial(choose, part=()))
+        if not (result := self.session.state.result) or result.specification.equation:
+            return
+        terms, items = result.problem.basis.terms, result.problem.items
+        for index, checked in enumerate(items if len(items) > 1 else ()):
+            own = tuple(term.label for term in terms if term.item == index)
+            if own:
+                action(
+                    menu, literal(f"Only {pretty(checked.item.text)}"), partial(choose, part=own)
+                )
+        menu.addSeparator()
+        part = result.specification.part or result.terms
+        for label in result.terms[:60]:
+            flipped = tuple(other for other in result.terms if (other in part) != (other == label))
+            entry = action(menu, literal(pretty(label)), partial(choose, part=flipped))
+            entry.setCheckable(True)
+            entry.setChecked(label in part)
+
+
+def _predictions(subject: Subject, result: Result) -> Page:
+    if not result.specification.at.strip():
+        names = input_names(result)
+        advice = f"Type or paste values of {names[0] if names else result.x} above."
+        if len(names) > 1:
+            advice = f"Type {', '.join(names)} above, with ; between sets, or paste rows of them."
+        return Page(messages=(Message(advice),))
+    return Page(result.analysis("predictions"), overlay=charts.predicted(subject, result))
+
+
+def _area(subject: Subject, result: Result) -> Page:
+    return Page(result.analysis("area"), overlay=charts.integrated(subject, result))
+
+
+class ReadBack(Tool):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.values = self.add_text(
+            "y", "read_back", "or the table's rows with no x", on=["Unknowns"], width=13
+        )
+        self.add_count(
+            "replicates",
+            "replicates",
+            1,
+            on=["Unknowns", "Detection limits"],
+            hint="Measurements averaged in each typed value",
+        )
+        self.add_number("tolerance, %", "tolerance", 0, 1000, on=["Standards"])
+        self.add_number(
+            "risk α",
+            "alpha",
+            0,
+            0.5,
+            on=["Detection limits"],
+            hint="Of a false detection, and of a missed one",
+        )
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {
+            "Unknowns": _unknowns,
+            "Standards": analysis("standards"),
+            "Detection limits": analysis("limits"),
+            "x-intercept": analysis("x-intercept"),
+        }
+
+
+def _unknowns(subject: Subject, result: Result) -> Page:
+    sheet = result.analysis("read-back")
+    return Page(sheet, overlay=charts.marked(subject, sheet["x"], "read back"))
+
+
+class Classes(Tool):
+    def pages(self) -> Mapping[str, Compute]:
+        return {"Odds ratios": analysis("odds-ratios"), "Confusion matrix": analysis("confusion")}

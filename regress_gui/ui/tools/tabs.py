@@ -1,0 +1,59 @@
+"""Opening and closing tools under the plot."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QSplitter, QTabWidget
+
+from regress_gui.ui.session import Session
+from regress_gui.ui.tools.catalogue import TOOLS
+
+if TYPE_CHECKING:
+    from regress_gui.ui.tools.tool import Tool
+
+_SHARES = {False: [7300, 2700], True: [5000, 5000]}
+"""Of the height, for the plot and what is under it: without a tool, and with one."""
+
+
+class ToolTabs:
+    def __init__(self, session: Session, tabs: QTabWidget, splitter: QSplitter) -> None:
+        self._session, self._tabs, self._splitter = session, tabs, splitter
+        self.open_tools: dict[str, Tool] = {}
+        splitter.setSizes(_SHARES[False])
+        tabs.tabCloseRequested.connect(lambda index: self.close(tabs.tabText(index)))
+        session.opened.connect(self._restore)
+
+    def open(self, title: str, page: str = "") -> Tool:
+        if title not in self.open_tools:
+            if not self.open_tools:
+                self._splitter.setSizes(_SHARES[True])
+            self.open_tools[title] = next(entry for entry in TOOLS if entry.title == title).make(
+                self._session
+            )
+            self._tabs.addTab(self.open_tools[title], title)
+            self._session.look(tools=tuple(self.open_tools))
+        tool = self.open_tools[title]
+        if page:
+            tool.turn_to(page)
+        self._tabs.setCurrentWidget(tool)
+        return tool
+
+    def close(self, title: str) -> None:
+        if tool := self.open_tools.pop(title, None):
+            self._tabs.removeTab(self._tabs.indexOf(tool))
+            tool.dismiss()
+            self._session.look(tools=tuple(self.open_tools))
+            if not self.open_tools:
+                self._splitter.setSizes(_SHARES[False])
+
+    def close_current(self) -> None:
+        self.close(self._tabs.tabText(self._tabs.currentIndex()))
+
+    def _restore(self) -> None:
+        """A project brings its tools with it. Those already open stay."""
+        known = {entry.title for entry in TOOLS}
+        for title in self._session.view.tools:
+            if title in known:
+                self.open(title)
+        self._session.look(tools=tuple(self.open_tools))
