@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from regress_gui.api import InputError, Result, compare, fit
+    from regress_gui.api import InputError, Result, compare, fit, fit_files, render, save
 
-__all__ = ["InputError", "Result", "compare", "fit"]
+__all__ = ["InputError", "Result", "compare", "fit", "fit_files", "render", "save"]
 __version__ = "0.1.0"
 
 

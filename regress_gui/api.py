@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from regress_gui.data.arrays import table_from
 from regress_gui.data.errors import InputError
@@ -13,15 +14,21 @@ from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.readers import ReadOptions
 from regress_gui.document.document import Document
 from regress_gui.document.opening import open_with, split_options
+from regress_gui.export.formats import FORMATS, format_name
+from regress_gui.export.record import Record
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.fitting import fit_table
 from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
 
-__all__ = ["InputError", "Result", "compare", "fit"]
+__all__ = ["InputError", "Result", "compare", "fit", "fit_files", "render", "save"]
+
+File = str | os.PathLike[str]
+_ORIGINS: WeakKeyDictionary[Result, tuple[Document, tuple[Path, ...]]] = WeakKeyDictionary()
+"""What each result came from, which its exports name and must not overwrite."""
 
 
-def fit(data: Any, **options: Any) -> Result:
+def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
     """Fit `data`: a mapping of names to arrays, a DataFrame, or the path of a table or project.
 
     The keywords are the options of `regress-gui fit`, with underscores for hyphens:
@@ -31,15 +38,53 @@ def fit(data: Any, **options: Any) -> Result:
 
     Bad input raises `InputError`, a `ValueError` whose message names the cause.
     """
-    if isinstance(data, str | os.PathLike):
-        document = open_with(Path(data), options)
+    paths = [Path(data)] if isinstance(data, str | os.PathLike) else []
+    if like and paths:
+        from regress_gui.document.template import load_template, open_like
+
+        document = open_like(paths[0], template := load_template(Path(like)), options)
+        paths += [Path(like), *template.source.paths]
+    elif paths:
+        document = open_with(paths[0], options)
     else:
         reading, settings = split_options(options)
-        if reading != ReadOptions():
+        if like or reading != ReadOptions():
             raise InputError("Settings for reading a file do not apply to data in memory.")
         specification = Specification().updated(settings)
         document = Document.of(table_from(data, _mentioned(specification)), None, specification)
-    return fit_table(document.table, document.specification)
+    result = fit_table(document.table, document.specification)
+    _ORIGINS[result] = document, tuple(path.absolute() for path in paths)
+    return result
+
+
+def fit_files(files: Iterable[File], *, like: File | None = None, **options: Any) -> Sheet:
+    """A row for each file, or for each sample that is read back. A file that cannot be fitted
+    has the reason in the column "problem". `pandas.DataFrame(dict(sheet))` makes a frame of it."""
+    from regress_gui.document.template import load_template
+    from regress_gui.export.batch import Batch, outcomes
+
+    paths = (Path(files),) if isinstance(files, str) else tuple(map(Path, files))
+    template = load_template(Path(like)) if like else None
+    return Batch(tuple(outcomes(paths, template, options)), paths).sheet
+
+
+def render(result: Result, format: str = "text", **options: Any) -> str:
+    """The result as text in one of the command line's formats, with its options for code and
+    figures: `render(result, "c", name="celsius", c_type="float")`."""
+    return FORMATS[format_name(format, None)].text(_record(result).styled(options))
+
+
+def save(result: Result, file: File, format: str | None = None, **options: Any) -> None:
+    """As `render`, into a file whose suffix implies the format: `save(result, "fit.pdf")`."""
+    protected = _ORIGINS[result][1] if result in _ORIGINS else ()
+    kind = FORMATS[format_name(format, Path(file))]
+    kind.save(_record(result).styled(options), Path(file), protected)
+
+
+def _record(result: Result) -> Record:
+    if result in _ORIGINS:
+        return Record(result, _ORIGINS[result][0])
+    return Record(result, Document.of(result.table, None, result.specification))
 
 
 def compare(**results: Result) -> Sheet:

@@ -9,10 +9,29 @@ import sys
 import threading
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from regress_gui import __version__
-from regress_gui.data.errors import InputError, listed
+from regress_gui.data.errors import InputError
+
+if TYPE_CHECKING:
+    from regress_gui.export.formats import Format
+
+_LOOKS = {
+    "name": "of the function in Python or C",
+    "c_type": "of C's numbers",
+    "returns": "where y is a formula of a column: that column, or y as fitted",
+    "cell": "of a spreadsheet formula's first argument",
+    "width": "of the figure in millimetres",
+    "height": "likewise",
+    "resolution": "in dots per inch",
+    "residuals": "a panel under the fit",
+    "results": "a box with the coefficients",
+    "confidence": "the band of the fit",
+    "prediction": "the band of a new measurement",
+    "measured": "draw y in the units of the column that it is a formula of",
+    "terms": "each term's contribution",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,13 +49,10 @@ def _parser(fitting: bool) -> _Parser:
     if fitting:
         parser = _Parser(prog="regress-gui fit", description="Fit files and print the result.")
         parser.add_argument("files", metavar="FILE", nargs="+", help="a table, or example:spring")
-        add = parser.add_argument_group("output").add_argument
-        add(
-            "--format",
-            metavar="F",
-            help="text (default), json, csv, table (every row), png, svg, pdf",
+        parser.add_argument(
+            "--like", metavar="PROJECT", type=Path, help="fit each file as this project does"
         )
-        add("-o", "--output", metavar="FILE", type=Path, help="its suffix implies the format")
+        _add_output(parser)
     else:
         parser = _Parser(
             prog="regress-gui",
@@ -72,6 +88,24 @@ def _parser(fitting: bool) -> _Parser:
     return parser
 
 
+def _add_output(parser: _Parser) -> None:
+    from regress_gui.export.formats import FORMATS
+    from regress_gui.export.looks import CHOICES, defaults
+
+    add = parser.add_argument_group("output").add_argument
+    add("--format", metavar="F", help=f"{', '.join(FORMATS)}; text by default")
+    add("-o", "--output", metavar="FILE", type=Path, help="its suffix implies the format")
+    add = parser.add_argument_group("code and figures").add_argument
+    for name, default in defaults().items():
+        flag, about = "--" + name.replace("_", "-"), _LOOKS.get(name, "")
+        if isinstance(default, bool):
+            add(flag, action=argparse.BooleanOptionalAction, help=about)
+        else:
+            kind = str if isinstance(default, str) else float
+            about += f" ({default})" if default else ""
+            add(flag, type=kind, choices=CHOICES.get(name), help=about)
+
+
 def _separator(text: str) -> str:
     return {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
 
@@ -96,26 +130,78 @@ def _complain(message: object) -> int:
 
 
 def _fit(options: dict[str, Any]) -> int:
+    from regress_gui.export.formats import BATCH_FORMATS, format_name
+    from regress_gui.export.looks import defaults
+
+    paths, like = list(map(Path, options.pop("files"))), options.pop("like")
+    output, named = options.pop("output"), options.pop("format")
+    looks = {option: options.pop(option) for option in defaults()}
+    name = format_name(named, output, BATCH_FORMATS) if paths[1:] else format_name(named, output)
+    if output is None and name in ("xlsx", "png", "pdf") and sys.stdout.isatty():
+        raise InputError(f"{name} is not text. Name a file with -o.")
+    if paths[1:] or (like and name in BATCH_FORMATS):
+        return _fit_batch(paths, like, options, name, output)
+    return _fit_one(paths[0], like, options, looks, name, output)
+
+
+def _fit_one(
+    path: Path,
+    like: Path | None,
+    options: dict[str, Any],
+    looks: dict[str, Any],
+    name: str,
+    output: Path | None,
+) -> int:
     from regress_gui.document.opening import open_with
-    from regress_gui.export.formats import FORMATS, format_of
+    from regress_gui.export.formats import FORMATS
     from regress_gui.export.record import Record
     from regress_gui.model.fitting import fit_table
 
-    files, output, name = options.pop("files"), options.pop("output"), options.pop("format")
-    name = name or (format_of(output) if output and output.suffix else "text")
-    if name not in FORMATS:
-        unknown = f"There is no format {name}" if name else f"No format ends in {output.suffix}"
-        raise InputError(f"{unknown}. The formats are {listed(list(FORMATS), 20)}.")
-    if len(files) > 1:
-        raise InputError("Give one file.")
-    document = open_with(Path(files[0]), options)
-    record = Record(fit_table(document.table, document.specification), document)
-    if output:
-        FORMATS[name].save(record, output)
+    protected = [path]
+    if like:
+        from regress_gui.document.template import load_template
+        from regress_gui.export.batch import record_of
+
+        record = record_of(path, template := load_template(like), options)
+        protected += [like, *template.source.paths]
     else:
-        FORMATS[name].write(record, sys.stdout.buffer)
-        sys.stdout.flush()
+        document = open_with(path, options)
+        record = Record(fit_table(document.table, document.specification), document)
+    _deliver(FORMATS[name], record.styled(looks), output, protected)
     return 0
+
+
+def _fit_batch(
+    paths: list[Path], like: Path | None, options: dict[str, Any], name: str, output: Path | None
+) -> int:
+    from regress_gui.document.template import load_template
+    from regress_gui.export.batch import Batch, outcomes
+    from regress_gui.export.formats import BATCH_FORMATS
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r{text:40}\r", end="", file=sys.stderr, flush=True)
+
+    template, found = load_template(like) if like else None, []
+    show(f"Fitted 0 of {len(paths)} files")
+    for outcome in outcomes(paths, template, options):
+        found.append(outcome)
+        if outcome.problem:
+            show("")
+            _complain(f"{outcome.file}: {outcome.problem}")
+        show(f"Fitted {len(found)} of {len(paths)} files")
+    show("")
+    protected = [like, *template.source.paths] if like and template else []
+    _deliver(BATCH_FORMATS[name], Batch(tuple(found), tuple(paths)), output, protected)
+    return 2 if any(outcome.problem for outcome in found) else 0
+
+
+def _deliver(kind: Format, content: object, output: Path | None, protected: list[Path]) -> None:
+    if output:
+        kind.save(content, output, protected)
+    else:
+        kind.write(content, sys.stdout.buffer)
+        sys.stdout.flush()
 
 
 def _open_window(options: dict[str, Any]) -> int:

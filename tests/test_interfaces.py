@@ -56,8 +56,11 @@ def test_what_is_undefined_is_null(run_fit, a_csv):
     assert run_fit(a_csv, "--where", "x < 3")["standard_errors"] == [None, None]
 
 
-def test_fitting_does_not_import_qt(a_csv):
-    script = f"import sys, regress_gui.cli as c; c.main(['fit', r'{a_csv}']); print('PySide6' in sys.modules)"
+def test_fitting_does_not_import_qt_or_the_libraries_of_other_formats(a_csv):
+    script = (
+        f"import sys, regress_gui.cli as c; c.main(['fit', r'{a_csv}']); "
+        "print(bool({'PySide6', 'matplotlib', 'xlsxwriter'} & sys.modules.keys()))"
+    )
     output = python("-c", script).stdout
     assert "volts = 0.05" in output or "volts = 0.049999" in output
     assert output.endswith("False\n")

@@ -10,6 +10,7 @@ from regress_gui.data.column import Column
 from regress_gui.data.errors import InputError
 from regress_gui.data.readers.options import GUESS, ReadOptions
 from regress_gui.data.table import Table
+from regress_gui.document.fingerprint import Fingerprint
 from regress_gui.document.recipe import Recipe
 from regress_gui.document.view import View
 from regress_gui.model.axes import Axes
@@ -33,6 +34,14 @@ class Source:
     """Further files that were stacked under the first."""
     reshaped: bool = False
     """Whether stacking or averaging has made another table of it."""
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    """Of `path` as it was read."""
+
+    def with_checksum(self) -> Source:
+        """A large file's is taken only when it is wanted."""
+        if self.path is None:
+            return self
+        return replace(self, fingerprint=self.fingerprint.completed(self.path))
 
     @property
     def paths(self) -> tuple[Path, ...]:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from regress_gui.data import cancel
-from regress_gui.data.arrays import table_from
 from regress_gui.data.errors import nearest
 from regress_gui.data.readers import Reading, ReadOptions, read_file, read_text
 from regress_gui.data.readers.options import GUESS
-from regress_gui.document import project
 from regress_gui.document.document import Document, Fit, Source
+from regress_gui.document.fingerprint import Fingerprint
 from regress_gui.model.specification import Specification
 
 EXAMPLE_PREFIX = "example:"
@@ -44,12 +42,20 @@ EXAMPLES = {
 }
 
 
+def example_name(name: str) -> str:
+    return f"{name} (synthetic example)"
+
+
 def open_example(name: str) -> Document:
     """The examples are plain CSV of our own making, so the first window loads no reader."""
+    from importlib import resources
+
+    from regress_gui.data.arrays import table_from
+
     file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
     _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
     table = table_from(dict(zip(names, zip(*rows, strict=True), strict=True)))
-    return Document.of(table, Source(f"{name} (synthetic example)"), EXAMPLES[name].specification)
+    return Document.of(table, Source(example_name(name)), EXAMPLES[name].specification)
 
 
 def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
@@ -57,10 +63,12 @@ def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
     name = str(path).removeprefix(EXAMPLE_PREFIX)
     if name != str(path) and name in EXAMPLES:
         return open_example(name)
-    if path.suffix.lower() == project.SUFFIX:
+    if path.suffix.lower() == ".regress":  # Spelled out, so that a table loads no zip library.
+        from regress_gui.document import project
+
         return project.load(path)
-    reading = read_file(path, options, cancel.progress)
-    return document_of(reading, path, options)
+    before = Fingerprint.of(path)  # A file that grows while it is read then counts as changed.
+    return document_of(read_file(path, options, cancel.progress), path, options, before)
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
@@ -101,10 +109,17 @@ def open_text(text: str, options: ReadOptions = GUESS) -> Document:
     return document_of(read_text(text, options), text, options)
 
 
-def document_of(reading: Reading, origin: Path | str, options: ReadOptions) -> Document:
+def document_of(
+    reading: Reading,
+    origin: Path | str,
+    options: ReadOptions,
+    fingerprint: Fingerprint | None = None,
+) -> Document:
     """`origin` is the file that was read, or the pasted text."""
     name, path = (
         (origin.name, origin.absolute()) if isinstance(origin, Path) else ("Pasted data", None)
     )
     source = Source(name, path, options, reading.options.sheet, reading.sheets, reading.notes)
+    if path:
+        source = replace(source, fingerprint=fingerprint or Fingerprint.of(path))
     return Document.of(reading.table, source)

@@ -7,15 +7,17 @@ import io
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from regress_gui import __version__
 from regress_gui.data.formula.expression import number_text
-from regress_gui.export.record import Coefficient, Record, coefficients, inert
+from regress_gui.export.record import Coefficient, Record, coefficients, inert, one_line
 from regress_gui.model.analyses.glossary import headline, words
 from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.result import Result
 
 _JSON_ATTRIBUTES = (
     "terms",
@@ -52,7 +54,7 @@ def _words(value: Any) -> str:
 
 
 def aligned(rows: Iterable[Sequence[Any]]) -> list[str]:
-    cells = [[_words(cell) for cell in row] for row in rows]
+    cells = [[one_line(_words(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
@@ -149,9 +151,20 @@ def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
     return text.getvalue()
 
 
+def coefficient_columns(result: Result) -> dict[str, Sequence[Any]]:
+    columns: dict[str, Sequence[Any]] = dict(
+        zip(Coefficient._fields, zip(*coefficients(result), strict=True), strict=True)
+    )
+    if result.scaled_errors is not None:
+        columns["scaled_error"] = result.scaled_errors.tolist()
+    return columns
+
+
 def as_csv(record: Record, separator: str = ",") -> str:
-    """One plain table with a row for each term. What concerns the whole fit is in the first row."""
+    """One plain table with a row for each term. What concerns the whole fit is in the first row,
+    and further tables stand to the right."""
     result = record.result
+    columns = coefficient_columns(result)
     whole = {
         "level": result.level,
         "q": result.q,
@@ -160,13 +173,14 @@ def as_csv(record: Record, separator: str = ",") -> str:
         "equation": str(result.equation),
         "notes": " ".join(record.notes),
     }
-    first, *rest = coefficients(result)
-    blank = [""] * len(whole)
-    return delimited(
-        [
-            (*Coefficient._fields, *whole),
-            (*first, *whole.values()),
-            *((*row, *blank) for row in rest),
-        ],
-        separator,
-    )
+    columns |= {key: [value] for key, value in whole.items()}
+    for name, sheet in record.sheets.items():
+        cells = zip(*sheet.rows(), strict=True)
+        columns |= {f"{name}: {key}": values for key, values in zip(sheet, cells, strict=False)}
+        if sheet.notes:
+            columns[f"{name}: notes"] = [" ".join(sheet.notes)]
+    return delimited([columns, *zip_longest(*columns.values(), fillvalue="")], separator)
+
+
+def as_equation(record: Record) -> str:
+    return "\n".join(map(one_line, [str(record.result.equation), *record.cautions]))

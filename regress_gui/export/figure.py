@@ -2,183 +2,130 @@
 
 from __future__ import annotations
 
-import textwrap
+import io
+import warnings
 from threading import Lock
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
-import numpy as np
+import matplotlib.style
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
-from regress_gui.data.rows import Floats
-from regress_gui.export.raster import Raster
-from regress_gui.export.record import Record
-from regress_gui.export.scene import Frame, Points, Scale, Scene
+from regress_gui.data.errors import InputError
+from regress_gui.document.view import FigureLook
+from regress_gui.export.figure_panel import Panel
+from regress_gui.export.looks import RESOLUTIONS, SIZES
+from regress_gui.export.outline import brief
+from regress_gui.export.pretty import pretty
+from regress_gui.export.record import Record, one_line
 from regress_gui.export.scenes import fit_scene, residual_scene
-from regress_gui.export.styles import style
+from regress_gui.model.axes import Axis
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
+_MOST_PIXELS = 100_000_000
+_POINTS_PER_MILLIMETRE = 72 / 25.4
 _DRAWING = Lock()
 """matplotlib's settings are global."""
 _SETTINGS: Any = {
     "text.parse_math": False,
-    "text.usetex": False,
-    "font.size": 9,
+    "axes.titlesize": "medium",
+    "legend.fontsize": "small",
+    "legend.title_fontsize": "small",
+    "legend.edgecolor": "0.85",
+    "legend.fancybox": False,
     "svg.fonttype": "none",
+    "svg.hashsalt": "regress",
     "pdf.fonttype": 42,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.limits": (-4, 6),
+    "axes.formatter.offset_threshold": 6,
 }
-_MARKERS = {"dot": "o", "ring": "o", "diamond": "D", "cross": "x"}
-_POINTS_PER_PIXEL = 0.6
 
 
-def write_figure(kind: str, record: Record, stream: BinaryIO) -> None:
-    import warnings
+def write_png(record: Record, stream: BinaryIO) -> None:
+    look = record.document.view.figure
+    if look.width * look.height * (look.resolution / 25.4) ** 2 > _MOST_PIXELS:
+        raise InputError("The picture would have over 100 million pixels. Lower its resolution.")
+    _write("png", record, stream)
 
-    import matplotlib.style
-    from matplotlib.figure import Figure
 
+def write_pdf(record: Record, stream: BinaryIO) -> None:
+    _write("pdf", record, stream)
+
+
+def as_svg(record: Record) -> str:
+    _write("svg", record, stream := io.BytesIO())
+    return stream.getvalue().decode()
+
+
+def _check(look: FigureLook) -> None:
+    if not all(SIZES[0] <= size <= SIZES[1] for size in (look.width, look.height)):
+        raise InputError("A figure's width and height are from {} to {:,} mm.".format(*SIZES))
+    if not RESOLUTIONS[0] <= look.resolution <= RESOLUTIONS[1]:
+        raise InputError("The resolution is from {} to {:,} dots per inch.".format(*RESOLUTIONS))
+
+
+def _write(kind: str, record: Record, stream: BinaryIO) -> None:
+    _check(look := record.document.view.figure)
+    settings = _SETTINGS | {"font.size": 9 if look.width >= 120 else 7.5}
+    with _DRAWING, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|constrained_layout not applied")
+        _figure(record).savefig(
+            stream,
+            format=kind,
+            dpi=look.resolution if kind == "png" else min(look.resolution, 200),
+            facecolor="white",
+            metadata={"Title": one_line(look.title or record.source.name)},
+        )
+
+
+def _figure(record: Record) -> Figure:
     subject, look = record.subject, record.document.view.figure
-    with _DRAWING, matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure(
-            (look.width / 25.4, look.height / 25.4), look.resolution, layout="constrained"
-        )
-        shares = [3, 1][: 1 + look.residuals]
-        top, *below = figure.subplots(
-            len(shares), sharex=True, height_ratios=shares, squeeze=False
-        )[:, 0]
-        scene = fit_scene(subject)
-        frame = _sized(
-            scene.framed_by(subject.view.window) or scene.frame(), look.width, look.height * 0.75
-        )
-        _draw(top, scene, frame)
-        top.set_ylabel(textwrap.fill(look.y_label or scene.y_label, int(look.height * 0.36)))
-        top.set_title(look.title)
-        for axes in below:
-            residuals = residual_scene(subject)
-            _draw(axes, residuals, _sized(residuals.frame(frame.x), look.width, look.height * 0.25))
-            axes.set_ylabel(residuals.y_label)
-        (below or [top])[0].set_xlabel(look.x_label or scene.x_label)
-        if look.legend:
-            _legend(top, "\n".join(record.brief()) if look.results else "")
-        elif look.results:
-            top.legend([], [], title="\n".join(record.brief()), title_fontsize=8, alignment="left")
-        if record.warning:
-            figure.supxlabel(
-                textwrap.fill(record.warning, int(look.width * 0.6)), size=8, color="#b3261e"
-            )
-        figure.savefig(
-            stream, format=kind, facecolor="white", metadata={"Title": record.source.name}
-        )
-
-
-def _legend(axes: Axes, title: str) -> None:
-    """Handles are passed outright: matplotlib would skip a label that starts with _."""
-    named = {a.get_gid(): a for a in (*axes.lines, *axes.patches) if a.get_gid()}
-    for artist in named.values():
-        artist.set_gid(None)
-    shown = list(named.items())[:15]
-    axes.legend(
-        [a for _, a in shown],
-        [str(label) for label, _ in shown],
-        title=title,
-        fontsize=8,
-        title_fontsize=8,
-        alignment="left",
+    figure = Figure((look.width / 25.4, look.height / 25.4), layout="constrained")
+    shares = [0.75, 0.25] if look.residuals else [1.0]
+    axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]
+    scene = fit_scene(subject)
+    frame = scene.framed_by(subject.view.window) or scene.frame()
+    top = Panel(axes[0], scene, frame, look.width, look.height * shares[0])
+    tall = (look.height - 22) * shares[0]
+    top.axes.set_ylabel(_wrapped(look.y_label or _printed(scene.y_label, subject.axes.y), tall))
+    top.axes.set_title(_wrapped(look.title, look.width - 25))
+    if look.residuals:
+        below = residual_scene(subject)
+        Panel(axes[1], below, below.frame(frame.x), look.width, look.height * shares[1])
+        axes[1].set_ylabel(_wrapped(below.y_label, max(tall / 3, 18)))
+        figure.align_ylabels()
+    axes[-1].set_xlabel(
+        _wrapped(look.x_label or _printed(scene.x_label, subject.axes.x), look.width - 25)
     )
+    if record.cautions:
+        text = _wrapped(" ".join(record.cautions), look.width - 6, most=12)
+        figure.supxlabel(text, size="medium", color="#b3261e")
+    box = "\n".join(map(one_line, brief(record))) if look.results else ""
+    if look.legend or box:
+        top.add_key(box, look.legend)
+    return figure
 
 
-def _sized(frame: Frame, width: float, height: float) -> Frame:
-    x, y = frame.x, frame.y
-    return Frame(Scale(x.low, x.high, width * 5, x.log), Scale(y.low, y.high, height * 5, y.log))
+def _printed(label: str, axis: Axis) -> str:
+    """A column's name is the user's own text; a formula is set as in print."""
+    return pretty(label) if label == axis.label and not axis.column else label
 
 
-def _draw(axes: Axes, scene: Scene, frame: Frame) -> None:
-    def across(x: Floats) -> Floats:
-        """matplotlib counts dates in days since 1970."""
-        return (x * scene.clock.seconds + scene.clock.origin) / 86_400 if scene.clock else x
+def _wrapped(text: str, millimetres: float, most: int = 4) -> str:
+    """Broken into lines of that length at spaces, or within a word that is longer."""
+    font, room = FontProperties(), millimetres * _POINTS_PER_MILLIMETRE
 
-    axes.set(xscale="log" if scene.log_x else "linear", yscale="log" if scene.log_y else "linear")
-    for area in scene.areas:
-        x, y, look = *area.trace(frame), style(area.style)
-        for part in np.split(np.arange(len(x)), np.flatnonzero(np.isnan(x + y))):
-            if len(part := part[np.isfinite((x + y)[part])]):
-                axes.fill(
-                    across(x[part]),
-                    y[part],
-                    color=look.colours[0],
-                    alpha=look.opacity,
-                    lw=0,
-                    gid=area.label,
-                )
-    for points in scene.points:
-        _draw_points(axes, points, frame, across)
-    for line in scene.lines:
-        (x, y), look = line.trace(frame), style(line.style)
-        dashes = "--" if look.shape == "dashed" else "-"
-        axes.plot(
-            across(x),
-            y,
-            dashes,
-            color=look.colours[0],
-            lw=look.size * 0.7,
-            alpha=look.opacity,
-            gid=line.label,
-        )
-    axes.set_xlim(*across(frame.x.value(np.array([0, frame.x.pixels]))))
-    axes.set_ylim(frame.y.at(0), frame.y.at(frame.y.pixels))
-    if scene.clock:
-        from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+    def fits(line: str) -> bool:
+        return bool(text_to_path.get_text_width_height_descent(line, font, False)[0] <= room)
 
-        axes.xaxis.set_major_locator(locator := AutoDateLocator())  # type: ignore[no-untyped-call]
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-    for axis, log in ((axes.xaxis, scene.log_x), (axes.yaxis, scene.log_y)):
-        if (
-            log
-        ):  # The usual labels are typeset as mathematics, which is off so that names stay text.
-            from matplotlib.ticker import LogFormatter
-
-            axis.set_major_formatter("{x:g}")
-            axis.set_minor_formatter(LogFormatter())
-
-
-def _draw_points(axes: Axes, points: Points, frame: Frame, across: Any) -> None:
-    from matplotlib.colors import to_rgb
-
-    raster, look = Raster.of(points, frame), style(points.style)
-    colour = look.colours[0]
-    if not len(raster.rows):
-        return
-    if raster.counts is None:
-        x, y = points.read(raster.rows)
-        if points.bars:
-            wide, tall = (np.nan_to_num(part) for part in points.bars(raster.rows))
-            axes.errorbar(
-                across(x),
-                y,
-                tall,
-                across(x + wide) - across(x),
-                "none",
-                ecolor=colour,
-                elinewidth=0.7,
-            )
-    else:  # An image, so that a million points make no larger a file than a few thousand.
-        image = np.empty((*raster.counts.shape, 4))
-        image[..., :3], image[..., 3] = to_rgb(colour), raster.opacity()
-        axes.imshow(image, aspect="auto", extent=(0, 1, 0, 1), transform=axes.transAxes, zorder=1)
-        x = y = np.empty(0)
-    size = look.size * _POINTS_PER_PIXEL * (1 if len(raster.rows) <= 150 else 0.5)
-    fill = "none" if look.shape == "ring" else colour
-    axes.plot(
-        across(x),
-        y,
-        _MARKERS[look.shape],
-        color=colour,
-        mfc=fill,
-        ms=size,
-        mew=0.7,
-        gid=points.label,
-    )
+    lines: list[str] = []
+    for rest in (one_line(part)[:1_000] for part in text.splitlines()):
+        while rest and len(lines) <= most:
+            end = len(rest)
+            while end > 1 and not fits(rest[:end]):
+                end = space if (space := rest.rfind(" ", 1, end)) > 0 else end * 9 // 10
+            lines.append(rest[:end])
+            rest = rest[end:].lstrip()
+    return "\n".join(lines[:most]) + "…" * (len(lines) > most)

@@ -2,57 +2,88 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import codecs
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from regress_gui.data.errors import InputError, listed
 from regress_gui.document.atomic import replacing
-from regress_gui.export import coefficients, rows
-from regress_gui.export.figure import write_figure
-from regress_gui.export.record import Record
 
 
 @dataclass(frozen=True)
 class Format:
+    """It writes a `Record` or, if it is one of `BATCH_FORMATS`, a `Batch`."""
+
     title: str
     suffix: str
-    text: Callable[[Record], str] | None = None
-    """For a format that is text and small enough for the clipboard."""
-    stream: Callable[[Record, BinaryIO], None] | None = None
+    writer: str
+    """A function, imported on first use."""
+    streams: bool = False
+    """Whether that writes to a stream. Otherwise it returns text."""
 
-    def write(self, record: Record, stream: BinaryIO) -> None:
-        if self.text:
-            stream.write(self.text(record).encode())
-        elif self.stream:
-            self.stream(record, stream)
+    def _call(self, *arguments: Any) -> Any:
+        module, _, function = self.writer.rpartition(".")
+        return getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
 
-    def save(self, record: Record, path: Path) -> None:
-        with replacing(path, record.source.paths) as stream:
-            if self.suffix == ".csv" and not self._is_ascii(record):
-                stream.write(b"\xef\xbb\xbf")  # Without this mark Excel garbles µ and °.
-            self.write(record, stream)
+    def text(self, content: Any) -> str:
+        if self.streams:
+            raise InputError(f"{self.title} can only be saved to a file.")
+        return str(self._call(content))
 
-    def _is_ascii(self, record: Record) -> bool:
-        labels = (column.label for column in record.result.table.columns)
-        return (self.text(record) if self.text else "".join(labels)).isascii()
+    def write(self, content: Any, stream: BinaryIO) -> None:
+        if self.streams:
+            self._call(content, stream)
+        else:
+            stream.write(self.text(content).encode(errors="replace"))
+
+    def save(self, content: Any, path: Path, protected: Iterable[Path] = ()) -> None:
+        """Neither the content's own files nor the `protected` ones are ever replaced."""
+        with replacing(path, (*content.paths, *protected)) as stream:
+            if self.suffix == ".csv" and not self._is_ascii(content):
+                stream.write(codecs.BOM_UTF8)  # Without this mark Excel garbles µ and °.
+            self.write(content, stream)
+
+    def _is_ascii(self, content: Any) -> bool:
+        if not self.streams:
+            return self.text(content).isascii()
+        return all(column.label.isascii() for column in content.result.table.columns)
 
 
 FORMATS = {
-    "csv": Format("Coefficients as CSV", ".csv", coefficients.as_csv),
-    "json": Format("Coefficients as JSON", ".json", coefficients.as_json),
-    "text": Format("Coefficients as Text", ".txt", coefficients.as_text),
-    "table": Format("Table with Fit and Residuals", ".csv", stream=rows.write_rows),
-    **{
-        kind: Format(f"Figure as {kind.upper()}", f".{kind}", stream=partial(write_figure, kind))
-        for kind in ("png", "svg", "pdf")
-    },
+    "text": Format("Coefficients as Text", ".txt", "coefficients.as_text"),
+    "csv": Format("Coefficients as CSV", ".csv", "coefficients.as_csv"),
+    "json": Format("Coefficients as JSON", ".json", "coefficients.as_json"),
+    "table": Format("Table with Fit and Residuals", ".csv", "rows.write_rows", True),
+    "xlsx": Format("Workbook", ".xlsx", "workbook.write_workbook", True),
+    "html": Format("Report", ".html", "report.as_html"),
+    "latex": Format("LaTeX", ".tex", "latex.as_latex"),
+    "markdown": Format("Markdown", ".md", "markdown.as_markdown"),
+    "python": Format("Python", ".py", "code.python.as_python"),
+    "c": Format("C", ".c", "code.c.as_c"),
+    "formula": Format("Spreadsheet Formula", ".txt", "code.spreadsheet.as_formula"),
+    "png": Format("Figure as PNG", ".png", "figure.write_png", True),
+    "svg": Format("Figure as SVG", ".svg", "figure.as_svg"),
+    "pdf": Format("Figure as PDF", ".pdf", "figure.write_pdf", True),
+}
+BATCH_FORMATS = {
+    "text": Format("Text", ".txt", "batch.as_text"),
+    "csv": Format("CSV", ".csv", "batch.as_csv"),
+    "json": Format("JSON", ".json", "batch.as_json"),
+    "xlsx": Format("Workbook", ".xlsx", "workbook.write_batch", True),
 }
 
 
-def format_of(path: Path) -> str | None:
-    """The format that a file's suffix implies."""
-    return next(
-        (name for name, kind in FORMATS.items() if kind.suffix == path.suffix.lower()), None
-    )
+def format_name(
+    name: str | None, path: Path | None, formats: Mapping[str, Format] = FORMATS
+) -> str:
+    """The format that was named, or else the one that the file's suffix implies."""
+    suffix = path.suffix.lower() if path else ""
+    implied = next((key for key, kind in formats.items() if kind.suffix == suffix), None)
+    if (found := name or (implied if suffix else "text")) not in formats:
+        unknown = f"There is no format {name}" if name else f"No format ends in {suffix}"
+        scope = " for several files" if formats is BATCH_FORMATS else ""
+        raise InputError(f"{unknown}{scope}. The formats are {listed(list(formats), 20)}.")
+    return str(found)

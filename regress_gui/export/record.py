@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from regress_gui.data.errors import counted
 from regress_gui.document.document import Document, Source
-from regress_gui.export.rounding import rounded_together
-from regress_gui.export.scenes import Subject
+from regress_gui.export.looks import CodeLook, restyled
 from regress_gui.model.analyses.catalogue import asked_for
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.fitting import Attempt
 from regress_gui.model.result import Result
+
+if TYPE_CHECKING:
+    from regress_gui.export.scenes import Subject
 
 
 class Coefficient(NamedTuple):
@@ -37,29 +41,28 @@ def coefficients(result: Result) -> list[Coefficient]:
 class Record:
     result: Result
     document: Document
+    code: CodeLook = field(default_factory=CodeLook)
+
+    def styled(self, options: Mapping[str, Any]) -> Record:
+        """With options for code and figures from the command line or from Python."""
+        code, view = restyled(self.code, self.document.view, options)
+        return Record(self.result, replace(self.document, view=view), code)
 
     @property
     def source(self) -> Source:
         return self.document.source
 
     @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.source.paths
+
+    @property
     def subject(self) -> Subject:
+        from regress_gui.export.scenes import Subject
+
         problem = self.result.problem
         attempt = Attempt(problem.axes, problem, problem.basis, self.result)
         return Subject(self.result.table, problem.axes, attempt, self.document.view)
-
-    def brief(self, most: int = 8) -> list[str]:
-        """A few lines for a figure's box."""
-        result = self.result
-        lines = [
-            f"{row.term:.30}:  {' ± '.join(rounded_together(row.coefficient, row.standard_error))}"
-            for row in coefficients(result)[:most]
-        ]
-        return [
-            *lines,
-            *["…"] * (len(result.terms) > most),
-            f"R² = {result.r_squared:.5g},  n = {result.n:,}",
-        ]
 
     @property
     def model(self) -> dict[str, Any]:
@@ -94,6 +97,11 @@ class Record:
         return f"This fit rests on {altered}, not on the measurements alone." if altered else ""
 
     @property
+    def cautions(self) -> list[str]:
+        """What even the briefest export must say."""
+        return [caution for caution in (self.warning, *self.result.doubts) if caution]
+
+    @property
     def notes(self) -> list[str]:
         result = self.result
         notes = [self.warning, *self.source.notes, *result.notes]
@@ -104,6 +112,11 @@ class Record:
         if deleted := result.deleted_rows:
             notes.append(f"{counted(deleted, 'measured row')} deleted.")
         return [note for note in notes if note]
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, tabs or other characters that do not print."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def inert(text: str) -> str:

@@ -77,6 +77,10 @@ def frame(record: Record, rows: Rows) -> pl.DataFrame:
             for column in table.columns
             if len(column.moved) and column.kind != "text"
         ]
+    if record.cautions:
+        first = as_ids(rows) == table.present().argmax()
+        said = pl.Series([None, inert(" ".join(record.cautions))])
+        columns.append(("caution", said.gather(first.astype(int))))
     names = unique_names(inert(name) for name, _ in columns)
     return pl.DataFrame(dict(zip(names, (series for _, series in columns), strict=True)))
 

@@ -2,64 +2,130 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
+from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from regress_gui.export.coefficients import as_csv
+from regress_gui.export.coefficients import as_csv, as_equation
 from regress_gui.export.formats import FORMATS, Format
+from regress_gui.export.looks import CodeLook
 from regress_gui.export.record import Record
 from regress_gui.ui.files import Files, choose_to_save
-from regress_gui.ui.session import Session
+from regress_gui.ui.session import Message, Session
 from regress_gui.ui.widgets import action
 
 
 class Exporter:
     def __init__(self, window: QWidget, session: Session, files: Files) -> None:
-        self._window, self._session, self._files = window, session, files
+        self.window, self.session, self._files = window, session, files
+        self.code, self.language = CodeLook(), "python"
+        """As last chosen."""
 
     def fill(self, menu: QMenu) -> None:
-        action(menu, "Copy &Coefficients", self.copy_coefficients, "Ctrl+Shift+C")
-        action(menu, "Copy &Equation", self.copy_equation)
+        def saving(parent: QMenu, name: str, *keys: str) -> None:
+            action(parent, f"{FORMATS[name].title}…", partial(self.save, name), *keys)
+
+        action(menu, "&Figure…", partial(self._open, "export_figure.FigureDialog"), "Ctrl+Shift+E")
+        action(
+            menu, "C&ode: Python, C, Spreadsheet…", partial(self._open, "export_code.CodeDialog")
+        )
+        saving(menu, "html")
+        saving(menu, "xlsx")
+        others = menu.addMenu("Other For&mats")
+        saving(others, "csv", "Ctrl+E")
+        for name in ("json", "text", "table", "", "latex", "markdown", "", "png", "svg", "pdf"):
+            saving(others, name) if name else others.addSeparator()
+        copying = menu.addMenu("&Copy")
+        action(copying, "Copy &Coefficients", self.copy_coefficients, "Ctrl+Shift+C")
+        action(copying, "Copy &Equation", self.copy_equation)
+        action(copying, "Copy &Figure", self.copy_figure)
+        for name in ("latex", "markdown"):
+            kind = FORMATS[name]
+            action(copying, f"Copy as {kind.title}", partial(self.copy, kind.title, kind.text))
+        copying.addSeparator()
+        action(copying, "Copy as Comman&d", partial(self._reproduce, "as_command", "the command"))
+        action(copying, "Copy as &Python", partial(self._reproduce, "as_script", "the script"))
         menu.addSeparator()
-        for name, kind in FORMATS.items():
-            action(menu, f"{kind.title}…", partial(self.save, kind), *["Ctrl+E"] * (name == "csv"))
+        action(menu, "&Batch: Fit Other Files…", partial(self._open, "export_batch.BatchDialog"))
+
+    def _open(self, dialog: str) -> None:
+        module, _, name = dialog.partition(".")
+        if record := self.record():
+            getattr(import_module(f"{__package__}.{module}"), name)(self, record).begin()
 
     def record(self) -> Record | None:
-        session, state = self._session, self._session.state
+        session, state = self.session, self.session.state
         if state.result is None:
             why = "The fit is still being computed." if state.pending else state.attempt.error
             session.warn(f"There is no fit to export. {why}")
             return None
-        return Record(state.result, replace(state.document, view=session.view))
+        return Record(state.result, replace(state.document, view=session.view), self.code)
 
-    def save(self, kind: Format) -> None:
-        if not (record := self.record()):
-            return
-        ending = (" table" if kind is FORMATS["table"] else " fit") + kind.suffix
-        if path := choose_to_save(
-            self._window, f"Export {kind.title}", self._files.suggestion(ending), kind.title
-        ):
-            jobs, hint = self._session.jobs, self._session.hinted.emit
-            jobs.run(
-                object(),
-                f"Writing {path.name}",
-                partial(kind.save, record, path),
-                lambda _: hint(f"Wrote {path}."),
+    def save(self, name: str) -> None:
+        if record := self.record():
+            self.write(FORMATS[name], record, "table" if name == "table" else "fit")
+
+    def write(
+        self, kind: Format, content: object, word: str, dialog: QWidget | None = None
+    ) -> bool:
+        """Asks for a file, whose suggested name ends in `word`. Returns whether one was chosen."""
+        suggestion = self._files.suggestion(f" {word}{kind.suffix}")
+        path = choose_to_save(dialog or self.window, f"Export {kind.title}", suggestion, kind.title)
+        if path:
+            own: Iterable[Path | None] = (self._files.project, *self.session.document.source.paths)
+            work = partial(kind.save, content, path, list(filter(None, own)))
+            hint = self.session.hinted.emit
+            self.session.jobs.run(
+                object(), f"Writing {path.name}", work, lambda _: hint(f"Wrote {path}.")
             )
+        return bool(path)
+
+    def put(self, what: str, text: str) -> None:
+        """On the clipboard."""
+        QApplication.clipboard().setText(text)
+        self.session.hinted.emit(f"Copied {what}.")
 
     def copy(self, what: str, write: Callable[[Record], str]) -> None:
-        def done(text: str) -> None:
-            QApplication.clipboard().setText(text)
-            self._session.hinted.emit(f"Copied {what}.")
-
         if record := self.record():
-            self._session.jobs.run("copy", "Copying", partial(write, record), done)
+            self.session.jobs.run(
+                "copy", "Copying", partial(write, record), partial(self.put, what)
+            )
 
     def copy_coefficients(self) -> None:
         self.copy("the coefficients", partial(as_csv, separator="\t"))
 
     def copy_equation(self) -> None:
-        self.copy("the equation", lambda record: str(record.result.equation))
+        self.copy("the equation", as_equation)
+
+    def copy_figure(self) -> None:
+        from PySide6.QtGui import QImage
+
+        from regress_gui.ui.export_figure import picture
+
+        def done(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
+            self.session.hinted.emit("Copied the figure.")
+
+        if record := self.record():
+            self.session.jobs.run("copy", "Drawing the figure", partial(picture, record), done)
+
+    def _reproduce(self, way: str, what: str) -> None:
+        from regress_gui.export import reproduction
+
+        def done(found: reproduction.Reproduction) -> None:
+            self.put(what, found.text)
+            if found.shortfall:
+                remedy = (
+                    "Save project",
+                    partial(self._files.save, partial(self._reproduce, way, what)),
+                )
+                self.session.told.emit(Message(found.shortfall, "warning", (remedy,)))
+
+        if record := self.record():
+            project = None if self.session.unsaved else self._files.project
+            work = partial(getattr(reproduction, way), record, project)
+            self.session.jobs.run("copy", f"Checking {what}", work, done)

@@ -1,0 +1,78 @@
+"""Writing into a workbook, row after row. Text is only ever written as text."""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, NamedTuple
+
+import xlsxwriter
+
+from regress_gui.data.errors import InputError
+from regress_gui.export.code.spreadsheet import serial_day
+
+MOST_ROWS = 1_048_576
+
+
+class Formula(NamedTuple):
+    text: str
+    value: float
+    """Shown until the spreadsheet calculates."""
+
+
+class Moment(NamedTuple):
+    seconds: float
+    """Since 1970."""
+
+
+class Page:
+    def __init__(self, book: Any, title: str, first_width: int = 24) -> None:
+        self._sheet, self.row = book.add_worksheet(title), 0
+        self._sheet.set_column(0, 0, first_width)
+        self._sheet.set_column(1, 16_383, 19)
+        self.styles = {
+            "heading": book.add_format({"bold": True}),
+            "caution": book.add_format({"bold": True, "font_color": "#b3261e"}),
+            "input": book.add_format({"bg_color": "#fff6d5", "border": 1}),
+            "time": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+
+    def freeze(self) -> None:
+        """The rows written so far stay in view."""
+        self._sheet.freeze_panes(self.row, 0)
+
+    def add(self, cells: Iterable[Any] = (), style: str = "") -> None:
+        sheet, row, look = self._sheet, self.row, self.styles.get(style)
+        if row >= MOST_ROWS:
+            raise InputError(f"A workbook holds {MOST_ROWS:,} rows. Export CSV instead.")
+        for place, cell in enumerate(cells):
+            if isinstance(cell, float | int):
+                if math.isfinite(cell):
+                    sheet.write_number(row, place, cell, look)
+            elif isinstance(cell, Formula):
+                value = cell.value if math.isfinite(cell.value) else "#NUM!"
+                sheet.write_formula(row, place, cell.text, None, value)
+            elif isinstance(cell, Moment):
+                sheet.write_number(row, place, serial_day(cell.seconds), self.styles["time"])
+            elif cell:
+                text = ", ".join(map(str, cell)) if isinstance(cell, tuple | list) else str(cell)
+                # In this form the library would take it for its own markup.
+                text += " " * (text.startswith("<r>") and text.endswith("</r>"))
+                sheet.write_string(row, place, text, look)
+        self.row += 1
+
+    def table(self, headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+        self.add(headings, "heading")
+        for cells in rows:
+            self.add(cells)
+
+
+@contextmanager
+def new_workbook(stream: BinaryIO) -> Iterator[Any]:
+    """Through memory: the library would report a full disk as an error of its own."""
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
+        yield book
+    stream.write(buffer.getbuffer())

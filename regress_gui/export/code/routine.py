@@ -1,0 +1,174 @@
+"""A fit as a function of the measured columns, apart from the language it is written in."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from regress_gui import __version__
+from regress_gui.data.errors import listed
+from regress_gui.data.formula.calculus import inverse, substitute
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import FIT, Expression, column, number_text
+from regress_gui.data.formula.functions import FUNCTIONS, OPERATORS
+from regress_gui.data.formula.names import Names
+from regress_gui.data.rows import Floats
+from regress_gui.data.table import Table
+from regress_gui.export.code.forms import safe_form
+from regress_gui.export.record import Record, one_line
+from regress_gui.model.analyses.estimates import input_names
+from regress_gui.model.result import Result
+
+ROW = Expression("row")
+Inputs = Mapping[Expression, Any]
+"""An array for each argument."""
+_COMPUTE = {name: function.compute for name, function in (OPERATORS | FUNCTIONS).items()} | {
+    "segment": lambda u, breaks: np.searchsorted(breaks, u, "right"),
+    "pick": lambda values, segment: values[segment.astype(int)],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Argument:
+    variable: Expression
+    """A column, or the row's number."""
+    name: str
+    label: str
+    kind: str
+    seen: Any
+    """Its values on a sample of the rows used, which holds the extremes."""
+
+    @property
+    def valid(self) -> str:
+        if self.kind == "text":
+            return "one of " + listed(sorted(set(self.seen.tolist())), 30)
+        return f"valid from {number_text(self.seen.min())} to {number_text(self.seen.max())}"
+
+
+@dataclass(frozen=True, eq=False)
+class Routine:
+    record: Record
+    arguments: tuple[Argument, ...]
+    value: Expression
+    returns: str
+
+    @classmethod
+    def of(cls, record: Record) -> Routine:
+        result, table = record.result, record.result.table
+        value, returns = _measured(table, safe_form(result)), result.problem.axes.y.label
+        if result.specification.method == "logistic":
+            returns = f"the probability that {returns}"
+        elif record.code.returns == "measured" and (way := way_back(result)):
+            value, returns = substitute(way[1], {FIT: value}), table[way[0]].label
+        sample, arguments = Values(table, result.problem.usage.sample), []
+        for source in (table[name] for name in input_names(result)):
+            label = f"{source.name} in {table.clock}" if source.kind == "time" else source.label
+            variable = column(source.name)
+            seen = _read(sample, table, variable)
+            arguments.append(Argument(variable, source.name, label, source.kind, seen))
+        if not arguments or ROW in value.walk():
+            arguments.append(Argument(ROW, "row", "the row's number", "number", sample.of(ROW)))
+        return cls(record, tuple(arguments), value, returns)
+
+    def inputs(self, values: Values) -> dict[Expression, Any]:
+        """From rows of the table."""
+        table = self.record.result.table
+        return {a.variable: _read(values, table, a.variable) for a in self.arguments}
+
+    def at(self, inputs: Inputs, precision: type = np.float64) -> Floats:
+        """With every input, constant and step rounded to `precision`."""
+
+        def rounded(values: Any) -> Any:
+            return np.asarray(values, precision)
+
+        def compute(expression: Expression) -> Any:
+            operation, operands, value = expression
+            if operation == "matches":
+                return rounded(inputs[column(value[0])] == value[1])
+            if operation in ("column", "row"):
+                return rounded(inputs[expression])
+            if not operands:
+                return rounded(value[1] if operation == "constant" else value)
+            return rounded(_COMPUTE[operation](*map(compute, operands)))
+
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(compute(self.value), len(next(iter(inputs.values()))))
+
+    @cached_property
+    def tests(self) -> list[tuple[tuple[Any, ...], float]]:
+        """Arguments and the value there, for five rows from one end of the data to the other."""
+        order = np.argsort(self.arguments[0].seen, kind="stable")
+        rows = order[np.linspace(0, len(order) - 1, 5).astype(int)]
+        inputs = {argument.variable: argument.seen[rows] for argument in self.arguments}
+        cases = zip(*(values.tolist() for values in inputs.values()), strict=True)
+        return list(dict(zip(cases, self.at(inputs).tolist(), strict=True)).items())
+
+    def worst_error(self, precision: type) -> tuple[float, int]:
+        """The largest difference from double precision, and at how many places it was sought: the
+        rows, and from each row a sweep of each argument over its range."""
+        rows = {argument.variable: argument.seen for argument in self.arguments}
+        trials, count = [rows], max(2_000, 100_000 // len(self.arguments))
+        for argument in self.arguments:
+            if argument.kind != "text":
+                low, high = argument.seen.min(), argument.seen.max()
+                others = {variable: np.resize(seen, count) for variable, seen in rows.items()}
+                for spaced in (np.linspace, np.geomspace)[: 1 + bool(low > 0)]:
+                    trials.append(others | {argument.variable: spaced(low, high, count)})
+        exact = np.concatenate([self.at(trial) for trial in trials])
+        rough = np.concatenate([self.at(trial, precision) for trial in trials])
+        defined = np.isfinite(exact)
+        return float(np.abs(rough[defined] - exact[defined]).max(initial=0)), int(defined.sum())
+
+    def about(self, names: list[str], *more: str) -> list[str]:
+        """What the reader of the code must know, where the arguments have these names."""
+        record, result = self.record, self.record.result
+        # Python takes the file's encoding from a comment on its first two lines: keep them ours.
+        lines = [f"A fit made with Regress {__version__}.", "", *record.cautions]
+        lines += [
+            f"Data: {record.source.name}, {result.problem.usage.summary()}.",
+            f"Model: {textwrap.shorten(result.equation.shown, 400, placeholder=' ...')}",
+            "",
+            *(
+                f"{name}: {argument.label}, {argument.valid}"
+                for name, argument in zip(names, self.arguments, strict=True)
+            ),
+            f"Returns: {self.returns}",
+            *more,
+        ]
+        return list(map(one_line, lines))
+
+
+def _read(values: Values, table: Table, variable: Expression) -> Any:
+    if variable != ROW and table[variable.value].kind == "text":
+        return table[variable.value].texts(values.rows).to_numpy()
+    return values.of(variable)
+
+
+def _measured(table: Table, expression: Expression) -> Expression:
+    """With each computed column replaced by its formula."""
+    formulas = {
+        column(name): _measured(table, Names(table).formula(table[name].formula))
+        for name in expression.columns()
+        if table[name].formula
+    }
+    return substitute(expression, formulas) if formulas else expression
+
+
+def way_back(result: Result) -> tuple[str, Expression] | None:
+    """The column that y is a formula of, and that column in terms of the fit. The way must lead
+    back to the measurements, as a square root does not where they are negative."""
+    table = result.table
+    y = _measured(table, result.problem.axes.y.expression)
+    names = [name for name in y.columns() if name not in input_names(result)]
+    if len(names) != 1 or (back := inverse(y, column(names[0]), FIT)) is None:
+        return None
+    sample = Values(table, result.problem.usage.sample)
+    measured, found = sample.column(names[0]), sample.given({FIT: sample.of(y)}).of(back)
+    defined = np.isfinite(sample.given({FIT: result.curve.at(sample)}).of(back)).any()
+    returns = np.allclose(found, measured, 1e-6, 1e-6 * np.abs(measured).max())
+    return (names[0], back) if defined and returns else None

@@ -1,0 +1,47 @@
+"""The equation and the tables in Markdown."""
+
+from __future__ import annotations
+
+import re
+
+from regress_gui.export.outline import Block, Number, result_blocks, shown_x
+from regress_gui.export.record import Record, one_line
+
+
+def _escaped(text: str) -> str:
+    if isinstance(text, Number):
+        return text
+    return re.sub(r"[\\`*_\[\]<>|$&~#^@]|^[-+]|(?<=^\d)[.)]", r"\\\g<0>", one_line(text).strip())
+
+
+def _table(block: Block) -> str:
+    if not block.rows:
+        return ""
+    headings = block.headings or ("", "")
+    rows = [[_escaped(cell) for cell in row] for row in (headings, *block.rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+    layout = list(zip(widths, block.numeric(), strict=True))
+    rows.insert(1, ["-" * (width - 1) + "-:"[right] for width, right in layout])
+    return "\n".join(
+        "| "
+        + " | ".join(
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, (width, right) in zip(row, layout, strict=True)
+        )
+        + " |"
+        for row in rows
+    )
+
+
+def as_markdown(record: Record) -> str:
+    result = record.result
+    parts = [
+        f"Fit of {_escaped(result.y)} in {_escaped(record.source.name)}:",
+        "    " + one_line(result.equation.shown),
+        *(f"**{_escaped(caution)}**" for caution in record.cautions),
+    ]
+    for block in result_blocks(record):
+        parts += [f"### {_escaped(block.title)}", _table(block), *map(_escaped, block.notes)]
+    notes = [note for note in (*shown_x(result), *record.notes) if note not in record.cautions]
+    parts.append("\n".join(f"- {_escaped(note)}" for note in notes))
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,0 +1,151 @@
+"""A fit as small tables rounded for reading, which LaTeX, Markdown and the report set in type."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from regress_gui.export.pretty import pretty
+from regress_gui.export.record import Record, coefficients, one_line
+from regress_gui.export.rounding import rounded_together
+from regress_gui.model.analyses.glossary import headline, words
+from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.result import Result
+
+_MOST_ROWS = 200
+
+
+class Number(str):
+    """A number as it is printed, as opposed to users' text."""
+
+
+@dataclass(frozen=True)
+class Block:
+    title: str
+    headings: Sequence[str]
+    """Empty for a list of names and values."""
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+    def numeric(self) -> list[bool]:
+        """For each column."""
+        columns = zip(*self.rows, strict=True)
+        return [any(isinstance(cell, Number) for cell in column) for column in columns]
+
+
+def printed(value: Any, digits: int = 6) -> str:
+    if isinstance(value, bool) or not isinstance(value, float | int):
+        if isinstance(value, tuple | list):
+            return ", ".join(printed(part, 12) for part in value)
+        return one_line(str(value))
+    if isinstance(value, int):
+        return Number(value)
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    return Number("–" if math.isnan(value) else mantissa + (exponent and f"e{int(exponent)}"))
+
+
+def coefficient_block(result: Result) -> Block:
+    found = coefficients(result)
+    if all(math.isnan(row.standard_error) for row in found):
+        rows = [[row.term, printed(row.coefficient, 8)] for row in found]
+        return Block("Coefficients", ("term", "coefficient"), rows)
+    rows = [
+        [
+            term,
+            *_with_error(value, error, low, high),
+            Number("<1e-15") if p < 1e-15 else printed(p, 2),
+        ]
+        for term, value, error, _, p, low, high in found
+    ]
+    percent = f"{100 * result.level:g}%"
+    headings = ["term", "coefficient", "error", f"{percent} low", f"{percent} high", "p"]
+    if result.scaled_errors is None:
+        return Block("Coefficients", headings, rows)
+    for row, scaled in zip(rows, result.scaled_errors.tolist(), strict=True):
+        row.insert(3, Number(rounded_together(0, scaled)[1]))
+    headings.insert(3, "scaled error")
+    note = "The error follows from the given σ; the scaled error from the scatter about the fit."
+    return Block("Coefficients", headings, rows, [note])
+
+
+def _with_error(value: float, error: float, *ends: float) -> list[str]:
+    """All to the same decimal place."""
+    if math.isnan(value):
+        return [Number("–")] * (2 + len(ends))
+    limits = (rounded_together(end, error)[0] if math.isfinite(end) else "–" for end in ends)
+    return list(map(Number, (*rounded_together(value, error), *limits)))
+
+
+def statistics_block(result: Result) -> Block:
+    rows = [[words(key)[0], printed(value)] for key, value in headline(result).items()]
+    return Block("Statistics", (), rows)
+
+
+def model_block(record: Record) -> Block:
+    rows = [[name.replace("_", " "), "".join(printed(v))] for name, v in record.model.items()]
+    return Block("Model", (), rows)
+
+
+def sheet_block(sheet: Sheet) -> Block:
+    keys, found, rows = list(sheet), sheet.rows(_MOST_ROWS + 1), []
+    for values in found[:_MOST_ROWS]:
+        cells = [printed(value) for value in values]
+        if "standard_error" in keys:  # It follows its value.
+            error = keys.index("standard_error")
+            places = [error - 1, error, *(keys.index(k) for k in ("low", "high") if k in keys)]
+            for place, cell in zip(places, _with_error(*(values[p] for p in places)), strict=True):
+                cells[place] = cell
+        rows.append(cells)
+    cut = [f"These are the first {_MOST_ROWS} rows."] * (len(found) > _MOST_ROWS)
+    headings, notes = [words(key)[0] for key in keys], [*sheet.notes, *cut]
+    if sheet.single:
+        return Block(sheet.title, (), list(zip(headings, rows[0], strict=True)), notes)
+    return Block(sheet.title, headings, rows, notes)
+
+
+def result_blocks(record: Record) -> list[Block]:
+    """The coefficients, the tables that were asked for, and the statistics."""
+    asked = map(sheet_block, record.sheets.values())
+    return [coefficient_block(record.result), *asked, statistics_block(record.result)]
+
+
+def shown_x(result: Result) -> list[str]:
+    """What x stands for, where the equation writes it in place of a long name."""
+    axis = result.problem.axes.x
+    return [f"x is {axis.label}."] * (
+        axis.name not in result.equation.shown and bool(result.inputs)
+    )
+
+
+def brief(record: Record, most: int = 8) -> list[str]:
+    """A few lines for a figure's box."""
+    result = record.result
+
+    def line(name: str, joint: str, value: float, error: float) -> str:
+        name = name if len(name) <= 30 else name[:29] + "…"
+        value_text, error_text = rounded_together(value, error)
+        return (
+            name
+            + joint
+            + (f"{value_text} ± {error_text}" if error > 0 else value_text).replace("-", "−")
+        )
+
+    names = {"1": "constant"}
+    if result.terms == ["1", "x"] and result.specification.method != "logistic":
+        names = {"1": "intercept", "x": "slope"}
+    joint = " = " if result.specification.equation else ": "
+    lines = [
+        line(names.get(row.term) or pretty(row.term), joint, *row[1:3])
+        for row in coefficients(result)[:most]
+    ]
+    lines += ["…"] * (len(result.terms) > most)
+    if result.specification.derived:
+        derived = result.analysis("derived").rows(most)
+        lines += [line(name, " = ", value, error) for name, value, error, *_ in derived]
+    statistics = headline(result)
+    if "chi_squared" in statistics:
+        lines.append(f"χ²/dof = {result.chi_squared:.4g}/{result.dof:g}")
+    quality = f"R² = {result.r_squared:.6g},  " * ("r_squared" in statistics)
+    return [*lines, f"{quality}n = {result.n:,}"]

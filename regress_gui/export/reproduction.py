@@ -1,0 +1,178 @@
+"""The command, or the Python, that makes a fit again. Each is tried before it is offered."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import shlex
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from regress_gui.data.arrays import table_from
+from regress_gui.data.errors import InputError, listed
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import number_text
+from regress_gui.data.readers.options import GUESS
+from regress_gui.data.rows import row_set
+from regress_gui.data.table import Table
+from regress_gui.document.document import Document
+from regress_gui.document.opening import (
+    EXAMPLE_PREFIX,
+    EXAMPLES,
+    example_name,
+    open_with,
+    specified,
+)
+from regress_gui.export.record import Record
+from regress_gui.model.fitting import fit_table
+from regress_gui.model.result import Result
+from regress_gui.model.specification import Specification
+
+_MOST_NAMED_ROWS = 40
+_MOST_CELLS = 10_000
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    text: str
+    shortfall: str = ""
+    """Why it does not give the same fit, if it does not."""
+
+
+@dataclass(frozen=True)
+class _Call:
+    data: Path | Mapping[str, list[Any]]
+    options: Mapping[str, Any]
+
+    def gives(self, result: Result) -> bool:
+        try:
+            if isinstance(self.data, Path):
+                document = open_with(self.data, self.options)
+            else:
+                document = specified(Document.of(table_from(self.data)), self.options)
+            again = fit_table(document.table, document.specification)
+        except InputError:
+            return False
+        pairs = (
+            (getattr(again, n), getattr(result, n)) for n in ("coefficients", "standard_errors")
+        )
+        return (again.n, len(again.terms)) == (result.n, len(result.terms)) and all(
+            np.allclose(first, second, 1e-9, 0, equal_nan=True) for first, second in pairs
+        )
+
+
+def _differences(value: Any, base: Any) -> dict[str, Any]:
+    names = (field.name for field in fields(value))
+    return {
+        name: getattr(value, name) for name in names if getattr(value, name) != getattr(base, name)
+    }
+
+
+def _filtered(result: Result) -> Specification:
+    """With the rows that were excluded or deleted named in the filter."""
+    specification, rows = result.specification, row_set(result.table.excluded, result.table.deleted)
+    if not 0 < len(rows) <= _MOST_NAMED_ROWS:
+        return specification
+    tests = [f"({specification.where})"] * bool(specification.where)
+    return replace(specification, where=" and ".join(tests + [f"row != {row + 1}" for row in rows]))
+
+
+def _from_files(record: Record, project: Path | None) -> Iterator[_Call]:
+    source, specification = record.source, _filtered(record.result)
+    if source.path:
+        codes = {number_text(code) for c in record.result.table.columns for code in c.missing}
+        reading = replace(source.options, missing=tuple(sorted({*source.options.missing, *codes})))
+        yield _Call(source.path, _differences(reading, GUESS) | specification.settings())
+    for name, example in EXAMPLES.items():
+        if source.name == example_name(name) and not source.path:
+            yield _Call(
+                Path(EXAMPLE_PREFIX + name), _differences(specification, example.specification)
+            )
+    if project:
+        yield _Call(project.absolute(), {})
+
+
+def _written_out(result: Result) -> Iterator[_Call]:
+    table, every = result.table, slice(0, result.table.size)
+    if table.size * len(table.columns) <= _MOST_CELLS:
+        data = {
+            column.name: column.texts(every).to_list()
+            if column.kind == "text"
+            else [
+                v if math.isfinite(v) else None
+                for v in Values(table, every).column(column.name).tolist()
+            ]
+            for column in table.columns
+        }
+        yield _Call(data, _filtered(result).settings())
+
+
+def _shortfall(table: Table, from_file: bool) -> str:
+    causes = {
+        "moved or added points": len(table.moved()) or len(table.added),
+        "typed or pasted cells": not from_file or any(len(c.entered) for c in table.columns),
+        "computed or renamed columns": any(c.formula or c.loaded_as for c in table.columns),
+        "so many excluded rows": len(table.excluded) + len(table.deleted) > _MOST_NAMED_ROWS,
+    }
+    lost = listed([cause for cause, holds in causes.items() if holds])
+    return (
+        f"This does not give the same fit: it cannot carry {lost or 'changes to the table'}. "
+        "Save the project and copy again."
+    )
+
+
+def _choose(record: Record, calls: list[_Call]) -> tuple[_Call, str, str]:
+    """The first that gives the fit, else the first; what it lacks; and a comment to go above it."""
+    found = next((call for call in calls if call.gives(record.result)), None)
+    if not calls:
+        raise InputError("This table is in no file. Save the project and copy again.")
+    shortfall = "" if found else _shortfall(record.result.table, bool(record.source.path))
+    remark = shortfall or record.warning
+    return found or calls[0], shortfall, remark and f"# {remark}\n"
+
+
+def _quoted(word: str) -> str:
+    if os.name != "nt":
+        return shlex.quote(word)
+    return word if re.fullmatch(r"[\w.:\\=-]+", word) else '"' + word.replace('"', '""') + '"'
+
+
+def as_command(record: Record, project: Path | None = None) -> Reproduction:
+    """`project` is a file that holds the document as it is now."""
+    call, shortfall, comment = _choose(record, list(_from_files(record, project)))
+    words = ["regress-gui", "fit", str(call.data)]
+    for name, value in call.options.items():
+        flag = "-" * min(len(name), 2) + name.replace("_", "-")
+        values = value if isinstance(value, tuple) else (value,)
+        if name in ("x_range", "breaks"):
+            values = (",".join(map(number_text, values)),)
+        for text in ("tab" if one == "\t" else str(one) for one in values):
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+    return Reproduction(comment + " ".join(map(_quoted, words)), shortfall)
+
+
+def as_script(record: Record, project: Path | None = None) -> Reproduction:
+    calls = [*_from_files(record, project), *_written_out(record.result)]
+    call, shortfall, comment = _choose(record, calls)
+    lines = ["from regress_gui import fit", ""]
+    if isinstance(call.data, Path):
+        first = repr(str(call.data))
+    else:
+        first = "data"
+        lines += ["data = {", *(_entry(*column) for column in call.data.items()), "}"]
+    arguments = [first, *(f"{name}={value!r}" for name, value in call.options.items())]
+    lines += ["result = fit(", *(f"    {argument}," for argument in arguments), ")"]
+    return Reproduction(comment + "\n".join([*lines, "print(result.equation)", ""]), shortfall)
+
+
+def _entry(name: str, cells: list[Any]) -> str:
+    if any(isinstance(cell, str) for cell in cells):
+        return f"    {name!r}: {cells!r},"
+    body = textwrap.fill(repr(cells), 92, subsequent_indent=" " * 8, break_on_hyphens=False)
+    return f"    {name!r}: {body},"

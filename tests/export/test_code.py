@@ -1,0 +1,142 @@
+"""Exported Python is run, and exported C is compiled and run."""
+
+import ctypes
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import special
+
+from regress_gui import InputError, fit, render
+from regress_gui.data.formula.functions import FUNCTIONS, OPERATORS
+from regress_gui.export.code.python import PYTHON
+from regress_gui.model.families import FAMILIES
+from regress_gui.model.families.shapes import Shape
+from tests.export.cases import NASTY, X, arguments_of, cases
+
+every_case = pytest.mark.parametrize("name", cases())
+TYPES = {"double": ctypes.c_double, "float": ctypes.c_float}
+
+
+def defined(source, name="predict"):
+    exec(compile(source.encode(), "exported.py", "exec"), space := {})
+    return space[name]
+
+
+def compiled(folder, sources):
+    if not shutil.which("gcc"):
+        pytest.skip("gcc is not installed")
+    (folder / "fit.c").write_text("\n".join(sources))
+    strict = "-std=c99 -pedantic -Wall -Wextra -Wdouble-promotion -Wfloat-conversion -Werror"
+    command = f"gcc {strict} -shared -fPIC fit.c -o fit.so -lm".split()
+    finished = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert finished.stderr == ""
+    return ctypes.CDLL(folder / "fit.so")
+
+
+def called(function, kind, *columns):
+    function.restype = TYPES[kind]
+    return np.array(
+        [
+            function(*(v.encode() if isinstance(v, str) else TYPES[kind](v) for v in row))
+            for row in zip(*(np.asarray(column).tolist() for column in columns), strict=True)
+        ]
+    )
+
+
+@pytest.fixture(scope="module")
+def in_c(tmp_path_factory):
+    """The source and the compiled function of each case in each type."""
+    names = {(name, kind): f"{kind}_{k}" for k, name in enumerate(cases()) for kind in TYPES}
+    sources = {
+        (name, kind): render(cases()[name].result, "c", name=word, c_type=kind)
+        for (name, kind), word in names.items()
+    }
+    library = compiled(tmp_path_factory.mktemp("c"), sources.values())
+    return {key: (sources[key], library[word]) for key, word in names.items()}
+
+
+def test_the_cases_cover_every_linear_family_and_python_has_every_function():
+    bases = " ".join(case.options.get("basis", "") for case in cases().values())
+    linear = [name for name, family in FAMILIES.items() if not isinstance(family, Shape)]
+    assert [name for name in linear if f"{name}(" not in bases] == []
+    rewritten = {"+", "-", "*", "/", "negate", "bspline", "chebyshev_t", "legendre_p"}
+    assert (FUNCTIONS | OPERATORS).keys() - PYTHON.templates.keys() == rewritten
+
+
+@every_case
+def test_python_gives_the_fit_for_arrays_and_for_single_numbers(name):
+    case = cases()[name]
+    predict, arguments = defined(render(case.result, "python")), arguments_of(case)
+    assert_allclose(predict(*arguments), case.expected, 0, case.tolerance)
+    last = predict(*(column[-1].item() for column in arguments))
+    assert_allclose(last, case.expected[-1], 0, case.tolerance)
+
+
+@every_case
+def test_c_gives_the_fit_in_double(in_c, name):
+    case = cases()[name]
+    found = called(in_c[name, "double"][1], "double", *arguments_of(case))
+    assert_allclose(found, case.expected, 0, case.tolerance)
+
+
+@every_case
+def test_the_stated_error_of_float_holds_when_compiled(in_c, name):
+    source, function = in_c[name, "float"]
+    stated = float(re.search(r"against double: ([^,]+),", source)[1])
+    arguments = arguments_of(cases()[name])
+    if len(arguments) == 1:
+        arguments = [np.linspace(arguments[0].min(), arguments[0].max(), 3_001)]
+    exact = called(in_c[name, "double"][1], "double", *arguments)
+    worst = np.abs(called(function, "float", *arguments) - exact).max()
+    jumps = name.startswith("functions")  # There, rounding x can cross a step.
+    assert jumps or stated / 10 <= worst <= 1.5 * stated
+    assert jumps or name == "seconds" or stated < 2e-5 * np.abs(exact).max()
+    assert np.isfinite(worst)
+
+
+def test_the_test_values_and_the_range_in_the_comment_are_true():
+    source = render(cases()["thermistor"].result, "python", name="celsius")
+    tests = re.findall(r"celsius\((\d+)\) = (\S+)", source)
+    assert_allclose(np.array(tests, float), [[3603, 50], [10000, 25], [32650, 0]], atol=1e-9)
+    assert "x: R, valid from 3603 to 32650" in source
+    assert defined(source, "celsius")(x=10_000) == pytest.approx(25)
+
+
+def test_y_can_be_returned_as_it_was_fitted():
+    source = render(cases()["thermistor"].result, "python", returns="fitted")
+    assert defined(source)(10_000) == pytest.approx(1 / 298.15)
+
+
+@pytest.mark.parametrize("text", [*NASTY, "/*\nimport os\r", "coding: utf-7 +AAo-", "x\x00y"])
+def test_names_cannot_break_out_of_a_comment(tmp_path, text):
+    result = fit({text: X, f"{text}!": 2 * X}, x=1, y=2)
+    assert defined(render(result, "python"))(3) == pytest.approx(6)
+    assert render(result, "c").count("*/") == 1
+    assert_allclose(called(compiled(tmp_path, [render(result, "c")]).predict, "double", [3]), 6)
+
+
+@pytest.mark.parametrize("name", ["", "2nd", "a b", "lambda", "int", "log", "sinf", "é", "f(){}"])
+def test_a_name_that_will_not_compile_is_refused(name):
+    with pytest.raises(InputError, match="name"):
+        render(cases()["poly"].result, "c", name=name)
+
+
+@pytest.mark.parametrize(
+    ("basis", "values"),
+    [("digamma(x)", special.digamma(X)), ("faddeeva_re(x, 0.5)", special.wofz(X + 0.5j).real)],
+)
+def test_a_function_that_only_python_has_is_named(basis, values):
+    result = fit({"x": X, "y": values}, basis=basis)
+    assert_allclose(defined(render(result, "python"))(X), values)
+    for language in ("c", "formula"):
+        with pytest.raises(InputError, match=f"has no function {basis[:7]}"):
+            render(result, language)
+
+
+def test_float_is_refused_where_it_overflows():
+    with pytest.raises(InputError, match="Use double"):
+        render(fit({"x": X, "y": 1e60 * X}), "c", c_type="float")

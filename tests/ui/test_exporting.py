@@ -1,0 +1,99 @@
+import csv
+import shlex
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from regress_gui.document import project
+
+
+def clipboard():
+    return QApplication.clipboard().text()
+
+
+def test_the_figure_is_previewed_saved_and_remembered(user, tmp_path, answer_dialog):
+    user.command("Figure…")
+    dialog = user.dialog()
+    before = dialog.preview.image
+    user.type("<b>$T$", dialog.fields["title"])
+    user.press("Results box", dialog)
+    assert not before.isNull()
+    assert dialog.preview.image != before
+    path = answer_dialog(tmp_path / "figure.svg")
+    user.press("Save SVG…", dialog)
+    assert "&lt;b&gt;$T$" in path.read_text()
+    assert "slope: 1.990 ± 0.060" in path.read_text()
+    saved = answer_dialog(tmp_path / "a.regress")
+    user.command("Save Project")
+    assert project.load(saved).view.figure.title == "<b>$T$"
+
+
+def test_the_figure_is_copied_at_its_size(user):
+    user.command("Figure…")
+    dialog = user.dialog()
+    dialog.fields["width"].setValue(127)
+    dialog.fields["resolution"].setValue(100)
+    user.press("Copy", dialog)
+    assert QApplication.clipboard().image().width() == 500
+
+
+def test_code_follows_its_options_and_a_bad_name_is_explained(start, tmp_path, answer_dialog):
+    user = start()
+    user.command("Thermistor")
+    user.command("Code")
+    dialog = user.dialog()
+    user.choose(dialog.language, "C")
+    user.choose(dialog.c_type, "float")
+    user.type("int", dialog.name)
+    assert "another name" in dialog.problem.text()
+    assert dialog.text.toPlainText() == ""
+    user.type("celsius", dialog.name)
+    path = answer_dialog(tmp_path / "ntc.c")
+    user.press("Save…", dialog)
+    assert "float celsius(float x)" in path.read_text()
+    assert "- 273.15f;" in path.read_text()
+
+
+def test_a_formula_is_copied_as_one_cell_that_carries_the_warning(user):
+    user.drag(user.point(4), user.pixel(5, 12))
+    user.command("Code")
+    user.choose(user.dialog().language, "Spreadsheet Formula")
+    user.press("Copy", user.dialog())
+    assert clipboard().startswith("=")
+    assert "\n" not in clipboard()
+    assert "1 moved point" in clipboard()
+    for command in ("Copy Equation", "Copy as LaTeX", "Copy as Markdown", "Copy as Python"):
+        QApplication.clipboard().clear()
+        user.command(command)
+        assert "1 moved point" in clipboard()
+
+
+def test_a_command_that_falls_short_offers_to_save(user, tmp_path, answer_dialog, run_fit):
+    user.drag(user.point(4), user.pixel(5, 12))
+    user.command("Copy as Command")
+    assert "cannot carry moved" in user.window.notice.message.text
+    answer_dialog(tmp_path / "a.regress")
+    user.press("Save project")
+    printed = run_fit(*shlex.split(clipboard(), comments=True)[2:])
+    assert printed["coefficients"] == pytest.approx([-0.71, 2.37], abs=0.02)
+
+
+def test_other_files_are_fitted_and_a_bad_one_is_named(user, table_file, tmp_path, answer_dialog):
+    user.drag(user.point(4), user.pixel(5, 12))
+    good = table_file("b.csv", time=[1, 2, 3, 4, 5], volts=[5, 8, 11, 14, 17])
+    answer_dialog(table_file("bad.csv", time=[1, 2], amps=[1, 2]), good)
+    user.command("Batch")
+    dialog = user.dialog()
+    assert dialog.status.text() == "Fitted 1 of 2 files."
+    assert "bad.csv: There is no column volts" in dialog.problem.text()
+    path = answer_dialog(tmp_path / "all.csv")
+    user.press("Save CSV…", dialog)
+    _, row = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    assert (row["file"], float(row["coefficient of x"])) == ("b.csv", pytest.approx(3))
+
+
+def test_an_export_never_replaces_the_open_file(user, a_csv, answer_dialog):
+    before = answer_dialog(a_csv).read_bytes()
+    user.command("Coefficients as CSV")
+    assert "never overwritten" in user.window.notice.message.text
+    assert a_csv.read_bytes() == before
