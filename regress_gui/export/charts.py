@@ -154,7 +154,7 @@ def sweep(sheet: Sheet, chosen: float) -> Scene:
     corners = Line.of("unseen", (x[0], x[-1]), ends)
     return Scene(
         "penalty λ" if first == "penalty" else first,
-        "standardized β" if paths else "error",
+        "scaled β" if paths else "error",
         lines=(corners, *lines, Line.upright("curve", chosen)),
         log_x=first == "penalty",
         log_y=not paths,
@@ -201,7 +201,7 @@ def contours(descent: Descent, path: Floats, pair: Sequence[int]) -> Scene:
     span = np.maximum(np.abs(best), np.abs(best).max() / 2)
     corners = Line.of("unseen", *np.array([best - span, best + span]).T)
     points = Points.of("dots 0", x[-1:], y[-1:]), Points.of("left out", best[:1], best[1:])
-    labels = (f"b of {terms[index]}, standardized" for index in pair)
+    labels = (f"scaled β of {terms[index]}" for index in pair)
     return Scene(
         next(labels), next(labels), points, (corners, *rings, Line("trial", partial(_fixed, x, y)))
     )

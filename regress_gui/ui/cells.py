@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from regress_gui.data.formula.expression import number_text
 from regress_gui.export.coefficients import delimited
 from regress_gui.ui import theme
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.widgets import having, tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -67,6 +68,7 @@ def shortened(
     return text
 
 
+@surviving
 class CellModel(QAbstractTableModel):
     def cell(self, row: int, column: int) -> Cell:
         raise NotImplementedError
@@ -83,6 +85,7 @@ class CellModel(QAbstractTableModel):
         return None
 
 
+@surviving
 class CellDelegate(QStyledItemDelegate):
     """A number too long for its cell loses digits. It is never cut off, which would misread."""
 
@@ -96,6 +99,7 @@ class CellDelegate(QStyledItemDelegate):
         self.paint_ground(painter, option, row)
         if state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(theme.role(theme.Role.Highlight))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         metrics, rect = option.fontMetrics, rect.adjusted(4, 0, -4, 0)
         text, width = cell.shown or cell.text, rect.width()
@@ -128,6 +132,7 @@ class CellDelegate(QStyledItemDelegate):
             painter.fillRect(option.rect, faint)
 
 
+@surviving
 class GridModel(CellModel):
     def __init__(self) -> None:
         super().__init__()
@@ -156,6 +161,7 @@ class GridModel(CellModel):
         )
 
 
+@surviving
 class Grid(QTableView):
     """A read-only table. Copying gives every digit."""
 
@@ -207,13 +213,11 @@ class Grid(QTableView):
             texts = (
                 f"{row[place].shown or row[place].text[:40]} {row[place].aside}" for row in rows
             )
-            return max(
-                metrics.horizontalAdvance(text.strip()) + 10 for text in (title[:24], *texts)
-            )
+            return max(metrics.horizontalAdvance(text.strip()) + 9 for text in (title[:24], *texts))
 
         widths = [wanted(place, title) for place, (title, _) in enumerate(self.grid.headings)]
         spare = self.viewport().width() - sum(widths)
-        if widths and spare < 0:
+        if rows and spare < 0 and isinstance(rows[0][0].value, str):
             widths[0] = max(widths[0] + spare, min(widths[0], 4 * metrics.height()))
         for place, width in enumerate(widths):
             header.resizeSection(place, width + max(0, spare) // len(widths))

@@ -122,8 +122,9 @@ class RawLines(QPlainTextEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        left = self.contentOffset().x() + self.document().documentMargin()
-        step = self.fontMetrics().horizontalAdvance("0" * 1000) / 1000
+        cursor = QTextCursor(self.firstVisibleBlock())
+        left, line = self.cursorRect(cursor).left(), cursor.block().layout().lineAt(0)
+        step = line.naturalTextWidth() / max(1, line.textLength()) if line.isValid() else 0
         with QPainter(self.viewport()) as painter:
             painter.setPen(theme.role(theme.Role.Highlight))
             for place in self._breaks:

@@ -124,6 +124,11 @@ def _statistic(attribute: str, value: float) -> str:
     return f"1−{brief(1 - value, 1)}" if nearly_one else brief(value)
 
 
+def _short(error: float, text: str) -> str:
+    """9.4e-5 takes less room than 0.000094."""
+    return f"{error:.1e}".replace("e-0", "e-") if text.startswith("0.000") else text
+
+
 def _headings(level: float) -> list[tuple[str, str]]:
     percent = f"{100 * level:g}%"
     return [
@@ -170,13 +175,13 @@ def _rows(result: Result) -> list[list[Cell]]:
             [
                 Cell(term, pretty(term), aside=asides.get(term, "")),
                 Cell(beta, shown),
-                Cell(error, shown_error),
+                Cell(error, _short(error, shown_error)),
                 Cell(
                     half,
-                    f"±{rounded_together(beta, half)[1]}" if half == half else "–",
+                    f"±{_short(half, rounded_together(beta, half)[1])}" if half == half else "–",
                     hint=f"{brief(low, 8)} to {brief(high, 8)}",
                 ),
-                Cell(t, brief(t, 3)),
+                Cell(t, brief(round(t, 2) + 0.0, 3)),
                 Cell(p, "<1e-99" if p < 1e-99 else brief(p, 2 if p >= 1e-3 else 1)),
             ]
         )

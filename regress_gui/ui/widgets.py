@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 
 from regress_gui.data.formula.syntax import SUPERSCRIPTS, tokens
 from regress_gui.ui import theme
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.session import Message
 
 Owner = TypeVar("Owner", bound=QObject)
@@ -59,6 +60,8 @@ def pretty(formula: str) -> str:
             source = {"*": "·", "-": "−", "**": "^"}.get(source, source)
         elif (token.kind, source) == ("name", "pi"):
             source = "π"
+            if text[-2:-1].isdigit() and text.endswith("·") and words[index - 3].word not in "/^%":
+                text = text[:-1]
         elif (
             token.kind == "number" and source.isdigit() and text.endswith("^") and following != "^"
         ):
@@ -98,6 +101,7 @@ class Label(QLabel):
             self.setPalette(palette)
 
 
+@surviving
 class Elided(QWidget):
     """Text on a fixed number of lines, cut short if need be. Changing it moves nothing else."""
 

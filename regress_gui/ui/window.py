@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter
 from regress_gui.ui import theme
 from regress_gui.ui.chooser.panel import ModelPanel
 from regress_gui.ui.exporting import Exporter
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.files import Files
 from regress_gui.ui.menus import Menus
 from regress_gui.ui.method import MethodBar
@@ -23,6 +24,7 @@ from regress_gui.ui.table.panel import DataPanel
 from regress_gui.ui.widgets import Notice, boxed, column, having, row
 
 
+@surviving
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         theme.choose_scheme(str(settings().value("scheme")))
@@ -74,11 +76,15 @@ class MainWindow(QMainWindow):
     def present(self, on: bool) -> None:
         """For a projector: larger type, points and lines, in the room that the table had."""
         self.data.setVisible(not on)
-        for panel, factor in ((self.plots, 1.6), (self.results, 1.15)):
+        for panel, factor in (
+            (self.plots.plot, 1.6),
+            (self.plots.equation, 1.4),
+            (self.plots.tabs, 1.2),
+            (self.results, 1.15),
+        ):
             font = self.font()
             font.setPointSizeF(font.pointSizeF() * (factor if on else 1))
             panel.setFont(font)
-        self.plots.strip.setFixedHeight(self.plots.fontMetrics().height() + 15)
         side = 440 if on else 376
         self.panels.setSizes([336, self.width() - side - 336 * (not on), side])
         self.session.viewed.emit()

@@ -1,5 +1,6 @@
 """`regress-gui fit` as a whole process. Run: uv run -m tests.benchmarks.command_line"""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+import regress_gui
 from tests.benchmarks.timing import compare, heading, noisy_curve
 
 PEER = """
@@ -24,6 +26,7 @@ def process(*command):
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(Path(regress_gui.__file__).parent, quiet=1)  # As an install does.
     heading("CSV file", "`regress-gui fit`", "pandas + statsmodels", "speed-up")
     with tempfile.TemporaryDirectory() as folder:
         for rows in (100, 10_000, 1_000_000):

@@ -32,7 +32,7 @@ def ms(seconds):
 
 def compare(label, ours, peer, rounds=7):
     our_time, peer_time = race(ours, peer, rounds=rounds)
-    row(label, ms(our_time), ms(peer_time), f"{peer_time / our_time:.2g}×")
+    row(label, ms(our_time), ms(peer_time), f"{float(f'{peer_time / our_time:.2g}'):g}×")
 
 
 def noisy_curve(rows, seed=0):

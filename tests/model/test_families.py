@@ -83,7 +83,8 @@ def test_what_a_spline_already_contains_is_dropped_and_said(basis):
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
 def test_every_family_can_be_read_back_from_its_equation(family):
-    basis = call(family, "x", family.count.default) if family.count else call(family, "batch", None)
+    variable = "batch" if family.takes_text else "x"
+    basis = call(family, variable, family.count.default if family.count else None)
     result = fit(DATA, basis=basis)
     again = fit(DATA, basis=str(result.equation).split(" = ", 1)[1])
     assert_allclose(again.coefficients, [1])

@@ -132,3 +132,10 @@ class Driver:
         top.activateWindow()
         QApplication.processEvents()
         return top.focusWidget() or top
+
+    def tool(self, title, page=""):
+        self.command(title)
+        tool = self.window.plots.tools.open_tools[title]
+        if page:
+            self.choose(tool.choice, page)
+        return tool

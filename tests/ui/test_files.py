@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import json
 import sys
@@ -205,3 +206,14 @@ def test_long_work_shows_progress_and_can_be_cancelled(user, qtbot):
     assert stopped.wait(5)
     assert not delivered
     assert user.window.notice.label.text() == "Reading was cancelled."
+
+
+def test_an_exception_while_painting_does_not_end_the_program(user, qtbot, monkeypatch):
+    with monkeypatch.context() as patch, qtbot.captureExceptions() as caught:
+        patch.setattr("regress_gui.ui.plot.painting.stroke", int)
+        user.plot.viewport().update()
+        with contextlib.suppress(TypeError):
+            user.settle()
+            assert caught
+    user.drag(user.point(4), user.pixel(5, 12))
+    assert user.result.q == pytest.approx(1.931)

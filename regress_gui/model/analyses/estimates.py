@@ -182,13 +182,16 @@ def predictions(result: Result) -> Sheet:
             f"{way[0]} low": ends[0],
             f"{way[0]} high": ends[1],
         }
+    flags = outside(result, values)
     notes = [f"Intervals are {100 * result.level:g}%."]
+    if beyond := len(flags) - flags.count(""):
+        notes.append(f"Extrapolated beyond the data: {beyond:,} of {len(flags):,}.")
     if weights_interpolated(result) and not result.predictors:
         notes.append("A new measurement's error is interpolated from those of the rows.")
     if curve is not result.curve:
         notes.append(f"Only the terms {listed(result.specification.part)}.")
     columns = {f"{k} value" if k in found or k == "note" else k: v for k, v in columns.items()}
-    return Sheet("Predictions", {**columns, **found, "note": outside(result, values)}, tuple(notes))
+    return Sheet("Predictions", {**columns, **found, "note": flags}, tuple(notes))
 
 
 def area(result: Result) -> Sheet:

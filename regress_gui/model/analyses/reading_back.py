@@ -175,7 +175,7 @@ def _located(result: Result, title: str, samples: Samples, *notes: str) -> Sheet
         for value, flag, many in zip(x, beyond, several, strict=True)
     ]
     return Sheet(
-        title, columns, (f"x is {result.x}. Intervals are {100 * result.level:g}%.", *notes)
+        title, columns, (f"The intervals of {result.x} are {100 * result.level:g}%.", *notes)
     )
 
 

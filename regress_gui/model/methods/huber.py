@@ -30,7 +30,8 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
     for _ in range(MOST_ROUNDS):
         prior = result.root_weights(values)
         prior = np.ones(values.count) if prior is None else prior
-        residuals = result.each_row(result.residuals_at) * prior
+        with np.errstate(all="ignore"):
+            residuals = result.each_row(result.residuals_at) * prior
         scale = float(np.median(np.abs(residuals[used]))) / _MEDIAN_DEVIATION
         # With more than half the points on the curve, the scale and the change both fall to zero.
         floor = 1e-14 * first.spread_norm / math.sqrt(result.n)
@@ -40,7 +41,8 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
         last = residuals[used]
         with np.errstate(all="ignore"):
             shares = np.sqrt(np.minimum(1, BEND * scale / np.abs(residuals)))
-        result = step(Working(prior * shares * drawn), result)
+            working = Working(prior * shares * drawn)
+        result = step(working, result)
     inside = np.abs(residuals[used]) <= BEND * scale + 10 * floor
     share, clipped = float(inside.mean()), np.clip(residuals[used], -BEND * scale, BEND * scale)
     correction = 1 + result.parameters / result.n * (1 - share) / share

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression
-from regress_gui.data.rows import Floats, Rows, flagged
+from regress_gui.data.rows import Floats, Rows
 from regress_gui.model.curve import Combination, Curve, Probability
 from regress_gui.model.factor import fold, merge
 from regress_gui.model.methods.method import Step, rescored
@@ -22,6 +23,7 @@ from regress_gui.model.system import System, Working
 from regress_gui.model.usage import FitError
 
 _MOST_STEPS = 60
+_MANY_ROWS, _SAMPLE = 100_000, 25_000
 _SEPARATED = (
     "The classes are separated: a boundary in this basis divides them{}, so the coefficients grow "
     "without limit. Add a ridge penalty, or use fewer terms."
@@ -45,7 +47,12 @@ def logistic(problem: Problem, step: Step, _: Result | None) -> Result:
     result, brake = (
         _penalized_start(problem, penalty) if penalty else (_flat_start(problem, step), None)
     )
-    result = _newton(result, brake)
+    usage = problem.usage
+    if usage.n > _MANY_ROWS and not penalty:
+        # The early steps are as good on a sample, and cost next to nothing there.
+        with suppress(FitError):
+            result = _newton(result, None, [np.flatnonzero(usage.used)[:: usage.n // _SAMPLE]])
+    result = _finished(_newton(result, brake, list(usage.chunks(result.chunk))), y)
     return replace(
         rescored(replace(result, curve=Probability(result.curve))),
         remarks=(_remark(problem, penalty),),
@@ -83,7 +90,9 @@ def _penalized_start(problem: Problem, penalty: float) -> tuple[Result, Floats]:
     ), brake
 
 
-def _pass(problem: Problem, curve: Curve, width: int, chunk: int) -> tuple[Floats, float, float]:
+def _pass(
+    problem: Problem, curve: Curve, width: int, chunks: list[Rows]
+) -> tuple[Floats, float, float]:
     """The factor of Newton's system at this curve, its deviance, and the largest log odds."""
     y: Expression = problem.axes.y.expression
     found: list[tuple[float, float]] = []
@@ -114,15 +123,15 @@ def _pass(problem: Problem, curve: Curve, width: int, chunk: int) -> tuple[Float
         )
         found.append((2 * float(losses.sum()), float(size.max())))
 
-    factor = fold(list(flagged(problem.usage.used, chunk)), width + 1, fill)
+    factor = fold(chunks, width + 1, fill)
     return factor, float(np.sum(sorted(loss for loss, _ in found))), max(size for _, size in found)
 
 
-def _newton(result: Result, brake: Floats | None) -> Result:
+def _newton(result: Result, brake: Floats | None, chunks: list[Rows]) -> Result:
     problem, width = result.problem, result.to_user.shape[1]
     last, move, creeping = np.inf, np.zeros(width), 0
     for _ in range(_MOST_STEPS):
-        factor, deviance, reach = _pass(problem, result.curve, width, result.chunk)
+        factor, deviance, reach = _pass(problem, result.curve, width, chunks)
         data_factor, objective = factor, deviance
         if brake is not None:
             pulls = brake * result.coefficients
@@ -151,7 +160,13 @@ def _newton(result: Result, brake: Floats | None) -> Result:
         if creeping >= 6:
             break
         if gain < 1e-14 * (1 + 1e-3 * objective):
-            return _finished(result, inverse, data_factor, deviance, brake is not None)
+            details = {"log_likelihood": -deviance / 2}
+            if brake is None:
+                return replace(result, unit_factor=inverse, working=None, details=details)
+            spent = float(np.square(data_factor[:-1, :-1] @ inverse).sum())
+            return replace(
+                result, parameters=spent, details=details | {"effective_parameters": spent}
+            )
     if brake is not None:
         raise FitError("The logistic fit did not converge. Try a larger penalty.")
     raise FitError(
@@ -159,32 +174,19 @@ def _newton(result: Result, brake: Floats | None) -> Result:
     )
 
 
-def _finished(
-    result: Result, inverse: Floats, factor: Floats, deviance: float, penalized: bool
-) -> Result:
-    usage = result.problem.usage
-    y = usage.gather(result.problem.axes.y.expression)
-    weights = (
-        usage.gather(result.problem.weighting.weights)
-        if result.problem.weighting.weights
-        else np.ones(len(y))
-    )
+def _finished(result: Result, y: Floats) -> Result:
+    """With the deviances, which are measured from a fit that gives each row its own share."""
+    formula = result.problem.weighting.weights
+    weights = result.problem.usage.gather(formula) if formula else np.broadcast_to(1.0, len(y))
 
-    def loss(share: Floats, amounts: Floats) -> float:
-        """Twice the entropy of outcomes with these shares of the second class."""
-        mixed = (share > 0) & (share < 1)
-        p = share[mixed]
+    def loss(shares: Floats, amounts: Floats) -> float:
+        mixed = (shares > 0) & (shares < 1)
+        p = shares[mixed]
         return -2 * float(amounts[mixed] @ (p * np.log(p) + (1 - p) * np.log1p(-p)))
 
-    saturated = loss(y, weights)
-    null = loss(np.array([np.average(y, weights=weights)]), np.array([weights.sum()]))
-    details = {
-        "deviance": deviance - saturated,
-        "null_deviance": null - saturated,
-        "log_likelihood": -deviance / 2,
+    saturated, total = loss(y, weights), np.array([weights.sum()])
+    deviances = {
+        "deviance": -2 * result.log_likelihood - saturated,
+        "null_deviance": loss((weights * y).sum() / total, total) - saturated,
     }
-    if not penalized:
-        return replace(result, unit_factor=inverse, working=None, details=details)
-    parameters = float(np.square(factor[:-1, :-1] @ inverse).sum())
-    details |= {"effective_parameters": parameters}
-    return replace(result, parameters=parameters, details=details)
+    return replace(result, details={**deviances, **result.details})

@@ -41,17 +41,17 @@ class Method:
 
 def rescored(result: Result) -> Result:
     """With Q and the spread of y computed from the rows, by the problem's own weights."""
-    rows = np.flatnonzero(result.problem.usage.used)
-    values = Values(result.table, rows)
-    y, root_weights = values.of(result.problem.axes.y.expression), result.root_weights(values)
-    root_weights = np.ones(len(y)) if root_weights is None else root_weights
-    residuals = result.each_row(lambda run: result.residuals_at(rows[run]), len(rows))
-    mean = np.average(y, weights=(root_weights / root_weights.max()) ** 2)
-    return replace(
-        result,
-        residual_norm=norm(residuals * root_weights),
-        spread_norm=norm((y - mean) * root_weights),
-    )
+    y = result.problem.axes.y.expression
+
+    def fill(rows: Rows, out: Floats) -> None:
+        values = Values(result.table, rows)
+        out[:, 0], out[:, 1] = 1, values.of(y)
+        np.subtract(out[:, 1], result.curve.at(values), out=out[:, 2])
+        if (root_weights := result.root_weights(values)) is not None:
+            out *= root_weights[:, None]
+
+    factor = fold(list(result.problem.usage.chunks(result.chunk)), 3, fill)
+    return replace(result, residual_norm=norm(factor[:, 2]), spread_norm=abs(float(factor[1, 1])))
 
 
 def jacobian_factor(result: Result) -> Floats:

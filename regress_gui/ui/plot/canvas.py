@@ -18,6 +18,7 @@ from regress_gui.export.scene import Frame, Scale, Scene
 from regress_gui.export.styles import style
 from regress_gui.ui import theme
 from regress_gui.ui.cells import brief
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.picture import Picture, Survey
@@ -43,6 +44,7 @@ def widened(scene: Scene, frame: Frame) -> Frame:
     return frame
 
 
+@surviving
 class Canvas(pg.PlotWidget):  # type: ignore[misc]
     framed = Signal()
 
@@ -218,7 +220,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def _label_axis(self, side: str, ticks: Ticks, title: str) -> None:
         axis = self.getPlotItem().getAxis(side)
         axis.setTicks([ticks.labelled, [(place, "") for place in ticks.minor]])
-        room = int(self.width() if side == "bottom" else self.height())
+        room = int(self.area.width() if side == "bottom" else self.area.height()) + 16
         text = self.fontMetrics().elidedText(
             title + ticks.suffix, Qt.TextElideMode.ElideMiddle, room
         )
@@ -259,11 +261,16 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self._restyle()
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
-        scene, frame, area = self.plotted, self.frame, self.area
-        inside = QRectF(QPointF(), area.size())
+        area = self.area
         painter.save()
+        try:
+            painter.translate(area.topLeft())
+            self._paint(painter, self.plotted, self.frame, QRectF(QPointF(), area.size()))
+        finally:
+            painter.restore()
+
+    def _paint(self, painter: QPainter, scene: Scene, frame: Frame, inside: QRectF) -> None:
         painter.setFont(self.font())
-        painter.translate(area.topLeft())
         painter.setClipRect(inside.toRect())
         self._paint_grid(painter, frame)
         painter.setOpacity(0.35 if self.stale else 1)
@@ -294,7 +301,6 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(inside.adjusted(20, 0, -20, 0), flags, self.placeholder)
         self.paint_overlay(painter, frame, inside)
-        painter.restore()
 
     def paint_overlay(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
         """For what a gesture shows."""

@@ -11,10 +11,11 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelE
 
 from regress_gui.data.clock import time_text
 from regress_gui.data.rows import NO_ROWS, Ids, among, as_ids, row_set, without
-from regress_gui.export.scene import Frame, Scale, Scene
+from regress_gui.export.scene import Frame, Pair, Scale, Scene
 from regress_gui.export.styles import style
 from regress_gui.ui import theme
 from regress_gui.ui.cells import brief
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.canvas import Canvas, everything
 from regress_gui.ui.session import Session
@@ -107,6 +108,7 @@ def to_pixel(scale: Scale, pixel: float) -> float:
     return round(value, -int(np.floor(np.log10(step)))) + 0.0 if 0 < step < np.inf else value
 
 
+@surviving
 class Navigable(Canvas):
     steered = Signal(bool)
     """The user chose the view (True), or asked for the whole again (False)."""
@@ -148,9 +150,13 @@ class Navigable(Canvas):
             return None
         return self.picture.survey.row_at(place.x(), place.y(), REACH * self.zoom)
 
+    def _read(self, row: int) -> Pair:
+        """NaN where an edit has left nothing to plot."""
+        points = next((points for points in self.plotted.points if points.are_rows), None)
+        return points.read(np.array([row])) if points else (np.full(1, np.nan),) * 2
+
     def place_of(self, row: int) -> QPointF:
-        points = next(points for points in self.plotted.points if points.are_rows)
-        across, down = self.frame.pixels(*points.read(np.array([row])))
+        across, down = self.frame.pixels(*self._read(row))
         return QPointF(across[0], down[0])
 
     def pan(self, frame: Frame, by: QPointF) -> None:
@@ -306,11 +312,15 @@ class Navigable(Canvas):
 
     def _x_text(self, x: float) -> str:
         clock = self.plotted.clock
-        return time_text(clock.origin, round(x * clock.seconds, 3)) if clock else brief(x, 12)
+        return (
+            time_text(clock.origin, round(x * clock.seconds, 3))
+            if clock and np.isfinite(x)
+            else brief(x, 12)
+        )
 
     def describe(self, row: int) -> list[str]:
         scene, rows = self.plotted, np.array([row])
-        x, y = next(points for points in scene.points if points.are_rows).read(rows)
+        x, y = self._read(row)
         lines = [
             f"row {row + 1:,}",
             f"{scene.x_label:.40} = {self._x_text(x[0])}",

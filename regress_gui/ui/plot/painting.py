@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -76,7 +77,8 @@ def _indexed(levels: NDArray[np.uint8], colours: list[int]) -> QImage:
 def colour_key(painter: QPainter, name: str, low: str, high: str, within: QRectF) -> None:
     metrics, left = painter.fontMetrics(), f"{name:.24}  {low}"
     widths = metrics.horizontalAdvance(left) + 10, 60, metrics.horizontalAdvance(high) + 10
-    box = QRectF(within.right() - sum(widths) - 6, 6, sum(widths), metrics.height() + 4)
+    box = QRectF(0, 0, sum(widths), metrics.height() + 4)
+    box.moveBottomRight(within.bottomRight() - QPointF(6, metrics.height() + 4))
     panel(painter, box)
     for text, side in ((left, Qt.AlignmentFlag.AlignLeft), (high, Qt.AlignmentFlag.AlignRight)):
         painter.drawText(box.adjusted(5, 2, -5, 0), side, text)
@@ -178,21 +180,28 @@ def panel(painter: QPainter, box: QRectF) -> None:
 
 
 def legend(painter: QPainter, entries: Sequence[tuple[str, Style]], within: QRectF) -> None:
-    metrics = painter.fontMetrics()
-    step = metrics.height()
-    entries = entries[: max(1, int(within.height() * 0.6) // step)]
-    labels = [metrics.elidedText(label, Qt.TextElideMode.ElideRight, 200) for label, _ in entries]
-    box = QRectF(6, 6, max(map(metrics.horizontalAdvance, labels)) + 36, step * len(entries) + 6)
-    panel(painter, box)
-    for index, (label, (_, style)) in enumerate(zip(labels, entries, strict=True)):
-        middle = box.top() + 3 + step * (index + 0.5)
+    """One line along the top, where the plot has its margin. What does not fit is counted."""
+    metrics, left, placed = painter.fontMetrics(), 6.0, []
+    for index, (label, style) in enumerate(entries):
+        label = metrics.elidedText(label, Qt.TextElideMode.ElideRight, 160)
+        if (
+            left + metrics.horizontalAdvance(label) + 24 + 30 * (index + 1 < len(entries))
+            > within.width()
+        ):
+            placed.append(
+                (left - 20, f"+{len(entries) - index}", replace(style, size=1, opacity=0))
+            )
+            left += 30
+            break
+        placed.append((left, label, style))
+        left += metrics.horizontalAdvance(label) + 32
+    ground, height = theme.role(theme.Role.Base), metrics.height()
+    ground.setAlphaF(0.8)
+    painter.fillRect(QRectF(1, 0, left - 6, height), ground)
+    for left, label, style in placed:
         if style.size > 4:
-            markers(painter, np.array([box.left() + 15]), np.array([middle]), style)
+            markers(painter, np.array([left + 10]), np.array([height / 2]), style)
         else:
-            stroke(painter, box.left() + np.array([6.0, 24.0]), np.full(2, middle), style)
+            stroke(painter, left + np.array([0.0, 16.0]), np.full(2, height / 2), style)
         painter.setPen(theme.role(theme.Role.Text))
-        painter.drawText(
-            QRectF(box.left() + 30, middle - step / 2, 220, step),
-            Qt.AlignmentFlag.AlignVCenter,
-            label,
-        )
+        painter.drawText(QPointF(left + 20, metrics.ascent()), label)

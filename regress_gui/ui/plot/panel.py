@@ -8,11 +8,12 @@ from functools import partial, reduce
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from regress_gui.document import edits
 from regress_gui.export.scene import Scene
 from regress_gui.export.scenes import fit_scene, residual_scene
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import TOOLS, Editor
 from regress_gui.ui.plot.navigation import Navigable
@@ -23,6 +24,7 @@ from regress_gui.ui.widgets import Elided, Notice, column, pretty, row, small_bu
 _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
 
 
+@surviving
 class PlotPanel(QWidget):
     def __init__(self, session: Session, copy_equation: Callable[[], object]) -> None:
         super().__init__()
@@ -39,10 +41,8 @@ class PlotPanel(QWidget):
         self.residuals.titled = False
         self.editor = Editor(self.plot)
         self.residuals.begin = self.editor.begin_selecting(self.residuals)
-        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True, tabsClosable=True)
+        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
         self.tabs.addTab(self.residuals, "Residuals")
-        for side in QTabBar.ButtonPosition:
-            self.tabs.tabBar().setTabButton(0, side, None)
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.splitter.addWidget(self.plot)
         self.splitter.addWidget(self.tabs)

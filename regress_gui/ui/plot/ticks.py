@@ -27,7 +27,7 @@ class Ticks:
 
 def number_ticks(scale: Scale, spacing: float) -> Ticks:
     """`spacing` is the least number of pixels between labels."""
-    most = max(4.0, scale.pixels / spacing)
+    most = max(5.0, scale.pixels / spacing)
     if scale.log and scale.high - scale.low > 0.9:
         return _decades(scale, most)
     low, high = scale.at(0), scale.at(scale.pixels)

@@ -20,6 +20,7 @@ from regress_gui.export.styles import style
 from regress_gui.model.usage import Status
 from regress_gui.ui import theme
 from regress_gui.ui.cells import ROOT, Cell, CellModel, Data, Index, brief
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.session import State
 from regress_gui.ui.widgets import tip
 
@@ -77,6 +78,7 @@ class Order:
         return places
 
 
+@surviving
 class DataModel(CellModel):
     def __init__(self, state: State, apply: Callable[[Edit], bool] | None = None) -> None:
         """Without `apply` it is a read-only preview."""

@@ -22,12 +22,14 @@ from PySide6.QtWidgets import (
 from regress_gui.data.rows import NO_ROWS, Ids, row_set
 from regress_gui.ui import theme
 from regress_gui.ui.cells import RIGHT, CellDelegate, Data, Index
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.table.model import TICK, DataModel
 from regress_gui.ui.widgets import having
 
 _MOST_RANGES = 200
 
 
+@surviving
 class Header(QHeaderView):
     """Qt's own painting asks every cell of a selected column for its flags."""
 
@@ -63,6 +65,7 @@ class Header(QHeaderView):
         )
 
 
+@surviving
 class Delegate(CellDelegate):
     _model: DataModel
 
@@ -79,6 +82,10 @@ class Delegate(CellDelegate):
             self._view.style().drawPrimitive(
                 QStyle.PrimitiveElement.PE_IndicatorCheckBox, box, painter
             )
+            if theme.is_dark():  # The style's own outline vanishes on a dark ground.
+                painter.setPen(theme.tone("rule"))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(box.rect.adjusted(0, 0, -1, -1))
 
     def editorEvent(
         self, event: Any, model: Any, option: QStyleOptionViewItem, index: Index
@@ -100,6 +107,7 @@ class Delegate(CellDelegate):
         return QLineEdit(parent, frame=False)
 
 
+@surviving
 class DataView(QTableView):
     def __init__(self, model: DataModel) -> None:
         super().__init__()
@@ -130,7 +138,7 @@ class DataView(QTableView):
                 max((len(model.cell(row, place).text) for row in lines), default=0) if column else 0
             )
             most = 9 if column and column.kind == "number" else 23
-            title = f"{header.marks.get(place, '')} {model.title(place)[:16]}".strip()
+            title = f"{header.marks.get(place, '')} {model.title(place)[: 9 if place in leading else 16]}".strip()
             widths[place] = (
                 max(
                     min(max(longest, 5) if longest else 6.5, most) * digit,
@@ -141,7 +149,9 @@ class DataView(QTableView):
         room = self.width() - self.verticalHeader().sizeHint().width() - widths[TICK] - 18
         squeeze = room / (sum(widths[place] for place in leading) or room)
         for place, width in widths.items():
-            factor = min(max(squeeze, 0.8), 1.25) if place in leading else 1
+            column = model.column_at(place)
+            least = 1 if column and column.kind != "number" else 0.8  # Only numbers can be rounded.
+            factor = min(max(squeeze, least), 1.25) if place in leading else 1
             header.resizeSection(place, int(width * factor))
         for visual, logical in enumerate(order):
             if header.visualIndex(logical) != visual:

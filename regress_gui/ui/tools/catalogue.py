@@ -32,6 +32,7 @@ TOOLS = (
         "questions.Uncertainty",
         "Level, kind of errors, derived quantities, held values, covariance",
     ),
+    Entry("Parameters", "Fit", "parameters.Parameters", "Starts, bounds, groups and profiles"),
     Entry("Predict", "Fit", "questions.Predict", "y, slope and area at values that you type"),
     Entry("Read Back", "Fit", "questions.ReadBack", "x from y, standards and detection limits"),
     Entry(

@@ -33,7 +33,7 @@ def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], lis
             [],
         )
     return (
-        list(map(words, keys)),
+        [("Q", words(key)[1]) if key == "q" else words(key) for key in keys],
         cells,
         [f"The first {most:,} rows; Copy gives all."] * (len(rows) > most),
     )
@@ -55,7 +55,9 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
         elif key in _ENDS and error > 0 and value == value:
             cells.append(Cell(value, rounded_together(value, error)[0]))
         else:
-            cells.append(Cell(value, brief(value, 2 if key == "p" else 6 if not place else 5)))
+            cells.append(Cell(value, brief(value, {"p": 2, "f": 3}.get(key, 5 if place else 8))))
+    if cells[-1].ink:  # The note may be out of sight.
+        cells[0] = cells[0]._replace(ink=cells[-1].ink, hint=cells[-1].text)
     return cells
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget
 
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.catalogue import TOOLS
+from regress_gui.ui.widgets import small_button
 
 if TYPE_CHECKING:
     from regress_gui.ui.tools.tool import Tool
 
-_SHARES = {False: [7300, 2700], True: [5000, 5000]}
+_SHARES = {False: [7300, 2700], True: [5500, 4500]}
 """Of the height, for the plot and what is under it: without a tool, and with one."""
 
 
@@ -21,7 +23,6 @@ class ToolTabs:
         self._session, self._tabs, self._splitter = session, tabs, splitter
         self.open_tools: dict[str, Tool] = {}
         splitter.setSizes(_SHARES[False])
-        tabs.tabCloseRequested.connect(lambda index: self.close(tabs.tabText(index)))
         session.opened.connect(self._restore)
 
     def open(self, title: str, page: str = "") -> Tool:
@@ -31,7 +32,10 @@ class ToolTabs:
             self.open_tools[title] = next(entry for entry in TOOLS if entry.title == title).make(
                 self._session
             )
-            self._tabs.addTab(self.open_tools[title], title)
+            place = self._tabs.addTab(self.open_tools[title], title)
+            closer = small_button("✕", f"Close {title}", partial(self.close, title))
+            closer.setFixedSize(20, 18)
+            self._tabs.tabBar().setTabButton(place, QTabBar.ButtonPosition.RightSide, closer)
             self._session.look(tools=tuple(self.open_tools))
         tool = self.open_tools[title]
         if page:
@@ -41,6 +45,7 @@ class ToolTabs:
 
     def close(self, title: str) -> None:
         if tool := self.open_tools.pop(title, None):
+            self._splitter.widget(0).setFocus()  # type: ignore[union-attr]
             self._tabs.removeTab(self._tabs.indexOf(tool))
             tool.dismiss()
             self._session.look(tools=tuple(self.open_tools))

@@ -27,6 +27,7 @@ from regress_gui.model import typed
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.result import Result
 from regress_gui.ui.cells import Grid
+from regress_gui.ui.faults import surviving
 from regress_gui.ui.fields import Check, Choice, FormulaEdit
 from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.navigation import Navigable
@@ -72,6 +73,7 @@ def analysis(name: str) -> Compute:
     return lambda _, result: Page(result.analysis(name))
 
 
+@surviving
 class Tool(QWidget):
     lasting: ClassVar[bool] = False
     """Whether its overlay stays on the plot while another tab is in front."""

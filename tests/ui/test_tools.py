@@ -1,0 +1,161 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from regress_gui.document import generating
+from regress_gui.model.fitting import METHODS
+from regress_gui.ui.tools.catalogue import TOOLS
+
+
+def lesson(user, name):
+    user.command(generating.LESSONS[name][0])
+    return user
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "logistic"])
+def test_every_page_of_every_tool_shows_something_with_every_method(start, method):
+    user = lesson(start(), "overfitting")
+    user.session.specify("", method=method, at="0.5", area="0, 1", read_back="0.3", group="x > 0.5")
+    for entry in TOOLS:
+        tool = user.tool(entry.title)
+        for title in [tool.choice.itemText(k) for k in range(tool.choice.count())]:
+            if "Bootstrap" not in title or method in ("least-squares", "lasso"):
+                page = user.tool(entry.title, title).page
+                assert page.sheet is not None or page.scene or page.messages or page.widget
+                assert not user.window.grab().isNull()
+        user.keys("Ctrl+W")
+    assert user.window.width() == 1280
+
+
+def test_known_errors_give_bars_and_chi_squared_and_belong_to_their_column(user):
+    errors = user.window.data.errors
+    user.choose(errors.choice, "σ: a value or a formula…")
+    user.type("0.1")
+    assert user.window.results.values["chi_squared"].text() == "10.7"
+    assert_allclose(user.plot.plotted.points[2].bars(slice(0, 5))[1], 0.1)
+    user.choose(user.window.data.axes["y"].choice, "Formula…")
+    user.type("y^2")
+    assert_allclose(user.plot.plotted.points[2].bars(slice(0, 1))[1], 2 * 2.1 * 0.1)
+    user.choose(user.window.data.axes["y"].choice, "time")
+    assert not user.result.sigma_known
+
+
+def test_bands_and_tools_follow_a_drag(user):
+    user.press("Band")
+    predict = user.tool("Predict")
+    user.type("6", predict.at)
+    width = np.ptp(user.plot.plotted.areas[0].trace(user.plot.frame)[1][[0, -1]])
+    user.drag(user.point(4), user.pixel(5, 12), release=False)
+    assert predict.page.sheet["fit"][0] == pytest.approx(user.result.predict({"x": 6})[0])
+    assert np.ptp(user.plot.plotted.areas[0].trace(user.plot.frame)[1][[0, -1]]) > 3 * width
+
+
+def test_a_fit_too_slow_for_a_frame_never_looks_current(start, table_file):
+    random = np.random.default_rng(0)
+    user = start(
+        table_file(t=random.random(150_000), v=random.standard_cauchy(150_000).clip(-9, 9)),
+        method="huber",
+    )
+    user.mouse("press", user.point(3))
+    user.mouse("move", user.point(3) + QPointF(0, 30))
+    assert user.session.state.lagging
+    assert not user.window.results.table.isEnabled()
+    user.settle()
+    assert user.window.results.table.isEnabled()
+    assert user.result.moved_points == 1
+
+
+def test_a_finding_is_mended_with_one_click(start):
+    user = start()
+    user.command("Projectile")
+    user.press("Line")
+    diagnostics = user.tool("Diagnostics")
+    user.press("Raise the degree")
+    assert diagnostics.page.messages[0].text == "Nothing stands out in the residuals."
+
+
+def test_fits_are_kept_compared_and_switched_between(user):
+    compare = user.tool("Compare")
+    user.press("Keep and try another")
+    user.press("Quadratic")
+    assert compare.page.sheet["note"][1] == "F against Fit 1"
+    assert "Fit 1" in [line.label for line in user.plot.plotted.lines]
+    first = compare.grid.visualRect(compare.grid.model().index(0, 0)).center()
+    QTest.mouseClick(compare.grid.viewport(), Qt.MouseButton.LeftButton, pos=first)
+    user.settle()
+    assert user.result.terms == ["1", "x"]
+
+
+def test_tools_and_their_questions_are_saved(user, start, tmp_path, answer_dialog):
+    user.type("b0 + 3b1", user.tool("Uncertainty").derived)
+    path = answer_dialog(tmp_path / "work.regress")
+    user.keys("Ctrl+S")
+    assert_allclose(
+        start(path).window.plots.tools.open_tools["Uncertainty"].page.sheet["value"], [6.02]
+    )
+
+
+def test_moving_the_penalty_does_not_read_the_rows_again(user):
+    user.choose(user.window.method.choice, "Ridge")
+    factored = user.result.kept
+    user.type("1", user.window.method.penalty)
+    assert_allclose(user.result.coefficients[1], 1.65833333)
+    assert user.result.kept is factored
+    assert user.window.results.table.model().columnCount() == 2
+
+
+def test_gradient_descent_steps_toward_the_fit(user):
+    descent = user.tool("Gradient Descent")
+    user.type("1", descent.rate)
+    user.press("Step")
+    x, y = descent.page.overlay.lines[0].trace(user.plot.frame)
+    assert_allclose(y, 0.05 + 1.99 * x)
+    user.type("2.5", descent.rate)
+    assert "diverges" in descent.notes.text()
+
+
+def test_a_curve_of_your_own_has_a_larger_q(user):
+    algebra = user.tool("Algebra", "Try it yourself")
+    algebra.sliders[1].setValue(100)
+    user.settle()
+    a, b = algebra.page.data
+    q = sum(
+        (y - a - b * x) ** 2 for x, y in zip(user.values("time"), user.values("volts"), strict=True)
+    )
+    assert f"Q = {q:.5g}" in algebra.notes.text()
+
+
+def test_generated_data_is_remade_as_a_slider_moves(start):
+    user = lesson(start(), "line")
+    user.tool("Make Data").sliders["noise"].setValue(0)
+    user.settle()
+    assert_allclose(user.result.coefficients, [2, 3])
+    assert user.result.test_rmse < 1e-12
+
+
+def test_a_transformed_fit_is_shown_and_dragged_in_measured_units(start, a_csv):
+    user = start(a_csv, y="ln(volts)")
+    user.command("y in Measured Units")
+    x, y = user.plot.plotted.lines[-1].trace(user.plot.frame)
+    assert_allclose(y, np.exp(user.result.predict({"x": x})))
+    user.drag(user.point(1), user.pixel(2, 7))
+    assert user.values("volts")[1] == pytest.approx(7, abs=0.02)
+
+
+@pytest.mark.parametrize("classes", [("no", "yes"), (1, 2)])
+def test_dragging_a_point_across_flips_its_class(start, table_file, classes):
+    user = start(
+        table_file(
+            dose=range(8),
+            age=[3, 1, 4, 1, 5, 9, 2, 6],
+            cured=[classes[k] for k in (0, 0, 1, 0, 1, 0, 1, 1)],
+        )
+    )
+    user.choose(user.window.method.choice, "Logistic")
+    user.drag(user.point(0), user.pixel(0, 0.3))
+    assert not user.result.altered
+    user.drag(user.point(0), user.pixel(0, 0.7))
+    assert user.cell(0, "cured") == str(classes[1])
+    assert user.result.altered == "1 moved point"
