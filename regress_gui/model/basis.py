@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from regress_gui.data import limits
 from regress_gui.data.errors import FormulaError, listed
 from regress_gui.data.formula.expression import ONE, Expression, write
 from regress_gui.data.formula.names import Names
-from regress_gui.data.formula.syntax import tokens
+from regress_gui.data.formula.syntax import Node, tokens
 from regress_gui.data.table import unique_names
 from regress_gui.model.basis_text import Item, items
 from regress_gui.model.families.family import Function, Functions, Request
+from regress_gui.model.families.shapes import Shape
 from regress_gui.model.polynomials import Algebra, Polynomial, Span, add_multiple
 from regress_gui.model.usage import FitError, Usage
 
@@ -54,25 +55,40 @@ class CheckedItem:
     count: int = 0
     numbers: tuple[tuple[str, float], ...] = ()
     lists: tuple[tuple[str, tuple[float, ...]], ...] = ()
+    suffix: str = ""
+    """Numbers its parameters, where several items have a free shape."""
+    function: Function | None = None
 
     def functions(self, usage: Usage) -> Functions:
         if self.item.family is None:
-            return Functions((Function(self.variables[0]),))
-        request = Request(self.variables, self.count, dict(self.numbers), dict(self.lists), usage)
+            return Functions((self.function or Function(self.variables[0]),))
+        request = Request(
+            self.variables, self.count, dict(self.numbers), dict(self.lists), usage, self.suffix
+        )
         return self.item.family.functions(request)
 
     def labels(self, functions: Functions) -> list[str]:
         if self.item.family is None:
             return [self.item.text]
         says_x = any((token.kind, token.word) == ("name", "x") for token in tokens(self.item.text))
-        return [member.written("x" if says_x else None) for member in functions.members]
+        return [m.coefficient or m.written("x" if says_x else None) for m in functions.members]
 
 
 def check(basis: str, names: Names) -> tuple[CheckedItem, ...]:
     if not (found := items(basis)):
         raise FormulaError("The basis is empty. Add a function to fit, such as poly(x, 1).")
     limits.check(len(found), limits.TERMS, "terms")
-    return tuple(_check(item, names) for item in found)
+    checked = [_check(item, names) for item in found]
+    shaped = [place for place, item in enumerate(found) if isinstance(item.family, Shape)]
+    for ordinal, place in enumerate(shaped if len(shaped) > 1 else [], 1):
+        checked[place] = replace(checked[place], suffix=str(ordinal))
+    return tuple(checked)
+
+
+def named_item(name: str, function: Function) -> CheckedItem:
+    """One function whose coefficient has a name, as in an equation."""
+    item = Item(Node("name", name, 0, 0), name)
+    return CheckedItem(item, (function.expression,), function=function)
 
 
 def _check(item: Item, names: Names) -> CheckedItem:

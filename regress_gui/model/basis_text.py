@@ -10,6 +10,7 @@ from regress_gui.data.formula.functions import FUNCTIONS
 from regress_gui.data.formula.syntax import Node, parse_list
 from regress_gui.model.families import FAMILIES
 from regress_gui.model.families.family import Family
+from regress_gui.model.families.shapes import Shape
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ def call(
 ) -> str:
     """The text of one family's item. Options that are empty are left to their defaults."""
     settings = [f"{name}={value.strip()}" for name, value in options if value.strip()]
-    return f"{family.name}({', '.join([variables, *([] if count is None else [str(count)]), *settings])})"
+    counts = [] if count is None else [str(count)]
+    return f"{family.name}({', '.join([variables, *counts, *settings])})"
 
 
 def _item(node: Node, text: str) -> Item:
@@ -68,7 +70,8 @@ def _item(node: Node, text: str) -> Item:
             raise node.error(f"Give the {family.count.name}, as in {example}.")
     if not placed or (len(placed) > 1 and not family.several_variables):
         example = call(family, "x", family.count.default if family.count else None)
-        raise node.error(f"{family.name} takes one variable, as in {example}.")
+        several = " List it again for each further one." if isinstance(family, Shape) else ""
+        raise node.error(f"{family.name} takes one variable, as in {example}.{several}")
     known = [*family.numbers, *family.lists]
     for name, setting in options.items():
         if name not in known:

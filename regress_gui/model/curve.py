@@ -114,7 +114,7 @@ class Probability(Curve):
 
     def _chance(self, values: Values) -> Floats:
         with np.errstate(all="ignore"):
-            return 1 / (1 + np.exp(-self.log_odds.at(values)))
+            return np.asarray(1 / (1 + np.exp(-self.log_odds.at(values))))
 
     def at(self, values: Values) -> Floats:
         p = self._chance(values)

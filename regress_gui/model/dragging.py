@@ -49,7 +49,7 @@ def needs_only_the_factor(result: Result) -> bool:
     """Whether one pass over the rows is all that this kind of fit takes."""
     weighting, specification = result.problem.weighting, result.specification
     iterates = weighting.follows_fit or weighting.sigma_x or specification.errors != "standard"
-    return bool(method_of(specification).from_factor) and not iterates
+    return bool(method_of(specification).from_factor) and not (iterates or result.problem.shaped)
 
 
 def follower(start: Attempt, specification: Specification, row: int) -> Callable[[Table], Attempt]:

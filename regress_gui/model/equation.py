@@ -47,6 +47,8 @@ class Piece:
     """How many significant digits reproduce the curve; 0 if the piece is too small to matter."""
     short: str
     """The expression, with symbols such as B3(x) for long functions."""
+    bare: bool = False
+    """Whether the coefficient is only a sign, and goes unwritten."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Equation:
     def __str__(self) -> str:
         """In the formula language, at full precision."""
         return self._join(
-            (number_text(piece.coefficient), write(piece.expression, None, PRODUCT))
+            (number_text(piece.coefficient), write(piece.expression, None, PRODUCT), piece.bare)
             for piece in self.pieces
         )
 
@@ -69,20 +71,22 @@ class Equation:
     def shown(self) -> str:
         """Rounded as far as leaves the curve unchanged."""
         return self._join(
-            (_rounded(piece.coefficient, piece.digits), piece.short)
+            (_rounded(piece.coefficient, piece.digits), piece.short, piece.bare)
             for piece in self.pieces
             if piece.digits
         )
 
-    def _join(self, pieces: Iterator[tuple[str, str]]) -> str:
+    def _join(self, pieces: Iterator[tuple[str, str, bool]]) -> str:
         text = ""
-        for coefficient, function in pieces:
+        for coefficient, function, bare in pieces:
             if text:
                 text += " - " if coefficient.startswith("-") else " + "
                 coefficient = coefficient.removeprefix("-")
             # c*(a % b) is not c*a % b.
             function = f"({function})" if "%" in function else function
-            if function.startswith("1/"):
+            if bare:
+                text += coefficient.removesuffix("1") + function
+            elif function.startswith("1/"):
                 text += coefficient + function[1:]
             else:
                 text += coefficient if function == "1" else f"{coefficient}*{function}"
@@ -93,6 +97,12 @@ class Equation:
 
 def _rounded(value: float, digits: int) -> str:
     return number_text(float(f"{value:.{digits}g}")) if abs(value) < 1e12 else f"{value:.{digits}g}"
+
+
+def short_x(problem: Problem) -> str | None:
+    """A long name is not repeated in every term of the form that is shown."""
+    axis = problem.axes.x
+    return "x" if axis.column and (len(axis.name) > 11 or not axis.name.isidentifier()) else None
 
 
 def equation_of(problem: Problem, curve: Combination, beta: Floats, scatter: float) -> Equation:
@@ -108,9 +118,7 @@ def equation_of(problem: Problem, curve: Combination, beta: Floats, scatter: flo
         min(1e-4 * span, 1e-2 * scatter if scatter > 0 else 0), 1e-4 * np.abs(fitted)
     )
     allowed = np.maximum(allowed, max(1e-9 * span, 4 * EPSILON * size))
-    # A long name is not repeated in every term of the form that is shown.
-    axis = problem.axes.x
-    x = "x" if axis.column and (len(axis.name) > 11 or not axis.name.isidentifier()) else None
+    x = short_x(problem)
     short = {t.expression: t.function.written(x) for t in problem.basis.listed if t.function.symbol}
     for (coefficients, expressions), most in zip(
         _forms(problem, curve, beta, probes), _MOST_CANCELLATION, strict=False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from regress_gui.data.errors import InputError, listed
 from regress_gui.data.table import Table
@@ -22,7 +23,7 @@ from regress_gui.model.sandwich import with_errors
 from regress_gui.model.specification import Specification
 from regress_gui.model.system import Working
 
-_RESTRICTING = ("hold", "through")
+_RESTRICTING = ("hold", "through", "start", "bounds", "separate")
 
 
 def _shrinking(title: str, description: str, setting: str) -> Method:
@@ -61,9 +62,8 @@ PARTICULAR = {setting for method in METHODS.values() for setting in method.setti
 
 def method_of(specification: Specification) -> Method:
     if (method := METHODS.get(specification.method)) is None:
-        raise InputError(
-            f"There is no method {specification.method}. The methods are {listed(list(METHODS), 20)}."
-        )
+        known = listed(list(METHODS), 20)
+        raise InputError(f"There is no method {specification.method}. The methods are {known}.")
     for setting in sorted(specification.settings().keys() & PARTICULAR - set(method.settings)):
         takers = [name for name, other in METHODS.items() if setting in other.settings]
         raise InputError(
@@ -73,6 +73,11 @@ def method_of(specification: Specification) -> Method:
 
 
 def step_for(problem: Problem, refine: bool) -> Step:
+    if problem.shaped:
+        from regress_gui.model.nonlinear import step as nonlinear
+
+        return partial(nonlinear.step, problem, refine=refine)
+
     def step(working: Working | None, near: Result | None) -> Result:
         return solver.solve(problem, working, refine and working is None)
 
@@ -84,8 +89,16 @@ def solve(problem: Problem, near: Result | None = None, refine: bool = True) -> 
     method = method_of(problem.specification)
     problem.basis  # noqa: B018 - its error, such as that there are no rows, comes first.
     problem.require_errors()
+    if problem.shaped and "equation" not in method.settings:
+        takers = [name for name, other in METHODS.items() if "equation" in other.settings]
+        raise InputError(f"Functions with a free shape apply only to {listed(takers)}.")
     with one_blas_thread():
-        return with_errors(method.solve(problem, step_for(problem, refine), near))
+        result = with_errors(method.solve(problem, step_for(problem, refine), near))
+    if problem.shaped:
+        from regress_gui.model.nonlinear.step import concluded
+
+        return concluded(result)
+    return result
 
 
 def fit_table(table: Table, specification: Specification) -> Result:

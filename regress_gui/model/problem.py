@@ -12,13 +12,17 @@ import numpy as np
 from regress_gui.data import limits
 from regress_gui.data.errors import FormulaError, InputError
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import FIT, Expression, column
+from regress_gui.data.formula.expression import FIT, ONE, Expression, column
+from regress_gui.data.formula.linearity import parameters_in, split
 from regress_gui.data.formula.names import Names, sources
 from regress_gui.data.rows import Flags, Floats
 from regress_gui.data.table import Table
 from regress_gui.model import basis as bases
 from regress_gui.model.axes import Axes
+from regress_gui.model.families.family import Function
+from regress_gui.model.families.shapes import Shape
 from regress_gui.model.specification import Specification
+from regress_gui.model.typed_equation import right_side
 from regress_gui.model.usage import Criteria, FitError, Status, Usage, name_rows
 from regress_gui.model.weighting import Weighting, percentage
 
@@ -44,6 +48,10 @@ class Problem:
     """If this is a group, a fold or a resample: the problem whose knots and ranges it keeps."""
     counts: Floats | None = None
     """For a resample, how often each row was drawn."""
+    formula: Expression | None = None
+    """A typed equation that is not linear, in place of `items`. A linear one becomes items."""
+    group: Expression | None = None
+    """What tells the groups apart, if some parameters differ by group."""
 
     @classmethod
     def of(cls, table: Table, specification: Specification, axes: Axes | None = None) -> Problem:
@@ -53,20 +61,41 @@ class Problem:
             raise InputError("The seed cannot be negative.")
         axes = axes or Axes.of(table, specification)
         names = axes.names(table)
-        with located("basis", specification.basis):
-            items = bases.check(specification.basis, names)
+        items, formula = _model(specification, names)
+        group = _group(specification, names)
         with located("errors"):
             weighting = Weighting.of(names, axes, specification)
         needed = [
             axes.y.expression,
             *weighting.formulas,
             *[axes.x.expression] * bool(weighting.sigma_x),
+            *filter(None, (formula, group)),
         ]
         for item in items:
             if item.item.family or item.item.text not in specification.omit:
                 needed += item.variables
         criteria = _criteria(names, axes, specification, needed, weighting)
-        return cls(specification, axes, items, weighting, Usage.of(table, criteria))
+        usage = Usage.of(table, criteria)
+        return cls(specification, axes, items, weighting, usage, formula=formula, group=group)
+
+    @property
+    def shaped(self) -> bool:
+        """Whether it takes more than the linear solver."""
+        return bool(
+            self.formula
+            or self.specification.bounds.strip()
+            or self.specification.separate.strip()
+            or any(isinstance(checked.item.family, Shape) for checked in self.items)
+        )
+
+    @property
+    def functions(self) -> list[Expression]:
+        """Everything that a prediction evaluates."""
+        group = self.group if self.specification.separate.strip() else None
+        return [
+            *(term.expression for term in self.basis.terms),
+            *filter(None, (self.formula, group)),
+        ]
 
     @property
     def table(self) -> Table:
@@ -132,6 +161,29 @@ class Problem:
         self.usage.require(self.axes.y.expression)
         for term in self.basis.terms:
             self.usage.require(term.expression, term.function.written())
+
+
+def _model(
+    specification: Specification, names: Names
+) -> tuple[tuple[bases.CheckedItem, ...], Expression | None]:
+    if not specification.equation.strip():
+        with located("basis", specification.basis):
+            return bases.check(specification.basis, names), None
+    with located("equation", specification.equation):
+        formula = right_side(specification.equation, names)
+    nodes = parameters_in(formula)
+    if (parts := split(formula, nodes)) is None or ONE in parts:
+        return (), formula
+    return tuple(bases.named_item(node.value, Function(parts[node])) for node in nodes), None
+
+
+def _group(specification: Specification, names: Names) -> Expression | None:
+    if not specification.separate.strip():
+        return None
+    if not (text := specification.group.strip()):
+        raise InputError("For parameters to differ by group, choose the column of the groups.")
+    with located("groups", text):
+        return column(text) if text in names.table else names.formula(text)
 
 
 def _criteria(

@@ -49,7 +49,7 @@ class Result:
     to_user: Floats
     """The coefficients' derivatives by the curve's free parameters."""
     unit_factor: Floats | None
-    """R⁻¹ of the weighted Jacobian; None for a method to which least-squares errors do not apply."""
+    """R⁻¹ of the weighted Jacobian; None where least-squares errors do not apply."""
     residual_norm: float
     """√Q."""
     spread_norm: float
@@ -251,13 +251,13 @@ class Result:
     @cached_property
     def predictors(self) -> tuple[str, ...]:
         """The columns that the model reads, other than through the chosen x."""
-        terms = self.problem.basis.terms
-        return tuple(dict.fromkeys(n for t in terms for n in t.expression.columns(into_x=False)))
+        functions = self.problem.functions
+        return tuple(dict.fromkeys(name for f in functions for name in f.columns(into_x=False)))
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
         """The columns that a prediction needs."""
-        return sources(self.table, *(term.expression for term in self.problem.basis.terms))
+        return sources(self.table, *self.problem.functions)
 
     @cached_property
     def _times(self) -> list[str]:

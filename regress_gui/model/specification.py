@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
@@ -130,6 +131,15 @@ class Specification:
 _LISTS = ("at", "area", "read_back")
 
 
+def _entry(name: str, value: Any) -> str:
+    """A value, or a pair of bounds of which either may be None or infinite."""
+    if isinstance(value, str | Real):
+        return f"{name} = {value}"
+    low, high = (None if end is None or math.isinf(end) else end for end in value)
+    sides = [f"{low} <= " * (low is not None), f" <= {high}" * (high is not None)]
+    return name.join(sides) if any(sides) else ""
+
+
 def _converted(value: Any, kind: str, joint: str = ",") -> Any:
     if kind.startswith("tuple["):
         item = kind.removeprefix("tuple[").removesuffix(", ...]")
@@ -138,7 +148,7 @@ def _converted(value: Any, kind: str, joint: str = ",") -> Any:
         )
         return tuple(_converted(part, item) for part in parts)
     if kind == "str" and isinstance(value, Mapping):
-        return ", ".join(f"{name} = {item}" for name, item in value.items())
+        return ", ".join(filter(None, (_entry(name, item) for name, item in value.items())))
     if kind == "str" and isinstance(value, Iterable) and not isinstance(value, str):
         if len(items := list(value)) > 10_000 or (
             joint == "," and items and isinstance(items[0], Real) and len(items) != 2

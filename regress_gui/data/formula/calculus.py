@@ -49,6 +49,10 @@ _SLOPES = {
     "gamma": "gamma(a)*digamma(a)",
     "atan2": "b/(a^2 + b^2), -a/(a^2 + b^2)",
     "hypot": "a/hypot(a, b), b/hypot(a, b)",
+    "faddeeva_re": "2*(b*faddeeva_im(a, b) - a*faddeeva_re(a, b)), "
+    "2*(a*faddeeva_im(a, b) + b*faddeeva_re(a, b) - 1/sqrt(pi))",
+    "faddeeva_im": "2*(1/sqrt(pi) - a*faddeeva_im(a, b) - b*faddeeva_re(a, b)), "
+    "2*(b*faddeeva_im(a, b) - a*faddeeva_re(a, b))",
     "min": "a <= b, a > b",
     "max": "a >= b, a < b",
 }

@@ -47,6 +47,11 @@ class Values:
             return np.broadcast_to(values, self.count)
         return values  # type: ignore[no-any-return]
 
+    def spread(self, expression: Expression) -> Any:
+        """In whatever shape the operands broadcast to, as when parameters are given as columns."""
+        with np.errstate(all="ignore"):
+            return self._value(expression)
+
     def column(self, name: str) -> Floats:
         return self.of(column(name))
 

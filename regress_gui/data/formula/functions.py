@@ -56,17 +56,22 @@ def _orthogonal(name: str) -> Function:
     return Function(2, lambda order, u: _special(name)(int(order), u))
 
 
+def _faddeeva(part: Callable[[Any], Any]) -> Function:
+    """Of w(u + ia) = exp(−z²)·erfc(−iz). The real part is the Voigt profile."""
+    return Function(2, lambda u, a: part(_special("wofz")(u + 1j * a)))
+
+
 def bsplines(u: Any, degree: float, knots: tuple[float, ...]) -> Any:
     """Every B-spline on `knots` (ends included) at u, one to a row; the end pieces extend."""
     from scipy.interpolate import BSpline
 
-    k, u = int(degree), np.atleast_1d(u)
+    k, shape, u = int(degree), np.shape(u) or (1,), np.ravel(u)
     known = np.isfinite(u)
     padded = np.pad(knots, k, mode="edge")
     sparse = BSpline.design_matrix(np.where(known, u, knots[0]), padded, k, extrapolate=True)
     values = sparse.toarray(order="F").T
     values[:, ~known] = np.nan
-    return values
+    return values.reshape(-1, *shape) if len(shape) > 1 else values
 
 
 OPERATORS = {
@@ -101,6 +106,8 @@ FUNCTIONS = {
     "min": Function(2, np.minimum),
     "max": Function(2, np.maximum),
     "where": Function(3, _where),
+    "faddeeva_re": _faddeeva(np.real),
+    "faddeeva_im": _faddeeva(np.imag),
     "chebyshev_t": _orthogonal("eval_chebyt"),
     "legendre_p": _orthogonal("eval_legendre"),
     # bspline(index, u, degree, [knots]) picks one row of a result that its siblings share.

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from regress_gui.data.errors import InputError, listed
+from regress_gui.model.families.shapes import Shape
 
 if TYPE_CHECKING:
     from regress_gui.model.analyses.sheet import Sheet
@@ -32,6 +33,7 @@ ANALYSES = {
     "group-test": "comparison.group_test",
     "suggestions": "comparison.suggestions",
     "bootstrap": "validation.bootstrap",
+    "profile": "profile.profile",
     "degree-sweep": "validation.degree_sweep",
     "penalty-sweep": "validation.penalty_sweep",
     "penalty-path": "validation.penalty_path",
@@ -58,7 +60,11 @@ def asked_for(result: Result) -> list[str]:
     """Those that the specification names, or implies by a question that it holds."""
     specification = result.specification
     implied = {
-        "derived": specification.derived or any(term.startswith("cos(") for term in result.terms),
+        "derived": specification.derived
+        or any(term.startswith("cos(") for term in result.terms)
+        or any(
+            isinstance(f := c.item.family, Shape) and f.quantities for c in result.problem.items
+        ),
         "predictions": specification.at,
         "area": specification.area,
         "read-back": specification.read_back,

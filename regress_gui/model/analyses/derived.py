@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import product
+
 import numpy as np
 
-from regress_gui.data.formula.calculus import derivative
+from regress_gui.data.formula.calculus import derivative, substitute
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression, apply, write
+from regress_gui.data.formula.linearity import parameter, parameters_in
 from regress_gui.data.formula.names import Names
 from regress_gui.data.formula.syntax import Node
 from regress_gui.data.table import Table, unique_names
 from regress_gui.model import typed
 from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.basis import CheckedItem
 from regress_gui.model.basis_text import source
+from regress_gui.model.families.shapes import Shape
 from regress_gui.model.problem import located
 from regress_gui.model.result import Result, row_norms
 
@@ -20,7 +26,7 @@ _NOTHING = Table((), 1)
 
 
 def coefficient(index: int) -> Expression:
-    return Expression("parameter", (), f"b{index}")
+    return parameter(f"b{index}")
 
 
 def typed_quantities(text: str, terms: list[str]) -> list[tuple[str, Expression]]:
@@ -42,7 +48,8 @@ def typed_quantities(text: str, terms: list[str]) -> list[tuple[str, Expression]
 def _require_known(node: Node, known: dict[str, Expression]) -> None:
     if node.kind in ("name", "quoted") and node.word not in (*known, "pi", "π", "deg"):
         raise node.error(
-            f"There is no coefficient {node.word}. They are b0, b1, … in the order of the result."
+            f"There is no coefficient {node.word}. They are b0, b1, … in the order of the result, "
+            "or go by their names there."
         )
     for child in node.children:
         _require_known(child, known)
@@ -66,27 +73,60 @@ def _waves(result: Result) -> list[tuple[str, Expression]]:
     return quantities
 
 
+def of_shapes(result: Result, items: Sequence[CheckedItem]) -> list[tuple[str, Expression]]:
+    """Such as a peak's width and area; for each group, if its parameters differ by group."""
+    if not result.problem.shaped:
+        return []
+    from regress_gui.model.nonlinear.model import model_of
+
+    parameters = model_of(result.problem).parameters
+    groups = dict.fromkeys(one.name.removeprefix(one.stem) for one in parameters if one.stem)
+    quantities = []
+    for checked, group in product(items, groups or [""]):
+        if isinstance(family := checked.item.family, Shape):
+            places = {
+                parameter(one.stem or one.name): coefficient(index)
+                for index, one in enumerate(parameters)
+                if one.name in (one.stem + group, one.name * (not one.stem))
+            }
+            for name, formula in family.derived(checked.suffix).items():
+                if places.keys() >= set(parameters_in(formula)):
+                    quantities.append((name + checked.suffix + group, substitute(formula, places)))
+    return quantities
+
+
 def automatic(result: Result) -> list[tuple[str, Expression]]:
     """Those that the basis itself suggests."""
-    return _waves(result)
+    return [*of_shapes(result, result.problem.items), *_waves(result)]
+
+
+def estimated(
+    result: Result, quantities: list[tuple[str, Expression]]
+) -> list[tuple[str, float, float, float, float]]:
+    """Each one's name, value, standard error, and the ends of its interval."""
+    rows = []
+    places = {coefficient(index): index for index in range(len(result.terms))}
+    values = Values(_NOTHING, slice(0, 1)).given(
+        {b: result.coefficients[k] for b, k in places.items()}
+    )
+    for name, expression in quantities:
+        gradient = np.zeros(len(places))
+        for part in set(expression.walk()) & places.keys():
+            gradient[places[part]] = values.of(derivative(expression, part))[0]
+        with np.errstate(all="ignore"):
+            # One coefficient's error may be undefined where this quantity does not rest on it.
+            spread = gradient[gradient != 0] @ result.covariance_factor[gradient != 0]
+            error = float(row_norms(spread[None])[0])
+        value, half = float(values.of(expression)[0]), result.coverage * error
+        rows.append((name, value, error, value - half, value + half))
+    return rows
 
 
 def derived(result: Result) -> Sheet:
     with located("derived quantities", result.specification.derived):
         quantities = typed_quantities(result.specification.derived, result.terms)
-    own, rows = automatic(result), []
-    places = {coefficient(index): index for index in range(len(result.terms))}
-    values = Values(_NOTHING, slice(0, 1)).given(
-        {b: result.coefficients[k] for b, k in places.items()}
-    )
-    for name, expression in (*quantities, *own):
-        gradient = np.zeros(len(places))
-        for part in set(expression.walk()) & places.keys():
-            gradient[places[part]] = values.of(derivative(expression, part))[0]
-        with np.errstate(all="ignore"):
-            error = float(row_norms((gradient @ result.covariance_factor)[None])[0])
-        value, half = float(values.of(expression)[0]), result.coverage * error
-        rows.append((name, value, error, value - half, value + half))
+    own = automatic(result)
+    rows = estimated(result, [*quantities, *own])
     phases = (
         "Phases are φ in A·sin(θ + φ), in radians."
         if any(name.startswith("phase of") for name, _ in own)

@@ -6,9 +6,8 @@ from regress_gui.model.families.gaussians import Gaussians
 from regress_gui.model.families.levels import Levels
 from regress_gui.model.families.orthogonal import Chebyshev, Legendre
 from regress_gui.model.families.powers import Powers
+from regress_gui.model.families.shapes import SHAPES
 from regress_gui.model.families.spline import Spline
 
-FAMILIES: dict[str, Family] = {
-    family.name: family
-    for family in (Powers(), Fourier(), Spline(), Gaussians(), Chebyshev(), Legendre(), Levels())
-}
+_LINEAR = (Powers(), Fourier(), Spline(), Gaussians(), Chebyshev(), Legendre(), Levels())
+FAMILIES: dict[str, Family] = {family.name: family for family in (*_LINEAR, *SHAPES)}

@@ -24,6 +24,8 @@ class Function:
     variable: Expression | None = None
     bounded: bool = False
     """Its amplitude is 1, so being tiny on every row means that the data does not see it."""
+    coefficient: str = ""
+    """Its coefficient's own name, such as height, which labels the term in place of the formula."""
 
     def written(self, x: str | None = None) -> str:
         if self.symbol and self.variable:
@@ -59,6 +61,8 @@ class Request:
     numbers: Mapping[str, float]
     lists: Mapping[str, tuple[float, ...]]
     usage: Usage
+    suffix: str = ""
+    """Tells this item's parameters from those of other items."""
 
     @property
     def variable(self) -> Expression:
@@ -81,9 +85,9 @@ class Request:
 
 
 class Family(ABC):
-    name: ClassVar[str]
+    name: str
     """As it is typed in a basis."""
-    title: ClassVar[str]
+    title: str
     description: ClassVar[str]
     count: ClassVar[Count | None] = None
     numbers: ClassVar[Mapping[str, str]] = {}

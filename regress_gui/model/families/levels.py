@@ -5,6 +5,7 @@ import numpy as np
 from regress_gui.data import limits
 from regress_gui.data.formula.expression import Expression, apply, write
 from regress_gui.model.families.family import Family, Function, Functions, Request
+from regress_gui.model.usage import Usage
 
 
 class Levels(Family):
@@ -16,14 +17,19 @@ class Levels(Family):
     takes_text = True
 
     def functions(self, request: Request) -> Functions:
-        variable, usage = request.variable, request.usage
-        what = f"different values of {write(variable)}"
-        if variable.operation == "column" and usage.table[variable.value].kind == "text":
-            labels = usage.table[variable.value].texts(np.flatnonzero(usage.used)).unique()
-            limits.check(len(labels), limits.TERMS, what)
-            tests = [Expression("matches", (), (variable.value, text)) for text in sorted(labels)]
-        else:
-            values = np.unique(request.values())
-            limits.check(len(values), limits.TERMS, what)
-            tests = [apply("==", variable, value) for value in values]
+        tests = level_tests(request.variable, request.usage)
         return Functions(tuple(Function(test, bounded=True) for test in tests), sum_to_one=True)
+
+
+def level_tests(variable: Expression, usage: Usage) -> list[Expression]:
+    """For each value that the variable takes on the used rows, the test that it has that value."""
+    what = f"different values of {write(variable)}"
+    if variable.operation == "column" and usage.table[variable.value].kind == "text":
+        labels = usage.table[variable.value].texts(np.flatnonzero(usage.used)).unique()
+        limits.check(len(labels), limits.TERMS, what)
+        return [Expression("matches", (), (variable.value, text)) for text in sorted(labels)]
+    values = np.unique(usage.gather(variable))
+    if not np.isfinite(values).all():
+        usage.require(variable)
+    limits.check(len(values), limits.TERMS, what)
+    return [apply("==", variable, value) for value in values]

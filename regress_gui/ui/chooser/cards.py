@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QSlider, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QSlider, QSpinBox
 
 from regress_gui.data.errors import FormulaError, InputError
 from regress_gui.model.basis import Term
@@ -101,10 +101,6 @@ class FamilyCard(Card):
             having(QSpinBox(), keyboardTracking=False),
         )
         self.ticks = Flow()
-        top = row(Label(family.title, bold=True), "of", self.fields["of"])
-        for name in family.numbers:
-            top.addLayout(row(name, self.fields[name]))
-        top.addLayout(row(STRETCH, self.remove))
         self._counting = boxed(
             row(family.count.name if family.count else "", self.slider, self.count)
         )
@@ -113,7 +109,7 @@ class FamilyCard(Card):
         )
         self.setLayout(
             column(
-                top,
+                self._heading(),
                 self._counting,
                 self._listing,
                 self._problem,
@@ -134,6 +130,13 @@ class FamilyCard(Card):
                 lambda: self.rewritten.emit(self._text(), self._sliding)
             )
         self._has_count = family.count is not None
+
+    def _heading(self) -> QLayout:
+        title = row(Label(self._family.title, bold=True), "of", self.fields["of"])
+        return row(title, self._numbers(), STRETCH, self.remove)
+
+    def _numbers(self) -> QLayout:
+        return row(*(part for name in self._family.numbers for part in (name, self.fields[name])))
 
     def _field(self, name: str) -> FormulaEdit:
         def check(text: str) -> None:

@@ -11,9 +11,11 @@ from PySide6.QtGui import QPainter
 
 from regress_gui.data.errors import InputError
 from regress_gui.document import edits
+from regress_gui.export.scene import Frame
 from regress_gui.export.scenes import Subject
 from regress_gui.model.placing import cell_for, handle
 from regress_gui.ui.plot import painting
+from regress_gui.ui.plot.handles import Handles
 from regress_gui.ui.plot.navigation import (
     REACH,
     Gesture,
@@ -42,7 +44,8 @@ def cells_for(
     if subject.against_fitted and x is not None:
         x, obstacle = (
             None,
-            "With several predictors the horizontal axis is the fit, so points move up and down only.",
+            "With several predictors the horizontal axis is the fit, "
+            "so points move up and down only.",
         )
     for axis, target in ((axes.x, x), (axes.y, y)):
         if target is None:
@@ -68,7 +71,7 @@ class MovePoint(Gesture):
         self._begun = False
 
     def cells(self, by: QPointF) -> dict[str, float]:
-        """The point keeps its distance from the pointer, and an axis not moved along keeps its value."""
+        """The point keeps its distance from the pointer. An axis not moved along is unchanged."""
         place, frame = self._home + by, self.frame
         x = to_pixel(frame.x, place.x()) if abs(by.x()) >= 1 else None
         y = to_pixel(frame.y, frame.y.pixels - place.y()) if abs(by.y()) >= 1 else None
@@ -150,6 +153,16 @@ class Editor:
         self.tool = "move"
         self._nudging = object()
         canvas.begin, canvas.pointer_shape, canvas.nudge = self._begin, self._shape, self._nudge
+        self.handles, self._paint_pointer = Handles(canvas), canvas.paint_overlay
+        canvas.paint_overlay = self._paint  # type: ignore[method-assign]
+
+    def _paint(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
+        self.handles.paint(painter, frame, inside)
+        self._paint_pointer(painter, frame, inside)
+
+    @property
+    def _handling(self) -> bool:
+        return self.tool == "move" or self.handles.placing.family is not None
 
     def holds(self, tool: str) -> bool:
         return self.tool == tool
@@ -160,6 +173,8 @@ class Editor:
 
     def _begin(self, place: QPointF, _: Qt.KeyboardModifier) -> Gesture | None:
         canvas, subject = self._canvas, self._session.subject
+        if self._handling and (gesture := self.handles.begin(place)):
+            return gesture
         if self.tool == "select":
             return RubberBand(canvas, place)
         if self.tool == "range" and subject and not subject.against_fitted:
@@ -171,6 +186,8 @@ class Editor:
         return AddPoint(canvas, place) if self.tool == "add" else None
 
     def _shape(self, place: QPointF) -> Qt.CursorShape | None:
+        if self._handling and (shape := self.handles.pointer_shape(place)):
+            return shape
         if self.tool == "range":
             return Shape.SplitHCursor
         if self.tool != "select" and self._canvas.row_at(place) is not None:

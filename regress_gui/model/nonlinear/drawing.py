@@ -1,0 +1,209 @@
+"""Random shape parameters of the sizes that the formula and the data imply, in any units.
+
+The formula is walked from the outside in, with the size that each part should have: what exp
+or another function takes is near 1, things that are added are alike, a number taken from a column
+lies where the fit misses most, and an angle turns as often as the residuals do.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from regress_gui.data.formula.expression import Expression
+from regress_gui.data.formula.linearity import negated, parameters_in, summands
+from regress_gui.data.formula.syntax import COMPARISONS
+from regress_gui.data.rows import Flags, Floats
+from regress_gui.model.nonlinear.projection import Projection, measured_parts
+
+TURNING = ("sin", "cos", "tan")
+_ARITHMETIC = ("+", "-", "*", "/", "^", "negate", "sqrt", "abs", "parameter")
+_PADDING = 8
+
+
+class Clues:
+    """What the residuals suggest."""
+
+    def __init__(self, projection: Projection, misses: Floats) -> None:
+        self._projection = projection
+        self._misses = np.nan_to_num(misses / (np.abs(misses).max() or 1))
+        self._spectra: dict[Expression, Floats] = {}
+
+    def chances(self) -> Floats:
+        """For each row: half by its squared residual, and half even."""
+        squares = self._misses**2 + 1e-30
+        return (squares / squares.sum() + 1 / len(squares)) / 2  # type: ignore[no-any-return]
+
+    def chances_on(self, sample: Projection) -> Floats:
+        chances = self.chances()[self._projection.rows.searchsorted(sample.rows)]
+        return chances / chances.sum()  # type: ignore[no-any-return]
+
+    def cycles(self, variable: Expression, random: np.random.Generator, count: int) -> Floats:
+        """Over the range of `variable`: most at peaks of the spectrum, and the rest anywhere."""
+        if variable not in self._spectra:
+            self._spectra[variable] = self._spectrum(self._projection.values.of(variable))
+        power = self._spectra[variable]
+        # A peak that stands out from its neighbours counts even beside a far stronger trend.
+        summits = np.flatnonzero((power >= np.roll(power, 1)) & (power >= np.roll(power, -1)))
+        strongest = summits[np.argsort(-power[summits])[:40]]
+        ranks = (len(strongest) + 1) ** random.random(count) ** 2 - 1
+        chosen = (strongest[ranks.astype(int)] + random.normal(0, 0.7, count)) / _PADDING
+        most = len(power) / _PADDING
+        anywhere = 0.2 * (most / 0.2) ** random.random(count)
+        return np.clip(np.where(random.random(count) < 0.7, chosen, anywhere), 0.1, most)
+
+    def _spectrum(self, u: Floats) -> Floats:
+        """Up to the highest frequency that the usual spacing resolves."""
+        distinct = np.unique(u[np.isfinite(u)])
+        if len(distinct) < 3:
+            return np.ones(_PADDING)
+        span = distinct[-1] - distinct[0]
+        gaps = min(span / np.median(np.diff(distinct)), 20.0 * len(distinct), 50_000)
+        cells = 2 ** math.ceil(math.log2(4 * gaps))
+        places = np.rint(np.nan_to_num((u - distinct[0]) / span).clip(0, 1) * cells).astype(int)
+        grid = np.bincount(places, self._misses - self._misses.mean())
+        return np.abs(np.fft.rfft(grid, _PADDING * cells)[: int(_PADDING * gaps / 2) + 1])
+
+
+class Draw:
+    """One batch of θ. Parameters that are not `open` keep their values in `theta`."""
+
+    def __init__(
+        self, sample: Projection, clues: Clues, random: np.random.Generator, count: int
+    ) -> None:
+        self._sample, self._clues, self._random, self._count = sample, clues, random, count
+        self._chances = clues.chances_on(sample)
+
+    def thetas(self, theta: Floats, open_: Flags) -> Floats:
+        model, sample = self._sample.model, self._sample
+        self._thetas = np.tile(theta, (self._count, 1))
+        self._open = {node for node, flag in zip(model.shapes, open_, strict=True) if flag}
+        with np.errstate(all="ignore"):
+            for function in model.functions.values():
+                self._settle(function, None)
+            self._settle(model.fixed, np.abs(sample.y).mean() * self._sizes(-1, 0.5))
+        return self._thetas
+
+    def _sizes(self, least: float, most: float, positive: float = 0.7) -> Floats:
+        """Between two powers of ten."""
+        signs = np.where(self._random.random(self._count) < positive, 1, -1)
+        return signs * 10 ** self._random.uniform(least, most, self._count)
+
+    def _is_open(self, expression: Expression) -> bool:
+        return not self._open.isdisjoint(parameters_in(expression))
+
+    def _values(self, expression: Expression) -> Floats:
+        """Batch × rows, or 1 in place of either."""
+        return np.atleast_2d(self._sample.at(self._thetas).spread(expression))
+
+    def _pick(self, values: Floats, places: np.ndarray) -> Floats:
+        every = np.broadcast_to(values, (self._count, len(self._chances)))
+        return np.asarray(every[np.arange(self._count), places])
+
+    def _typical(self, values: Floats) -> Floats:
+        """A size that the values reach, or rise by, within a few rows or only over all."""
+        if values.shape[1] == 1:
+            return values[:, 0]
+        sizes, rows = np.sort(np.nan_to_num(np.abs(values), posinf=0), axis=1), values.shape[1]
+        ranks = np.minimum((2 * rows) ** self._random.random(self._count) ** 0.7, rows - 1)
+        size = self._pick(sizes, ranks.astype(int))
+        size = size - sizes[:, 0] * (self._random.random(self._count) < 0.5)
+        return np.where(size > 0, size, sizes[:, -1])
+
+    def _somewhere(self, values: Floats) -> Floats:
+        here, there = (
+            self._pick(values, self._random.choice(len(self._chances), self._count, p=chances))
+            for chances in (self._chances, None)
+        )
+        return here + (there - here) * self._sizes(-4, -0.5)
+
+    def _settle(self, expression: Expression, size: Floats | None, turns: bool = False) -> None:
+        """Draw the open parameters so that the expression has this size, if one is wanted. If it
+        `turns`, that is its range over the rows."""
+        operation, operands, _ = expression
+        if not self._is_open(expression):
+            return
+        if operation == "parameter":
+            self._assign(expression, self._sizes(-1, 1) if size is None else size)
+        elif operation in ("negate", "abs"):
+            flipped = operation == "negate" and size is not None and not expression.varies
+            self._settle(operands[0], -size if flipped and size is not None else size, turns)
+        elif operation in ("*", "/"):
+            self._product(expression, size, turns)
+        elif operation in ("+", "-"):
+            self._sum(summands(expression), size, turns)
+        elif operation in (*COMPARISONS, "min", "max", "hypot", "%"):
+            self._sum([*summands(operands[0]), *map(negated, summands(operands[1]))], size, False)
+        elif operation == "where":
+            for operand, wanted in zip(operands, (None, size, size), strict=True):
+                self._settle(operand, wanted)
+        elif operation == "sqrt":
+            self._settle(operands[0], None if size is None else size**2)
+        elif operation == "^":
+            self._power(operands[0], operands[1], size)
+        elif operation in TURNING and (measured := measured_parts(operands[0])):
+            cycles = self._clues.cycles(measured[0], self._random, self._count)
+            self._settle(operands[0], 2 * np.pi * cycles, True)
+        else:
+            for operand in operands:
+                self._settle(operand, self._sizes(-1.3, 0.7, 0.6))
+
+    def _assign(self, node: Expression, values: Floats) -> None:
+        model = self._sample.model
+        low, high = model.by_node[node].low, model.by_node[node].high
+        if math.isfinite(high - low):
+            within = self._random.uniform(low, high, self._count)
+        else:
+            within = low + np.abs(values) if math.isfinite(low) else high - np.abs(values)
+        place, inside = model.shapes.index(node), (low <= values) & (values <= high)
+        self._thetas[:, place] = np.where(inside, values, within)
+        self._open.remove(node)
+
+    def _product(self, expression: Expression, size: Floats | None, turns: bool) -> None:
+        """The factor that has a size of its own goes first, and the other makes up the rest."""
+        first, second = sorted(
+            expression.operands,
+            key=lambda part: (self._is_open(part), not part.varies, part.operation in _ARITHMETIC),
+        )
+        self._settle(first, None)
+        if size is not None and self._is_open(second):
+            values = self._values(first)
+            known = np.ptp(values, axis=1) if turns and first.varies else self._typical(values)
+            if expression.operation == "*":
+                size = size / known
+            else:
+                size = size * known if second is expression.operands[0] else known / size
+        self._settle(second, size, turns and second.varies)
+
+    def _sum(self, parts: list[Expression], size: Floats | None, turns: bool) -> None:
+        known: Floats = np.zeros((1, 1))
+        for part in sorted(parts, key=lambda part: (self._is_open(part), not part.varies)):
+            if not self._is_open(part):
+                pass
+            elif turns:
+                phases = self._random.uniform(-np.pi, np.pi, self._count)
+                self._settle(part, size if part.varies else phases, part.varies)
+            elif not known.any():
+                self._settle(part, size)
+            else:
+                alike = np.abs(self._typical(known)) * self._sizes(-1.5, 1.5)
+                if known.shape[1] > 1 and not part.varies:
+                    placed = self._random.random(self._count) < 0.65
+                    alike = np.where(placed, -self._somewhere(known), alike)
+                self._settle(part, alike)
+            if not any(map(self._is_open, parts)):
+                return
+            known = known + self._values(part)
+
+    def _power(self, base: Expression, exponent: Expression, size: Floats | None) -> None:
+        if self._is_open(exponent):
+            self._settle(base, self._sizes(-0.5, 0.5, 1))
+            self._settle(exponent, self._sizes(-1, 0.8, 0.6))
+        elif exponent.varies:
+            rate = self._sizes(-1.3, 0.7, 0.5) / self._typical(self._values(exponent))
+            self._settle(base, np.exp(rate))
+        elif size is None:
+            self._settle(base, None)
+        else:
+            self._settle(base, np.abs(size) ** (1 / self._values(exponent)[:, 0]))

@@ -1,0 +1,62 @@
+"""Changes to the model that keep what was said about its parameters attached to the right ones."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import Any
+
+from regress_gui.data.errors import InputError
+from regress_gui.data.formula.linearity import parameters_in
+from regress_gui.data.formula.names import Names
+from regress_gui.model import basis as bases
+from regress_gui.model.families.shapes import Shape
+from regress_gui.model.nonlinear.parameters import settings_of, written
+from regress_gui.model.specification import Specification
+from regress_gui.model.typed_equation import right_side
+
+
+def with_model(before: Specification, names: Names, **changes: Any) -> dict[str, Any]:
+    """The changes, and those that follow: starts, bounds and held values go with a parameter that
+    is renumbered, and are dropped with one that is gone."""
+    after = replace(before, **changes)
+    try:
+        settings = settings_of(before)
+        renamed = _renamed(before, after, names) if settings else {}
+        present = parameters_in(right_side(after.equation, names)) if after.equation else ()
+    except InputError:  # The Result panel says what is wrong.
+        return changes
+    kept = []
+    for setting in settings:
+        stem = next((old for old in renamed if f"{setting.name}_".startswith(f"{old}_")), None)
+        stem = setting.name if setting.name in renamed else stem
+        if stem is None:
+            stays = not (before.equation or after.equation)
+            kept += [setting] * (stays or setting.name in [node.value for node in present])
+        elif renamed[stem]:
+            kept.append(replace(setting, name=renamed[stem] + setting.name.removeprefix(stem)))
+    return changes if kept == settings else changes | written(kept)
+
+
+def _renamed(before: Specification, after: Specification, names: Names) -> dict[str, str]:
+    """The new name of each named parameter; empty if it is gone."""
+    if before.equation:
+        old = parameters_in(right_side(before.equation, names))
+        new = parameters_in(right_side(after.equation, names)) if after.equation else ()
+        return {node.value: node.value * (node in new) for node in old}
+    first = bases.check(before.basis, names)
+    second = bases.check(after.basis, names) if after.basis and not after.equation else ()
+    old_texts, new_texts = ([checked.item.text for checked in items] for items in (first, second))
+    heirs: dict[int, bases.CheckedItem] = {}
+    for _, start, end, new_start, new_end in SequenceMatcher(
+        None, old_texts, new_texts, False
+    ).get_opcodes():
+        heirs |= dict(zip(range(start, end), second[new_start:new_end], strict=False))
+    renamed = {}
+    for index, checked in enumerate(first):
+        if isinstance(family := checked.item.family, Shape):
+            heir = heirs.get(index)
+            for name in family.parameters:
+                stays = heir and heir.item.family is family
+                renamed[name + checked.suffix] = name + heir.suffix if heir and stays else ""
+    return renamed

@@ -1,0 +1,130 @@
+"""What the data say about the parameters at a minimum, and the reasons to doubt it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regress_gui.data.errors import listed
+from regress_gui.data.rows import Flags, Floats
+from regress_gui.model.conditioning import RANK_TOLERANCE
+from regress_gui.model.nonlinear.descent import Minima
+from regress_gui.model.nonlinear.projection import Projection, lengths
+from regress_gui.model.refinement import norm
+
+_CORNERS = {
+    "abs",
+    "min",
+    "max",
+    "where",
+    "sign",
+    "floor",
+    "ceil",
+    "round",
+    "%",
+    "<",
+    "<=",
+    ">",
+    ">=",
+}
+_MOST_CHANGE = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The unknowns are the plain part's weights, the other linear coefficients, and θ."""
+
+    unknowns: Floats
+    residual_norm: float
+    directions: Floats
+    """Unknowns × free parameters, each of which moves the weighted curve by one unit, at right
+    angles to the others. None leaves a bound, or goes where the curve would not change."""
+    on_bound: tuple[str, ...]
+    tangled: tuple[str, ...]
+    """Those that can change with no change in the curve."""
+    vague: tuple[str, ...]
+    """Those whose errors are too large to mean anything."""
+    converged: bool
+
+    @property
+    def sound(self) -> bool:
+        return self.converged and not (self.tangled or self.vague)
+
+    def doubts(self) -> tuple[str, ...]:
+        found = []
+        if not self.converged:
+            found.append("The fit did not converge. Try starting values, bounds or another model.")
+        if names := self.on_bound:
+            found.append(
+                f"The fit sits on a bound of {listed(names)}, and errors take it as fixed."
+            )
+        if names := (*self.tangled, *(name for name in self.vague if name not in self.tangled)):
+            found.append(
+                f"The data cannot determine {listed(names)}. Hold a value, or use a simpler model."
+            )
+        return tuple(found)
+
+
+def judge(projection: Projection, sample: Projection, minima: Minima) -> Verdict:
+    """Of the lowest minimum. `sample` is a small stand-in for the rows."""
+    model, theta, linear, whole = (
+        projection.model,
+        *(array[0] for array in (minima.thetas, minima.linear, minima.whole)),
+    )
+    unknowns, nodes = np.append(linear, theta), [*model.functions, *model.shapes]
+    first = len(unknowns) - len(nodes)
+    low, high = model.bounds_of(nodes)
+    pinned = np.append(
+        np.zeros(first, bool), (unknowns[first:] <= low) | (unknowns[first:] >= high)
+    )
+    residual_norm = norm(whole[:, -1] - whole[:, : len(linear)] @ linear)
+
+    scales = np.maximum(lengths(whole[None, :, :-1])[0], 1e-300)
+    _, singular, right = np.linalg.svd((whole[:, :-1] / scales)[:, ~pinned], full_matrices=False)
+    seen, axes = singular > RANK_TOLERANCE, np.zeros((len(unknowns), len(singular)))
+    axes[~pinned] = right.T
+    with np.errstate(all="ignore"):
+        directions = np.nan_to_num(axes[:, seen] / singular[seen] / scales[:, None])
+    tangled = np.abs(axes[:, ~seen]).max(axis=1, initial=0) > 1e-4
+    names = [node.value for node in (*model.plain, *nodes)]
+    if projection.plain and projection.plain.conditioning:
+        tangled[:first] = (projection.plain.conditioning.to_user != 0) @ tangled[:first]
+
+    scatter = residual_norm / math.sqrt(max(len(projection.rows) - seen.sum(), 1))
+    errors = directions[len(linear) :] * max(scatter, 1e-15 * projection.size)
+    vague = np.append(np.zeros(len(linear), bool), _vague(sample, theta, linear, errors))
+    # At a corner, such as a break that falls on a row, the slope of Q does not pass through zero.
+    cornered = minima.stuck[0] and any(p.operation in _CORNERS for p in model.formula.walk())
+
+    def named(flags: Flags) -> tuple[str, ...]:
+        return tuple(sorted((names[k] for k in np.flatnonzero(flags)), key=model.names.index))
+
+    return Verdict(
+        unknowns,
+        residual_norm,
+        directions,
+        named(pinned),
+        named(tangled),
+        named(vague & ~pinned),
+        bool(minima.level[0] or cornered),
+    )
+
+
+def _vague(sample: Projection, theta: Floats, linear: Floats, factor: Floats) -> Flags:
+    """Errors assume that the curve answers to a parameter alike throughout its interval. They
+    mean nothing if one standard error away it answers several times more, or less."""
+    if not len(theta):
+        return np.zeros(0, bool)
+    with np.errstate(all="ignore"):
+        steps = np.nan_to_num(factor / lengths(factor)[:, None]) @ factor.T
+        thetas = np.clip(np.vstack([theta, theta + steps, theta - steps]), *sample.model.bounds)
+        noise = np.nan_to_num(sample.misses(theta, linear) / sample.root_weights)
+        solution = replace(sample, y=sample.y - noise).solve(thetas)
+        answers = lengths(solution.whole[:, :, len(linear) : -1])
+        ratios = np.array([np.diag(side) for side in np.split(answers[1:], 2)]) / answers[0]
+        steady = (ratios < _MOST_CHANGE) & (ratios > 1 / _MOST_CHANGE)
+    # An interval may reach past the edge of where the model is defined.
+    undefined = np.isinf(solution.norms[1:]).reshape(2, -1)
+    return ~(steady | undefined).all(axis=0) | undefined.all(axis=0)  # type: ignore[no-any-return]

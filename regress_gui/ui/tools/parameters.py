@@ -1,0 +1,150 @@
+"""Each parameter's start, bounds and held value, which differ by group, and profile intervals."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QScrollArea
+
+from regress_gui.data.errors import InputError
+from regress_gui.data.formula.expression import number_text
+from regress_gui.model import typed
+from regress_gui.model.nonlinear.model import unrestricted
+from regress_gui.model.nonlinear.parameters import (
+    Parameter,
+    Setting,
+    applied,
+    finder,
+    settings_of,
+    written,
+)
+from regress_gui.model.typed_equation import MOST_PARAMETERS
+from regress_gui.ui.cells import brief
+from regress_gui.ui.fields import Choice, FormulaEdit
+from regress_gui.ui.session import Session
+from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
+from regress_gui.ui.widgets import STRETCH, Elided, Label, boxed, clear, column, having, pretty, tip
+
+_SETTINGS = "Starts and bounds"
+_KINDS = {
+    "start": ("start", "auto", "Where the search begins. Linear parameters need no start."),
+    "low": ("at least", "", "The lower bound."),
+    "high": ("at most", "", "The upper bound."),
+    "held": ("held at", "free", "A fixed value, which is not fitted."),
+}
+
+
+class Parameters(Tool):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._parameters: list[Parameter] = []
+        self.fields: dict[tuple[str, str], FormulaEdit] = {}
+        self.separate: dict[str, QCheckBox] = {}
+        self._values: dict[str, Elided] = {}
+        self._grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
+        self._form = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._form.setWidget(boxed(column(self._grid, STRETCH, margin=(2, 0, 4, 0))))
+        self.body.addWidget(self._form)
+        self.group = Choice()
+        self.group.chosen.connect(self._choose_group)
+        hint = "Groups share every parameter but those that you tick."
+        self.add("groups", self.group, self._show_settings, [_SETTINGS], hint)
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {
+            _SETTINGS: lambda *_: Page(),
+            "Derived quantities": analysis("derived"),
+            "Profile intervals": analysis("profile"),
+        }
+
+    def present(self, page: Page) -> None:
+        """The settings stay in reach when there is no fit, for they may be the cause."""
+        super().present(Page(widget=self._form) if self.choice.value == _SETTINGS else page)
+        result = self.session.state.result
+        fitted = dict(zip(result.terms, result.coefficients, strict=True)) if result else {}
+        for name, label in self._values.items():
+            label.setText(brief(fitted[name], 6) if name in fitted else "by group" * bool(result))
+
+    def _settings(self) -> list[Setting]:
+        """By the parameters' own names, however they were spelled."""
+        try:
+            settings = settings_of(self.session.state.specification)
+        except InputError:  # The Result panel says why, and any edit here replaces them.
+            return []
+        find, grouped = finder(self._parameters), {s.name for s in settings if s.kind == "separate"}
+        return [
+            replace(s, name=self._parameters[places[0]].name) if places else s
+            for s in settings
+            if (places := find(s.name)) or s.name.startswith(tuple(f"{n}_" for n in grouped))
+        ]
+
+    def _show_settings(self) -> None:
+        state = self.session.state
+        columns = sorted(state.table.columns, key=lambda column: column.kind != "text")
+        self.group.offer({"none": "", **{column.name: column.name for column in columns}})
+        self.group.display(state.specification.group)
+        if state.attempt.problem and state.attempt.basis:
+            try:
+                self._list(unrestricted(state.attempt.problem)[0][:MOST_PARAMETERS])
+            except InputError:
+                self._list([])
+        said = {(setting.name, setting.kind): setting.value for setting in self._settings()}
+        for key, field in self.fields.items():
+            field.display(number_text(said[key]) if key in said else "")
+        for name, box in self.separate.items():
+            box.setChecked((name, "separate") in said)
+            box.setEnabled(bool(state.specification.group) or box.isChecked())
+
+    def _list(self, parameters: list[Parameter]) -> None:
+        before, self._parameters = self._parameters, parameters
+        if [one.name for one in before] == [one.name for one in parameters]:
+            return
+        clear(self._grid)
+        self.fields, self.separate, self._values = {}, {}, {}
+        headings = [
+            ("", ""),
+            ("value", "As fitted."),
+            *((title, hint) for title, _, hint in _KINDS.values()),
+            ("by group", "Each group has its own value. Choose the groups' column first."),
+        ]
+        for place, (title, hint) in enumerate(headings):
+            self._grid.addWidget(having(Label(title, "muted"), toolTip=tip(hint)), 0, place)
+            self._grid.setColumnStretch(place, int(0 < place < len(headings) - 1))
+        for line, name in enumerate((one.name for one in parameters), 1):
+            self._values[name] = having(Elided(), minimumWidth=70)
+            box = self.separate[name] = having(QCheckBox(), accessibleName=f"{name} by group")
+            box.clicked.connect(partial(self._tick, name))
+            fields = [self._field(name, kind) for kind in _KINDS]
+            label = Label(f"{pretty(name):.16}")
+            for place, widget in enumerate([label, self._values[name], *fields, box]):
+                self._grid.addWidget(widget, line, place)
+
+    def _field(self, name: str, kind: str) -> FormulaEdit:
+        def changed(text: str) -> list[Setting]:
+            return self._with(name, kind, typed.number(text) if text.strip() else None)
+
+        def check(text: str) -> None:
+            own = [s for s in changed(text) if s.name == name and s.kind != "separate"]
+            applied(self._parameters, own)
+
+        title, placeholder, _ = _KINDS[kind]
+        field = self.fields[name, kind] = FormulaEdit(check, placeholder, self.problem)
+        having(field, minimumWidth=40, accessibleName=f"{name} {title}")
+        field.accepted.connect(lambda text, spell: self._write(changed(text), spell))
+        return field
+
+    def _with(self, name: str, kind: str, value: float | None) -> list[Setting]:
+        others = [s for s in self._settings() if (s.name, s.kind) != (name, kind)]
+        return others if value is None else [*others, Setting(name, kind, value)]
+
+    def _write(self, settings: list[Setting], gesture: object = None) -> None:
+        self.session.specify("Change Parameter", gesture, **written(settings))
+
+    def _tick(self, name: str, *_: object) -> None:
+        self._write(self._with(name, "separate", 0 if self.separate[name].isChecked() else None))
+
+    def _choose_group(self, group: str) -> None:
+        separate = self.session.state.specification.separate if group else ""
+        self.session.specify("Change Group", group=group, separate=separate)
