@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 from PySide6.QtCore import QPointF, QSettings
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from regress_gui.data.arrays import table_from
 from regress_gui.document.document import Document
@@ -129,6 +130,9 @@ def memory():
 
 if __name__ == "__main__":
     application = QApplication()
+    import scipy.linalg  # noqa: F401
+
+    threadpool_limits(1)  # As in the program.
     gc.disable()
     user = open_window()
     drags(

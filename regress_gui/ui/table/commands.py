@@ -184,6 +184,7 @@ class Commands:
 
     def sort(self, descending: bool) -> None:
         if name := self._one_column():
+            self._session.look(sort="")  # So that asking again sorts again.
             self._session.look(sort=name, descending=descending)
 
     def _one_column(self) -> str:

@@ -34,6 +34,21 @@ Flag = Qt.ItemFlag
 _PLAIN = Flag.ItemIsEnabled | Flag.ItemIsSelectable
 
 
+def ranked(table: Table, name: str, descending: bool) -> Ids:
+    """Every row id in the order of a column, with empty cells last."""
+    import polars as pl
+
+    every = slice(0, table.size)
+    if table[name].kind == "text":
+        keys = table[name].texts(every)
+    else:
+        keys = pl.Series(np.ascontiguousarray(Values(table, every).column(name)), nan_to_null=True)
+    frame = pl.DataFrame({"key": keys, "row": np.arange(table.size)})
+    return frame.sort("key", descending=descending, nulls_last=True, maintain_order=True)[
+        "row"
+    ].to_numpy()
+
+
 @dataclass(frozen=True, eq=False)
 class Order:
     """Which row stands at each place in the view."""
@@ -43,23 +58,12 @@ class Order:
     """None while each stands at the place of its id."""
 
     @classmethod
-    def of(cls, table: Table, name: str = "", descending: bool = False) -> Order:
-        if name not in table and not len(table.deleted):
+    def of(cls, table: Table, ranking: Ids = NO_ROWS) -> Order:
+        """By an earlier `ranking` of the rows. Those made since come last."""
+        if not len(ranking) and not len(table.deleted):
             return cls(table.size)
-        rows = np.flatnonzero(table.present())
-        if name in table:
-            import polars as pl
-
-            if table[name].kind == "text":
-                keys = table[name].texts(rows)
-            else:
-                keys = pl.Series(
-                    np.ascontiguousarray(Values(table, rows).column(name)), nan_to_null=True
-                )
-            frame = pl.DataFrame({"key": keys, "row": rows})
-            rows = frame.sort("key", descending=descending, nulls_last=True, maintain_order=True)[
-                "row"
-            ].to_numpy()
+        rows = np.concatenate([ranking[ranking < table.size], np.arange(len(ranking), table.size)])
+        rows = rows[table.present()[rows]] if len(table.deleted) else rows
         return cls(len(rows), rows)
 
     def at(self, start: int, stop: int) -> Ids:
@@ -68,7 +72,7 @@ class Order:
 
     def places(self, rows: Ids) -> Ids:
         """Sorted."""
-        return rows if self.rows is None else row_set(self._places[rows])
+        return rows if self.rows is None or not len(rows) else row_set(self._places[rows])
 
     @cached_property
     def _places(self) -> Ids:

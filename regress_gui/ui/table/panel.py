@@ -8,14 +8,14 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.data.formula.syntax import quote
-from regress_gui.data.rows import row_set
+from regress_gui.data.rows import NO_ROWS, Ids, row_set
 from regress_gui.data.table import Table
 from regress_gui.model.axes import axis_text, columns_in
 from regress_gui.ui.errors import ErrorsField
 from regress_gui.ui.fields import FormulaChoice, FormulaEdit
 from regress_gui.ui.session import Session
 from regress_gui.ui.table.commands import Commands
-from regress_gui.ui.table.model import DataModel, Order
+from regress_gui.ui.table.model import DataModel, Order, ranked
 from regress_gui.ui.table.view import DataView
 from regress_gui.ui.widgets import STRETCH, Elided, Label, column, having, row, small_button, tip
 
@@ -75,7 +75,8 @@ class DataPanel(QWidget):
             column(heading, self.form, self.view, adders, margin=(8, 6, 4, 2), spacing=4)
         )
         self._arranged_for: object = None
-        self._ordered_for: tuple[object, ...] = ()
+        self._ordered_for: Table | None = None
+        self._sorted_by, self._ranking = ("", False), NO_ROWS
         self._syncing = False
         self._connect()
 
@@ -145,7 +146,9 @@ class DataPanel(QWidget):
         self._session.specify(f"Choose {letter}", spell, **changes)
 
     def _opened(self) -> None:
-        self._arranged_for, self._ordered_for = None, ()
+        self._arranged_for = self._ordered_for = None
+        self._sorted_by, self._ranking = ("", False), NO_ROWS
+        self._session.jobs.drop("sort")
         self.view.selectionModel().clear()
         self.view.scrollToTop()
         if not self._session.document.table.size:
@@ -156,10 +159,23 @@ class DataPanel(QWidget):
         self.view.setFocus()
 
     def _viewed(self) -> None:
-        view = self._session.view
-        if self._ordered_for and self._ordered_for[:2] != (view.sort, view.descending):
+        """Rows stay where a sort put them while their values are edited, as in a spreadsheet."""
+        view, table = self._session.view, self._session.document.table
+        if self._sorted_by == (view.sort, view.descending):
+            return
+        self._sorted_by = view.sort, view.descending
+
+        def done(ranking: Ids) -> None:
+            self._ranking, self._ordered_for = ranking, None
             self._show()
             self._selected()
+
+        work = (
+            partial(ranked, table, view.sort, view.descending)
+            if view.sort in table
+            else lambda: NO_ROWS
+        )
+        self._session.jobs.run("sort", "Sorting", work, done)
 
     def _show(self) -> None:
         state = self._session.state
@@ -191,13 +207,10 @@ class DataPanel(QWidget):
             self._selected()
 
     def _order(self, table: Table) -> Order:
-        """Rows stay where a sort put them while their values are edited, as in a spreadsheet."""
-        view = self._session.view
-        key = view.sort, view.descending, view.sort in table, table.size, id(table.deleted)
-        if key == self._ordered_for:
+        before, self._ordered_for = self._ordered_for, table
+        if before and before.size == table.size and before.deleted is table.deleted:
             return self.model.order
-        self._ordered_for = key
-        return Order.of(table, view.sort, view.descending)
+        return Order.of(table, self._ranking)
 
     def _arrange(self, table: Table) -> None:
         specification, view = self._session.state.specification, self._session.view
