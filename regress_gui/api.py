@@ -12,8 +12,9 @@ from regress_gui.data.arrays import table_from
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.readers import ReadOptions
+from regress_gui.data.table import Table
 from regress_gui.document.document import Document
-from regress_gui.document.opening import open_with, split_options
+from regress_gui.document.opening import open_with, specified, split_options
 from regress_gui.export.formats import FORMATS, format_name
 from regress_gui.export.record import Record
 from regress_gui.model.analyses.sheet import Sheet
@@ -50,8 +51,9 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
         reading, settings = split_options(options)
         if like or reading != ReadOptions():
             raise InputError("Settings for reading a file do not apply to data in memory.")
-        specification = Specification().updated(settings)
-        document = Document.of(table_from(data, _mentioned(specification)), None, specification)
+        fits = specified(Document.of(Table((), 0)), settings)
+        tests = [_mentioned(one.specification) for one in fits.fits]
+        document = fits.with_table(table_from(data, lambda name: any(t(name) for t in tests)))
     result = fit_table(document.table, document.specification)
     _ORIGINS[result] = document, tuple(path.absolute() for path in paths)
     return result

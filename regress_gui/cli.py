@@ -221,6 +221,8 @@ def main(arguments: list[str] | None = None) -> int:
     fitting = arguments[:1] == ["fit"]
     # Imports make many objects and no garbage. The window turns collection back on once it is up.
     gc.disable()
+    if fitting:
+        _defer_unused_parts_of_numpy()
     try:
         options = _parse(_parser(fitting), arguments[fitting:])
         return _fit(options) if fitting else _open_window(options)
@@ -233,6 +235,21 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     finally:
         gc.enable()
+
+
+def _defer_unused_parts_of_numpy() -> None:
+    """SciPy's import touches each of numpy's lazy subpackages, which would load even these."""
+    from importlib import util
+
+    import numpy
+
+    for name in ("f2py", "testing"):
+        if (full := f"numpy.{name}") not in sys.modules and (found := util.find_spec(full)):
+            assert found.loader
+            found.loader = util.LazyLoader(found.loader)
+            sys.modules[full] = module = util.module_from_spec(found)
+            found.loader.exec_module(module)
+            setattr(numpy, name, module)
 
 
 def run() -> NoReturn:

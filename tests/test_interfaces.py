@@ -14,7 +14,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 
-from regress_gui import InputError, fit
+from regress_gui import InputError, fit, render
 from regress_gui.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -179,3 +179,8 @@ def test_the_wheel_holds_every_module_and_resource(tmp_path):
         (source / "resources", source),
     ):
         assert {p.relative_to(base).as_posix() for p in folder.rglob("*") if p.is_file()} <= packed
+
+
+def test_data_in_memory_can_be_compared_against_another_basis(table_a):
+    result = fit({**table_a, "z": [1, 0, 0, 1, 1]}, x="x", y="y", against="1, x, z")
+    assert "1, x, z" in render(result).partition("\n\n")[2]

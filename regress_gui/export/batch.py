@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ class Outcome:
     file: str
     problem: str = ""
     samples: Sequence[Mapping[str, Any]] = ()
-    numbers: Mapping[str, float] = field(default_factory=dict)
+    numbers: Mapping[str, Any] = field(default_factory=dict)
     notes: str = ""
     summary: Mapping[str, Any] = field(default_factory=dict)
 
@@ -59,13 +59,11 @@ class Batch:
 def record_of(path: Path, template: Document | None, options: Mapping[str, Any]) -> Record:
     """The fit of one file, which reads back the file's own unknowns if it has any."""
     document = open_like(path, template, options) if template else open_with(path, options)
-    result = fit_table(document.table, specification := document.specification)
-    if not options.get("read_back") and not result.predictors and len(unknown_rows(result)):
-        # Values typed into the template were the samples of its own day.
-        asking = replace(specification, read_back="", show=(*specification.show, "read-back"))
-        document = document.with_specification(asking)
-        result = replace(result, problem=result.problem.respecified(asking))
-    return Record(result, document)
+    record = Record(result := fit_table(document.table, document.specification), document)
+    if options.get("read_back") or result.predictors or not len(unknown_rows(result)):
+        return record
+    # Values typed into the template were the samples of its own day.
+    return record.asking("read-back", read_back="")
 
 
 def outcomes(
@@ -82,7 +80,8 @@ def outcomes(
 
 
 def _outcome(name: str, record: Record) -> Outcome:
-    result, sheets, numbers = record.result, record.sheets, {}
+    result, sheets = record.result, record.sheets
+    numbers: dict[str, Any] = {}
     for row in coefficients(result):
         numbers[f"coefficient of {row.term}"] = row.coefficient
         numbers[f"error of {row.term}"] = row.standard_error
@@ -92,11 +91,12 @@ def _outcome(name: str, record: Record) -> Outcome:
         if sheet.single:
             pairs = zip(sheet, sheet.rows()[0], strict=True)
             numbers |= {f"{sheet.title}: {key}": value for key, value in pairs}
+    numbers |= {**headline(result), "x is": result.x, "y is": result.y}
     back = sheets.get("read-back")
     samples = [dict(zip(back, row, strict=True)) for row in back.rows()] if back else []
     verdict = sheets["standards"].notes if "standards" in sheets else ()
     notes = " ".join([*record.notes, *verdict])
-    return Outcome(name, "", samples, numbers | headline(result), notes, plain(summary(record)))
+    return Outcome(name, "", samples, numbers, notes, plain(summary(record)))
 
 
 def as_text(batch: Batch) -> str:

@@ -48,6 +48,13 @@ class Record:
         code, view = restyled(self.code, self.document.view, options)
         return Record(self.result, replace(self.document, view=view), code)
 
+    def asking(self, *analyses: str, **questions: Any) -> Record:
+        """The same fit with further tables, and with other options of those that only ask."""
+        before = self.result.specification
+        asked = replace(before, show=(*before.show, *analyses), **questions)
+        result = replace(self.result, problem=self.result.problem.respecified(asked))
+        return Record(result, self.document.with_specification(asked), self.code)
+
     @property
     def source(self) -> Source:
         return self.document.source

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QHeaderView, QProgressBar
 
 from regress_gui.data import cancel
 from regress_gui.data.errors import InputError, counted
@@ -109,6 +109,9 @@ class BatchDialog(ExportDialog):
             for values in sheet.rows(_MOST_SHOWN)
         ]
         self.grid.fill([words(key) for key in sheet], rows)
+        self.grid.horizontalHeader().setSectionResizeMode(
+            0, QHeaderView.ResizeMode.ResizeToContents
+        )
         cut = f" The first {_MOST_SHOWN:,} rows are shown." * (len(sheet["file"]) > _MOST_SHOWN)
         self.status.setText(f"Fitted {total - len(failed):,} of {counted(total, 'file')}.{cut}")
         self.problem.say(

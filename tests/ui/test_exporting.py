@@ -97,3 +97,11 @@ def test_an_export_never_replaces_the_open_file(user, a_csv, answer_dialog):
     user.command("Coefficients as CSV")
     assert "never overwritten" in user.window.notice.message.text
     assert a_csv.read_bytes() == before
+
+
+def test_unknowns_are_exported_while_they_are_read_back(start, table_file):
+    user = start(table_file(c=[1, 2, 4, "unknown"], area=[3, 6, 12, 7.5]))
+    user.command("Read Back")
+    user.command("Copy Coefficients")
+    first = next(csv.DictReader(clipboard().splitlines(), delimiter="\t"))
+    assert float(first["read-back: x"]) == pytest.approx(2.5)

@@ -103,7 +103,9 @@ def as_formula(record: Record) -> str:
             "Export a workbook instead."
         )
     tests = [
-        ", ".join(f"{cell} = {value}" for cell, value in zip(cells, case, strict=True))
+        ", ".join(
+            f"{cell} = {value}".removesuffix(".0") for cell, value in zip(cells, case, strict=True)
+        )
         + f" gives {value:.12g}"
         for case, value in routine.tests
     ]
