@@ -36,13 +36,19 @@ def _gather(coming: Iterator[Outcome], found: list[Outcome]) -> None:
         cancel.progress(math.nan)
 
 
+class _Results(Grid):
+    def sizeHintForColumn(self, place: int) -> int:
+        """With the margins that the cells are painted with, so that a file's name shows whole."""
+        return min(super().sizeHintForColumn(place) + 10, 320)
+
+
 class BatchDialog(ExportDialog):
     def __init__(self, exporter: Exporter, record: Record) -> None:
         super().__init__(exporter, record, "Fit Other Files")
         self._paths: tuple[Path, ...] = ()
         self._found: list[Outcome] = []
         self.batch = Batch((), ())
-        self.grid, self.progress, self.status = Grid("Results"), QProgressBar(), Label()
+        self.grid, self.progress, self.status = _Results("Results"), QProgressBar(), Label()
         self.progress.setFormat("%v of %m files")
         self._stop = button("Stop", self._halt)
         self._exits = [

@@ -85,6 +85,7 @@ def test_other_files_are_fitted_and_a_bad_one_is_named(user, table_file, tmp_pat
     user.command("Batch")
     dialog = user.dialog()
     assert dialog.status.text() == "Fitted 1 of 2 files."
+    assert dialog.grid.columnWidth(0) >= dialog.fontMetrics().horizontalAdvance("bad.csv") + 8
     assert "bad.csv: There is no column volts" in dialog.problem.text()
     path = answer_dialog(tmp_path / "all.csv")
     user.press("Save CSV…", dialog)
