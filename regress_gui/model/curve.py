@@ -64,7 +64,7 @@ class Combination(Curve):
     mixing: Floats | None = None
     """The weights' derivatives by the free parameters; None for the identity."""
     conditioning: Conditioning | None = None
-    """If given, `functions` is empty and these are its working functions, which it builds faster."""
+    """If given, its working functions stand in for `functions`. It builds them faster."""
 
     @cached_property
     def members(self) -> tuple[Expression, ...]:

@@ -62,7 +62,7 @@ def triangle(matrix: Floats) -> Floats:
 
     width = matrix.shape[1]
     factor = np.zeros((width, width))
-    if len(matrix):
+    if matrix.size:
         factored = dgeqrf(matrix, lwork=64 * width, overwrite_a=True)[0]
         factor[: len(matrix)] = np.triu(factored[:width])
     return factor

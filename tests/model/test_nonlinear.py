@@ -37,7 +37,8 @@ CURVES = {
     "lorentzian": (lambda x, h, c, g: h * g**2 / ((x - c) ** 2 + g**2), [-2, 4, 0.6]),
     "voigt": (voigt, [2, 4, 0.5, 0.3]),
     "sinusoid": (lambda x, a, t, p: a * np.sin(2 * np.pi * x / t + p), [2, 0.9, -2]),
-    "damped": (lambda x, a, d, t, p: a * np.exp(-x / d) * np.sin(2 * np.pi * x / t + p), [2, 3, 1.3, 1]),
+    "damped": (lambda x, a, d, t, p: decay(x, a, d, 0) * np.sin(2 * np.pi * x / t + p),
+               [2, 3, 1.3, 1]),
     "sigmoid": (lambda x, a, m, w: a * special.expit((x - m) / w), [2, 6, 0.5]),
     "logistic4": (lambda x, a, d, c, b: d + (a - d) / (1 + (x / c) ** b), [0.2, 3, 2, 1.8]),
     "michaelis_menten": (lambda x, v, k: v * x / (k + x), [3, 1.5]),
@@ -239,6 +240,11 @@ def test_groups_share_the_parameters_that_are_not_separate():
     assert_allclose(result.coefficients, beta, rtol=1e-6)
     assert_allclose(result.standard_errors, np.sqrt(np.diag(covariance)), rtol=1e-4)
     assert_allclose(result.predict(data), both(x, *beta), atol=1e-7)
+
+
+def test_a_jump_is_found_though_no_slope_leads_to_it():
+    result = fit({"x": X, "y": (X > 6.02) + NOISE}, equation="where(x < k, before, after)")
+    assert ((result.coefficients[0] > X) == (X < 6.02)).all()
 
 
 def test_a_narrow_peak_and_a_fast_wave_are_found_in_a_large_table():

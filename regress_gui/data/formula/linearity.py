@@ -60,7 +60,7 @@ def split(expression: Expression, linear: Iterable[Expression]) -> Parts | None:
     if operation == "negate":
         return {key: negated(part) for key, part in inner[0].items()}
     if operation == "/":
-        return {key: apply("/", part, operands[1]) for key, part in inner[0].items()}
+        return {key: _divided(part, operands[1]) for key, part in inner[0].items()}
     if operation == "*" and involved[0]:
         return {key: times(part, operands[1]) for key, part in inner[0].items()}
     if operation == "*":
@@ -70,6 +70,13 @@ def split(expression: Expression, linear: Iterable[Expression]) -> Parts | None:
     return {
         key: total(own) if adds else apply("where", operands[0], *own) for key, own in found.items()
     }
+
+
+def _divided(part: Expression, by: Expression) -> Expression:
+    """With the sign outside, where a sum can write it as a minus."""
+    return (
+        negated(_divided(negated(part), by)) if part.operation == "negate" else apply("/", part, by)
+    )
 
 
 def linear_parts(expression: Expression, candidates: Iterable[Expression]) -> Parts:

@@ -99,8 +99,10 @@ class Shaped(Curve):
         slopes = columns_of(given, tuple(derivative(self.formula, node) for node in self.nodes))
         with np.errstate(all="ignore"):
             effects = np.nan_to_num(np.abs(slopes * self.numbers), posinf=0).max(axis=0)
-            needs = np.clip(np.ceil(np.log10(effects * len(effects) / allowed) + 0.7), 5, 16)
-        return dict(zip(self.nodes, map(int, needs), strict=True))
+            needs = np.ceil(np.log10(effects * len(effects) / allowed) + 0.7)
+        return dict(
+            zip(self.nodes, map(int, np.nan_to_num(needs, nan=16).clip(5, 16)), strict=True)
+        )
 
 
 def _filled(expression: Expression, numbers: Mapping[Expression, float]) -> Expression:
@@ -110,6 +112,8 @@ def _filled(expression: Expression, numbers: Mapping[Expression, float]) -> Expr
 def _tidy(expression: Expression) -> Expression:
     """Without the double signs that negative numbers leave, as in x − −3."""
     operation, operands = expression.operation, tuple(map(_tidy, expression.operands))
+    if operation == "+" and operands[1].operation == "negate":
+        return apply("-", operands[0], operands[1].operands[0])
     if operands and operands[-1].operation == "number":
         value = operands[-1].value
         if operation == "negate":

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.data.rows import Flags, Floats
+from regress_gui.model.conditioning import EPSILON
 from regress_gui.model.nonlinear.projection import Projection, lengths
 
 _ROUNDING = 1e-15
@@ -44,7 +45,7 @@ def descend(projection: Projection, starts: Floats, effort: Effort) -> Minima:
     low, high = projection.model.bounds
     thetas = np.clip(starts, low, high)
     now = projection.solve(thetas)
-    count, rounding = len(thetas), _ROUNDING * projection.size
+    count = len(thetas)
     damping, growth = np.full(count, effort.damping), np.full(count, 4.0)
     scales, close = np.zeros(thetas.shape), np.zeros(count)
     with np.errstate(all="ignore"):
@@ -59,6 +60,8 @@ def descend(projection: Projection, starts: Floats, effort: Effort) -> Minima:
             left, singular, right = np.linalg.svd(now.jacobian * shrink[:, None], False)
             gains = np.einsum("bij,bi->bj", left, now.residuals) * (singular > 1e-12)
             distance, scatter = lengths(gains), now.norms / math.sqrt(len(projection.rows))
+            # Neither y nor θ itself, such as a centre among timestamps, has digits without end.
+            rounding = _ROUNDING * projection.size + EPSILON / 2 * lengths(sizes * thetas)
             close += distance <= 1e-5 * scatter + 100 * rounding
             going = distance > effort.tolerance * scatter + rounding
             going &= (damping < _MOST_DAMPING) & (close < _MOST_STEPS_WHEN_CLOSE)
@@ -72,7 +75,8 @@ def descend(projection: Projection, starts: Floats, effort: Effort) -> Minima:
             hoped = (shares**2 * (1 - (1 - singular * filters)[active] ** 2)).sum(axis=1)
             ratio = (1 - (trial.norms / before) ** 2) / hoped
             # The last digits of θ change Q by less than its rounding, and are taken on trust.
-            unseen = (hoped * before < 4 * rounding) & (trial.norms <= before + rounding)
+            noise = rounding[active]
+            unseen = (hoped * before < 4 * noise) & (trial.norms <= before + noise)
             better = (trial.norms < before) | unseen
             eased = np.where(unseen, 1, np.maximum(0.1, 1 - (2 * np.minimum(ratio, 1) - 1) ** 3))
             damping[active] *= np.where(better, eased, growth[active])
@@ -81,7 +85,9 @@ def descend(projection: Projection, starts: Floats, effort: Effort) -> Minima:
             thetas[moved] = tried[better]
             for name, array in vars(now).items():
                 array[moved] = getattr(trial, name)[better]
-    level = (distance <= 0.02 * scatter + 1e3 * rounding) & np.isfinite(now.norms)
+    level = (distance <= 0.02 * scatter + 10 * rounding + 1e-12 * projection.size) & np.isfinite(
+        now.norms
+    )
     order = now.norms.argsort(kind="stable")
     found = (thetas, now.norms, now.linear, now.whole, level, damping >= _MOST_DAMPING)
     return Minima(*(array[order] for array in found))  # type: ignore[arg-type]

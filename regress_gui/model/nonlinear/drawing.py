@@ -15,9 +15,9 @@ from regress_gui.data.formula.expression import Expression
 from regress_gui.data.formula.linearity import negated, parameters_in, summands
 from regress_gui.data.formula.syntax import COMPARISONS
 from regress_gui.data.rows import Flags, Floats
+from regress_gui.model.nonlinear.model import TURNING
 from regress_gui.model.nonlinear.projection import Projection, measured_parts
 
-TURNING = ("sin", "cos", "tan")
 _ARITHMETIC = ("+", "-", "*", "/", "^", "negate", "sqrt", "abs", "parameter")
 _PADDING = 8
 
@@ -178,12 +178,15 @@ class Draw:
 
     def _sum(self, parts: list[Expression], size: Floats | None, turns: bool) -> None:
         known: Floats = np.zeros((1, 1))
+        sharing = sum(part.varies and self._is_open(part) for part in parts) > 1
         for part in sorted(parts, key=lambda part: (self._is_open(part), not part.varies)):
             if not self._is_open(part):
                 pass
             elif turns:
                 phases = self._random.uniform(-np.pi, np.pi, self._count)
-                self._settle(part, size if part.varies else phases, part.varies)
+                share = self._random.uniform(-0.3, 1.2, self._count) if sharing else 1
+                wanted = share * size if part.varies and size is not None else phases
+                self._settle(part, wanted, part.varies)
             elif not known.any():
                 self._settle(part, size)
             else:

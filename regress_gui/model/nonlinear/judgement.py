@@ -14,22 +14,9 @@ from regress_gui.model.nonlinear.descent import Minima
 from regress_gui.model.nonlinear.projection import Projection, lengths
 from regress_gui.model.refinement import norm
 
-_CORNERS = {
-    "abs",
-    "min",
-    "max",
-    "where",
-    "sign",
-    "floor",
-    "ceil",
-    "round",
-    "%",
-    "<",
-    "<=",
-    ">",
-    ">=",
-}
-_MOST_CHANGE = 4.0
+_MOST_CHANGE = 3.0
+_SHARES = (1, -1, 0.5, -0.5)
+"""Of a standard error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +83,7 @@ def judge(projection: Projection, sample: Projection, minima: Minima) -> Verdict
     errors = directions[len(linear) :] * max(scatter, 1e-15 * projection.size)
     vague = np.append(np.zeros(len(linear), bool), _vague(sample, theta, linear, errors))
     # At a corner, such as a break that falls on a row, the slope of Q does not pass through zero.
-    cornered = minima.stuck[0] and any(p.operation in _CORNERS for p in model.formula.walk())
+    cornered = minima.stuck[0] and model.has_corners
 
     def named(flags: Flags) -> tuple[str, ...]:
         return tuple(sorted((names[k] for k in np.flatnonzero(flags)), key=model.names.index))
@@ -114,17 +101,20 @@ def judge(projection: Projection, sample: Projection, minima: Minima) -> Verdict
 
 def _vague(sample: Projection, theta: Floats, linear: Floats, factor: Floats) -> Flags:
     """Errors assume that the curve answers to a parameter alike throughout its interval. They
-    mean nothing if one standard error away it answers several times more, or less."""
+    mean nothing if within a standard error it answers several times more, or less."""
     if not len(theta):
         return np.zeros(0, bool)
+    bounds = sample.model.bounds
     with np.errstate(all="ignore"):
         steps = np.nan_to_num(factor / lengths(factor)[:, None]) @ factor.T
-        thetas = np.clip(np.vstack([theta, theta + steps, theta - steps]), *sample.model.bounds)
+        thetas = np.clip(np.vstack([theta, *(theta + k * steps for k in _SHARES)]), *bounds)
         noise = np.nan_to_num(sample.misses(theta, linear) / sample.root_weights)
         solution = replace(sample, y=sample.y - noise).solve(thetas)
         answers = lengths(solution.whole[:, :, len(linear) : -1])
-        ratios = np.array([np.diag(side) for side in np.split(answers[1:], 2)]) / answers[0]
+        ratios = (
+            np.array([np.diag(side) for side in np.split(answers[1:], len(_SHARES))]) / answers[0]
+        )
         steady = (ratios < _MOST_CHANGE) & (ratios > 1 / _MOST_CHANGE)
     # An interval may reach past the edge of where the model is defined.
-    undefined = np.isinf(solution.norms[1:]).reshape(2, -1)
+    undefined = np.isinf(solution.norms[1:]).reshape(ratios.shape)
     return ~(steady | undefined).all(axis=0) | undefined.all(axis=0)  # type: ignore[no-any-return]

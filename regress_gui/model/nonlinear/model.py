@@ -23,12 +23,16 @@ from regress_gui.data.formula.linearity import (
     split,
     summands,
 )
+from regress_gui.data.formula.syntax import COMPARISONS
 from regress_gui.data.rows import Floats
 from regress_gui.model.families.levels import level_tests
 from regress_gui.model.families.shapes import Shape
 from regress_gui.model.nonlinear.parameters import Parameter, applied, finder, settings_of, unknown
 from regress_gui.model.problem import Problem
 from regress_gui.model.typed_equation import MOST_PARAMETERS
+
+TURNING = ("sin", "cos", "tan")
+_CORNERS = (*COMPARISONS, "abs", "min", "max", "sign", "floor", "ceil", "round", "%")
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +116,15 @@ class Model:
             joined = own.union(*(other for other in found if other & own))
             found = [other for other in found if not other & own] + [joined] * bool(own)
         return sorted(map(sorted, found))
+
+    @cached_property
+    def has_corners(self) -> bool:
+        """Whether the curve, or its slope, jumps as some parameter changes."""
+        return any(p.operation in _CORNERS and parameters_in(p) for p in self.formula.walk())
+
+    @cached_property
+    def angles(self) -> list[Expression]:
+        return [part.operands[0] for part in self.formula.walk() if part.operation in TURNING]
 
     @cached_property
     def starts(self) -> Floats:

@@ -13,15 +13,22 @@ from functools import cached_property
 import numpy as np
 
 from regress_gui.data import cancel
+from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression
 from regress_gui.data.formula.linearity import parameters_in
 from regress_gui.data.rows import Floats, Ids, runs
 from regress_gui.data.table import Table
+from regress_gui.model import solver
+from regress_gui.model.basis import named_item
 from regress_gui.model.curve import Combination
 from regress_gui.model.factor import chunk_rows
+from regress_gui.model.families.family import Function
 from regress_gui.model.nonlinear.model import Model
+from regress_gui.model.problem import Problem
 from regress_gui.model.refinement import norm
+from regress_gui.model.system import System, Working, weights_and_response
+from regress_gui.model.usage import FitError
 
 _LOOSE, _PINNED = 1e-13, 1e6
 """The weights of rows that draw each coefficient towards zero, so that functions which coincide
@@ -163,6 +170,34 @@ class Projection:
                 self.model.formula
             )
             return np.ravel((self.y - fitted) * self.root_weights)
+
+
+def projection_of(
+    problem: Problem, model: Model, working: Working | None
+) -> tuple[Projection, Problem | None]:
+    """With it comes the linear problem of the plain part alone, if there is one."""
+    if not problem.formula:
+        solver.require_terms(problem)
+    if problem.specification.through.strip():
+        raise InputError("Only a linear model can be forced through a point. Hold a value instead.")
+    plain = plain_problem = None
+    if model.plain:
+        known = {term.expression: term.function for term in problem.basis.terms}
+        items = (named_item(n.value, known.get(f) or Function(f)) for n, f in model.plain.items())
+        plain_problem = replace(problem, items=tuple(items), formula=None, whole=None)
+        solver.require_terms(plain_problem)
+        conditioning = System.of(plain_problem, working).conditioning
+        weights = np.zeros(len(conditioning.working))
+        plain = Combination((), weights, conditioning.constraints, conditioning)
+    rows = np.flatnonzero(problem.usage.used)
+    root_weights, y = weights_and_response(problem, Values(problem.table, rows), working)
+    if not np.isfinite(y).all():
+        problem.usage.require(problem.axes.y.expression)
+    root_weights = np.ones(len(rows)) if root_weights is None else root_weights
+    projection = Projection(model, plain, problem.table, rows, root_weights, y)
+    if not projection.size < 1e150:
+        raise FitError(f"Q overflows: the values of {problem.axes.y.name} are too large.")
+    return projection, plain_problem
 
 
 def lengths(array: Floats) -> Floats:

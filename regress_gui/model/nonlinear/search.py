@@ -6,12 +6,14 @@ component afresh (one peak, one decay) and keep the others, until none of them h
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
-from regress_gui.data.formula.expression import Expression
 from regress_gui.data.rows import Flags, Floats
-from regress_gui.model.nonlinear.descent import QUICK, ROUGH, descend
-from regress_gui.model.nonlinear.drawing import TURNING, Clues, Draw
+from regress_gui.model.nonlinear.descent import QUICK, ROUGH, Minima, descend
+from regress_gui.model.nonlinear.drawing import Clues, Draw
 from regress_gui.model.nonlinear.model import Model
 from regress_gui.model.nonlinear.projection import Projection
 from regress_gui.model.nonlinear.symmetry import conventional, interchangeable
@@ -20,7 +22,7 @@ _SAMPLE, _SURVEYED, _JUDGED = 320, 100_000, 2_000
 """Rows on which θ are tried, whose residuals give clues, and on which the best are compared."""
 _RANKS = [0, 1, 2, 3, 5, 8, 12, 18, 27, 40]
 """Those that are descended from. The very best tend to lie in one valley."""
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 5
 _FINALISTS = _TWINS = 4
 
 
@@ -51,38 +53,57 @@ def first_clues(projection: Projection) -> Clues:
 def search(projection: Projection, starts: Floats, seed: int) -> Floats:
     """The best θ found; NaN if the model was undefined everywhere. Draws keep to the `starts`,
     and are free where those are NaN."""
-    random, free = np.random.default_rng(seed), np.isnan(starts)
+    model, random, free = projection.model, np.random.default_rng(seed), np.isnan(starts)
     surveyed = sample_of(projection, _SURVEYED, random)
-    clues, components = first_clues(surveyed), projection.model.components
-    chances = clues.chances()
-    sample = sample_of(surveyed, max(_SAMPLE, 80 * len(components)), random, chances)
-    judge = sample_of(surveyed, _JUDGED, random, chances)
-    moves = [free]
-    if len(components) > 1:
-        moves += [own for c in components if (own := free & _flags(c, len(free))).any()]
-    patience = max(2 * len(moves), min(len(free), 3))
-    best, least, found = starts, np.inf, [starts]
-    idle, first = 0, clues
-    for turn in range(_MOST_ROUNDS * len(moves) if free.any() else 0):
-        move = moves[turn % len(moves)] if np.isfinite(least) else free
-        draw = Draw(sample, first if move is free else clues, random, 100 * min(4, move.sum()))
-        thetas = draw.thetas(np.where(free, best, starts) if move is free else best, move)
-        order = sample.solve(thetas, slopes=False).norms.argsort()
-        twins = _twins(projection.model, thetas[:_TWINS], move, random)
-        minima = descend(sample, np.vstack([thetas[order[_RANKS]], *twins]), ROUGH)
-        if judge is not sample:  # A sample's noise can hide a small gain.
-            order = judge.solve(minima.thetas, slopes=False).norms.argsort()
-            minima = descend(judge, minima.thetas[_distinct(minima.norms, order)[:3]], ROUGH)
-        found += list(minima.thetas[np.isfinite(minima.norms)])
+    first = clues = first_clues(surveyed)
+    sample = sample_of(surveyed, max(_SAMPLE, 80 * len(model.components)), random, first.chances())
+    judge = sample_of(surveyed, _JUDGED, random, first.chances())
+    if not free.any():
+        return _winner(judge, starts[None])
+    singles = [own for c in model.components if (own := free & _flags(c, len(free))).any()]
+    patience = 3 * len(singles) + 2 if len(singles) > 1 else min(2 * len(free), 8)
+    best, least, found, idle = starts, np.inf, [], 0
+    for move in islice(_moves(free, singles, random), _MOST_ROUNDS * patience):
+        afresh = move is free or np.isinf(least)
+        draw = Draw(sample, first if afresh else clues, random, 100 * min(4, move.sum()))
+        thetas = draw.thetas(starts, free) if afresh else draw.thetas(best, move)
+        extra = _twins(model, thetas[:_TWINS], move, random)
+        if model.has_corners and np.isfinite(least):  # No slope leads across a jump.
+            nearby = best + (thetas - best) * 10 ** random.uniform(-3, 0, (len(thetas), 1))
+            extra.append(nearby[judge.solve(nearby, slopes=False).norms.argmin()])
+        minima = _trial(sample, judge, thetas, extra)
+        found += list(minima.thetas)
         idle += 1
         if minima.norms[0] < least:
-            gained = minima.norms[0] < least * (1 - 0.05 / len(judge.rows)) - 1e-9 * judge.size
-            idle *= not gained
+            if minima.norms[0] < least * (1 - 0.05 / len(judge.rows)) - 1e-9 * judge.size:
+                idle = 0
             best, least = minima.thetas[0], minima.norms[0]
             clues = Clues(surveyed, surveyed.misses(best, minima.linear[0]))
         if np.isfinite(least) and idle >= patience:
             break
     return _winner(judge, np.array(found))
+
+
+def _moves(free: Flags, singles: list[Flags], random: np.random.Generator) -> Iterator[Flags]:
+    """What each trial draws: everything, each component, and then pairs, for two components may
+    share one feature of the data between them."""
+    while True:
+        yield free
+        if len(singles) > 1:
+            yield from singles
+            for own in singles:
+                others = [other for other in singles if other is not own]
+                yield own | others[random.integers(len(others))]
+
+
+def _trial(sample: Projection, judge: Projection, thetas: Floats, extra: list[Floats]) -> Minima:
+    thetas = thetas[sample.solve(thetas, slopes=False).norms.argsort()[_RANKS]]
+    minima = descend(sample, np.vstack([thetas, *extra]), ROUGH)
+    if judge is sample:
+        return minima
+    # A sample's noise can hide a small gain, or lead where there is no way back from.
+    order = _distinct(minima.norms, judge.solve(minima.thetas, slopes=False).norms.argsort())
+    return descend(judge, np.vstack([minima.thetas[order[:3]], thetas[0], *extra[-1:]]), ROUGH)
 
 
 def _twins(model: Model, thetas: Floats, move: Flags, random: np.random.Generator) -> list[Floats]:
@@ -113,19 +134,18 @@ def _winner(judge: Projection, thetas: Floats) -> Floats:
     order = norms.argsort()[: np.isfinite(norms).sum()]
     if not len(order):
         return np.full(thetas.shape[1], np.nan)
-    angles = [p.operands[0] for p in judge.model.formula.walk() if p.operation in TURNING]
-    turning = _turning(judge, thetas[order], angles)
+    turning = _turning(judge, thetas[order])
     keys = np.column_stack([np.log(norms[order] + 1e-300) * len(judge.rows), turning]).round()
     firsts = np.sort(np.unique(keys, axis=0, return_index=True)[1])
     minima = descend(judge, thetas[order[firsts[:_FINALISTS]]], QUICK)
     equal = minima.thetas[minima.norms <= minima.norms[0] * (1 + 1e-7) + 1e-11 * judge.size]
-    return equal[_turning(judge, equal, angles).round(3).argmin()]  # type: ignore[no-any-return]
+    return equal[_turning(judge, equal).round(3).argmin()]  # type: ignore[no-any-return]
 
 
-def _turning(projection: Projection, thetas: Floats, angles: list[Expression]) -> Floats:
+def _turning(projection: Projection, thetas: Floats) -> Floats:
     """How far the angles turn over the rows, all told."""
     values, turning = projection.at(thetas), np.zeros(len(thetas))
-    for angle in angles:
+    for angle in projection.model.angles:
         turning += np.ptp(np.atleast_2d(values.spread(angle)), axis=1)
     return turning
 

@@ -15,7 +15,6 @@ from regress_gui.data.formula.calculus import derivative, substitute
 from regress_gui.data.formula.expression import Expression
 from regress_gui.data.formula.linearity import parameter, parameters_in
 from regress_gui.data.rows import Flags, Floats
-from regress_gui.model.nonlinear.drawing import TURNING
 from regress_gui.model.nonlinear.model import Model
 from regress_gui.model.nonlinear.projection import Projection
 
@@ -56,8 +55,7 @@ def _signed_together(model: Model) -> list[list[int]]:
 def _turns(projection: Projection, theta: Floats, places: list[int]) -> Floats:
     """For each of these parameters that is a phase, the change that makes one turn; else 0."""
     model, values, turns = projection.model, projection.at(theta[None]), np.zeros(len(theta))
-    angles = [part.operands[0] for part in model.formula.walk() if part.operation in TURNING]
-    for place, angle in product(places, angles):
+    for place, angle in product(places, model.angles):
         rate = derivative(angle, model.shapes[place])
         if not rate.varies and (size := abs(float(np.ravel(values.spread(rate))[0]))):
             turns[place] = 2 * np.pi / size

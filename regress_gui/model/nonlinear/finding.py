@@ -1,0 +1,107 @@
+"""Which minimum a fit ends in: the one below the starts, or the lowest that a search finds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_gui.data.rows import Floats
+from regress_gui.model.nonlinear.descent import Effort, descend
+from regress_gui.model.nonlinear.judgement import Verdict, judge
+from regress_gui.model.nonlinear.model import Model, model_of
+from regress_gui.model.nonlinear.parameters import settings_of, written
+from regress_gui.model.nonlinear.projection import Projection, measured_parts, projection_of
+from regress_gui.model.nonlinear.search import first_clues, sample_of, search, search_groups
+from regress_gui.model.nonlinear.symmetry import conventional
+from regress_gui.model.problem import Problem
+from regress_gui.model.specification import Specification
+from regress_gui.model.system import Working
+from regress_gui.model.usage import FitError
+
+_GLANCE, _SURVEYED = 400, 100_000
+
+
+@dataclass(frozen=True)
+class Found:
+    verdict: Verdict
+    doubts: tuple[str, ...] = ()
+    """About the choice of minimum. Refits that stay in it inherit them."""
+    remarks: tuple[str, ...] = ()
+    failures: int = 0
+    """How many refits in a row have not converged."""
+
+
+class Finder:
+    def __init__(self, problem: Problem, projection: Projection, effort: Effort) -> None:
+        self._problem, self._projection, self._effort = problem, projection, effort
+        self._seed = problem.specification.seed
+        random, self._sample = np.random.default_rng(self._seed), projection
+        if len(projection.rows) > 2 * _GLANCE:
+            surveyed = sample_of(projection, _SURVEYED, random)
+            self._sample = sample_of(surveyed, _GLANCE, random, first_clues(surveyed).chances())
+
+    def settle(self, theta: Floats) -> Verdict | None:
+        """The minimum below θ; None if the model is undefined there."""
+        minima = descend(self._projection, theta[None], self._effort)
+        if np.isinf(minima.norms[0]):
+            return None
+        return judge(self._projection, self._sample, minima)
+
+    def _from(self, starts: Floats) -> Verdict | None:
+        projection, problem = self._projection, self._problem
+        if not len(starts):
+            return self.settle(starts)
+        if projection.model.groups and np.isnan(starts).any():
+            pooled = problem.respecified(_pooled(problem, projection.model))
+            alone = projection_of(pooled, model_of(pooled), Working(self._root_weights()))[0]
+            theta = search_groups(projection, alone, self._seed)
+        else:
+            theta = search(projection, starts, self._seed)
+        if (verdict := self.settle(theta)) is None:
+            return None
+        theta = verdict.unknowns[-len(theta) :]
+        usual = conventional(self._sample, theta)
+        return verdict if (usual == theta).all() else self.settle(usual)
+
+    def _root_weights(self) -> Floats:
+        root_weights = np.zeros(self._problem.table.size)
+        root_weights[self._projection.rows] = self._projection.root_weights
+        return root_weights
+
+    def find(self) -> Found:
+        """Starts choose the minimum, unless they lead to none that can be trusted."""
+        model = self._projection.model
+        own, other = self._from(model.starts), None
+        typed = self._problem.specification.start.strip()
+        if np.isfinite(model.starts).any() and (typed or not (own and own.sound)):
+            other = self._from(np.full(len(model.shapes), np.nan))
+        if other and (own is None or self._beats(other, own)):
+            if own and own.sound:
+                doubt = (
+                    f"The starting values lead to a local minimum. Without them Q falls to "
+                    f"{other.residual_norm**2:.4g}."
+                )
+                return Found(own, doubts=(doubt,))
+            return Found(other, remarks=("The starting values led nowhere, so others were found.",))
+        if own is None:
+            for part in measured_parts(model.formula):
+                self._problem.usage.require(part)
+            raise FitError(
+                "The model is undefined or overflows in some rows for every value tried. "
+                "Look for a logarithm or root of a negative number, or give starting values."
+            )
+        return Found(own)
+
+    def _beats(self, one: Verdict, other: Verdict) -> bool:
+        margin = 1e-6 * other.residual_norm + 1e-12 * self._projection.size
+        leeway = margin if one.sound and not other.sound else -margin
+        return one.residual_norm < other.residual_norm + leeway
+
+
+def _pooled(problem: Problem, model: Model) -> Specification:
+    """With no parameter that differs by group, nor anything said about one group's own."""
+    own = {one.name for one in model.parameters if one.stem}
+    settings = settings_of(problem.specification)
+    kept = [s for s in settings if s.kind != "separate" and s.name not in own]
+    return problem.specification.updated(written(kept))
