@@ -102,7 +102,11 @@ def specified(document: Document, settings: Mapping[str, Any]) -> Document:
         for basis in ([others] if isinstance(others, str) else others)
     ]
     document = document.with_specification(own)
-    return replace(document, fits=(*document.fits, *rivals))
+    tools = ["Compare"] * bool(rivals) + ["Groups"] * bool(
+        settings.get("group") and not own.separate
+    )
+    view = replace(document.view, tools=tuple(dict.fromkeys([*document.view.tools, *tools])))
+    return replace(document, fits=(*document.fits, *rivals), view=view)
 
 
 def open_text(text: str, options: ReadOptions = GUESS) -> Document:

@@ -94,7 +94,7 @@ def _describe(document: Document) -> _Description:
     )
     return _Description(
         "regress", VERSION, __version__, table.size, table.clock, headings,
-        document.source, document.fits, document.current, document.view, document.recipe,
+        document.source.with_checksum(), document.fits, document.current, document.view, document.recipe,
     )  # fmt: skip
 
 

@@ -19,7 +19,7 @@ from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.outline import brief
 from regress_gui.export.pretty import pretty
 from regress_gui.export.record import Record, one_line
-from regress_gui.export.scenes import fit_scene, residual_scene
+from regress_gui.export.scenes import residual_scene
 from regress_gui.model.axes import Axis
 
 _MOST_PIXELS = 100_000_000
@@ -85,7 +85,7 @@ def _figure(record: Record) -> Figure:
     figure = Figure((look.width / 25.4, look.height / 25.4), layout="constrained")
     shares = [0.75, 0.25] if look.residuals else [1.0]
     axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]
-    scene = fit_scene(subject)
+    scene = record.scene
     frame = scene.framed_by(subject.view.window) or scene.frame()
     top = Panel(axes[0], scene, frame, look.width, look.height * shares[0])
     tall = (look.height - 22) * shares[0]

@@ -17,6 +17,7 @@ from regress_gui.model.fitting import Attempt
 from regress_gui.model.result import Result
 
 if TYPE_CHECKING:
+    from regress_gui.export.scene import Scene
     from regress_gui.export.scenes import Subject
 
 
@@ -70,6 +71,23 @@ class Record:
         problem = self.result.problem
         attempt = Attempt(problem.axes, problem, problem.basis, self.result)
         return Subject(self.result.table, problem.axes, attempt, self.document.view)
+
+    @property
+    def scene(self) -> Scene:
+        """The plot, with the other fits or the groups if their tool is open."""
+        from regress_gui.export import charts
+        from regress_gui.export.scenes import fit_scene
+        from regress_gui.model.analyses import comparison
+
+        subject, result, tools = self.subject, self.result, self.document.view.tools
+        scene = fit_scene(subject)
+        if "Compare" in tools:
+            others = {n: r for n, r in self.document.results(result).items() if r is not result}
+            scene = scene.under(charts.curves(subject, others))
+        if "Groups" in tools and result.specification.group:
+            fits, rows = comparison.group_fits(result), comparison.group_rows(result)
+            scene = scene.under(charts.grouped(subject, fits, rows))
+        return scene
 
     @property
     def model(self) -> dict[str, Any]:

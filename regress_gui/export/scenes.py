@@ -273,7 +273,11 @@ def _bands(subject: Subject) -> list[Area]:
     def trace(interval: Callable[[Result, Values], Pair], frame: Frame) -> Pair:
         x = frame.samples()
         low, high = map(subject.shown, interval(result, result.on_x(x)))
-        known = np.isfinite(low + high) & (np.maximum(low, high) > (0 if frame.y.log else -np.inf))
+        known = (
+            np.isfinite(low)
+            & np.isfinite(high)
+            & (np.maximum(low, high) > (0 if frame.y.log else -np.inf))
+        )
         y = np.append(low[known], high[known][::-1])
         return np.append(x[known], x[known][::-1]), np.maximum(
             y, frame.y.at(-10)

@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.document import edits
+from regress_gui.export.pretty import pretty
 from regress_gui.export.record import coefficients
 from regress_gui.export.rounding import rounded_together
 from regress_gui.model.analyses.glossary import headline, words
@@ -24,7 +25,6 @@ from regress_gui.ui.widgets import (
     clear,
     column,
     having,
-    pretty,
     row,
     small_button,
     tip,

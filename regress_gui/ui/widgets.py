@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regress_gui.data.formula.syntax import SUPERSCRIPTS, tokens
+from regress_gui.export.pretty import pretty as pretty
 from regress_gui.ui import theme
 from regress_gui.ui.faults import surviving
 from regress_gui.ui.session import Message
@@ -47,27 +47,6 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """For a button or a menu, where & would mark a shortcut."""
     return text.replace("&", "&&")
-
-
-def pretty(formula: str) -> str:
-    """A formula as it is printed. The formula language reads this form too."""
-    raised = str.maketrans("0123456789", SUPERSCRIPTS[:10])
-    words, text, end = list(tokens(formula)), "", 0
-    for index, token in enumerate(words):
-        gap, source = formula[end : token.start], formula[token.start : token.end]
-        following = words[index + 1].word if index + 1 < len(words) else ""
-        if token.kind == "symbol":
-            source = {"*": "·", "-": "−", "**": "^"}.get(source, source)
-        elif (token.kind, source) == ("name", "pi"):
-            source = "π"
-            if text[-2:-1].isdigit() and text.endswith("·") and words[index - 3].word not in "/^%":
-                text = text[:-1]
-        elif (
-            token.kind == "number" and source.isdigit() and text.endswith("^") and following != "^"
-        ):
-            text, gap, source = text[:-1], "", source.translate(raised)
-        text, end = text + gap + source, token.end
-    return text
 
 
 class Label(QLabel):

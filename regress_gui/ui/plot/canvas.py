@@ -14,6 +14,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsView
 
 from regress_gui.data.rows import NO_ROWS, Ids
+from regress_gui.export.pretty import pretty
 from regress_gui.export.scene import Frame, Scale, Scene
 from regress_gui.export.styles import style
 from regress_gui.ui import theme
@@ -23,7 +24,6 @@ from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.picture import Picture, Survey
 from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks
-from regress_gui.ui.widgets import pretty
 
 Framing = Callable[[Scene, Frame], Frame]
 """Chooses the view for a scene, given the present one."""

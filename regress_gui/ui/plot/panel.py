@@ -11,6 +11,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from regress_gui.document import edits
+from regress_gui.export.pretty import pretty
 from regress_gui.export.scene import Scene
 from regress_gui.export.scenes import fit_scene, residual_scene
 from regress_gui.ui.faults import surviving
@@ -19,7 +20,7 @@ from regress_gui.ui.plot.editing import TOOLS, Editor
 from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.tools.tabs import ToolTabs
-from regress_gui.ui.widgets import Elided, Notice, column, pretty, row, small_button, tip
+from regress_gui.ui.widgets import Elided, Notice, column, row, small_button, tip
 
 _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
 

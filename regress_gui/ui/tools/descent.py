@@ -11,13 +11,14 @@ from PySide6.QtGui import QHideEvent
 
 from regress_gui.data.rows import Floats
 from regress_gui.export import charts
+from regress_gui.export.pretty import pretty
 from regress_gui.export.scenes import Subject
 from regress_gui.model.analyses.descent import Descent
 from regress_gui.model.result import Result
 from regress_gui.ui.fields import Choice
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool
-from regress_gui.ui.widgets import button, pretty
+from regress_gui.ui.widgets import button
 
 CONTOURS = "Contours of Q"
 _BATCHES = {"batch": 0, "stochastic": 1, "mini-batch of 4": 4, "mini-batch of 32": 32}

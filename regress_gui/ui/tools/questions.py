@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from regress_gui.export import charts
+from regress_gui.export.pretty import pretty
 from regress_gui.export.scenes import Subject
 from regress_gui.model import typed
 from regress_gui.model.analyses.derived import typed_quantities
@@ -16,7 +17,7 @@ from regress_gui.model.result import Result
 from regress_gui.model.sandwich import KINDS
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
-from regress_gui.ui.widgets import action, literal, pretty
+from regress_gui.ui.widgets import action, literal
 
 LEVELS = {"68.3% (1σ)": 0.6827, "90%": 0.9, "95%": 0.95, "99%": 0.99, "99.9%": 0.999}
 

@@ -6,12 +6,12 @@ import math
 from typing import Any
 
 from regress_gui.export.coefficients import delimited, sheet_rows
+from regress_gui.export.pretty import pretty
 from regress_gui.export.rounding import rounded_together
 from regress_gui.model.analyses.glossary import words
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.ui import theme
 from regress_gui.ui.cells import Cell, brief
-from regress_gui.ui.widgets import pretty
 
 _MOST_CELLS = 30_000
 _ERRORS = ("standard_error", "slope_error")
