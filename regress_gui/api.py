@@ -12,7 +12,7 @@ from regress_gui.data.arrays import table_from
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.readers import ReadOptions
-from regress_gui.data.table import Table
+from regress_gui.data.table import Table, without_unit
 from regress_gui.document.document import Document
 from regress_gui.document.opening import open_with, specified, split_options
 from regress_gui.export.formats import FORMATS, format_name
@@ -105,4 +105,6 @@ def _mentioned(specification: Specification) -> Callable[[str], bool]:
         not axis or axis.isdigit() or (axis != letter and letter in (t.word for t in tokens(axis)))
         for letter, axis in zip("xy", axes, strict=True)
     )
-    return lambda name: bool(guessed) or name in words or " ".join(name.split()) in words
+    return lambda name: (
+        bool(guessed) or bool(words & {name, " ".join(name.split()), without_unit(name)})
+    )

@@ -55,3 +55,41 @@ write(
         "yield": share.round(1),
     },
 )
+
+length = np.arange(2, 11) / 10
+period = 2 * np.pi * np.sqrt((length + noise(7, 0.003, 9)) / 9.81) + noise(8, 0.01, 9)
+write("pendulum", "g = 9.81 + noise in both", {"length": length, "period": period.round(3)})
+
+standards, unknowns = [1, 2, 5, 10, 50, 100, 500, 1000], [3.4, 27, 180, 640]
+area = (0.2 + 10 * np.array(standards + unknowns)) * (1 + noise(9, 0.02, 12))
+write(
+    "calibration",
+    "0.2 + 10 concentration, with 2% noise",
+    {
+        "sample": ["standard"] * 8 + list("ABCD"),
+        "concentration": standards + [""] * 4,
+        "area": area.round(1),
+    },
+)
+
+time = np.arange(31) * 2
+temperature = 21 + 65 * np.exp(-time / 17) + noise(10, 0.6, 31)
+write("cooling", "21 + 65 exp(-t/17) + noise", {"time": time, "temperature": temperature.round(1)})
+
+wavelength = np.arange(480, 620)
+intensity = 40 - 0.05 * wavelength + noise(11, 1.2, 140)
+for height, centre, sigma in ((45, 532, 7), (25, 561, 11)):
+    intensity += height * np.exp(-(((wavelength - centre) / sigma) ** 2) / 2)
+write(
+    "spectrum",
+    "a line + two Gaussians + noise",
+    {"wavelength": wavelength, "intensity": intensity.round(1)},
+)
+
+dose = np.arange(1, 41) / 4
+responded = np.random.default_rng(12).random(40) < 1 / (1 + np.exp(5 - dose))
+write("dose", "log odds of dose - 5", {"dose": dose, "responded": np.where(responded, "yes", "no")})
+
+x = np.append(np.arange(1, 11) / 2, 20)
+y = np.append(1 + 2 * x[:-1] + noise(13, 0.7, 10), 8)
+write("leverage", "1 + 2x + noise, and one far point off that line", {"x": x, "y": y.round(1)})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -51,6 +52,21 @@ class Table:
     def __contains__(self, name: object) -> bool:
         return name in self.by_name
 
+    @cached_property
+    def _other_names(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.columns:
+            for other in {without_unit(column.name), column.label}:
+                found.setdefault(other, []).append(column.name)
+        return found
+
+    def find(self, word: str) -> str:
+        """The column that `word` names, with or without its unit; empty if there is not just one."""
+        if word in self:
+            return word
+        names = self._other_names.get(word, ())
+        return names[0] if len(names) == 1 else ""
+
     @property
     def row_count(self) -> int:
         return self.size - len(self.deleted)
@@ -80,6 +96,15 @@ class Table:
         """With the column of this name replaced."""
         columns = tuple(column if old.name == column.name else old for old in self.columns)
         return replace(self, columns=columns)
+
+
+def without_unit(name: str) -> str:
+    """'T' for 'T (s)' or 'T [s]'."""
+    return (
+        re.sub(r"(?<=\S) ?(\([^()]*\)|\[[^][]*\])$", "", name)
+        if " (" in name or "[" in name
+        else name
+    )
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

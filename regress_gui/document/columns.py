@@ -14,7 +14,7 @@ from regress_gui.data.formula.expression import write
 from regress_gui.data.formula.names import Names, rename, sources
 from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.rows import Ids
-from regress_gui.data.table import Table, unique_names
+from regress_gui.data.table import Table, unique_names, without_unit
 from regress_gui.document.document import Document, Edit
 from regress_gui.document.edits import require_cells, table_edit
 from regress_gui.model.axes import Axes
@@ -72,17 +72,20 @@ def define(old: str | None, name: str, formula: str, unit: str, place: int | Non
 
 def _renamed(document: Document, old: str, name: str) -> Document:
     new = _checked_name(document.table, name)
-    columns = tuple(
-        replace(
-            column,
-            name=new if column.name == old else column.name,
-            loaded_as=column.loaded_as or (old if column.name == old else ""),
-            formula=rename(column.formula, old, new),
-        )
-        for column in document.table.columns
-    )
-    fits = tuple(replace(f, specification=f.specification.renamed(old, new)) for f in document.fits)
-    return replace(document, table=replace(document.table, columns=columns), fits=fits)
+    table, fits = document.table, document.fits
+    columns = [
+        replace(column, name=new, loaded_as=column.loaded_as or old)
+        if column.name == old
+        else column
+        for column in table.columns
+    ]
+    for word in {old, without_unit(old), table[old].label}:
+        if table.find(word) == old:
+            columns = [
+                replace(column, formula=rename(column.formula, word, new)) for column in columns
+            ]
+            fits = tuple(replace(f, specification=f.specification.renamed(word, new)) for f in fits)
+    return replace(document, table=replace(table, columns=tuple(columns)), fits=fits)
 
 
 def delete_columns(names: list[str]) -> Edit:

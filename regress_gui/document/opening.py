@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from regress_gui.data import cancel
-from regress_gui.data.errors import nearest
+from regress_gui.data.errors import InputError, listed, nearest
 from regress_gui.data.readers import Reading, ReadOptions, read_file, read_text
 from regress_gui.data.readers.options import GUESS
 from regress_gui.document.document import Document, Fit, Source
 from regress_gui.document.fingerprint import Fingerprint
+from regress_gui.document.view import View
 from regress_gui.model.specification import Specification
 
 EXAMPLE_PREFIX = "example:"
@@ -22,6 +23,7 @@ EXAMPLE_PREFIX = "example:"
 class Example:
     title: str
     specification: Specification
+    tools: tuple[str, ...] = ()
 
 
 EXAMPLES = {
@@ -39,6 +41,23 @@ EXAMPLES = {
         "Reaction yield: several predictors",
         Specification("temperature", "yield", "poly(x, 2), pressure, levels(catalyst)"),
     ),
+    "pendulum": Example(
+        "Pendulum: errors in x and y",
+        Specification(
+            "length", "period^2", "x", sigma="0.01", sigma_x="0.003", derived="g = 4pi^2/b0"
+        ),
+        ("Uncertainty",),
+    ),
+    "calibration": Example(
+        "Calibration: weights and unknowns", Specification(weights="1/x^2"), ("Read Back",)
+    ),
+    "cooling": Example("Cooling: an equation", Specification(equation="a*exp(-x/tau) + c")),
+    "spectrum": Example(
+        "Spectrum: two peaks on a background",
+        Specification(basis="poly(x, 1), gaussian(x), gaussian(x)"),
+    ),
+    "dose": Example("Dose and response: logistic", Specification(method="logistic"), ("Classes",)),
+    "leverage": Example("A high-leverage point", Specification(), ("Diagnostics",)),
 }
 
 
@@ -55,14 +74,19 @@ def open_example(name: str) -> Document:
     file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
     _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
     table = table_from(dict(zip(names, zip(*rows, strict=True), strict=True)))
-    return Document.of(table, Source(example_name(name)), EXAMPLES[name].specification)
+    document = Document.of(table, Source(example_name(name)), EXAMPLES[name].specification)
+    return replace(document, view=View(tools=EXAMPLES[name].tools))
 
 
 def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
     """`example:spring` names a bundled example."""
     name = str(path).removeprefix(EXAMPLE_PREFIX)
-    if name != str(path) and name in EXAMPLES:
-        return open_example(name)
+    if name != str(path) and not path.exists():
+        from regress_gui.document.generating import LESSONS, lesson
+
+        if name not in (known := [*EXAMPLES, *LESSONS]):
+            raise InputError(f"There is no example {name}. They are {listed(known, 99)}.")
+        return open_example(name) if name in EXAMPLES else lesson(name)
     if path.suffix.lower() == ".regress":  # Spelled out, so that a table loads no zip library.
         from regress_gui.document import project
 

@@ -6,7 +6,7 @@ from regress_gui.data.formula.syntax import SUPERSCRIPTS, tokens
 
 
 def pretty(formula: str) -> str:
-    """A formula as it is printed. The formula language reads this form too."""
+    """A formula as it is printed."""
     raised = str.maketrans("0123456789", SUPERSCRIPTS[:10])
     words, text, end = list(tokens(formula)), "", 0
     for index, token in enumerate(words):

@@ -18,7 +18,7 @@ from regress_gui.model.result import Result
 
 if TYPE_CHECKING:
     from regress_gui.export.scene import Scene
-    from regress_gui.export.scenes import Subject
+    from regress_gui.export.subject import Subject
 
 
 class Coefficient(NamedTuple):
@@ -66,7 +66,7 @@ class Record:
 
     @property
     def subject(self) -> Subject:
-        from regress_gui.export.scenes import Subject
+        from regress_gui.export.subject import Subject
 
         problem = self.result.problem
         attempt = Attempt(problem.axes, problem, problem.basis, self.result)
@@ -75,7 +75,7 @@ class Record:
     @property
     def scene(self) -> Scene:
         """The plot, with the other fits or the groups if their tool is open."""
-        from regress_gui.export import charts
+        from regress_gui.export import overlays
         from regress_gui.export.scenes import fit_scene
         from regress_gui.model.analyses import comparison
 
@@ -83,10 +83,10 @@ class Record:
         scene = fit_scene(subject)
         if "Compare" in tools:
             others = {n: r for n, r in self.document.results(result).items() if r is not result}
-            scene = scene.under(charts.curves(subject, others))
+            scene = scene.under(overlays.curves(subject, others))
         if "Groups" in tools and result.specification.group:
             fits, rows = comparison.group_fits(result), comparison.group_rows(result)
-            scene = scene.under(charts.grouped(subject, fits, rows))
+            scene = scene.under(overlays.grouped(subject, fits, rows))
         return scene
 
     @property

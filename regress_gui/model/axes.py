@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from regress_gui.data.clock import UNITS
 from regress_gui.data.column import Column
 from regress_gui.data.errors import FormulaError, InputError, counted, listed
+from regress_gui.data.formula.calculus import substitute
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression, apply, column, write
 from regress_gui.data.formula.names import Names
 from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.rows import Floats, runs
-from regress_gui.data.table import Table
+from regress_gui.data.table import Table, without_unit
 from regress_gui.model.specification import Specification
 
 _COUNTERS = {"#", "index", "id", "no", "no.", "nr", "row", "record", "unnamed: 0"}
@@ -69,13 +71,26 @@ class Axes:
 
 def _axis_names(table: Table, x: str, y: str) -> Names:
     pairs = (("x", x), ("y", y))
-    across, up = (column(name) if name and letter not in table else None for letter, name in pairs)
+    across, up = (
+        column(name) if name and not table.find(letter) else None for letter, name in pairs
+    )
     return Names(table, across, up)
 
 
 def columns_in(table: Table, axis: str) -> list[str]:
     words = [axis] if axis in table else [token.word for token in tokens(axis)]
-    return [word for word in words if word in table]
+    return list(filter(None, map(table.find, words)))
+
+
+def _written(table: Table, expression: Expression) -> str:
+    """T^2, not `T (s)`^2."""
+    short = {name: without_unit(name) for name in expression.columns()}
+    plain = {
+        column(name): column(word)
+        for name, word in short.items()
+        if table.find(word) == name and word not in ("pi", "deg", "row", *UNITS)
+    }
+    return write(substitute(expression, plain))
 
 
 def axis_text(table: Table, specification: Specification, text: str) -> str:
@@ -88,7 +103,7 @@ def axis_text(table: Table, specification: Specification, text: str) -> str:
     expression = _axis_names(table, *plotted).formula(text)
     if not expression.varies:
         raise InputError("This is the same in every row. Use a column in it.")
-    return expression.value if expression.operation == "column" else write(expression)
+    return expression.value if expression.operation == "column" else _written(table, expression)
 
 
 def guess(table: Table, x: str = "", y: str = "") -> tuple[str, str]:
@@ -148,7 +163,7 @@ def _too_few_columns(table: Table) -> str:
 
 def _plain(table: Table, text: str) -> str:
     """The column that `text` names or numbers, if it does."""
-    if (name := " ".join(text.split())) in table:
+    if name := table.find(" ".join(text.split())):
         return name
     if text.isascii() and text.isdigit() and len(text) < 10:
         if not 1 <= int(text) <= len(table.columns):
@@ -173,7 +188,7 @@ def _axis(names: Names, text: str, letter: str) -> Axis:
                 f"{letter} is “{text}”: {error} The columns are {listed(table.names, 12)}."
             ) from error
     if expression.operation != "column":
-        return Axis(expression, write(expression), write(expression), None)
+        return Axis(expression, _written(table, expression), _written(table, expression), None)
     source = table[expression.value]
     return Axis(expression, source.name, source.label, source.name, source.kind == "time")
 
@@ -210,6 +225,7 @@ def _class_axis(names: Names, text: str, weighted: bool) -> Axis:
             if isinstance(second, str)
             else apply("==", column(name), second)
         )
+        test = column(name) if classes == [0, 1] else test
         shown = second if isinstance(second, str) else f"{second:g}"
         return Axis(test, name, f"{name} is {shown}", name, classes=tuple(classes))
     if name and table[name].kind == "text":

@@ -114,9 +114,9 @@ def equation_of(problem: Problem, curve: Combination, beta: Floats, scatter: flo
     fitted = curve.at(probes)
     size = float(np.abs(fitted).max())
     span = float(np.ptp(fitted)) or size or 1.0
-    allowed = np.minimum(
-        min(1e-4 * span, 1e-2 * scatter if scatter > 0 else 0), 1e-4 * np.abs(fitted)
-    )
+    allowed = np.full(len(fitted), min(1e-4 * span, 1e-2 * scatter if scatter > 0 else 0))
+    if fitted.min() > 0 or fitted.max() < 0:  # It may span decades, and matter in each.
+        allowed = np.minimum(allowed, 1e-4 * np.abs(fitted))
     allowed = np.maximum(allowed, max(1e-9 * span, 4 * EPSILON * size))
     x = short_x(problem)
     short = {t.expression: t.function.written(x) for t in problem.basis.listed if t.function.symbol}
@@ -141,7 +141,7 @@ def equation_of(problem: Problem, curve: Combination, beta: Floats, scatter: flo
                 coefficients.tolist(), expressions, digits, strict=True
             )
         ),
-        recast=coefficients is not beta,
+        recast=not set(expressions) <= {term.expression for term in problem.basis.terms},
     )
 
 

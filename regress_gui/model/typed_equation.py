@@ -36,7 +36,7 @@ def right_side(text: str, names: Names) -> Expression:
 
 def _require_response(left: Node, names: Names) -> None:
     """A name of the user's own, as in V = or f(x) =, stands for y."""
-    own = left.word not in (*names.table.names, *_RESERVED)
+    own = not names.table.find(left.word) and left.word not in _RESERVED
     if own and (left.kind == "name" or (left.kind == "call" and left.word not in FUNCTIONS)):
         return
     if names.y and (response := names.expression(left)) != names.y:
@@ -47,7 +47,9 @@ def _unknown_names(node: Node, names: Names) -> Iterator[str]:
     if node.word == "^" and node.children and node.children[0].word == "e":
         names.operand(node.children[0])  # Unless e is a column, its error says to write exp.
     duration = names.table.clock and node.word in UNITS
-    if node.kind == "name" and not (node.word in names.table or node.word in _RESERVED or duration):
+    if node.kind == "name" and not (
+        names.table.find(node.word) or node.word in _RESERVED or duration
+    ):
         yield node.word
     for child in node.children:
         yield from _unknown_names(child, names)

@@ -10,8 +10,9 @@ from regress_gui.data.errors import InputError
 from regress_gui.model.axes import Axes
 from regress_gui.model.weighting import Weighting
 from regress_gui.ui.fields import Choice, FormulaEdit
+from regress_gui.ui.layouts import boxed, column, row
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets import Label, boxed, column, row, tip
+from regress_gui.ui.widgets import Label, tip
 
 _TYPED = {"sigma": "σ: a value or a formula…", "weights": "weights: a formula…"}
 _PRESETS = {

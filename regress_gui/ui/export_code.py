@@ -14,7 +14,8 @@ from regress_gui.export.formats import FORMATS
 from regress_gui.export.record import Record
 from regress_gui.ui.export_dialog import ExportDialog
 from regress_gui.ui.fields import Choice
-from regress_gui.ui.widgets import STRETCH, boxed, button, column, having, row
+from regress_gui.ui.layouts import STRETCH, boxed, column, row
+from regress_gui.ui.widgets import button, having
 
 if TYPE_CHECKING:
     from regress_gui.ui.exporting import Exporter

@@ -15,7 +15,8 @@ from regress_gui.export.formats import FORMATS
 from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.record import Record
 from regress_gui.ui.export_dialog import ExportDialog
-from regress_gui.ui.widgets import STRETCH, Label, boxed, button, column, having, row
+from regress_gui.ui.layouts import STRETCH, boxed, column, row
+from regress_gui.ui.widgets import Label, button, having
 
 if TYPE_CHECKING:
     from regress_gui.ui.exporting import Exporter

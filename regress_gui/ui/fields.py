@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSizePolicy, Q
 
 from regress_gui.data.errors import FormulaError, InputError
 from regress_gui.ui import theme
-from regress_gui.ui.widgets import Label, column
+from regress_gui.ui.layouts import column
+from regress_gui.ui.widgets import Label
 
 Check = Callable[[str], object]
 """Raises `InputError` for text that will not do."""

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
 
 from regress_gui import __version__
-from regress_gui.ui.widgets import column
+from regress_gui.ui.layouts import column
 
 
 def show_help(parent: QWidget) -> None:

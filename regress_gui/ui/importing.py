@@ -38,10 +38,12 @@ from regress_gui.document.opening import document_of
 from regress_gui.ui import theme
 from regress_gui.ui.fields import Choice
 from regress_gui.ui.jobs import Jobs
+from regress_gui.ui.layouts import boxed, column, row
+from regress_gui.ui.notice import Notice
 from regress_gui.ui.session import Message, State
 from regress_gui.ui.table.model import TICK, DataModel, Order
 from regress_gui.ui.table.view import DataView
-from regress_gui.ui.widgets import Label, Notice, boxed, column, having, row
+from regress_gui.ui.widgets import Label, having
 
 _CHOICES: dict[str, tuple[str, dict[str, str]]] = {
     "sheet": ("Sheet", {}),

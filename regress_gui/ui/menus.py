@@ -1,4 +1,4 @@
-"""The menus, the toolbar and the context menus: every command, with its name and its key."""
+"""The menus and the context menus: every command, with its name and its key."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
+from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu
 
 from regress_gui.document import generating, reshaping
 from regress_gui.document.opening import EXAMPLES
@@ -17,6 +17,7 @@ from regress_gui.ui.editing import Editing
 from regress_gui.ui.help import show_about, show_help
 from regress_gui.ui.plot.editing import TOOLS
 from regress_gui.ui.table.dialogs import ReasonDialog, StackDialog
+from regress_gui.ui.toolbar import Toolbar
 from regress_gui.ui.tools import catalogue
 from regress_gui.ui.widgets import action, literal, pop_up
 
@@ -46,7 +47,6 @@ class Menus(QObject):
         self.named: dict[str, QAction] = {}
         """The commands that also stand on the toolbar or in a context menu."""
         self._switches: list[tuple[QAction, Callable[[], bool]]] = []
-        self._icons: dict[QAction, str] = {}
         bar = window.menuBar()
         self._file(bar.addMenu("&File"))
         self._edit(bar.addMenu("&Edit"))
@@ -55,14 +55,14 @@ class Menus(QObject):
         self._view(bar.addMenu("&View"))
         action(menu := bar.addMenu("&Help"), "&Quick Guide", partial(show_help, window), "F1")
         action(menu, "&About Regress", partial(show_about, window))
-        self._toolbar()
+        self.named |= {"examples": self.examples.menuAction(), "export": self.export.menuAction()}
+        window.addToolBar(Toolbar(self.named))
         for signal in (self._session.changed, self._session.selected, self._session.viewed):
             signal.connect(self._update)
         window.data.asked.connect(self._table_menu)
         window.plots.plot.asked.connect(self._plot_menu)
         window.plots.residuals.asked.connect(self._plot_menu)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
-        window.installEventFilter(self)
 
     def _add(
         self,
@@ -304,43 +304,6 @@ class Menus(QObject):
 
     def _follow_system(self) -> None:
         theme.choose_scheme(str(preferences.settings().value("scheme")))
-
-    def _toolbar(self) -> None:
-        bar = self.toolbar = self._window.addToolBar("Tools")
-        bar.setMovable(False)
-        bar.setIconSize(QSize(18, 18))
-        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        bar.toggleViewAction().setVisible(False)
-        self.named |= {"examples": self.examples.menuAction(), "export": self.export.menuAction()}
-        groups = (
-            {"open": "Open", "paste table": "Paste", "examples": "Examples", "save": "Save"},
-            {"undo": "Undo", "redo": "Redo"},
-            {tool: tool.title() for tool in TOOLS},
-            {"lock": "Lock data"},
-            {"log_x": "Log x", "log_y": "Log y", "confidence": "Band", "all": "Show all"},
-            {"export": "Export"},
-        )
-        for group in groups:
-            for name, text in group.items():
-                made = self.named[name]
-                made.setIconText(text)
-                made.setIconVisibleInMenu(False)
-                bar.addAction(made)
-                if name not in _VIEW_SWITCHES:
-                    self._icons[made] = name.split()[0]
-                if isinstance(button := bar.widgetForAction(made), QToolButton):
-                    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-            bar.addSeparator().setVisible(group is not groups[-1])
-        self._paint_icons()
-
-    def _paint_icons(self) -> None:
-        for made, name in self._icons.items():
-            made.setIcon(theme.icon(name))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._paint_icons()
-        return False
 
     def _update(self) -> None:
         session, named = self._session, self.named

@@ -11,8 +11,9 @@ from regress_gui.document import edits
 from regress_gui.model.fitting import METHODS
 from regress_gui.model.methods.penalized import Factored, penalty_of
 from regress_gui.ui.fields import Choice, FormulaEdit
+from regress_gui.ui.layouts import STRETCH, boxed, column, row
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets import STRETCH, boxed, column, having, row, small_button, tip
+from regress_gui.ui.widgets import having, small_button, tip
 
 _NOTCHES = 10
 """Of the slider in a factor of ten."""

@@ -16,19 +16,10 @@ from regress_gui.model.analyses.glossary import headline, words
 from regress_gui.model.result import Result
 from regress_gui.model.usage import FitError
 from regress_gui.ui.cells import Cell, Grid, brief, shortened
+from regress_gui.ui.layouts import STRETCH, clear, column, row
+from regress_gui.ui.notice import Notice
 from regress_gui.ui.session import Message, Session
-from regress_gui.ui.widgets import (
-    STRETCH,
-    Elided,
-    Label,
-    Notice,
-    clear,
-    column,
-    having,
-    row,
-    small_button,
-    tip,
-)
+from regress_gui.ui.widgets import Elided, Label, having, small_button, tip
 
 
 class ResultPanel(QWidget):

@@ -19,7 +19,7 @@ from regress_gui.document.document import Document, Edit
 from regress_gui.document.history import History
 from regress_gui.document.view import View
 from regress_gui.export.scene import Scene
-from regress_gui.export.scenes import Subject
+from regress_gui.export.subject import Subject
 from regress_gui.model.axes import Axes
 from regress_gui.model.dragging import follower, needs_only_the_factor
 from regress_gui.model.fitting import Attempt, attempt

@@ -9,8 +9,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from regress_gui.data.errors import counted
+from regress_gui.ui.layouts import boxed, row
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets import Elided, Label, boxed, row, small_button
+from regress_gui.ui.widgets import Elided, Label, small_button
 
 _QUIET_SECONDS = 0.25
 """Work that ends sooner is not worth a flicker."""

@@ -6,30 +6,21 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
-    QBoxLayout,
-    QHBoxLayout,
     QLabel,
-    QLayout,
-    QLayoutItem,
     QMenu,
     QPushButton,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from regress_gui.export.pretty import pretty as pretty
 from regress_gui.ui import theme
 from regress_gui.ui.faults import surviving
-from regress_gui.ui.session import Message
 
 Owner = TypeVar("Owner", bound=QObject)
-STRETCH = None
-"""In `row` and `column`, room that takes up what is left."""
 
 
 def having(widget: Owner, **properties: object) -> Owner:
@@ -130,53 +121,6 @@ class Elided(QWidget):
             painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, text)
 
 
-class Notice(QWidget):
-    """A message in place, with a button for each remedy."""
-
-    def __init__(
-        self, text: Label | Elided | None = None, closable: bool = False, stacked: bool = False
-    ) -> None:
-        super().__init__()
-        self.label = text or Label(wrap=True)
-        self.message: Message | None = None
-        self._buttons = row()
-        self._closable = closable
-        if stacked:
-            layout = column(self.label, row(self._buttons, STRETCH), margin=8)
-        else:
-            layout = row(self.label, self._buttons, margin=(8, 3, 4, 3))
-            layout.setStretch(0, 1)
-        self.setLayout(layout)
-        if closable:
-            layout.addWidget(small_button("✕", "Dismiss", lambda: self.tell(None)))
-        self.hide()
-
-    def tell(self, message: Message | None) -> None:
-        before, self.message = self.message, message
-        self.setVisible(message is not None)
-        if message is None:
-            return
-        self.label.setText(message.text)
-        labels = [label for label, _ in message.remedies]
-        if before is None or labels != [label for label, _ in before.remedies]:
-            clear(self._buttons)
-            for index, label in enumerate(labels):
-                self._buttons.addWidget(button(label, lambda k=index: self._remedy(k)))  # type: ignore[misc]
-        if before is None or before.kind != message.kind:
-            self.update()
-
-    def _remedy(self, index: int) -> None:
-        if message := self.message:
-            if self._closable:
-                self.tell(None)
-            message.remedies[index][1]()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.message:
-            with QPainter(self) as painter:
-                painter.fillRect(self.rect(), theme.tone(f"{self.message.kind} ground"))
-
-
 def button(text: str, act: Callable[[], object], hint: str = "") -> QPushButton:
     widget = QPushButton(literal(text), autoDefault=False)
     widget.setToolTip(tip(hint))
@@ -219,98 +163,3 @@ def action(
 def pop_up(menu: QMenu, place: QPoint) -> None:
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.popup(place)
-
-
-Part = QWidget | QLayout | str | None
-Margin = int | tuple[int, int, int, int]
-
-
-def row(*parts: Part, margin: Margin = 0, spacing: int = 6) -> QBoxLayout:
-    return _filled(QHBoxLayout(), parts, margin, spacing)
-
-
-def column(*parts: Part, margin: Margin = 0, spacing: int = 6) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, margin, spacing)
-
-
-def _filled(
-    layout: QBoxLayout, parts: tuple[Part, ...], margin: Margin, spacing: int
-) -> QBoxLayout:
-    """A string is the label of the widget that follows it."""
-    layout.setContentsMargins(*((margin,) * 4 if isinstance(margin, int) else margin))
-    layout.setSpacing(spacing)
-    for part, following in zip(parts, (*parts[1:], None), strict=False):
-        if part is STRETCH:
-            layout.addStretch(1)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        elif isinstance(part, str):
-            layout.addWidget(Label(part))
-            if isinstance(following, QWidget) and not following.accessibleName():
-                following.setAccessibleName(part)
-        elif part is not None:
-            layout.addWidget(part)
-    return layout
-
-
-def boxed(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
-
-
-def clear(layout: QLayout) -> None:
-    while (item := layout.takeAt(0)) is not None:
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
-
-
-class Flow(QLayout):
-    """Widgets side by side, wrapped like words."""
-
-    def __init__(self, *widgets: QWidget, gap: int = 8) -> None:
-        super().__init__()
-        self._items: list[QLayoutItem] = []
-        self._gap = gap
-        self.setContentsMargins(0, 0, 0, 0)
-        for widget in widgets:
-            self.addWidget(widget)
-
-    def addItem(self, item: QLayoutItem) -> None:
-        self._items.append(item)
-
-    def count(self) -> int:
-        return len(self._items)
-
-    def itemAt(self, index: int) -> QLayoutItem | None:
-        return self._items[index] if 0 <= index < len(self._items) else None
-
-    def takeAt(self, index: int) -> QLayoutItem | None:
-        return self._items.pop(index) if 0 <= index < len(self._items) else None
-
-    def hasHeightForWidth(self) -> bool:
-        return True
-
-    def heightForWidth(self, width: int) -> int:
-        return max((place.bottom() + 1 for _, place in self._places(width)), default=0)
-
-    def sizeHint(self) -> QSize:
-        return QSize(60, 0)
-
-    def setGeometry(self, rect: QRect) -> None:
-        super().setGeometry(rect)
-        for item, place in self._places(rect.width()):
-            item.setGeometry(place.translated(rect.topLeft()))
-
-    def _places(self, width: int) -> list[tuple[QLayoutItem, QRect]]:
-        shown = [item for item in self._items if not item.isEmpty()]
-        height = max((item.sizeHint().height() for item in shown), default=0)
-        places, left, top = [], 0, 0
-        for item in shown:
-            wide = min(item.sizeHint().width(), width)
-            if left and left + wide > width:
-                left, top = 0, top + height + 2
-            places.append((item, QRect(left, top, wide, height)))
-            left += wide + self._gap
-        return places

@@ -13,15 +13,17 @@ from regress_gui.ui.chooser.panel import ModelPanel
 from regress_gui.ui.exporting import Exporter
 from regress_gui.ui.faults import surviving
 from regress_gui.ui.files import Files
+from regress_gui.ui.layouts import boxed, column, row
 from regress_gui.ui.menus import Menus
 from regress_gui.ui.method import MethodBar
+from regress_gui.ui.notice import Notice
 from regress_gui.ui.plot.panel import PlotPanel
 from regress_gui.ui.preferences import settings
 from regress_gui.ui.results import ResultPanel
 from regress_gui.ui.session import Session
 from regress_gui.ui.status import StatusBar
 from regress_gui.ui.table.panel import DataPanel
-from regress_gui.ui.widgets import Notice, boxed, column, having, row
+from regress_gui.ui.widgets import having
 
 
 @surviving

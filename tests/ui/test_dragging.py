@@ -3,6 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF, Qt
 
+from regress_gui.document import columns
+
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
@@ -156,6 +158,12 @@ def test_dragging_across_the_plot_sets_the_fit_range(user):
     assert_allclose(user.result.coefficients[1], 1.95)
     user.keys("Ctrl+Z")
     assert user.result.n == 5
+
+
+def test_a_name_with_a_unit_can_be_typed_short_and_renamed(start, table_file):
+    user = start(table_file(**{"L (m)": [1, 2, 3], "T (s)": [2, 3, 5]}), y="T^2", basis="L")
+    user.session.apply(columns.define("T (s)", "period", "", "s"))
+    assert (user.result.y, user.result.coefficients[0]) == ("period^2", pytest.approx(97 / 14))
 
 
 def test_hovering_reads_out_a_point(user):

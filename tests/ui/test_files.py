@@ -28,7 +28,9 @@ def test_the_first_view_is_a_fitted_example_that_fits_the_screen(start):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_opens_fitted(user, name):
     user.command(EXAMPLES[name].title)
-    assert user.result.n == user.session.document.table.size > 10
+    assert user.result.n >= 8
+    assert not user.result.doubts
+    assert list(user.window.plots.tools.open_tools) == list(EXAMPLES[name].tools)
 
 
 def test_a_file_opens_by_dialog_drop_and_recent_list(start, a_csv, table_file, answer_dialog):

@@ -116,6 +116,8 @@ class Names:
             return Expression("row")
         if bare and word in UNITS:
             return self._duration(node)
+        if name := self.table.find(word):
+            return column(name)
         if word in FUNCTIONS:
             raise node.error(f"{word} is a function: write {word}(x).")
         if (start := word.removesuffix("x")) in FUNCTIONS:

@@ -146,3 +146,15 @@ def covariance(result: Result) -> Sheet:
 
 def correlation(result: Result) -> Sheet:
     return _matrix("Correlation", result, result.correlation)
+
+
+def intervals(result: Result) -> Sheet:
+    columns = {
+        "name": [f"b{index}" for index in range(len(result.terms))],
+        "term": result.terms,
+        "β": result.coefficients,
+        "standard_error": result.standard_errors,
+        "low": result.confidence_intervals[:, 0],
+        "high": result.confidence_intervals[:, 1],
+    }
+    return Sheet("Coefficients", columns)

@@ -9,23 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QSlider, QSpinBox
 
 from regress_gui.data.errors import FormulaError, InputError
+from regress_gui.export.pretty import pretty
 from regress_gui.model.basis import Term
 from regress_gui.model.basis_text import Item, call, items, source
 from regress_gui.model.families.family import Family
 from regress_gui.ui.fields import FormulaEdit
-from regress_gui.ui.widgets import (
-    STRETCH,
-    Flow,
-    Label,
-    boxed,
-    column,
-    having,
-    literal,
-    pretty,
-    row,
-    small_button,
-    tip,
-)
+from regress_gui.ui.layouts import STRETCH, Flow, boxed, column, row
+from regress_gui.ui.widgets import Label, having, literal, small_button, tip
 
 _MOST_TICKS = 60
 Check = Callable[[str], object]

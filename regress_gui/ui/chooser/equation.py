@@ -12,7 +12,8 @@ from regress_gui.data.formula.linearity import parameters_in
 from regress_gui.data.formula.names import Names
 from regress_gui.model.typed_equation import right_side
 from regress_gui.ui.fields import FormulaEdit
-from regress_gui.ui.widgets import STRETCH, Label, column, row
+from regress_gui.ui.layouts import STRETCH, column, row
+from regress_gui.ui.widgets import Label
 
 _HELP = (
     "Names that are not columns are fitted, with no need of starting values. "

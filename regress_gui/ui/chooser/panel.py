@@ -23,20 +23,10 @@ from regress_gui.ui.chooser.equation import EquationPane
 from regress_gui.ui.chooser.presets import PRESETS, Preset, PresetButton
 from regress_gui.ui.chooser.shapes import ShapeCard
 from regress_gui.ui.fields import FormulaEdit
+from regress_gui.ui.layouts import STRETCH, boxed, column, row
 from regress_gui.ui.plot.handles import Placing
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets import (
-    STRETCH,
-    Label,
-    action,
-    boxed,
-    column,
-    having,
-    literal,
-    row,
-    small_button,
-    tip,
-)
+from regress_gui.ui.widgets import Label, action, having, literal, small_button, tip
 
 _ABOUT_PARAMETERS = ("start", "bounds", "hold", "separate")
 

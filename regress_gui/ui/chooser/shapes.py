@@ -6,12 +6,14 @@ from collections.abc import Callable, Collection, Sequence
 
 from PySide6.QtWidgets import QLayout
 
+from regress_gui.export.pretty import pretty
 from regress_gui.export.rounding import rounded_together
 from regress_gui.model.basis import Term
 from regress_gui.model.families.shapes import Shape
 from regress_gui.model.result import Result
 from regress_gui.ui.chooser.cards import Check, FamilyCard
-from regress_gui.ui.widgets import STRETCH, Label, column, pretty, row, small_button, tip
+from regress_gui.ui.layouts import STRETCH, column, row
+from regress_gui.ui.widgets import Label, small_button, tip
 
 
 class ShapeCard(FamilyCard):

@@ -11,20 +11,12 @@ from PySide6.QtGui import QPainter
 
 from regress_gui.data.errors import InputError
 from regress_gui.document import edits
-from regress_gui.export.scene import Frame
-from regress_gui.export.scenes import Subject
+from regress_gui.export.subject import Subject
 from regress_gui.model.placing import cell_for, handle
 from regress_gui.ui.plot import painting
+from regress_gui.ui.plot.gestures import Gesture, Modifier, Pan, RubberBand, to_pixel
 from regress_gui.ui.plot.handles import Handles
-from regress_gui.ui.plot.navigation import (
-    REACH,
-    Gesture,
-    Modifier,
-    Navigable,
-    Pan,
-    RubberBand,
-    to_pixel,
-)
+from regress_gui.ui.plot.navigation import REACH, Navigable
 from regress_gui.ui.session import LOCKED
 
 TOOLS = {
@@ -38,9 +30,10 @@ Shape = Qt.CursorShape
 
 def cells_for(
     subject: Subject, row: int | None, x: float | None, y: float | None
-) -> tuple[dict[str, float], str]:
+) -> tuple[dict[str, float | str], str]:
     """The cells that put a point at x and y, and why any of those cannot be reached."""
-    table, axes, cells, obstacle = subject.table, subject.axes, {}, ""
+    table, axes, obstacle = subject.table, subject.axes, ""
+    cells: dict[str, float | str] = {}
     if subject.against_fitted and x is not None:
         x, obstacle = (
             None,
@@ -49,6 +42,9 @@ def cells_for(
         )
     for axis, target in ((axes.x, x), (axes.y, y)):
         if target is None:
+            continue
+        if axis.classes and axis.column:  # A class is one or the other.
+            cells[axis.column] = axis.classes[target > 0.5]
             continue
         try:
             name = handle(table, axes, axis)
@@ -70,7 +66,7 @@ class MovePoint(Gesture):
         self._subject, self._row, self._home = subject, row, canvas.place_of(row)
         self._begun = False
 
-    def cells(self, by: QPointF) -> dict[str, float]:
+    def cells(self, by: QPointF) -> dict[str, float | str]:
         """The point keeps its distance from the pointer. An axis not moved along is unchanged."""
         place, frame = self._home + by, self.frame
         x = to_pixel(frame.x, place.x()) if abs(by.x()) >= 1 else None
@@ -153,12 +149,8 @@ class Editor:
         self.tool = "move"
         self._nudging = object()
         canvas.begin, canvas.pointer_shape, canvas.nudge = self._begin, self._shape, self._nudge
-        self.handles, self._paint_pointer = Handles(canvas), canvas.paint_overlay
-        canvas.paint_overlay = self._paint  # type: ignore[method-assign]
-
-    def _paint(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
-        self.handles.paint(painter, frame, inside)
-        self._paint_pointer(painter, frame, inside)
+        self.handles = Handles(canvas)
+        canvas.decorate = self.handles.paint
 
     @property
     def _handling(self) -> bool:

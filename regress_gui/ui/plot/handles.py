@@ -15,7 +15,8 @@ from regress_gui.model.families.shapes import Shape
 from regress_gui.model.result import Result
 from regress_gui.ui import theme
 from regress_gui.ui.plot import painting
-from regress_gui.ui.plot.navigation import Gesture, Modifier, Navigable, Pan, to_pixel
+from regress_gui.ui.plot.gestures import Gesture, Modifier, Pan, to_pixel
+from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.session import Session
 
 if TYPE_CHECKING:

@@ -3,109 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from regress_gui.data.clock import time_text
-from regress_gui.data.rows import NO_ROWS, Ids, among, as_ids, row_set, without
-from regress_gui.export.scene import Frame, Pair, Scale, Scene
+from regress_gui.data.rows import NO_ROWS
+from regress_gui.export.scene import Frame, Pair, Scale
 from regress_gui.export.styles import style
 from regress_gui.ui import theme
 from regress_gui.ui.cells import brief
 from regress_gui.ui.faults import surviving
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.canvas import Canvas, everything
+from regress_gui.ui.plot.gestures import Button, Gesture, Key, Modifier, Pan, RubberBand, to_pixel
 from regress_gui.ui.session import Session
 
-Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 REACH = 9
 """Pixels from a point within which the pointer is on it."""
 _SLACK = 3
 """Pixels that the pointer may slip during a click."""
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
-
-
-class Gesture:
-    """From a press to a release. Places are pixels from the plot's top left corner."""
-
-    def __init__(self, canvas: Navigable, start: QPointF) -> None:
-        self.canvas, self.session, self.start, self.frame = (
-            canvas,
-            canvas.session,
-            start,
-            canvas.frame,
-        )
-        self.token = object()
-        """Makes the edits of this gesture one step to undo."""
-
-    def click(self, modifiers: Qt.KeyboardModifier) -> None:
-        """The pointer was released where it was pressed."""
-        row = self.canvas.row_at(self.start)
-        rows, selection = NO_ROWS if row is None else np.array([row]), self.session.selection
-        if modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
-            rows = (
-                without(selection, rows)
-                if among(selection, rows).any()
-                else row_set(selection, rows)
-            )
-        if self.canvas.shows_rows:
-            self.session.select(rows)
-
-    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None: ...
-
-    def finish(self, keep: bool) -> None: ...
-
-    def paint(self, painter: QPainter) -> None: ...
-
-
-class Pan(Gesture):
-    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
-        self.canvas.pan(self.frame, place - self.start)
-
-
-class RubberBand(Gesture):
-    _box = QRectF()
-    _adding = False
-
-    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None:
-        self._box = QRectF(self.start, place).normalized()
-        self._adding = bool(modifiers & Modifier.ControlModifier)
-        self.canvas.viewport().update()
-
-    def finish(self, keep: bool) -> None:
-        if keep:
-            before = self.session.selection if self._adding else NO_ROWS
-            work = partial(self._enclosed, self.canvas.plotted, before)
-            self.session.jobs.run("select", "Selecting", work, self.session.select)
-
-    def _enclosed(self, scene: Scene, before: Ids) -> Ids:
-        found, box = [before], self._box
-        for points in scene.points:
-            for rows in points.chunks() if points.are_rows else ():
-                x, y = self.frame.pixels(*points.read(rows))
-                inside = (
-                    (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
-                )
-                found.append(as_ids(rows)[inside])
-        return row_set(*found)
-
-    def paint(self, painter: QPainter) -> None:
-        colour = theme.role(theme.Role.Highlight)
-        painter.setPen(colour)
-        colour.setAlphaF(0.12)
-        painter.setBrush(colour)
-        painter.drawRect(self._box)
-
-
-def to_pixel(scale: Scale, pixel: float) -> float:
-    """The value at a pixel, without the digits that a pixel cannot resolve."""
-    value = scale.at(pixel)
-    step = abs(scale.at(pixel + 1) - value)
-    return round(value, -int(np.floor(np.log10(step)))) + 0.0 if 0 < step < np.inf else value
 
 
 @surviving
@@ -124,6 +43,7 @@ class Navigable(Canvas):
         """Offers a gesture for a press of the left button, in place of panning."""
         self.pointer_shape: Callable[[QPointF], Qt.CursorShape | None] = lambda _: None
         self.nudge: Callable[[int, int, bool], bool] = lambda *_: False
+        self.decorate: Callable[[QPainter, Frame, QRectF], object] = lambda *_: None
         self._moving = False
         self._button = Button.NoButton
         self._modifiers = Modifier.NoModifier
@@ -287,6 +207,7 @@ class Navigable(Canvas):
             event.ignore()
 
     def paint_overlay(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
+        self.decorate(painter, frame, inside)
         if self._gesture and self._moving:
             self._gesture.paint(painter)
         elif (

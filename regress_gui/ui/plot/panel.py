@@ -15,12 +15,14 @@ from regress_gui.export.pretty import pretty
 from regress_gui.export.scene import Scene
 from regress_gui.export.scenes import fit_scene, residual_scene
 from regress_gui.ui.faults import surviving
+from regress_gui.ui.layouts import column, row
+from regress_gui.ui.notice import Notice
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import TOOLS, Editor
 from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.tools.tabs import ToolTabs
-from regress_gui.ui.widgets import Elided, Notice, column, row, small_button, tip
+from regress_gui.ui.widgets import Elided, small_button, tip
 
 _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
 

@@ -24,8 +24,9 @@ from regress_gui.document.document import Edit
 from regress_gui.model.usage import name_rows
 from regress_gui.ui.cells import brief
 from regress_gui.ui.fields import FormulaEdit
+from regress_gui.ui.layouts import column
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets import Label, column
+from regress_gui.ui.widgets import Label
 
 Buttons = QDialogButtonBox.StandardButton
 

@@ -13,11 +13,12 @@ from regress_gui.data.table import Table
 from regress_gui.model.axes import axis_text, columns_in
 from regress_gui.ui.errors import ErrorsField
 from regress_gui.ui.fields import FormulaChoice, FormulaEdit
+from regress_gui.ui.layouts import STRETCH, column, row
 from regress_gui.ui.session import Session
 from regress_gui.ui.table.commands import Commands
 from regress_gui.ui.table.model import DataModel, Order, ranked
 from regress_gui.ui.table.view import DataView
-from regress_gui.ui.widgets import STRETCH, Elided, Label, column, having, row, small_button, tip
+from regress_gui.ui.widgets import Elided, Label, having, small_button, tip
 
 
 class DataPanel(QWidget):

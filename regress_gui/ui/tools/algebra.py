@@ -10,15 +10,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSlider
 
 from regress_gui.data.rows import Floats
-from regress_gui.export import charts
+from regress_gui.export import charts, overlays
 from regress_gui.export.pretty import pretty
-from regress_gui.export.scenes import Subject
+from regress_gui.export.subject import Subject
 from regress_gui.model.analyses.algebra import Quadratic
 from regress_gui.model.result import Result
 from regress_gui.ui.cells import brief
+from regress_gui.ui.layouts import STRETCH, boxed, clear, column
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis, quietly
-from regress_gui.ui.widgets import STRETCH, Label, boxed, button, clear, column, having
+from regress_gui.ui.widgets import Label, button, having
 
 TRYING = "Try it yourself"
 _MOST_SLIDERS, _NOTCHES = 20, 500
@@ -74,7 +75,7 @@ class Algebra(Tool):
         return Page(
             widget=self._panel,
             notes=(note,),
-            overlay=charts.trial(subject, result, beta, "your curve"),
+            overlay=overlays.trial(subject, result, beta, "your curve"),
             data=beta,
         )
 

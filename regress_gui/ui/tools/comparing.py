@@ -10,8 +10,8 @@ from PySide6.QtCore import QModelIndex
 from regress_gui.data.errors import InputError
 from regress_gui.document import fits
 from regress_gui.document.document import Document
-from regress_gui.export import charts
-from regress_gui.export.scenes import Subject
+from regress_gui.export import overlays
+from regress_gui.export.subject import Subject
 from regress_gui.model.analyses import comparison
 from regress_gui.model.result import Result
 from regress_gui.ui.fields import Choice, FormulaEdit
@@ -23,7 +23,7 @@ FITS, SUGGESTED = "Your fits", "Suggest a model"
 
 
 class Compare(Tool):
-    lasting = True
+    lasting = FITS
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -75,7 +75,7 @@ def _fits(document: Document, subject: Subject, result: Result) -> Page:
         else "Keep this fit, change the model, and the two are compared here."
     )
     return Page(
-        comparison.compare(results, result), notes=(hint,), overlay=charts.curves(subject, others)
+        comparison.compare(results, result), notes=(hint,), overlay=overlays.curves(subject, others)
     )
 
 
@@ -84,7 +84,7 @@ def _suggestions(_: Subject, result: Result) -> Page:
 
 
 class Groups(Tool):
-    lasting = True
+    lasting = "Groups"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -104,5 +104,5 @@ def _groups(subject: Subject, result: Result) -> Page:
     found: dict[str, Result | InputError] = comparison.group_fits(result)
     return Page(
         comparison.groups(result, found),
-        overlay=charts.grouped(subject, found, comparison.group_rows(result)),
+        overlay=overlays.grouped(subject, found, comparison.group_rows(result)),
     )

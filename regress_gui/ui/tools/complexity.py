@@ -9,12 +9,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from regress_gui.export import charts
-from regress_gui.export.scenes import Subject
-from regress_gui.model.analyses import validation
+from regress_gui.export import charts, overlays
+from regress_gui.export.subject import Subject
+from regress_gui.model.analyses import resampling, validation
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.result import Result
-from regress_gui.ui.plot.navigation import Gesture
+from regress_gui.ui.plot.gestures import Gesture
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool
 
@@ -111,5 +111,5 @@ class Overfitting(Tool):
 
 
 def _bootstrap(subject: Subject, result: Result) -> Page:
-    overlay = charts.faint_curves(subject, list(validation.resamples(result, _CURVES_DRAWN)))
+    overlay = overlays.faint_curves(subject, list(resampling.resamples(result, _CURVES_DRAWN)))
     return Page(result.analysis("bootstrap"), overlay=overlay)

@@ -10,9 +10,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
 from regress_gui.data.rows import Floats
-from regress_gui.export import charts
+from regress_gui.export import charts, overlays
 from regress_gui.export.pretty import pretty
-from regress_gui.export.scenes import Subject
+from regress_gui.export.subject import Subject
 from regress_gui.model.analyses.descent import Descent
 from regress_gui.model.result import Result
 from regress_gui.ui.fields import Choice
@@ -77,7 +77,7 @@ class GradientDescent(Tool):
         return Page(
             scene=charts.contours(descent, path, pair) if pair else charts.progress(descent, path),
             notes=(descent.verdict(path, rate, batch),),
-            overlay=charts.trial(subject, result, descent.to_user @ path[-1], "descent"),
+            overlay=overlays.trial(subject, result, descent.to_user @ path[-1], "descent"),
             data=descent.diverged(path[-1]),
         )
 

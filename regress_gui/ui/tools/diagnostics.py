@@ -7,7 +7,7 @@ from functools import partial
 
 from regress_gui.document import edits
 from regress_gui.export import charts
-from regress_gui.export.scenes import SHADINGS, Subject
+from regress_gui.export.subject import SHADINGS, Subject
 from regress_gui.model.analyses.findings import Finding, find
 from regress_gui.model.result import Result
 from regress_gui.ui.fields import Choice

@@ -14,9 +14,10 @@ from regress_gui.document.recipe import Recipe
 from regress_gui.export import charts
 from regress_gui.model import typed
 from regress_gui.ui.fields import FormulaEdit
+from regress_gui.ui.layouts import STRETCH, boxed, column, row
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool, quietly
-from regress_gui.ui.widgets import STRETCH, Label, boxed, button, column, having, row
+from regress_gui.ui.widgets import Label, button, having
 
 _COUNTS = (
     *range(2, 30),

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QScrollArea
 
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.expression import number_text
+from regress_gui.export.pretty import pretty
 from regress_gui.model import typed
 from regress_gui.model.nonlinear.model import unrestricted
 from regress_gui.model.nonlinear.parameters import (
@@ -23,9 +24,10 @@ from regress_gui.model.nonlinear.parameters import (
 from regress_gui.model.typed_equation import MOST_PARAMETERS
 from regress_gui.ui.cells import brief
 from regress_gui.ui.fields import Choice, FormulaEdit
+from regress_gui.ui.layouts import STRETCH, boxed, clear, column
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
-from regress_gui.ui.widgets import STRETCH, Elided, Label, boxed, clear, column, having, pretty, tip
+from regress_gui.ui.widgets import Elided, Label, having, tip
 
 _SETTINGS = "Starts and bounds"
 _KINDS = {

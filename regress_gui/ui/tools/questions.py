@@ -7,11 +7,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from regress_gui.export import charts
+from regress_gui.export import overlays
 from regress_gui.export.pretty import pretty
-from regress_gui.export.scenes import Subject
+from regress_gui.export.subject import Subject
 from regress_gui.model import typed
-from regress_gui.model.analyses.derived import typed_quantities
+from regress_gui.model.analyses.derived import intervals, typed_quantities
 from regress_gui.model.analyses.estimates import input_names
 from regress_gui.model.result import Result
 from regress_gui.model.sandwich import KINDS
@@ -108,7 +108,7 @@ def _derived(_: Subject, result: Result) -> Page:
 
 
 def _coefficients(_: Subject, result: Result) -> Page:
-    return Page(charts.intervals(result))
+    return Page(intervals(result))
 
 
 class Predict(Tool):
@@ -164,11 +164,11 @@ def _predictions(subject: Subject, result: Result) -> Page:
         if len(names) > 1:
             advice = f"Type {', '.join(names)} above, with ; between sets, or paste rows of them."
         return Page(messages=(Message(advice),))
-    return Page(result.analysis("predictions"), overlay=charts.predicted(subject, result))
+    return Page(result.analysis("predictions"), overlay=overlays.predicted(subject, result))
 
 
 def _area(subject: Subject, result: Result) -> Page:
-    return Page(result.analysis("area"), overlay=charts.integrated(subject, result))
+    return Page(result.analysis("area"), overlay=overlays.integrated(subject, result))
 
 
 class ReadBack(Tool):
@@ -205,7 +205,7 @@ class ReadBack(Tool):
 
 def _unknowns(subject: Subject, result: Result) -> Page:
     sheet = result.analysis("read-back")
-    return Page(sheet, overlay=charts.marked(subject, sheet["x"], "read back"))
+    return Page(sheet, overlay=overlays.marked(subject, sheet["x"], "read back"))
 
 
 class Classes(Tool):

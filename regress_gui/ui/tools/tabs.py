@@ -56,9 +56,12 @@ class ToolTabs:
         self.close(self._tabs.tabText(self._tabs.currentIndex()))
 
     def _restore(self) -> None:
-        """A project brings its tools with it. Those already open stay."""
-        known = {entry.title for entry in TOOLS}
-        for title in self._session.view.tools:
-            if title in known:
+        """A project or an example brings its own tools. For a table, those that are open stay."""
+        session, wanted = self._session, self._session.view.tools
+        if wanted or not session.document.source.path:
+            for title in [title for title in self.open_tools if title not in wanted]:
+                self.close(title)
+        for title in wanted:
+            if any(entry.title == title for entry in TOOLS):
                 self.open(title)
-        self._session.look(tools=tuple(self.open_tools))
+        session.look(tools=tuple(self.open_tools))

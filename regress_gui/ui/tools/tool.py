@@ -22,31 +22,20 @@ from PySide6.QtWidgets import (
 
 from regress_gui.data.errors import InputError
 from regress_gui.export.scene import Scene
-from regress_gui.export.scenes import Subject
+from regress_gui.export.subject import Subject
 from regress_gui.model import typed
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.result import Result
 from regress_gui.ui.cells import Grid
 from regress_gui.ui.faults import surviving
 from regress_gui.ui.fields import Check, Choice, FormulaEdit
+from regress_gui.ui.layouts import STRETCH, Flow, boxed, clear, column, row
+from regress_gui.ui.notice import Notice
 from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.tools.sheets import cells_of, sheet_text
-from regress_gui.ui.widgets import (
-    STRETCH,
-    Elided,
-    Flow,
-    Label,
-    Notice,
-    boxed,
-    clear,
-    column,
-    having,
-    row,
-    small_button,
-    tip,
-)
+from regress_gui.ui.widgets import Elided, Label, having, small_button, tip
 
 _FRAME_SECONDS = 0.03
 
@@ -75,8 +64,8 @@ def analysis(name: str) -> Compute:
 
 @surviving
 class Tool(QWidget):
-    lasting: ClassVar[bool] = False
-    """Whether its overlay stays on the plot while another tab is in front."""
+    lasting: ClassVar[str] = ""
+    """The page, if any, whose overlay stays on the plot while another tab is in front."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -112,6 +101,10 @@ class Tool(QWidget):
         self.choice.chosen.connect(self.refresh)
         session.changed.connect(self.refresh)
         session.viewed.connect(self.display)
+
+    @property
+    def _lasts(self) -> bool:
+        return bool(self.lasting) and self.choice.value in (self.lasting, None)
 
     def pages(self) -> Mapping[str, Compute]:
         """By their titles. It is asked on each change, and may read the widgets."""
@@ -212,7 +205,7 @@ class Tool(QWidget):
     def refresh(self) -> None:
         """A page that is too slow for a drag waits, dimmed, until the drag ends."""
         session, state = self.session, self.session.state
-        if self._closed or not (self.isVisible() or self.lasting):
+        if self._closed or not (self.isVisible() or self._lasts):
             return
         pages, dragging = self.pages(), state.dragged is not None
         if not dragging:
@@ -296,7 +289,7 @@ class Tool(QWidget):
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not self.lasting and not event.spontaneous():
+        if not self._lasts and not event.spontaneous():
             self._stop()
 
     def _stop(self) -> None:

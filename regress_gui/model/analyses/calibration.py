@@ -1,0 +1,112 @@
+"""A calibration's figures of merit: the standards read back, and the limits of detection."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from regress_gui.data.errors import InputError
+from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import apply, column
+from regress_gui.model.analyses import estimates
+from regress_gui.model.analyses.reading_back import MOST_SAMPLES, extent, roots
+from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.result import Result
+from regress_gui.model.usage import Status
+
+
+def standards(result: Result) -> Sheet:
+    """Each standard read back, by the root nearest to it. Excluded ones are listed too."""
+    axes, table, status = result.problem.axes, result.table, result.problem.usage.status
+    rows = np.flatnonzero((status == Status.USED.value) | (status == Status.EXCLUDED.value))
+    if len(rows) > MOST_SAMPLES:
+        raise InputError(f"A calibration is read back for at most {MOST_SAMPLES:,} standards.")
+    rows = rows[
+        np.isfinite(Values(table, rows).of(apply("+", axes.x.expression, axes.y.expression)))
+    ]
+    values = Values(table, rows)
+    true, y = values.of(axes.x.expression), values.of(axes.y.expression)
+    which, x = roots(result, y)
+    order = np.argsort(-np.abs(x - true[which]))
+    found = np.full(len(rows), np.nan)
+    found[which[order]] = x[order]
+    if way := estimates.to_measured(result, axes.x):
+        true, found = values.of(column(way[0])), way[1](found)
+    with np.errstate(all="ignore"):
+        percent = np.where(true == 0, np.nan, 100 * (found - true) / np.abs(true))
+    tolerance, used = result.specification.tolerance, status[rows] == 0
+    within = np.abs(percent) <= tolerance
+    verdicts = [
+        ": ".join(filter(None, ("excluded", table.reasons.get(row))))
+        if not is_used
+        else "blank"
+        if not value
+        else "pass"
+        if ok
+        else "FAIL"
+        for row, is_used, value, ok in zip(rows.tolist(), used, true, within, strict=True)
+    ]
+    columns = {
+        "row": rows + 1,
+        "x": true,
+        "y": y,
+        "read back": found,
+        "error_percent": percent,
+        "verdict": verdicts,
+    }
+    passed, judged = verdicts.count("pass"), verdicts.count("pass") + verdicts.count("FAIL")
+    return Sheet(
+        "Standards", columns, (f"{passed} of {judged} standards are within ±{tolerance:g}%.",)
+    )
+
+
+def detection_limits(result: Result) -> Sheet:
+    """By the calibration-curve method, from the fit's error and slope at x = 0."""
+    specification, zero = result.specification, np.zeros(1)
+    if not 0 < specification.alpha < 0.5:
+        raise InputError("The risk alpha must be between 0 and 0.5.")
+    if result.problem.axes.x.column is None or result.problem.axes.y.column is None:
+        raise InputError(
+            "Detection limits need x and y as they were measured, not formulas of them."
+        )
+    lowest = np.array([extent(result)[0]])
+    blank, notes = float(estimates.scatter(result, result.on_x(zero))[0]), []
+    if not blank > 1e-3 * (
+        at_lowest := float(estimates.scatter(result, result.on_x(lowest))[0])
+    ) or (specification.weights and not estimates.weights_interpolated(result)):
+        blank = at_lowest
+        notes.append("The scatter of a blank is taken to be that of the lowest standard.")
+    variable = apply("x", result.problem.axes.x.expression)
+    slope = abs(float(result.curve.slope(variable).at(result.on_x(zero))[0]))
+    if not 0 < slope < np.inf:
+        raise InputError("Detection limits need a curve with a slope at x = 0.")
+
+    def spread(x: float) -> float:
+        values = result.on_x(np.array([x]))
+        noise = max(blank, float(estimates.scatter(result, values)[0])) if x else blank
+        return (
+            float(
+                np.hypot(
+                    noise / np.sqrt(max(specification.replicates, 1)),
+                    estimates.error_of(result, values)[0],
+                )
+            )
+            / slope
+        )
+
+    critical = result.quantile(1 - specification.alpha) * spread(0)
+    factor, limit, last = 3 * result.quantile(1 - specification.alpha / 2), 0.0, np.nan
+    for _ in range(200):
+        last, limit = limit, factor * spread(limit)
+        if not abs(limit - last) > 1e-12 * limit:
+            break
+    found = {
+        "critical_value": critical,
+        "detection_limit": 2 * critical,
+        "quantification_limit": limit if abs(limit - last) <= 1e-6 * limit < np.inf else np.nan,
+        "detection_limit_3_3_sigma": 3.3 * blank / slope,
+        "quantification_limit_10_sigma": 10 * blank / slope,
+    }
+    method = (
+        f"ISO 11843 / DIN 32645, calibration-curve method, α = β = {specification.alpha:g}, k = 3."
+    )
+    return Sheet.record("Detection limits", found, method, *notes)
