@@ -32,6 +32,10 @@ def runs(total: int, size: int = CHUNK) -> Iterator[slice]:
         yield slice(start, min(start + size, total))
 
 
+def in_runs(ids: Ids, size: int = CHUNK) -> Iterator[Ids]:
+    return (ids[run] for run in runs(len(ids), size))
+
+
 def flagged(flags: Flags, size: int = CHUNK) -> Iterator[Rows]:
     """The flagged rows, a chunk at a time."""
     for run in runs(len(flags), size):

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from regress_gui.data.clock import Clock
-from regress_gui.data.rows import Floats, Ids, Rows, runs
+from regress_gui.data.rows import Floats, Ids, Rows, in_runs, runs
 
 Pair: TypeAlias = tuple[Floats, Floats]
 _MARGIN = 0.06
@@ -107,9 +107,7 @@ class Points:
         )
 
     def only(self, rows: Ids, style: str = "") -> Points:
-        return replace(
-            self, style=style or self.style, chunks=lambda: (rows[run] for run in runs(len(rows)))
-        )
+        return replace(self, style=style or self.style, chunks=lambda: in_runs(rows))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import FIT, column
 from regress_gui.data.formula.names import sources
-from regress_gui.data.rows import Flags, Floats, Ids, Rows, flagged, row_set, without
+from regress_gui.data.rows import Floats, Ids, Rows, flagged, in_runs, row_set, without
 from regress_gui.data.table import Table
 from regress_gui.document.view import View
 from regress_gui.export.scene import Pair, Points, Scene
@@ -19,7 +19,7 @@ from regress_gui.model.analyses import estimates
 from regress_gui.model.axes import Axes, Axis
 from regress_gui.model.fitting import Attempt
 from regress_gui.model.result import Result
-from regress_gui.model.usage import Status
+from regress_gui.model.usage import Criteria, Status, Usage
 
 SHADINGS = {"leverage": "by leverage", "cooks_distance": "by Cook's distance"}
 
@@ -107,16 +107,22 @@ class Subject:
         table, problem = self.table, self.attempt.problem
 
         def chunks(style: str) -> Iterable[Rows]:
-            present = table.present()
-            used = problem.usage.used if problem else present.copy()
-            if not problem:
-                used[table.excluded] = False
-            if style in ("left out", "test"):
-                testing = problem.usage.status == Status.HELD_BACK.value if problem else ~present
-                return flagged(present & ~used & (testing == (style == "test")))
-            changed: Flags = np.zeros(table.size, bool)
-            changed[row_set(self.moved(), table.added)] = True
-            return flagged(used & (changed if style == "changed" else ~changed))
+            changed = row_set(self.moved(), table.added)
+            usage = problem.usage if problem else Usage.of(table, Criteria(()))
+            if style == "changed":
+                return in_runs(changed[usage.used[changed]])
+            if style != "point" and usage.n == table.row_count:
+                return ()
+            if style == "point" and not len(changed):
+                return usage.chunks()
+            if style == "point":
+                flags = usage.used.copy()
+                flags[changed] = False
+            elif style == "test":
+                flags = usage.status == Status.HELD_BACK.value
+            else:
+                flags = ~usage.used & (usage.status < Status.HELD_BACK.value)
+            return flagged(flags)
 
         labels = {"left out": "left out", "point": "data", "changed": "moved or added"}
         if problem and problem.specification.test:

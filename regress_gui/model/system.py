@@ -8,7 +8,7 @@ import numpy as np
 
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression
-from regress_gui.data.rows import Flags, Floats, Ids, Rows, flagged, runs
+from regress_gui.data.rows import Flags, Floats, Ids, Rows, flagged, in_runs
 from regress_gui.data.table import Table
 from regress_gui.model.conditioning import Conditioning
 from regress_gui.model.factor import chunk_rows, fold
@@ -103,7 +103,7 @@ class System:
         return self.folded(list(flagged(used, chunk_rows(self.width))))
 
     def factor_of(self, rows: Ids) -> Floats:
-        return self.folded([rows[run] for run in runs(len(rows), chunk_rows(self.width))])
+        return self.folded(list(in_runs(rows, chunk_rows(self.width))))
 
     def folded(self, chunks: list[Rows]) -> Floats:
         factor = fold(

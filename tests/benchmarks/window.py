@@ -3,11 +3,13 @@
 Run on a screen, or a virtual one: xvfb-run -s "-screen 0 1280x720x24" uv run -m tests.benchmarks.window
 """
 
+import compileall
 import gc
 import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +66,8 @@ def python(*arguments):
 
 
 def open_window():
+    import_module("scipy.linalg")
+    threadpool_limits(1)  # As in the program.
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
     window = MainWindow()
     window.files.autosave.close()
@@ -104,6 +108,8 @@ def drags(user, cases, sizes=(100, 1_000, 10_000, 100_000, 1_000_000)):
         cells = []
         for rows in sizes:
             load(user, dict(zip("xy", noisy_curve(rows), strict=True)), **settings)
+            user.session.look(confidence="sigma" in settings, prediction="sigma" in settings)
+            user.settle()
             times = frames(user)
             cells.append(f"{ms(np.median(times))} ({np.percentile(times, 95) * 1e3:.0f})")
         row(label, *cells)
@@ -129,10 +135,8 @@ def memory():
 
 
 if __name__ == "__main__":
+    compileall.compile_dir("regress_gui", quiet=1)  # As an installed program is.
     application = QApplication()
-    import scipy.linalg  # noqa: F401
-
-    threadpool_limits(1)  # As in the program.
     gc.disable()
     user = open_window()
     drags(
@@ -140,6 +144,7 @@ if __name__ == "__main__":
         {
             "line": {},
             "degree 9": {"basis": "poly(x, 9)"},
+            "cubic with error bars and both bands": {"basis": "poly(x, 3)", "sigma": "1"},
             "spline and 3 harmonics": {"basis": "spline(x, 8), fourier(x, 3, period=0.3)"},
         },
     )

@@ -15,18 +15,21 @@ class Driver:
     def __init__(self, window):
         self.window, self.session, self.plot = window, window.session, window.plots.plot
         self.table = window.data.view
+        self.patience = None
 
     @property
     def result(self):
         return self.session.state.result
 
     def settle(self):
-        deadline = time.monotonic() + 60
+        """Until background work is done or, with `self.patience`, for so many seconds at most."""
+        patience = self.patience
+        deadline = time.monotonic() + (patience or 120)
         while True:
             for _ in range(3):
                 QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            if not self.session.jobs.running:
+            if not self.session.jobs.running or (patience and time.monotonic() > deadline):
                 return
             assert time.monotonic() < deadline, "background work never finished"
             time.sleep(0.003)

@@ -53,6 +53,7 @@ KEYS = ["Up", "Left", "Shift+Down", "Del", "E", "Esc", "Ctrl+Z", "Ctrl+Y", "Ctrl
 class Monkey:
     def __init__(self, user, seed):
         self.user, self.chance = user, random.Random(seed)
+        user.patience = 0.1  # A user does not wait for slow work, but goes on.
         menus = user.window.menus
         self._elsewhere = {
             *menus.examples.findChildren(QAction),
@@ -168,6 +169,7 @@ class Monkey:
         self.user.window.repaint()
 
     def undo_all(self):
+        self.user.patience = None
         while self.user.session.history.undo_label:
             self.user.session.history.step(-1)
         self.user.session.step(0)

@@ -29,14 +29,14 @@ def error_of(result: Result, values: Values, curve: Curve | None = None) -> Floa
         return row_norms((curve or result.curve).jacobian(values) @ result.factor)
 
 
+@np.errstate(all="ignore")
 def confidence(result: Result, values: Values) -> tuple[Floats, Floats]:
     """For a probability it is found in log odds, so that it stays between 0 and 1."""
     curve = result.curve.log_odds if isinstance(result.curve, Probability) else result.curve
     middle, half = curve.at(values), result.coverage * error_of(result, values, curve)
     if curve is result.curve:
         return middle - half, middle + half
-    with np.errstate(all="ignore"):
-        return 1 / (1 + np.exp(half - middle)), 1 / (1 + np.exp(-half - middle))
+    return 1 / (1 + np.exp(half - middle)), 1 / (1 + np.exp(-half - middle))
 
 
 def weights_interpolated(result: Result) -> bool:
@@ -75,6 +75,7 @@ def scatter(result: Result, values: Values) -> Floats:
         return scale * np.interp(values.of(x), places, np.sqrt(variances))
 
 
+@np.errstate(all="ignore")
 def prediction(result: Result, values: Values) -> tuple[Floats, Floats]:
     middle = result.curve.at(values)
     half = result.coverage * np.hypot(error_of(result, values), scatter(result, values))

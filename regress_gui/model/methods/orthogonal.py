@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from threading import Lock
 
 import numpy as np
 
+from regress_gui.data import cancel
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import apply
-from regress_gui.data.rows import Floats
+from regress_gui.data.rows import Floats, runs
 from regress_gui.model.factor import triangle
 from regress_gui.model.methods.method import rescored
 from regress_gui.model.result import Result
@@ -38,38 +40,49 @@ def with_errors_in_x(start: Result) -> Result:
     root_weights = start.root_weights(values)
     assert root_weights is not None
 
-    def at(shifts: Floats) -> Values:
-        return start.on_x(x + wide * shifts)
+    def each(shifts: Floats, compute: Callable[[Values], Floats]) -> Floats:
+        """Weighted, at the shifted x; in chunks, which is faster, and gives a place to stop."""
+        parts = []
+        for run in runs(len(x), start.chunk):
+            try:
+                cancel.progress(np.nan)
+            except cancel.Cancelled as stop:
+                raise odrpack.OdrStop from stop
+            parts.append(
+                compute(start.on_x(x[run] + wide[run] * shifts[run])).T * root_weights[run]
+            )
+        return np.concatenate(parts, axis=-1)
 
     def moved(beta: Floats) -> Result:
         return start.moved(scale @ (beta - 1))
 
     def slopes(shifts: Floats, beta: Floats) -> Floats:
-        return moved(beta).curve.slope(variable).at(at(shifts)) * wide * root_weights
+        return each(shifts, moved(beta).curve.slope(variable).at) * wide
 
-    def jacobian(shifts: Floats, beta: Floats) -> Floats:
-        return moved(beta).curve.jacobian(at(shifts)) * root_weights[:, None]
+    def misses(shifts: Floats, beta: Floats) -> Floats:
+        return each(shifts, moved(beta).curve.at) - y * root_weights
 
     zeros, beta = np.zeros(len(x)), np.ones(scale.shape[1])
     with _ODRPACK:
         found = odrpack.odr_fit(
-            lambda shifts, beta: (moved(beta).curve.at(at(shifts)) - y) * root_weights,
+            misses,
             zeros,
             zeros,
             beta,
             weight_x=1.0 if problem.counts is None else np.maximum(problem.counts[rows], 1e-9),
             weight_y=1.0 if problem.counts is None else problem.counts[rows],
-            jac_beta=lambda shifts, beta: np.ascontiguousarray((jacobian(shifts, beta) @ scale).T),
+            jac_beta=lambda shifts, beta: scale.T @ each(shifts, moved(beta).curve.jacobian),
             jac_x=slopes,
             maxit=500,
-            sstol=1e-15,
-            partol=1e-13,
+            sstol=1e-14,
+            partol=1e-11,
             ndigit=14,
         )
+    cancel.progress(np.nan)
     widening = np.hypot(1, slopes(found.delta, found.beta))
     effective = np.full(table.size, np.nan)
     effective[rows] = root_weights / widening
-    factor = triangle(np.asfortranarray(jacobian(found.delta, found.beta) / widening[:, None]))
+    factor = triangle((each(found.delta, moved(found.beta).curve.jacobian) / widening).T)
     result = rescored(
         replace(moved(found.beta), unit_factor=np.linalg.inv(factor), working=Working(effective))
     )

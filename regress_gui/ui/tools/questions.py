@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from regress_gui.data.errors import listed
 from regress_gui.export import overlays
 from regress_gui.export.pretty import pretty
 from regress_gui.export.subject import Subject
@@ -96,6 +97,8 @@ class Uncertainty(Tool):
 
 
 def _naming(result: Result) -> str:
+    if result.specification.equation:
+        return f"Formulas may use {listed(result.terms, 12)}."
     named = [
         f"b{index} is {'the constant' if term == '1' else 'for ' + pretty(term)}"
         for index, term in enumerate(result.terms[:12])
