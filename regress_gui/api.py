@@ -14,11 +14,10 @@ from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.readers import ReadOptions
 from regress_gui.data.table import Table, without_unit
 from regress_gui.document.document import Document
-from regress_gui.document.opening import open_with, specified, split_options
+from regress_gui.document.opening import fitted, open_with, specified, split_options
 from regress_gui.export.formats import FORMATS, format_name
 from regress_gui.export.record import Record
 from regress_gui.model.analyses.sheet import Sheet
-from regress_gui.model.fitting import fit_table
 from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
 
@@ -54,7 +53,7 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
         fits = specified(Document.of(Table((), 0)), settings)
         tests = [_mentioned(one.specification) for one in fits.fits]
         document = fits.with_table(table_from(data, lambda name: any(t(name) for t in tests)))
-    result = fit_table(document.table, document.specification)
+    result = fitted(document, options)
     _ORIGINS[result] = document, tuple(path.absolute() for path in paths)
     return result
 

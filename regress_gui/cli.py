@@ -152,10 +152,9 @@ def _fit_one(
     name: str,
     output: Path | None,
 ) -> int:
-    from regress_gui.document.opening import open_with
+    from regress_gui.document.opening import fitted, open_with
     from regress_gui.export.formats import FORMATS
     from regress_gui.export.record import Record
-    from regress_gui.model.fitting import fit_table
 
     protected = [path]
     if like:
@@ -166,7 +165,7 @@ def _fit_one(
         protected += [like, *template.source.paths]
     else:
         document = open_with(path, options)
-        record = Record(fit_table(document.table, document.specification), document)
+        record = Record(fitted(document, options), document)
     _deliver(FORMATS[name], record.styled(looks), output, protected)
     return 0
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
 
-from regress_gui.data.clock import DAY
+from regress_gui.data.clock import DAY, parse_time
 from regress_gui.data.column import Column
 from regress_gui.data.errors import InputError, listed
 from regress_gui.data.table import Table
@@ -30,6 +32,8 @@ def _keys(data: Any) -> list[Any]:
 def table_from(data: Any, wanted: Callable[[str], bool] = lambda name: True) -> Table:
     """Wanted columns are copied, out of reach of the caller's changes. Others are left empty."""
     keys = _keys(data)
+    if repeated := [key for key, count in Counter(keys).items() if count > 1]:
+        raise InputError(f"More than one column is called {repeated[0]}.")
     read = {key: _column(str(key), data[key]) for key in keys if wanted(str(key))}
     if len({len(column.loaded) for column in read.values()}) > 1:
         lengths = [f"{column.name} has {len(column.loaded):,}" for column in read.values()]
@@ -74,10 +78,20 @@ def _from_objects(name: str, items: list[Any]) -> Column:
         try:
             values[row] = float(item)
         except (TypeError, ValueError, OverflowError):
-            texts[row] = item.strip() or None if isinstance(item, str) else None
+            texts[row] = None if item is None else str(item).strip() or None
+            texts[row] = None if texts[row] in ("<NA>", "NaT") else texts[row]
     worded = len(texts) - texts.count(None)
     if not worded:
         return Column(name, values)
+    if (
+        all(
+            re.match(r"\d{4}-\d\d-\d\d", text) and parse_time(text, 0) is not None
+            for text in texts
+            if text
+        )
+        and np.isnan(values).all()
+    ):
+        return _from_objects(name, [text and datetime.fromisoformat(text) for text in texts])
     import polars as pl
 
     if worded < np.count_nonzero(~np.isnan(values)):

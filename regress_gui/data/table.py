@@ -61,7 +61,8 @@ class Table:
         return found
 
     def find(self, word: str) -> str:
-        """The column that `word` names, with or without its unit; empty if there is not just one."""
+        """The column that `word` names, with or without its unit; empty if there is not just
+        one."""
         if word in self:
             return word
         names = self._other_names.get(word, ())

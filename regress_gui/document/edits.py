@@ -45,7 +45,7 @@ def choose_method(name: str) -> Edit:
         if name == "logistic":
             changes["sigma"] = ""
             changes["y"] = two_valued(document.table, before.x, before.y) or before.y
-        return document.with_specification(replace(before, method=name, **changes))
+        return document.with_specification(replace(before, method=name, **changes)).pinned()
 
     return Edit(f"Choose {METHODS[name].title}", apply)
 
@@ -125,7 +125,8 @@ def _numbers(texts: Sequence[str], unit: str) -> Floats:
     except AmbiguityError as error:
         text = next((text for text in plain if "," in text), plain[0])
         raise InputError(
-            f"“{text}” can be read in two ways. Write {text.replace(',', '')} or {text.replace(',', '.')}."
+            f"“{text}” can be read in two ways. "
+            f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
         ) from error
 
 

@@ -14,6 +14,8 @@ from regress_gui.data.readers.options import GUESS
 from regress_gui.document.document import Document, Fit, Source
 from regress_gui.document.fingerprint import Fingerprint
 from regress_gui.document.view import View
+from regress_gui.model.fitting import fit_table
+from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
 
 EXAMPLE_PREFIX = "example:"
@@ -119,8 +121,14 @@ def open_with(path: Path, options: Mapping[str, Any]) -> Document:
 
 def specified(document: Document, settings: Mapping[str, Any]) -> Document:
     """`against` adds a fit for each of some other bases."""
+    if settings.get("basis") and settings.get("equation"):
+        raise InputError("Give either a basis or an equation, not both.")
+    if "basis" in settings:  # It takes the place of a project's equation.
+        settings = {"equation": "", **settings}
     others = settings.get("against", ())
     own = document.specification.updated({k: v for k, v in settings.items() if k != "against"})
+    if "lag" in settings and own.errors.lower() != "newey-west":
+        raise InputError("A lag applies only to newey-west errors.")
     rivals = [
         Fit(basis, replace(own, basis=basis, omit=(), equation=""))
         for basis in ([others] if isinstance(others, str) else others)
@@ -131,6 +139,19 @@ def specified(document: Document, settings: Mapping[str, Any]) -> Document:
     )
     view = replace(document.view, tools=tuple(dict.fromkeys([*document.view.tools, *tools])))
     return replace(document, fits=(*document.fits, *rivals), view=view)
+
+
+def fitted(document: Document, options: Mapping[str, Any]) -> Result:
+    """The window keeps the ticks of terms that a slider has taken away for now. From a script,
+    a term that is not there is a mistake."""
+    result = fit_table(document.table, document.specification)
+    labels = [term.label for term in result.problem.basis.listed]
+    for label in document.specification.omit if options.get("omit") else ():
+        if label not in labels:
+            raise InputError(
+                f"There is no term {label} to omit. The terms are {listed(labels, 12)}."
+            )
+    return result
 
 
 def open_text(text: str, options: ReadOptions = GUESS) -> Document:

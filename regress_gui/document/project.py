@@ -93,9 +93,18 @@ def _describe(document: Document) -> _Description:
         for c in table.columns
     )
     return _Description(
-        "regress", VERSION, __version__, table.size, table.clock, headings,
-        document.source.with_checksum(), document.fits, document.current, document.view, document.recipe,
-    )  # fmt: skip
+        "regress",
+        VERSION,
+        __version__,
+        table.size,
+        table.clock,
+        headings,
+        document.source.with_checksum(),
+        document.fits,
+        document.current,
+        document.view,
+        document.recipe,
+    )
 
 
 def _data(table: Table) -> pl.DataFrame:

@@ -12,14 +12,13 @@ from typing import Any
 
 from regress_gui.data.errors import InputError
 from regress_gui.document.document import Document
-from regress_gui.document.opening import open_with
+from regress_gui.document.opening import fitted, open_with
 from regress_gui.document.template import open_like
 from regress_gui.export.coefficients import aligned, delimited, plain, summary
 from regress_gui.export.record import Record, coefficients
 from regress_gui.model.analyses.glossary import headline
 from regress_gui.model.analyses.reading_back import unknown_rows
 from regress_gui.model.analyses.sheet import Sheet
-from regress_gui.model.fitting import fit_table
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,8 @@ class Outcome:
     numbers: Mapping[str, Any] = field(default_factory=dict)
     notes: str = ""
     summary: Mapping[str, Any] = field(default_factory=dict)
+    caution: str = ""
+    """Why the numbers need a look, if they do."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,11 @@ class Batch:
 def record_of(path: Path, template: Document | None, options: Mapping[str, Any]) -> Record:
     """The fit of one file, which reads back the file's own unknowns if it has any."""
     document = open_like(path, template, options) if template else open_with(path, options)
-    record = Record(result := fit_table(document.table, document.specification), document)
+    record = Record(result := fitted(document, options), document)
     if options.get("read_back") or result.predictors or not len(unknown_rows(result)):
         return record
     # Values typed into the template were the samples of its own day.
-    return record.asking("read-back", read_back="")
+    return record.asking("read-back", "standards", read_back="")
 
 
 def outcomes(
@@ -95,8 +96,14 @@ def _outcome(name: str, record: Record) -> Outcome:
     back = sheets.get("read-back")
     samples = [dict(zip(back, row, strict=True)) for row in back.rows()] if back else []
     verdict = sheets["standards"].notes if "standards" in sheets else ()
-    notes = " ".join([*record.notes, *verdict])
-    return Outcome(name, "", samples, numbers, notes, plain(summary(record)))
+    failed = "standards" in sheets and "FAIL" in sheets["standards"]["verdict"]
+    for sample in samples if failed else ():
+        sample["note"] = ", ".join(filter(None, (sample["note"], "a standard failed")))
+    notes, caution = (
+        " ".join([*record.notes, *verdict]),
+        " ".join([*verdict * failed, *result.doubts]),
+    )
+    return Outcome(name, "", samples, numbers, notes, plain(summary(record)), caution)
 
 
 def as_text(batch: Batch) -> str:

@@ -163,7 +163,7 @@ def singular_values(sheet: Sheet, kept: int | None) -> Scene:
 
 
 def progress(descent: Descent, path: Floats) -> Scene:
-    q, least = descent.q(path), float(descent.q(descent.best))
+    q, least = descent.q(path), descent.least
     steps = np.arange(len(q), dtype=float)
     lines = Line.of("link", (0, max(20, len(q))), (least, least)), Line.of("trial", steps, q)
     return Scene("step", "Q", (Points.of("dots 0", steps[-1:], q[-1:]),), lines, log_y=least > 0)

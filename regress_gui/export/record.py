@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from regress_gui.data.errors import counted
+from regress_gui.data.errors import InputError, counted
 from regress_gui.document.document import Document, Source
 from regress_gui.export.looks import CodeLook, restyled
 from regress_gui.model.analyses.catalogue import asked_for
@@ -43,18 +43,20 @@ class Record:
     result: Result
     document: Document
     code: CodeLook = field(default_factory=CodeLook)
+    forgiving: bool = False
+    """Whether a question that has no answer is noted, where a script would get an error."""
 
     def styled(self, options: Mapping[str, Any]) -> Record:
         """With options for code and figures from the command line or from Python."""
         code, view = restyled(self.code, self.document.view, options)
-        return Record(self.result, replace(self.document, view=view), code)
+        return replace(self, document=replace(self.document, view=view), code=code)
 
     def asking(self, *analyses: str, **questions: Any) -> Record:
         """The same fit with further tables, and with other options of those that only ask."""
         before = self.result.specification
         asked = replace(before, show=(*before.show, *analyses), **questions)
         result = replace(self.result, problem=self.result.problem.respecified(asked))
-        return Record(result, self.document.with_specification(asked), self.code)
+        return replace(self, result=result, document=self.document.with_specification(asked))
 
     @property
     def source(self) -> Source:
@@ -108,12 +110,20 @@ class Record:
     @cached_property
     def sheets(self) -> dict[str, Sheet]:
         """The further tables that were asked for."""
-        sheets = {name: self.result.analysis(name) for name in asked_for(self.result)}
+        sheets = {name: self._answer(name) for name in asked_for(self.result)}
         if len(self.document.fits) > 1:
             from regress_gui.model.analyses.comparison import compare
 
             sheets["comparison"] = compare(self.document.results(self.result))
         return sheets
+
+    def _answer(self, name: str) -> Sheet:
+        try:
+            return self.result.analysis(name)
+        except InputError as error:
+            if not self.forgiving:
+                raise
+            return Sheet.of(name.capitalize(), ["not available"], [(str(error),)])
 
     @property
     def warning(self) -> str:

@@ -30,7 +30,7 @@ def fit_scene(subject: Subject) -> Scene:
     if result and view.squares and not subject.against_fitted:
         areas.append(squares(subject, result.along_x, "square"))
     return replace(
-        subject.blank(subject.axes.y.label),
+        subject.blank(subject.title(subject.axes.y)),
         points=(ghosts, *points),
         lines=(links, *_truth(subject), *_curves(subject)),
         areas=tuple(areas),

@@ -14,6 +14,7 @@ from regress_gui.data.formula.names import sources
 from regress_gui.data.rows import Floats, Ids, Rows, flagged, in_runs, row_set, without
 from regress_gui.data.table import Table
 from regress_gui.document.view import View
+from regress_gui.export.pretty import pretty
 from regress_gui.export.scene import Pair, Points, Scene
 from regress_gui.model.analyses import estimates
 from regress_gui.model.axes import Axes, Axis
@@ -159,12 +160,18 @@ class Subject:
         most = float(values(result.problem.usage.sample).max()) or 1.0
         return lambda rows: values(rows) / most, most
 
+    @staticmethod
+    def title(axis: Axis) -> str:
+        return axis.label if axis.column else pretty(axis.label).replace("`", "")
+
     def blank(self, y_label: str) -> Scene:
         """The x axis that the fit and its residuals share."""
         if self.against_fitted:
-            return Scene(f"fitted {self.axes.y.label}", y_label, log_x=self.view.log_x)
+            return Scene(f"fitted {self.title(self.axes.y)}", y_label, log_x=self.view.log_x)
         clock = self.table.clock if self.axes.x.is_time else None
-        return Scene(self.axes.x.label, y_label, log_x=self.view.log_x and not clock, clock=clock)
+        return Scene(
+            self.title(self.axes.x), y_label, log_x=self.view.log_x and not clock, clock=clock
+        )
 
     def extent(self) -> tuple[float, float]:
         """The range of x over the rows used."""

@@ -20,15 +20,23 @@ def advice(result: Result) -> list[str]:
     elif result.scaled_errors is not None and result.unit_factor is not None:
         lines.append(_which_errors(result))
     if axes.y.column is None and (measured := axes.measured(axes.y)):
+        worst = result.specification.method == "minimax"
         carried = f"; σ is carried over from {measured}" if weighting.sigma else ""
-        lines.append(f"Q is made least in {axes.y.name}, not in {measured} itself{carried}.")
+        if worst and not weighting.root:
+            carried = f". For the least worst error in {measured}, give it a constant σ, such as 1"
+        lines.append(
+            f"{'The worst error' if worst else 'Q'} is made least in {axes.y.name}, "
+            f"not in {measured} itself{carried}."
+        )
     if blanks := result.left_out.get(Status.WITH_NO_WEIGHT.words):
         lines.append(
-            f"Left out {counted(blanks, 'row')} whose weight is zero or infinite, as 1/x is at a blank."
+            f"Left out {counted(blanks, 'row')} whose weight is zero or infinite, "
+            "as 1/x is at a blank."
         )
     if result.equation.recast:
         lines.append(
-            "The equation is the same curve as β, written about an origin so that it survives rounding."
+            "The equation is the same curve as β, written about an "
+            "origin so that it survives rounding."
         )
     return lines
 
@@ -40,5 +48,8 @@ def _which_errors(result: Result) -> str:
             "and quote the scaled errors."
         )
     if result.chi_squared_p > 0.95:
-        return "The scatter is well below σ, which may be overstated. Quote the errors from σ if you trust it."
+        return (
+            "The scatter is well below σ, which may be overstated. "
+            "Quote the errors from σ if you trust it."
+        )
     return "The scatter agrees with σ. Quote the errors from σ."

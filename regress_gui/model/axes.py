@@ -44,12 +44,21 @@ class Axes:
     @classmethod
     def of(cls, table: Table, specification: Specification) -> Axes:
         x, y = specification.x.strip(), specification.y.strip()
+        if x.isdecimal() and y.isdecimal() and not (x in table and y in table):
+            x, y = _at_position(table, x), _at_position(table, y)
         # In "ln(y)", y is the column of that name or else the one that would have been chosen.
         plain_x, plain_y = _plain(table, x), _plain(table, y)
         if not (plain_x and plain_y):
             if specification.method == "logistic" and not y:
                 plain_y = two_valued(table, plain_x)
             plain_x, plain_y = guess(table, plain_x, plain_y)
+        if not (
+            x
+            or specification.equation
+            or any(token.word == "x" for token in tokens(specification.basis))
+        ) and not (plain_x and plain_y):
+            # A lone column, for a model such as a constant, which needs no x.
+            x, plain_x, plain_y = "row", "", plain_y or plain_x
         if not (x or plain_x) or not (y or plain_y):
             raise InputError(_too_few_columns(table))
         names = _axis_names(table, plain_x, plain_y)
@@ -157,6 +166,8 @@ def _too_few_columns(table: Table) -> str:
         return (
             f"Only the column {numeric[0]} holds numbers, and a fit needs two. "
             "To fit it against the row's number, choose row as x."
+            + " For the odds of two classes, choose the logistic method."
+            * bool(two_valued(table, numeric[0]))
         )
     return f"A fit needs two columns of numbers. The columns are {listed(table.names) or 'none'}."
 
@@ -165,13 +176,14 @@ def _plain(table: Table, text: str) -> str:
     """The column that `text` names or numbers, if it does."""
     if name := table.find(" ".join(text.split())):
         return name
-    if text.isascii() and text.isdigit() and len(text) < 10:
-        if not 1 <= int(text) <= len(table.columns):
-            raise InputError(
-                f"There is no column {text}: the table has {counted(len(table.columns), 'column')}."
-            )
-        return table.names[int(text) - 1]
-    return ""
+    return _at_position(table, text) if text.isdecimal() else ""
+
+
+def _at_position(table: Table, digits: str) -> str:
+    if len(digits) > 9 or not 1 <= int(digits) <= len(table.columns):
+        columns = counted(len(table.columns), "column")
+        raise InputError(f"There is no column {digits:.20}: the table has {columns}.")
+    return table.names[int(digits) - 1]
 
 
 def _axis(names: Names, text: str, letter: str) -> Axis:
@@ -230,7 +242,8 @@ def _class_axis(names: Names, text: str, weighted: bool) -> Axis:
         return Axis(test, name, f"{name} is {shown}", name, classes=tuple(classes))
     if name and table[name].kind == "text":
         raise InputError(
-            f"A logistic fit needs a y with two values, and {name} has {'more' if len(classes) > 2 else 'fewer'}."
+            "A logistic fit needs a y with two values, "
+            f"and {name} has {'more' if len(classes) > 2 else 'fewer'}."
         )
     axis = _axis(names, text, "y")
     values = Values(table, slice(0, table.size)).of(axis.expression)
@@ -239,6 +252,7 @@ def _class_axis(names: Names, text: str, weighted: bool) -> Axis:
     if not (((values >= 0) & (values <= 1)) if weighted else np.isin(values, (0, 1))).all():
         raise InputError(
             f"A logistic fit needs a y with two values, and {axis.name} has more. "
-            f"Choose another column, or a test such as {write(axis.expression)} > {np.median(values):g}."
+            f"Choose another column, or a test such as {write(axis.expression)} "
+            f"> {np.median(values):g}."
         )
     return axis

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
+
 from regress_gui.data import limits
 from regress_gui.data.errors import FormulaError, listed
+from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import ONE, Expression, write
 from regress_gui.data.formula.names import Names
 from regress_gui.data.formula.syntax import Node, tokens
+from regress_gui.data.rows import Flags
 from regress_gui.data.table import unique_names
 from regress_gui.model.basis_text import Item, items
 from regress_gui.model.families.family import Function, Functions, Request
@@ -153,6 +157,7 @@ def _arrange(
             if -1 in same or any(checked[other.item].item.family for other in involved):
                 repeated.append(term)
             else:
+                kept[order[term]] = polynomial  # A penalty can share a coefficient out among them.
                 dependent = dependent or [other.label for other in involved]
     notes = [group.note for group in groups if group.note]
     if repeated:
@@ -167,6 +172,17 @@ def _arrange(
         tuple(notes),
         tuple(dependent),
     )
+
+
+def unseen(basis: Basis, items: Sequence[CheckedItem], values: Values) -> Flags | None:
+    """The rows with a value of some `levels` column that has no offset, if there are such
+    columns."""
+    flags = None
+    for index, checked in enumerate(items):
+        if checked.item.family and checked.item.family.takes_text:
+            own = sum(values.of(term.expression) for term in basis.listed if term.item == index)
+            flags = np.equal(own, 0) | (False if flags is None else flags)
+    return flags
 
 
 def _terms(checked: tuple[CheckedItem, ...], groups: tuple[Functions, ...]) -> tuple[Term, ...]:

@@ -34,6 +34,12 @@ def source(text: str, node: Node) -> str:
     return text[node.start : node.end]
 
 
+def recounted(basis: str, item: Item, count: int) -> str:
+    """With another degree, or other count, for one of its families."""
+    assert item.count
+    return f"{basis[: item.count.start]}{count}{basis[item.count.end :]}"
+
+
 def call(
     family: Family, variables: str, count: int | None, options: Iterable[tuple[str, str]] = ()
 ) -> str:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from regress_gui.data.errors import InputError, listed
+from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.table import Table
 from regress_gui.model import solver
 from regress_gui.model.axes import Axes
@@ -92,6 +95,11 @@ def solve(problem: Problem, near: Result | None = None, refine: bool = True) -> 
     if problem.shaped and "equation" not in method.settings:
         takers = [name for name, other in METHODS.items() if "equation" in other.settings]
         raise InputError(f"Functions with a free shape apply only to {listed(takers)}.")
+    if (
+        problem.specification.method != "least-squares"
+        or problem.specification.errors != "standard"
+    ):
+        _require_squarable(problem)
     with one_blas_thread():
         result = with_errors(method.solve(problem, step_for(problem, refine), near))
     if problem.shaped:
@@ -99,6 +107,18 @@ def solve(problem: Problem, near: Result | None = None, refine: bool = True) -> 
 
         return concluded(result)
     return result
+
+
+def _require_squarable(problem: Problem) -> None:
+    """Plain least squares works on norms. The other methods square the residuals."""
+    y = Values(problem.table, problem.usage.sample).of(problem.axes.y.expression)
+    size = float(np.abs(y[np.isfinite(y)]).max(initial=0))
+    if size and not 1e-130 < size < 1e150:
+        words = "large" if size > 1 else "small"
+        raise InputError(
+            f"The values of {problem.axes.y.name} are too {words} for this method. "
+            "Change their units."
+        )
 
 
 def fit_table(table: Table, specification: Specification) -> Result:

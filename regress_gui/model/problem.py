@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,9 +12,10 @@ import numpy as np
 from regress_gui.data import limits
 from regress_gui.data.errors import FormulaError, InputError
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import FIT, ONE, Expression, column
+from regress_gui.data.formula.expression import FIT, ONE, Expression, column, write
 from regress_gui.data.formula.linearity import parameters_in, split
 from regress_gui.data.formula.names import Names, sources
+from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.rows import Flags, Floats
 from regress_gui.data.table import Table
 from regress_gui.model import basis as bases
@@ -61,6 +62,7 @@ class Problem:
             raise InputError("The seed cannot be negative.")
         axes = axes or Axes.of(table, specification)
         names = axes.names(table)
+        _refuse_two_meanings(table, axes, specification)
         items, formula = _model(specification, names)
         group = _group(specification, names)
         with located("errors"):
@@ -186,6 +188,22 @@ def _group(specification: Specification, names: Names) -> Expression | None:
         return column(text) if text in names.table else names.formula(text)
 
 
+def _refuse_two_meanings(table: Table, axes: Axes, specification: Specification) -> None:
+    """With ln(y) as the y axis and a column called y, "y > 0" could test either."""
+    for letter, axis in (("x", axes.x), ("y", axes.y)):
+        if not axis.column and letter in axis.expression.columns():
+            for words, text in (
+                ("row filter", specification.where),
+                ("weights", specification.weights),
+            ):
+                if any((token.kind, token.word) == ("name", letter) for token in tokens(text)):
+                    spelled = write(axis.expression, letter)
+                    raise InputError(
+                        f"In the {words}, {letter} could be the column or {axis.name}. "
+                        f"Write `{letter}` for the column, or {spelled}."
+                    )
+
+
 def _criteria(
     names: Names,
     axes: Axes,
@@ -198,8 +216,10 @@ def _criteria(
             return names.formula(text) if text.strip() else None
 
     share = percentage(specification.test)
-    if share is not None and not share < 1:
-        raise InputError("The share of test rows must be below 100%.")
+    with suppress(ValueError):
+        share = float(specification.test)
+    if share is not None and not 0 <= share < 1:
+        raise InputError("The share of test rows must be from 0 to below 100%.")
     where = optional("row filter", specification.where)
     test = optional("test rows", specification.test) if share is None else None
     sources(names.table, *needed, *filter(None, (where, test)))

@@ -21,10 +21,12 @@ from regress_gui.data.formula.expression import column
 from regress_gui.data.formula.names import sources
 from regress_gui.data.rows import Floats, Rows, runs, without
 from regress_gui.data.table import Table
+from regress_gui.model.basis import unseen
 from regress_gui.model.curve import Curve
 from regress_gui.model.equation import Equation
 from regress_gui.model.factor import chunk_rows
 from regress_gui.model.problem import Problem
+from regress_gui.model.refinement import norm
 from regress_gui.model.specification import Specification
 from regress_gui.model.system import Working
 from regress_gui.model.usage import Status
@@ -138,7 +140,7 @@ class Result:
     @property
     def chi_squared_p(self) -> float:
         """The chance of a χ² at least this large, if the model and the errors are right."""
-        if not (self.sigma_known and self.dof > 0 and self.unit_factor is not None):
+        if not (self.sigma_known and self.dof > 0 and self.specification.method == "least-squares"):
             return math.nan
         from scipy.special import chdtrc
 
@@ -290,13 +292,19 @@ class Result:
         fitted = self.curve.at(values) if self.problem.weighting.follows_fit else None
         return self.problem.weighting.root_weights(values, fitted)
 
+    def at(self, values: Values) -> Floats:
+        """The curve; NaN for a group that was not fitted, which is not the reference group."""
+        strangers = unseen(self.problem.basis, self.problem.items, values)
+        fitted = self.curve.at(values)
+        return fitted if strangers is None else np.where(strangers, np.nan, fitted)
+
     def fitted_at(self, rows: Rows) -> Floats:
-        return self.curve.at(Values(self.table, rows))
+        return self.at(Values(self.table, rows))
 
     def residuals_at(self, rows: Rows) -> Floats:
         values = Values(self.table, rows)
         with np.errstate(all="ignore"):
-            residuals = values.of(self.problem.axes.y.expression) - self.curve.at(values)
+            residuals = values.of(self.problem.axes.y.expression) - self.at(values)
         residuals[np.isinf(residuals)] = np.nan
         return residuals
 
@@ -318,7 +326,8 @@ class Result:
         rows = np.flatnonzero(self.problem.usage.status == Status.HELD_BACK.value)
         root_weights = self.root_weights(Values(self.table, rows))
         errors = self.residuals_at(rows) * (1 if root_weights is None else root_weights)
-        return float(row_norms(errors[None])[0] / math.sqrt(len(rows))) if len(rows) else math.nan
+        errors = errors[~np.isnan(errors)]
+        return norm(errors) / math.sqrt(len(errors)) if len(errors) else math.nan
 
     def on_x(self, x: Floats) -> Values:
         """These values of the chosen x, for a model with no other predictors."""
@@ -335,12 +344,17 @@ class Result:
         for name in direct if by_x else self.inputs:
             if name not in given:
                 raise InputError(f"To predict, give values for the column {name}.")
+        for name in {*(direct if by_x else self.inputs)} | ({"x"} if by_x else set()):
+            if given[name].kind == "text" and (
+                name not in self.table or self.table[name].kind != "text"
+            ):
+                raise InputError(
+                    f"The values given for {name} are text, which the model cannot use."
+                )
         table = self.table.around(given.columns, given.size)
 
         def part(run: Rows) -> Floats:
-            return self.curve.at(
-                Values(table, run, Values(table, run).column("x") if by_x else None)
-            )
+            return self.at(Values(table, run, Values(table, run).column("x") if by_x else None))
 
         return self.each_row(part, table.size)
 

@@ -110,8 +110,6 @@ def from_factor(system: System, factor: Floats, table: Table, n: int) -> Result:
 
 
 def require_terms(problem: Problem) -> None:
-    if problem.basis.dependent:
-        raise dependence_error(problem.basis.dependent)
     if not problem.basis.terms:
         raise FitError("Every term is ticked off. Tick at least one.")
 
@@ -206,7 +204,10 @@ def _rank_error(reduced: Reduced) -> FitError:
             if len(distinct) == 1 and len(labels) > 1:
                 cause = f"All values of {name} are equal ({distinct[0]:g})."
             elif 1 < len(distinct) <= degree:
-                cause = f"{name} takes only {len(distinct)} different values, too few for degree {degree}."
+                cause = (
+                    f"{name} takes only {len(distinct)} different values, "
+                    f"too few for degree {degree}."
+                )
             else:
                 continue
             return FitError(f"{cause} {error}", terms=error.terms)

@@ -97,7 +97,14 @@ class Specification:
             try:
                 changes[name] = _converted(value, kinds[name], ";" if name in _LISTS else ",")
             except (KeyError, TypeError, ValueError) as error:
-                raise InputError(f"{name} cannot be {value!r:.60}.") from error
+                hint = (
+                    " Put an array in the data, and give its name."
+                    if name in self.formulas()
+                    else ""
+                )
+                raise InputError(
+                    f"{name} cannot be {' '.join(repr(value).split()):.40}.{hint}"
+                ) from error
         return replace(self, **changes)
 
     def settings(self) -> dict[str, Any]:
@@ -151,7 +158,7 @@ def _converted(value: Any, kind: str, joint: str = ",") -> Any:
         return ", ".join(filter(None, (_entry(name, item) for name, item in value.items())))
     if kind == "str" and isinstance(value, Iterable) and not isinstance(value, str):
         if len(items := list(value)) > 10_000 or (
-            joint == "," and items and isinstance(items[0], Real) and len(items) != 2
+            joint == "," and items and not isinstance(items[0], str) and len(items) != 2
         ):
             raise TypeError("an array, where a column's name or a formula is wanted")
         return f"{joint} ".join(map(str, items))

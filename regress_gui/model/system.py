@@ -10,6 +10,7 @@ from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression
 from regress_gui.data.rows import Flags, Floats, Ids, Rows, flagged, in_runs
 from regress_gui.data.table import Table
+from regress_gui.model.basis import dependence_error
 from regress_gui.model.conditioning import Conditioning
 from regress_gui.model.factor import chunk_rows, fold
 from regress_gui.model.problem import Problem
@@ -53,6 +54,8 @@ class System:
     ) -> System:
         """With nodes taken from a sample of the rows or from all; if `plain`, with the terms as
         the user wrote them."""
+        if problem.basis.dependent and not plain:
+            raise dependence_error(problem.basis.dependent)
         usage = problem.usage
         sample = Values(
             problem.table,

@@ -11,9 +11,12 @@ from regress_gui.data.clock import parse_time
 from regress_gui.data.column import Column
 from regress_gui.data.errors import InputError, counted, listed
 from regress_gui.data.formula.names import Names
-from regress_gui.data.formula.syntax import Node, parse, parse_list
+from regress_gui.data.formula.syntax import Node, parse, parse_list, quote, tokens
 from regress_gui.data.table import Table
 from regress_gui.model.basis_text import source
+
+SPOKEN = {"constant": "1", "intercept": "1", "slope": "x"}
+"""Words for some terms."""
 
 
 def number(text: str) -> float:
@@ -70,7 +73,23 @@ def _column(like: Column, cells: list[str]) -> Column:
 def coefficient_names(labels: Sequence[str]) -> dict[str, int]:
     """Each coefficient goes by its label, and by b0, b1, … or β0, β1, … in order."""
     numbered = {f"{letter}{index}": index for index in range(len(labels)) for letter in "bβ"}
-    return numbered | {label: index for index, label in enumerate(labels)}
+    spoken = {word: labels.index(label) for word, label in SPOKEN.items() if label in labels}
+    return numbered | spoken | {label: index for index, label in enumerate(labels)}
+
+
+def by_term(text: str, labels: Sequence[str]) -> str:
+    """With b0, b1, … replaced by their terms, which keep their meaning if the basis changes."""
+    words = {label: word for word, label in SPOKEN.items()}
+    for token in reversed(list(tokens(text))):
+        if (
+            token.kind == "name"
+            and re.fullmatch(r"[bβ]\d+", token.word)
+            and token.word not in labels
+            and int(token.word[1:]) < len(labels)
+        ):
+            label = labels[int(token.word[1:])]
+            text = text[: token.start] + words.get(label, quote(label)) + text[token.end :]
+    return text
 
 
 def assignments(text: str) -> list[tuple[str, Node]]:
@@ -96,5 +115,7 @@ def values_by_index(text: str, labels: Sequence[str]) -> dict[int, float]:
             raise InputError(
                 f"There is no coefficient {name}. They are {listed(labels)}, or b0, b1, … in order."
             )
+        if names[name.replace(" ", "")] in found:
+            raise InputError(f"{name} is given twice.")
         found[names[name.replace(" ", "")]] = Names(Table((), 0)).constant(node)
     return found

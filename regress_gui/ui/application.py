@@ -67,5 +67,6 @@ def report_fault(
     except OSError:
         where = ""
     window.session.warn(
-        f"Something went wrong in Regress ({kind.__name__}: {error!s:.200}). Your data is intact.{where}"
+        f"Something went wrong in Regress ({kind.__name__}: "
+        f"{error!s:.200}). Your data is intact.{where}"
     )

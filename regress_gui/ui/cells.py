@@ -156,6 +156,8 @@ class GridModel(CellModel):
         if role == Data.TextAlignmentRole:
             return _LEFT if self.rows and isinstance(self.rows[0][section].value, str) else RIGHT
         title, hint = self.headings[section]
+        if section and self.rows and isinstance(self.rows[0][section].value, str):
+            title = "  " + title  # Clear of the right-aligned heading before it.
         return (
             title if role == Data.DisplayRole else tip(hint) if role == Data.ToolTipRole else None
         )
@@ -206,14 +208,19 @@ class Grid(QTableView):
         self._spread()
 
     def _spread(self) -> None:
-        """Numbers get the room that they need. The first column gives way, and takes what is left."""
+        """Numbers get the room that they need. The first column gives way, and takes what is
+        left."""
         header, metrics, rows = self.horizontalHeader(), self.fontMetrics(), self.grid.rows[:40]
 
         def wanted(place: int, title: str) -> int:
+            worded = bool(place and rows and isinstance(rows[0][place].value, str))
             texts = (
                 f"{row[place].shown or row[place].text[:40]} {row[place].aside}" for row in rows
             )
-            return max(metrics.horizontalAdvance(text.strip()) + 9 for text in (title[:24], *texts))
+            return max(
+                metrics.horizontalAdvance(text.strip()) + 9 + 8 * worded
+                for text in (title[:24], *texts)
+            )
 
         widths = [wanted(place, title) for place, (title, _) in enumerate(self.grid.headings)]
         spare = self.viewport().width() - sum(widths)

@@ -37,7 +37,9 @@ class ErrorsField(QWidget):
         self.field = FormulaEdit(
             lambda text: self._check(self._typing, text), "such as 0.1 or 2%", self.problem
         )
-        self.across = FormulaEdit(partial(self._check, "sigma_x"), "none", self.problem)
+        self.across = FormulaEdit(
+            partial(self._check, "sigma_x"), "none, a value or a column", self.problem
+        )
         self.field.setAccessibleName("Errors of y, or weights")
         self.across.setAccessibleName("Errors of x")
         self.across.setToolTip(

@@ -105,6 +105,7 @@ class BatchDialog(ExportDialog):
         )
         self.batch = Batch((*self._found, *skipped), self._paths)
         failed = [outcome for outcome in self.batch.outcomes if outcome.problem]
+        troubled = failed + [outcome for outcome in self.batch.outcomes if outcome.caution]
         sheet, total = self.batch.sheet, len(self._paths)
         rows = [
             [
@@ -122,7 +123,7 @@ class BatchDialog(ExportDialog):
         cut = f" The first {_MOST_SHOWN:,} rows are shown." * (len(sheet["file"]) > _MOST_SHOWN)
         self.status.setText(f"Fitted {total - len(failed):,} of {counted(total, 'file')}.{cut}")
         self.problem.say(
-            "\n".join(f"{outcome.file}: {outcome.problem:.300}" for outcome in failed[:3])
+            "\n".join(f"{one.file}: {one.problem or one.caution:.300}" for one in troubled[:3])
         )
         self._show_progress(running=False)
 

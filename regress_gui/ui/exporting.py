@@ -63,7 +63,7 @@ class Exporter:
             why = "The fit is still being computed." if state.pending else state.attempt.error
             session.warn(f"There is no fit to export. {why}")
             return None
-        record = Record(state.result, replace(state.document, view=session.view), self.code)
+        record = Record(state.result, replace(state.document, view=session.view), self.code, True)
         calibrating = "Read Back" in session.view.tools and not state.result.predictors
         return record.asking("read-back", "standards") if calibrating else record
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence, QTextCharFormat
@@ -30,6 +31,8 @@ class FormulaEdit(QLineEdit):
         self.problem.hide()
         self._check = check
         self._shown = ""
+        self._before: str | None = None
+        """What was in force when this spell of typing began."""
         self._spell = object()
         self.sending = False
         self.textEdited.connect(self._edited)
@@ -65,9 +68,23 @@ class FormulaEdit(QLineEdit):
             super().keyPressEvent(event)
 
     def _finished(self) -> None:
+        """Text that is left with a mistake must not leave its first half in force."""
+        before, self._before = self._before, None
+        if before is not None and before != self._shown and not self.problem.isHidden():
+            with suppress(InputError):
+                self._check(before)
+                self._send(before)
         self._spell = object()
 
+    def _send(self, text: str) -> None:
+        self.sending = True
+        try:
+            self.accepted.emit(text, self._spell)
+        finally:
+            self.sending = False
+
     def _edited(self, text: str) -> None:
+        self._before = self._shown if self._before is None else self._before
         try:
             self._check(text)
         except InputError as error:
@@ -76,11 +93,7 @@ class FormulaEdit(QLineEdit):
             return
         self.problem.say("")
         self._underline(None)
-        self.sending = True
-        try:
-            self.accepted.emit(text, self._spell)
-        finally:
-            self.sending = False
+        self._send(text)
 
     def _underline(self, error: InputError | None) -> None:
         marks = []

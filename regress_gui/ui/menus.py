@@ -19,7 +19,7 @@ from regress_gui.ui.plot.editing import TOOLS
 from regress_gui.ui.table.dialogs import ReasonDialog, StackDialog
 from regress_gui.ui.toolbar import Toolbar
 from regress_gui.ui.tools import catalogue
-from regress_gui.ui.widgets import action, literal, pop_up
+from regress_gui.ui.widgets import action, literal, mark_keys, pop_up
 
 if TYPE_CHECKING:
     from regress_gui.ui.window import MainWindow
@@ -55,6 +55,8 @@ class Menus(QObject):
         self._view(bar.addMenu("&View"))
         action(menu := bar.addMenu("&Help"), "&Quick Guide", partial(show_help, window), "F1")
         action(menu, "&About Regress", partial(show_about, window))
+        for one in bar.findChildren(QMenu):
+            mark_keys(one)
         self.named |= {"examples": self.examples.menuAction(), "export": self.export.menuAction()}
         window.addToolBar(Toolbar(self.named))
         for signal in (self._session.changed, self._session.selected, self._session.viewed):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Callable
 from functools import partial
 
@@ -81,7 +82,7 @@ class ResultPanel(QWidget):
             )
         if state.dragged is None:
             notes = " ".join(result.notes[len(result.doubts) :]) if result else ""
-            self.notes.say(notes if len(notes) < 170 else notes[:160] + "…")
+            self.notes.say(textwrap.shorten(notes, 220, placeholder=" …"))
             self.notes.setToolTip(tip(notes))
 
     def _problem(self) -> Message | None:
@@ -102,6 +103,10 @@ class ResultPanel(QWidget):
         if "too few for degree" in str(error) or " need at least " in str(error):
             shortest = partial(session.apply, edits.choose_method("svd"))
             remedies.append(("Minimum-norm solution", shortest))
+        if "choose the logistic method" in str(error):
+            remedies.append(
+                ("Logistic fit", partial(session.apply, edits.choose_method("logistic")))
+            )
         if "classes are separated" in str(error):
             remedies.append(
                 ("Add a ridge penalty", partial(session.specify, "Add Penalty", penalty="1"))

@@ -25,6 +25,7 @@ from regress_gui.model.dragging import follower, needs_only_the_factor
 from regress_gui.model.fitting import Attempt, attempt
 from regress_gui.model.result import Result
 from regress_gui.model.specification import Specification
+from regress_gui.model.typed import by_term
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.preferences import settings
 
@@ -172,6 +173,10 @@ class Session(QObject):
         self.jobs.run("edit", edit.label, partial(edit.apply, start), finish)
 
     def specify(self, label: str, gesture: object = None, **changes: Any) -> None:
+        if (result := self.state.result) and changes.keys() & {"basis", "omit", "equation"}:
+            for name in ("derived", "hold"):
+                text = changes.get(name, getattr(self.document.specification, name))
+                changes[name] = by_term(text, result.terms)
         self.apply(edits.specify(label, **changes), gesture)
 
     def step(self, direction: int) -> None:

@@ -25,7 +25,7 @@ _TONES = {
 }
 _PALETTES = {  # Window, base, text, button, highlight.
     "Light": ("#f3f4f6", "#ffffff", "#1d2126", "#f3f4f6", "#0072b2"),
-    "Dark": ("#2a2d32", "#1c1f23", "#e8eaed", "#373b42", "#3d8fc7"),
+    "Dark": ("#363a41", "#191c20", "#e8eaed", "#454a52", "#3d8fc7"),
 }
 
 

@@ -160,6 +160,23 @@ def action(
     return made
 
 
+def mark_keys(menu: QMenu) -> None:
+    """Give each entry that has no key of its own the first of its letters that is still free."""
+    entries = [entry for entry in menu.actions() if entry.text()]
+    taken = {entry.text().partition("&")[2][:1].lower() for entry in entries}
+    for entry in entries:
+        text = entry.text()
+        places = sorted(range(len(text)), key=lambda k: not text[k].isupper())
+        free = [
+            k
+            for k in places
+            if text[k].isascii() and text[k].isalpha() and text[k].lower() not in taken
+        ]
+        if "&" not in text and free:
+            taken.add(text[free[0]].lower())
+            entry.setText(f"{text[: free[0]]}&{text[free[0] :]}")
+
+
 def pop_up(menu: QMenu, place: QPoint) -> None:
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.popup(place)

@@ -13,6 +13,7 @@ from regress_gui.ui.chooser.panel import ModelPanel
 from regress_gui.ui.exporting import Exporter
 from regress_gui.ui.faults import surviving
 from regress_gui.ui.files import Files
+from regress_gui.ui.focus import step_focus
 from regress_gui.ui.layouts import boxed, column, row
 from regress_gui.ui.menus import Menus
 from regress_gui.ui.method import MethodBar
@@ -99,6 +100,19 @@ class MainWindow(QMainWindow):
         name = self.files.project.name if self.files.project else self.session.document.source.name
         self.setWindowTitle(f"{name.replace('[*]', '')}[*] – Regress")
         self.setWindowModified(self.session.unsaved)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        panels = (
+            self.offer,
+            self.data,
+            self.plots,
+            self.model,
+            self.method,
+            self.results,
+            self.notice,
+        )
+        step_focus((*panels, self.status), self.focusWidget(), forward)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         carried = event.mimeData()

@@ -1,4 +1,5 @@
-"""How often 95% intervals hold the truth, in simulation. Run: uv run -m tests.benchmarks.coverage"""
+"""How often 95% intervals hold the truth, in simulation. Run: uv run -m
+tests.benchmarks.coverage"""
 
 import numpy as np
 from scipy.signal import lfilter

@@ -1,5 +1,7 @@
 """`fit()` beside the fastest peer. Run: uv run -m tests.benchmarks.fitting"""
 
+from functools import partial
+
 import numpy as np
 import scipy.linalg
 import statsmodels.api as sm
@@ -22,7 +24,7 @@ def case(rows, degree, peer):
 
 if __name__ == "__main__":
     for name, peer in {
-        "`polyvander` + `gelsy`": lambda design, y: scipy.linalg.lstsq(design, y, lapack_driver="gelsy"),
+        "`polyvander` + `gelsy`": partial(scipy.linalg.lstsq, lapack_driver="gelsy"),
         "statsmodels": lambda design, y: sm.OLS(y, design).fit().bse,
     }.items():
         heading("problem", "Regress", name, "speed-up")

@@ -1,4 +1,5 @@
-"""The other methods and the diagnostics beside their peers. Run: uv run -m tests.benchmarks.methods"""
+"""The other methods and the diagnostics beside their peers. Run: uv run -m
+tests.benchmarks.methods"""
 
 import warnings
 
@@ -78,13 +79,22 @@ def diagnostics():
         rows, ordered = OLSInfluence(peer), peer.resid[np.argsort(x)]
         inner = rows.resid_studentized_internal
         return [
-            rows.hat_matrix_diag, rows.cooks_distance, rows.ess_press, peer.aic, peer.bic, peer.f_pvalue,
+            rows.hat_matrix_diag,
+            rows.cooks_distance,
+            rows.ess_press,
+            peer.aic,
+            peer.bic,
+            peer.f_pvalue,
             # Its own studentized residuals refit the model once for each row.
             inner * np.sqrt((peer.df_resid - 1) / (peer.df_resid - inner**2)),
-            np.median(np.abs(peer.resid)), sm.stats.durbin_watson(ordered), sm.tsa.acf(ordered, nlags=40),
+            np.median(np.abs(peer.resid)),
+            sm.stats.durbin_watson(ordered),
+            sm.tsa.acf(ordered, nlags=40),
             [variance_inflation_factor(design, k) for k in (1, 2, 3)],
-            sm.stats.het_breuschpagan(peer.resid, design), sm.stats.linear_reset(peer), len(np.unique(x)),
-        ]  # fmt: skip
+            sm.stats.het_breuschpagan(peer.resid, design),
+            sm.stats.linear_reset(peer),
+            len(np.unique(x)),
+        ]
 
     compare("fit and full diagnostics, 1e6 rows, cubic: statsmodels", ours, theirs, rounds=3)
 

@@ -1,6 +1,6 @@
 """The window: frames of a drag, launch and memory.
 
-Run on a screen, or a virtual one: xvfb-run -s "-screen 0 1280x720x24" uv run -m tests.benchmarks.window
+Run on a screen, or under xvfb-run: uv run -m tests.benchmarks.window
 """
 
 import compileall
@@ -37,7 +37,7 @@ def watched(options):
         paint(canvas, *arguments)
         if canvas.plotted.lines and canvas.picture and not canvas._jobs.running:
             if len(sys.argv) > 1:
-                print(next(line.split()[1] for line in open("/proc/self/status") if "HWM" in line), flush=True)
+                print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], flush=True)
             os._exit(0)
     Canvas.drawForeground = painted
     return start(options)

@@ -86,8 +86,17 @@ def test_an_error_points_at_its_place(text, sentence, place):
 
 
 PIECES = [
-    *'x t 2 .5 1e3 + - * / ^ % ( ) ( ) , < == and not or ² sin( where( pi [ ] ` " batch'.split(),
-    " ",
+    *'xt2+-*/^%()(),<²[]`" ',
+    ".5",
+    "1e3",
+    "==",
+    "and",
+    "not",
+    "or",
+    "sin(",
+    "where(",
+    "pi",
+    "batch",
 ]
 
 

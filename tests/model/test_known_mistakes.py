@@ -138,3 +138,77 @@ def test_an_exact_fit_has_undefined_errors():
     assert_array_equal(result.coefficients, [0.5, 0.5])
     assert (result.q, result.dof) == (0, 0)
     assert np.isnan(result.standard_errors).all()
+
+
+def test_a_filter_on_y_that_could_mean_the_column_or_the_axis_is_asked_about():
+    data = {"x": range(6), "y": [8, 3, 1.2, 0.4, 0.15, 0]}
+    with pytest.raises(InputError, match=r"could be the column or ln\(y\)"):
+        fit(data, y="ln(y)", where="y > 0")
+    assert fit(data, y="ln(y)", where="`y` > 0").n == 5
+
+
+def test_a_group_that_was_not_fitted_is_not_taken_for_the_first():
+    data = {"x": [1, 2, 3] * 3, "y": [1, 2, 3, 11, 12, 13, 51, 52, 53], "g": list("aaabbbccc")}
+    result = fit(data, basis="1, x, levels(g)", where='g != "c"')
+    assert_allclose(result.fitted, [1, 2, 3, 11, 12, 13, *[np.nan] * 3])
+    assert_allclose(result.predict({"x": [1, 1], "g": ["a", "A"]}), [1, np.nan])
+
+
+def test_a_decay_has_no_x_intercept():
+    x = np.arange(1.0, 11)
+    assert fit({"x": x, "y": np.exp(-x)}, basis="exp(-x)").analysis("x-intercept")["note"] == [
+        "never reached"
+    ]
+
+
+def test_an_area_is_found_near_a_pole_and_refused_across_it():
+    data = {"x": [1, 2, 4], "y": [1, 0.5, 0.25]}
+    assert_allclose(
+        fit(data, basis="1/x", area=(0.001, 1000)).analysis("area")["area"], np.log(1e6)
+    )
+    for ends in ((-1, 3), (-1, 1), (0, 1)):
+        with pytest.raises(InputError, match="infinite"):
+            fit(data, basis="1/x", area=ends).analysis("area")
+
+
+def test_positions_are_not_mistaken_for_a_name_that_is_a_number():
+    assert fit({"t": [1, 2, 3], "1": [2, 4, 6]}, x=1, y=2).coefficients[1] == 2
+
+
+def test_a_lone_column_can_be_fitted_with_a_constant():
+    assert_allclose(
+        fit({"counts": [0, 1, 3, 0, 2, 0]}, basis="1", sigma="sqrt(fit)").coefficients, [1]
+    )
+
+
+def test_a_penalty_shares_a_coefficient_between_terms_that_repeat(table_a):
+    assert_allclose(
+        fit(table_a, basis="1, x, 2*x", method="ridge", penalty=1).coefficients[1:],
+        np.array([1, 0.5]) * 1.99 * 5 / 11,
+    )
+
+
+def test_dates_given_as_text_are_dates():
+    result = fit({"day": ["2024-03-01", "2024-03-02", "2024-03-04"], "y": [1, 2, 4]})
+    assert_allclose(result.predict({"day": ["2024-03-03"]}), [3])
+
+
+@pytest.mark.parametrize(
+    ("options", "sentence"),
+    [
+        ({"basis": "poly(x, 2)", "omit": "x2"}, "no term x2 to omit"),
+        ({"lag": 2}, "only to newey-west"),
+        ({"basis": "x", "equation": "a*x"}, "not both"),
+        ({"hold": "b0 = 1, b0 = 2"}, "given twice"),
+        ({"where": np.ones(5, bool)}, "Put an array in the data"),
+        ({"y": "y*1e160", "method": "ridge"}, "too large"),
+    ],
+)
+def test_an_option_is_never_silently_ignored(table_a, options, sentence):
+    with pytest.raises(InputError, match=sentence):
+        fit(table_a, **options)
+
+
+def test_counts_whose_line_runs_to_zero_name_that_cause():
+    with pytest.raises(InputError, match=r"makes them zero.* row 8"):
+        fit({"x": range(8), "y": [5, 3, 2, 1, 0, 0, 0, 0]}, sigma="sqrt(fit)")

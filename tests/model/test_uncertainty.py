@@ -153,7 +153,13 @@ def test_robust_errors_agree_with_statsmodels(seed, weighted, kind):
         name: values[np.random.default_rng(1).permutation(len(values))]
         for name, values in data.items()
     }
-    result = fit(shuffled, basis=BASIS, weights="1/s^2" if weighted else None, errors=kind, lag=7)
+    result = fit(
+        shuffled,
+        basis=BASIS,
+        weights="1/s^2" if weighted else None,
+        errors=kind,
+        lag=None if kind == "hc3" else 7,
+    )
     model = sm.WLS(data["y"], design, data["s"] ** -2 if weighted else 1.0)
     peer = (
         model.fit(cov_type="HC3")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -159,3 +161,39 @@ def test_dragging_a_point_across_flips_its_class(start, table_file, classes):
     user.drag(user.point(0), user.pixel(0, 0.7))
     assert user.cell(0, "cured") == str(classes[1])
     assert user.result.altered == "1 moved point"
+
+
+def test_a_derived_quantity_keeps_to_its_term_when_the_basis_changes(user):
+    user.press("Origin")
+    tool = user.tool("Uncertainty")
+    user.type("k = 2b0", tool.derived)
+    user.press("Line")
+    assert_allclose(tool.page.sheet["value"], [2 * 1.99])
+
+
+def test_half_of_a_mistyped_formula_does_not_stay_in_force(user):
+    tool = user.tool("Uncertainty")
+    user.type("g = 4pi^2/gradient", tool.derived)
+    user.keys("Return")
+    assert tool.derived.text() == "g = 4pi^2/gradient"
+    assert "no coefficient gradient" in tool.problem.text()
+    assert not tool.page.sheet["value"]
+
+
+def test_noise_is_not_suggested_as_a_cycle(start):
+    assert "fourier" not in start().tool("Compare", "Suggest a model").page.sheet["basis"][0]
+
+
+def test_removing_a_peak_takes_its_held_value_with_it(start):
+    user = start(Path("example:spectrum"), hold="centre1 = 532")
+    user.window.model.cards[1].remove.click()
+    assert not user.session.document.specification.hold
+
+
+def test_tab_visits_every_panel_and_comes_round(user):
+    visited = []
+    for _ in range(60):
+        user.keys("Tab")
+        visited.append(user.focus())
+    for widget in (user.table, user.window.model.line, user.window.results.table, user.plot):
+        assert widget in visited

@@ -22,6 +22,7 @@ from regress_gui.data.table import Table
 from regress_gui.export.code.forms import safe_form
 from regress_gui.export.record import Record, one_line
 from regress_gui.model.analyses.estimates import input_names
+from regress_gui.model.analyses.influence import measured_residuals
 from regress_gui.model.result import Result
 
 ROW = Expression("row")
@@ -132,6 +133,7 @@ class Routine:
         lines += [
             f"Data: {record.source.name}, {result.problem.usage.summary()}.",
             f"Model: {textwrap.shorten(result.equation.shown, 400, placeholder=' ...')}",
+            _worst_miss(result),
             "",
             *(
                 f"{name}: {argument.label}, {argument.valid}"
@@ -141,6 +143,14 @@ class Routine:
             *more,
         ]
         return list(map(one_line, lines))
+
+
+def _worst_miss(result: Result) -> str:
+    rows, axes = np.flatnonzero(result.problem.usage.used), result.problem.axes
+    misses, name = measured_residuals(result, rows), axes.measured(axes.y)
+    if misses is None:
+        misses, name = result.residuals_at(rows), result.y
+    return f"The fit misses the data by at most {np.abs(misses).max():.3g} in {name}."
 
 
 def _read(values: Values, table: Table, variable: Expression) -> Any:

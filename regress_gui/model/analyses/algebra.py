@@ -112,12 +112,12 @@ def normal_equations(result: Result) -> Sheet:
 def singular_values(result: Result) -> Sheet:
     written = np.linalg.svd(Quadratic.of(result).design, compute_uv=False)
     problem = _linear(result)
-    with one_blas_thread():
-        system = System.of(
-            replace(problem, specification=replace(problem.specification, hold="", through="")),
-            _working(result),
-        )
-        solved = Reduced.of(system, system.factor(problem.usage.used)).singular_values
+    solved = written  # Terms that repeat each other are only ever solved as they are written.
+    if not problem.basis.dependent:
+        free = problem.respecified(replace(problem.specification, hold="", through=""))
+        with one_blas_thread():
+            system = System.of(free, _working(result))
+            solved = Reduced.of(system, system.factor(problem.usage.used)).singular_values
     notes = []
     for words, values in (("As written", written), ("As solved", solved)):
         rank = numerical_rank(values, result.n)
@@ -133,7 +133,8 @@ def singular_values(result: Result) -> Sheet:
 
 
 def classification(result: Result) -> Sheet:
-    """The confusion matrix, with a row classed as the second value where its probability is above ½."""
+    """The confusion matrix, with a row classed as the second value where its probability is
+    above ½."""
     if not isinstance(result.curve, Probability):
         raise InputError("Choose logistic as the method.")
     axis, counts = result.problem.axes.y, np.zeros(4, np.int64)
@@ -144,7 +145,10 @@ def classification(result: Result) -> Sheet:
         )
     first, second = (c if isinstance(c, str) else f"{c:g}" for c in axis.classes or (0, 1))
     lines = [(first, *counts[:2]), (second, *counts[2:])]
-    right = f"{(counts[0] + counts[3]) / result.n:.1%} of the rows are classed rightly, at a probability of ½."
+    right = (
+        f"{(counts[0] + counts[3]) / result.n:.1%} of the rows are classed rightly, "
+        "at a probability of ½."
+    )
     return Sheet.of(
         "Confusion matrix",
         ["observed", f"classed as {first}", f"classed as {second}"],

@@ -197,7 +197,8 @@ def group_test(result: Result) -> Sheet:
     fits = group_fits(result)
     if not (test := _one_curve(result, [fit for fit in fits.values() if isinstance(fit, Result)])):
         raise InputError(
-            "The test needs least squares, and two or more groups that hold every row and can each be fitted."
+            "The test needs least squares, and two or more groups that "
+            "hold every row and can each be fitted."
         )
     return Sheet.record("One curve for all groups?", test, _verdict(test["p"]))
 
@@ -206,11 +207,13 @@ def suggestions(result: Result) -> Sheet:
     """The built-in bases by cross-validated error. The simplest within one standard error of
     the best comes first."""
     period = likely_period(result.table, result.problem.axes)
+    cycles = ((0, 1), (1, 1), (1, 2), (2, 2))
     bases = [
-        "1", "x", *(f"poly(x, {degree})" for degree in range(1, 7)), "1, ln(x)", "1, 1/x", "1, sqrt(x)",
-        *(f"poly(x, {degree}), fourier(x, {count}, period={period})" for degree, count in ((0, 1), (1, 1), (1, 2), (2, 2))),
+        *("1", "x", "1, ln(x)", "1, 1/x", "1, sqrt(x)"),
+        *(f"poly(x, {degree})" for degree in range(1, 7)),
+        *(f"poly(x, {degree}), fourier(x, {count}, period={period})" for degree, count in cycles),
         *(f"spline(x, {knots})" for knots in (2, 4, 8, 16)),
-    ]  # fmt: skip
+    ]
     plain = replace(
         settled(result), omit=(), hold="", equation="", start="", bounds="", separate=""
     )
@@ -221,8 +224,14 @@ def suggestions(result: Result) -> Sheet:
             other = fit_table(result.table, replace(plain, basis=basis))
         except InputError:
             continue
-        # A period read from the data is one more thing fitted, which the folds do not charge for.
-        size = len(other.terms) + ("fourier" in basis)
+        # The period was picked from all the rows, which the folds do not charge for. Noise has a
+        # strongest cycle too, so one counts only if it stands out from every period there is.
+        size, sine = len(other.terms), next((t for t in other.terms if t.startswith("sin(")), None)
+        if (
+            sine
+            and not np.fmin.reduce(other.p_values[other.terms.index(sine) :][:2]) * other.n < 1e-3
+        ):
+            continue
         if size <= other.n / 2 + 1 and not math.isnan((scores := cross_validate(other))[0]):
             rows.append((basis, size, *scores))
     if not rows:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
+from regress_gui.data.errors import listed
 from regress_gui.data.formula.calculus import derivative, substitute
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression, apply, write
@@ -47,10 +49,9 @@ def typed_quantities(text: str, terms: list[str]) -> list[tuple[str, Expression]
 
 def _require_known(node: Node, known: dict[str, Expression]) -> None:
     if node.kind in ("name", "quoted") and node.word not in (*known, "pi", "π", "deg"):
-        raise node.error(
-            f"There is no coefficient {node.word}. They are b0, b1, … in the order of the result, "
-            "or go by their names there."
-        )
+        count = sum(name.startswith("β") for name in known)
+        numbered = listed([f"b{index}" for index in range(count)])
+        raise node.error(f"There is no coefficient {node.word}. This fit has {numbered}.")
     for child in node.children:
         _require_known(child, known)
 
@@ -118,6 +119,7 @@ def estimated(
             spread = gradient[gradient != 0] @ result.covariance_factor[gradient != 0]
             error = float(row_norms(spread[None])[0])
         value, half = float(values.of(expression)[0]), result.coverage * error
+        error = error if np.isfinite(value) else np.nan
         rows.append((name, value, error, value - half, value + half))
     return rows
 
@@ -126,13 +128,16 @@ def derived(result: Result) -> Sheet:
     with located("derived quantities", result.specification.derived):
         quantities = typed_quantities(result.specification.derived, result.terms)
     own = automatic(result)
-    rows = estimated(result, [*quantities, *own])
+    rows: Sequence[tuple[Any, ...]] = estimated(result, [*quantities, *own])
     phases = (
         "Phases are φ in A·sin(θ + φ), in radians."
         if any(name.startswith("phase of") for name, _ in own)
         else ""
     )
-    return Sheet.of("Derived quantities", "quantity value standard_error low high", rows, phases)
+    keys = "quantity value standard_error low high"
+    if result.scaled_errors is not None:
+        keys, rows = f"{keys} scaled_error", [(*row, row[2] * result.rmse) for row in rows]
+    return Sheet.of("Derived quantities", keys, rows, phases)
 
 
 def _matrix(title: str, result: Result, matrix: np.ndarray) -> Sheet:

@@ -63,6 +63,11 @@ class Descent:
     def best(self) -> Floats:
         return np.linalg.lstsq(self.design, self.target)[0]
 
+    @property
+    def least(self) -> float:
+        """The fit's own conditioned solver can get lower than these raw functions do."""
+        return min(float(self.q(self.best)), self.result.q)
+
     def q(self, thetas: Floats) -> Floats:
         with np.errstate(all="ignore"):
             return np.square(self.target - thetas @ self.design.T).sum(axis=-1)  # type: ignore[no-any-return]
@@ -101,11 +106,17 @@ class Descent:
         return not self.q(theta) <= 1e12 * float(self.target @ self.target)
 
     def verdict(self, path: Floats, rate: float, batch: int) -> str:
-        first, last, least = self.q(path[0]), self.q(path[-1]), self.q(self.best)
+        first, last, least = self.q(path[0]), self.q(path[-1]), self.least
         if rate > self.stable_rate or last > 10 * first:
             noisy = ", and steps on a few rows need less" if batch else ""
-            return f"It diverges: each step overshoots the valley. The largest stable rate is {self.stable_rate:.3g}{noisy}."
-        return f"Step {len(path) - 1:,}: Q = {last:.6g}; the least is {least:.6g}. Stable up to a rate of {self.stable_rate:.3g}."
+            return (
+                "It diverges: each step overshoots the valley. "
+                f"The largest stable rate is {self.stable_rate:.3g}{noisy}."
+            )
+        return (
+            f"Step {len(path) - 1:,}: Q = {last:.6g}; the least is {least:.6g}. "
+            f"Stable up to a rate of {self.stable_rate:.3g}."
+        )
 
 
 def descent(result: Result) -> Sheet:

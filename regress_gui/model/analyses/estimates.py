@@ -17,6 +17,7 @@ from regress_gui.data.table import Table
 from regress_gui.model import typed
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.axes import Axis
+from regress_gui.model.basis import unseen
 from regress_gui.model.curve import Combination, Curve, Probability, columns_of
 from regress_gui.model.result import Result, row_norms
 
@@ -51,7 +52,8 @@ def weights_interpolated(result: Result) -> bool:
 
 
 def scatter(result: Result, values: Values) -> Floats:
-    """The standard deviation of one new measurement at these values, by the weight that it has there."""
+    """The standard deviation of one new measurement at these values, by the weight that it has
+    there."""
     problem, axes = result.problem, result.problem.axes
     scale = 1.0 if result.sigma_known else result.rmse
     if isinstance(result.curve, Probability):
@@ -169,13 +171,19 @@ def predictions(result: Result) -> Sheet:
             else cells
         )
     fitted = curve.at(values)
+    if (
+        strangers := unseen(result.problem.basis, result.problem.items, values)
+    ) is not None and strangers.any():
+        raise InputError(
+            f"Set {strangers.argmax() + 1} of the values names a group that was not fitted."
+        )
     found = {"fit": fitted, "standard_error": error_of(result, values, curve)}
-    found["low"], found["high"] = confidence(replace(result, curve=curve), values)
-    if curve is result.curve and not isinstance(curve, Probability):
-        found["prediction_low"], found["prediction_high"] = prediction(result, values)
     if _has_x(result):
         slope = curve.slope(apply("x", axes.x.expression))
         found |= {"slope": slope.at(values), "slope_error": error_of(result, values, slope)}
+    found["low"], found["high"] = confidence(replace(result, curve=curve), values)
+    if curve is result.curve and not isinstance(curve, Probability):
+        found["prediction_low"], found["prediction_high"] = prediction(result, values)
     if curve is result.curve and (way := to_measured(result, axes.y)):
         ends = np.sort([way[1](found["low"]), way[1](found["high"])], axis=0)
         found |= {
@@ -187,12 +195,47 @@ def predictions(result: Result) -> Sheet:
     notes = [f"Intervals are {100 * result.level:g}%."]
     if beyond := len(flags) - flags.count(""):
         notes.append(f"Extrapolated beyond the data: {beyond:,} of {len(flags):,}.")
+    if "slope" in found and not (axes.x.column and axes.y.column):
+        notes.append(f"The slope is that of {result.y} against {result.x}.")
     if weights_interpolated(result) and not result.predictors:
         notes.append("A new measurement's error is interpolated from those of the rows.")
     if curve is not result.curve:
         notes.append(f"Only the terms {listed(result.specification.part)}.")
     columns = {f"{k} value" if k in found or k == "note" else k: v for k, v in columns.items()}
     return Sheet("Predictions", {**columns, **found, "note": flags}, tuple(notes))
+
+
+def _panels(edges: Floats) -> tuple[Floats, Floats]:
+    """Gauss–Legendre nodes and weights for each row of two edges."""
+    half = np.diff(edges) / 2
+    return edges[:, :1] + half * (1 + _NODES), half * _NODE_WEIGHTS
+
+
+@np.errstate(all="ignore")
+def _quadrature(
+    function: Callable[[Floats], Floats], start: float, end: float
+) -> tuple[Floats, Floats]:
+    """Nodes and weights, from panels that are halved until that changes nothing. The same nodes
+    then integrate the curve's derivatives, for the error."""
+    cuts = np.linspace(start, end, 38)
+    edges, size = np.column_stack([cuts[:-1], cuts[1:]]), 0.0
+    settled: list[tuple[Floats, Floats]] = []
+    for _ in range(45):
+        middles = edges.mean(axis=1)
+        halves = np.column_stack([edges[:, 0], middles, middles, edges[:, 1]]).reshape(-1, 2)
+        rules = _panels(edges), _panels(halves)
+        whole, parts = ((function(x.ravel()) * w.ravel()).reshape(len(edges), -1) for x, w in rules)
+        size = size or float(np.abs(parts).sum())
+        done = np.abs(whole.sum(axis=1) - parts.sum(axis=1)) <= 1e-12 * size
+        # The two sides of a pole cancel, but their sizes never settle.
+        done &= np.abs(np.abs(whole).sum(axis=1) - np.abs(parts).sum(axis=1)) <= 1e-6 * size
+        settled.append((rules[1][0][done.repeat(2)].ravel(), rules[1][1][done.repeat(2)].ravel()))
+        if not len(edges := halves[~done.repeat(2)]):
+            x, weights = map(np.concatenate, zip(*settled, strict=True))
+            return x, weights
+        if len(edges) > 50_000 or not np.isfinite(size):
+            break
+    raise InputError("The curve is undefined or infinite between these values.")
 
 
 def area(result: Result) -> Sheet:
@@ -202,20 +245,9 @@ def area(result: Result) -> Sheet:
     if ends_given.count != 2:
         raise InputError("Give two values of x, between which to find the area.")
     ends, curve = ends_given.of(apply("x", result.problem.axes.x.expression)), chosen_part(result)
-    last = np.nan
-    for panels in 4 ** np.arange(2, 8):  # Gauss–Legendre, on ever finer panels until it settles.
-        half = (ends[1] - ends[0]) / panels / 2
-        values = result.on_x(
-            ends[0] + (half * (2 * np.arange(panels)[:, None] + 1 + _NODES)).ravel()
-        )
-        weights, heights = np.tile(_NODE_WEIGHTS * half, panels), curve.at(values)
-        with np.errstate(all="ignore"):
-            value, size = float(weights @ heights), float(np.abs(weights) @ np.abs(heights))
-        if (change := abs(value - last)) <= 1e-11 * size:
-            break
-        last = value
-    if not change <= 1e-4 * size:
-        raise InputError("The curve is undefined or infinite between these values.")
+    x, weights = _quadrature(lambda x: curve.at(result.on_x(x)), ends[0], ends[1])
+    values = result.on_x(x)
+    value = float(weights @ curve.at(values))
     error = float(row_norms((weights @ curve.jacobian(values) @ result.factor)[None])[0])
     half = result.coverage * error
     return Sheet.record(

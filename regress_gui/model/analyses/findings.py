@@ -17,6 +17,7 @@ from regress_gui.data.rows import NO_ROWS, Floats, Ids
 from regress_gui.model.analyses.influence import Influence
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.analyses.variance import f_test, inflation_factors
+from regress_gui.model.basis_text import recounted
 from regress_gui.model.curve import Combination
 from regress_gui.model.result import Result
 from regress_gui.model.sandwich import autocorrelation
@@ -100,7 +101,7 @@ def _curvature(rows: Influence) -> Finding | None:
     for checked in result.problem.items:
         item = checked.item
         if item.family and item.count and item.family.name != "fourier" and item.family.count:
-            more = f"{specification.basis[: item.count.start]}{checked.count + 1}{specification.basis[item.count.end :]}"
+            more = recounted(specification.basis, item, checked.count + 1)
             return Finding(
                 "curvature", text, f"Raise the {item.family.count.name}", {"basis": more}
             )
@@ -119,7 +120,8 @@ def _scatter(rows: Influence) -> Finding | None:
     if not math.erfc(abs(trend) * math.sqrt(n / 2)) < _RISK:
         return None
     text = (
-        f"The scatter {'grows' if trend > 0 else 'shrinks'} with {'the fit' if result.predictors else result.x}, "
+        f"The scatter {'grows' if trend > 0 else 'shrinks'} with "
+        f"{'the fit' if result.predictors else result.x}, "
         "so the errors are misjudged. Weights would mend that best."
     )
     if result.problem.weighting.sigma_x:
@@ -133,7 +135,10 @@ def _autocorrelation(rows: Influence) -> Finding | None:
         return None
     if (rho := autocorrelation(rows.along_x())) * math.sqrt(result.n) < 2.33:
         return None
-    text = f"Neighbouring residuals are alike (autocorrelation {rho:.2f}), so the errors are too small."
+    text = (
+        f"Neighbouring residuals are alike (autocorrelation {rho:.2f}), "
+        "so the errors are too small."
+    )
     if result.problem.weighting.sigma_x:
         return Finding("autocorrelation", text)
     return Finding("autocorrelation", text, "Use Newey–West errors", {"errors": "newey-west"})

@@ -67,6 +67,10 @@ _ENTRIES = {
     "f": ("F", "The ratio of two mean squares."),
     "p": ("p", "The chance of a result this extreme if there were no effect."),
     "standard_error": ("error", "The standard error."),
+    "scaled_error": (
+        "scaled error",
+        "The standard error from the scatter, in place of σ as stated.",
+    ),
     "low": ("low", "The low end of the confidence interval."),
     "high": ("high", "The high end of the confidence interval."),
     "prediction_low": ("pred. low", "The low end of the interval for one new measurement."),
@@ -91,7 +95,8 @@ _ENTRIES = {
 
 
 def words(key: str) -> tuple[str, str]:
-    """A label and a definition. A key that is not here, such as a column's name, is its own label."""
+    """A label and a definition. A key that is not here, such as a column's name, is its own
+    label."""
     return _ENTRIES.get(key, (key, ""))
 
 

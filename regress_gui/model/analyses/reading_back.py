@@ -43,7 +43,11 @@ def roots(result: Result, y: Floats) -> tuple[Ids, Floats]:
         pieces.append(np.geomspace((low or high) * 1e-9, high, _GRID))
     grid = np.unique(np.concatenate(pieces))
     heights = result.along_x(grid)
-    heights[np.isinf(heights)] = np.nan
+    # A curve that dies away underflows to zero, and does not reach it.
+    heights[
+        np.isinf(heights)
+        | ((heights == 0) & ((np.roll(heights, 1) == 0) | (np.roll(heights, -1) == 0)))
+    ] = np.nan
     # Each step of the grid brackets those of the sorted y that lie between its ends.
     order = np.argsort(y)
     first, last = (
@@ -75,6 +79,8 @@ def roots(result: Result, y: Floats) -> tuple[Ids, Floats]:
 def _spread(result: Result, x: Floats, replicates: Floats | float) -> Floats:
     """The standard error of an x read back from the mean of some measurements."""
     values, weight = result.on_x(x), result.specification.sample_weight
+    if weight < 0:
+        raise InputError("A sample's weight cannot be negative.")
     scale = 1.0 if result.sigma_known else result.rmse
     noise = (
         np.full(len(x), scale / np.sqrt(weight))

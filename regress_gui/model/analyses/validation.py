@@ -13,6 +13,7 @@ from regress_gui.data.rows import Floats
 from regress_gui.model import solver
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.basis import CheckedItem
+from regress_gui.model.basis_text import recounted
 from regress_gui.model.curve import Combination
 from regress_gui.model.dragging import needs_only_the_factor
 from regress_gui.model.factor import merge, one_blas_thread
@@ -78,9 +79,7 @@ def swept_item(result: Result) -> CheckedItem:
 
 
 def with_count(specification: Specification, checked: CheckedItem, count: int) -> Specification:
-    node, basis = checked.item.count, specification.basis
-    assert node
-    return replace(specification, basis=f"{basis[: node.start]}{count}{basis[node.end :]}")
+    return replace(specification, basis=recounted(specification.basis, checked.item, count))
 
 
 def swept_counts(result: Result) -> range:

@@ -100,7 +100,8 @@ def anova(result: Result) -> Sheet:
 
 
 def inflation_factors(result: Result) -> Floats:
-    """Each coefficient's variance, over what it would be if the other terms were unrelated to its own."""
+    """Each coefficient's variance, over what it would be if the other terms were unrelated to
+    its own."""
     require_least_squares(result, "Variance inflation")
     if not isinstance(result.curve, Combination) or result.unit_factor is None:
         raise InputError(

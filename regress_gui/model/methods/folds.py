@@ -25,7 +25,8 @@ def folds(problem: Problem) -> list[Ids]:
 
 
 def splits(system: System) -> Iterator[tuple[Floats, int, Floats, int]]:
-    """For each fold: the factor and count of the other rows, and the factor and count of its own."""
+    """For each fold: the factor and count of the other rows, and the factor and count of its
+    own."""
     parts = folds(system.problem)
     factors = [system.factor_of(part) for part in parts]
     for index, part in enumerate(parts):

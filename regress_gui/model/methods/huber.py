@@ -56,6 +56,8 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
         details={"robust_scale": scale},
         doubts=(*result.doubts, *doubts),
         remarks=(
-            f"Huber's fit gives less weight to {counted(int((~inside).sum()), 'row')} far from the curve.",
+            f"Huber's fit gives less weight to {counted(int((~inside).sum()), 'row')} "
+            "far from the curve.",
+            *["Its errors come from the scatter; σ only weighs the rows."] * result.sigma_known,
         ),
     )

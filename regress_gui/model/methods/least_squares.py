@@ -44,7 +44,13 @@ def _reweighted(problem: Problem, step: Step, near: Result | None) -> Result:
     root_weights, bad = weigh(fitted)
     result, share, last_change = near, 1.0, np.inf
     for _ in range(0 if len(bad) else MOST_ROUNDS):
-        result = step(Working(root_weights), result)
+        try:
+            result = step(Working(root_weights), result)
+        except FitError:
+            if not np.isfinite(last_change):
+                raise
+            bad = np.array([np.where(used, root_weights, 0).argmax()])  # It outweighs all others.
+            break
         with np.errstate(all="ignore"):
             move = result.each_row(result.fitted_at) - fitted
             change = float(np.abs(move * root_weights)[used].max())

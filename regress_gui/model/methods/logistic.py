@@ -41,7 +41,8 @@ def logistic(problem: Problem, step: Step, _: Result | None) -> Result:
     y = problem.usage.gather(problem.axes.y.expression)
     if len(y) and y.min() == y.max():
         raise FitError(
-            f"Every row used has the same value of {problem.axes.y.name}. A logistic fit needs both."
+            f"Every row used has the same value of {problem.axes.y.name}. "
+            "A logistic fit needs both."
         )
     penalty = penalty_of(problem.specification.penalty) or 0.0
     result, brake = (
@@ -63,7 +64,10 @@ def _remark(problem: Problem, penalty: float) -> str:
     meaning = f"The curve is the probability that {problem.axes.y.label}; β is in log odds."
     if not penalty:
         return meaning
-    return f"{meaning} It minimizes the deviance + λ·Σb², with λ = {penalty:.4g}; use the bootstrap for errors."
+    return (
+        f"{meaning} It minimizes the deviance + λ·Σb², with λ = {penalty:.4g}; "
+        "use the bootstrap for errors."
+    )
 
 
 def _flat_start(problem: Problem, step: Step) -> Result:

@@ -75,7 +75,8 @@ def squared_errors(factor: Floats, betas: Floats) -> Floats:
 def penalized(problem: Problem, _: Step, near: Result | None) -> Result:
     if problem.weighting.follows_fit:
         raise InputError(
-            "Errors that depend on the fit cannot be combined with a penalty. Use a column or a formula of x."
+            "Errors that depend on the fit cannot be combined with a penalty. "
+            "Use a column or a formula of x."
         )
     if (
         near
@@ -100,7 +101,10 @@ def _result(problem: Problem, factored: Factored, table: Table) -> Result:
     if method == "svd":
         beta, parameters = _truncated(full, problem.specification.rank, factored.n)
         details = {"rank": parameters}
-        remark = f"The shortest β that fits best in the {parameters} largest singular directions of X as written."
+        remark = (
+            f"The shortest β that fits best in the {parameters} largest "
+            "singular directions of X as written."
+        )
     else:
         shrinkage, penalty = factored.shrinkage, penalty_of(problem.specification.penalty)
         chosen = ", chosen by cross-validation" if penalty is None else ""
@@ -110,7 +114,10 @@ def _result(problem: Problem, factored: Factored, table: Table) -> Result:
         standardized, parameters = shrinkage.solution(method, penalty)
         beta = shrinkage.coefficients(standardized[None])[0]
         details = {"penalty": penalty, "effective_parameters": parameters}
-        remark = f"Minimizes {OBJECTIVES[method]} for standardized coefficients b, with λ = {penalty:.4g}{chosen}."
+        remark = (
+            f"Minimizes {OBJECTIVES[method]} for standardized coefficients b, "
+            f"with λ = {penalty:.4g}{chosen}."
+        )
     terms = problem.basis.terms
     result = Result(
         problem,

@@ -16,13 +16,16 @@ from regress_gui.model.specification import Specification
 from regress_gui.model.typed_equation import right_side
 
 
-def with_model(before: Specification, names: Names, **changes: Any) -> dict[str, Any]:
+def with_model(
+    before: Specification, names: Names, removed: int | None = None, **changes: Any
+) -> dict[str, Any]:
     """The changes, and those that follow: starts, bounds and held values go with a parameter that
-    is renumbered, and are dropped with one that is gone."""
+    is renumbered, and are dropped with one that is gone. `removed` says which item went, since
+    two peaks can read alike."""
     after = replace(before, **changes)
     try:
         settings = settings_of(before)
-        renamed = _renamed(before, after, names) if settings else {}
+        renamed = _renamed(before, after, names, removed) if settings else {}
         present = parameters_in(right_side(after.equation, names)) if after.equation else ()
     except InputError:  # The Result panel says what is wrong.
         return changes
@@ -38,7 +41,9 @@ def with_model(before: Specification, names: Names, **changes: Any) -> dict[str,
     return changes if kept == settings else changes | written(kept)
 
 
-def _renamed(before: Specification, after: Specification, names: Names) -> dict[str, str]:
+def _renamed(
+    before: Specification, after: Specification, names: Names, removed: int | None
+) -> dict[str, str]:
     """The new name of each named parameter; empty if it is gone."""
     if before.equation:
         old = parameters_in(right_side(before.equation, names))
@@ -52,6 +57,8 @@ def _renamed(before: Specification, after: Specification, names: Names) -> dict[
         None, old_texts, new_texts, False
     ).get_opcodes():
         heirs |= dict(zip(range(start, end), second[new_start:new_end], strict=False))
+    if removed is not None:
+        heirs = dict(zip((k for k in range(len(first)) if k != removed), second, strict=False))
     renamed = {}
     for index, checked in enumerate(first):
         if isinstance(family := checked.item.family, Shape):

@@ -73,8 +73,7 @@ class Finder:
         """Starts choose the minimum, unless they lead to none that can be trusted."""
         model = self._projection.model
         own, other = self._from(model.starts), None
-        typed = self._problem.specification.start.strip()
-        if np.isfinite(model.starts).any() and (typed or not (own and own.sound)):
+        if np.isfinite(model.starts).any():
             other = self._from(np.full(len(model.shapes), np.nan))
         if other and (own is None or self._beats(other, own)):
             if own and own.sound:

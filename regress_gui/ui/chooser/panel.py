@@ -105,7 +105,9 @@ class ModelPanel(QWidget):
     def _write_equation(self, text: str, gesture: object = None) -> None:
         self._change("Edit Equation", gesture, equation=text.strip(), omit=())
 
-    def _change(self, label: str, gesture: object, **changes: Any) -> None:
+    def _change(
+        self, label: str, gesture: object, removed: int | None = None, **changes: Any
+    ) -> None:
         """Settings are carried from where a spell of typing began, so that a parameter whose name
         is missing for a keystroke keeps them."""
         session, self._typing = self._session, False
@@ -115,7 +117,7 @@ class ModelPanel(QWidget):
         if any(said.values()) and session.state.attempt.axes:
             from regress_gui.model.nonlinear.editing import with_model
 
-            changes = said | with_model(self._spell[1], session.names(), **changes)
+            changes = said | with_model(self._spell[1], session.names(), removed, **changes)
         session.specify(label, gesture, **changes)
 
     def _switch(self, to_equation: bool) -> None:
@@ -220,7 +222,10 @@ class ModelPanel(QWidget):
         index, texts = self.cards.index(card), [item.text for item in self._items]
         self._drafting &= index < len(texts)
         texts[index : index + 1] = [text.strip()] if text else []
-        self._write("Edit Basis" if text else "Remove Basis", ", ".join(texts), gesture)
+        if text:
+            self._write("Edit Basis", ", ".join(texts), gesture)
+        else:
+            self._change("Remove Basis", gesture, index, basis=", ".join(texts), equation="")
         self._show()
 
     def _tick(self, label: str, on: bool) -> None:

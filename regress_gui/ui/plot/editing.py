@@ -64,7 +64,7 @@ class MovePoint(Gesture):
     def __init__(self, canvas: Navigable, start: QPointF, subject: Subject, row: int) -> None:
         super().__init__(canvas, start)
         self._subject, self._row, self._home = subject, row, canvas.place_of(row)
-        self._begun = False
+        self._begun, self._obstacle = False, ""
 
     def cells(self, by: QPointF) -> dict[str, float | str]:
         """The point keeps its distance from the pointer. An axis not moved along is unchanged."""
@@ -73,6 +73,7 @@ class MovePoint(Gesture):
         y = to_pixel(frame.y, frame.y.pixels - place.y()) if abs(by.y()) >= 1 else None
         cells, obstacle = cells_for(self._subject, self._row, x, y)
         if obstacle:
+            self._obstacle = obstacle
             self.session.hinted.emit(obstacle)
         return cells
 
@@ -88,6 +89,7 @@ class MovePoint(Gesture):
         self.session.drag_to(self.cells(by))
 
     def finish(self, keep: bool) -> None:
+        self.session.hinted.emit(self._obstacle)
         self.session.end_drag(keep)
         if keep:
             self.session.select(np.array([self._row]))

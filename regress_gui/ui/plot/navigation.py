@@ -186,8 +186,15 @@ class Navigable(Canvas):
         self._end(keep=False)  # The release may never come.
         super().focusOutEvent(event)
 
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        return bool(self.parentWidget().focusNextPrevChild(forward))
+    def event(self, event: QEvent) -> bool:
+        """Tab leaves the plot. A graphics view would hand it to its items."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in (Key.Key_Tab, Key.Key_Backtab)
+        ):
+            return bool(self.window().focusNextPrevChild(event.key() == Key.Key_Tab))
+        return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, far = Key(event.key()), bool(event.modifiers() & Modifier.ShiftModifier)
@@ -208,6 +215,12 @@ class Navigable(Canvas):
 
     def paint_overlay(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
         self.decorate(painter, frame, inside)
+        if self.hasFocus() and self.window().testAttribute(
+            Qt.WidgetAttribute.WA_KeyboardFocusChange
+        ):
+            painter.setPen(theme.role(theme.Role.Highlight))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(inside.adjusted(1, 1, -1, -1))
         if self._gesture and self._moving:
             self._gesture.paint(painter)
         elif (

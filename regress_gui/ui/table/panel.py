@@ -225,10 +225,17 @@ class DataPanel(QWidget):
             marks[places[view.sort]] = marks.get(places[view.sort], "") + (
                 "▾" if view.descending else "▴"
             )
-        key = [c.label for c in table.columns], marks, specification.y, self.font().pointSizeF()
+        key = (
+            [c.label for c in table.columns],
+            marks,
+            specification.x,
+            specification.y,
+            self.font().pointSizeF(),
+        )
         if key != self._arranged_for:
             self._arranged_for, self.view.header.marks = key, marks
-            shown = [places[name] for name in (specification.x, specification.y) if name in places]
+            read = [columns_in(table, axis)[:1] for axis in (specification.x, specification.y)]
+            shown = [places[name] for names in read for name in names]
             count = self.model.columnCount()
             others = sorted(set(places.values()) - set(shown))[: 2 - len(set(shown))]
             self.view.arrange([*sorted({*shown, *others}), count - 2, count - 1])

@@ -138,7 +138,10 @@ class DataView(QTableView):
                 max((len(model.cell(row, place).text) for row in lines), default=0) if column else 0
             )
             most = 9 if column and column.kind == "number" else 23
-            title = f"{header.marks.get(place, '')} {model.title(place)[: 9 if place in leading else 16]}".strip()
+            title = (
+                f"{header.marks.get(place, '')} "
+                f"{model.title(place)[: 9 if place in leading else 16]}"
+            ).strip()
             widths[place] = (
                 max(
                     min(max(longest, 5) if longest else 6.5, most) * digit,
@@ -208,7 +211,8 @@ class DataView(QTableView):
             )
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """As in a spreadsheet, Enter goes down and Tab goes on to the next cell that can be typed in."""
+        """As in a spreadsheet, Enter goes down and Tab goes on to the next cell that can be
+        typed in."""
         hints = QAbstractItemDelegate.EndEditHint
         super().closeEditor(editor, hints.NoHint)
         row, place, places = (

@@ -68,6 +68,5 @@ class Diagnostics(Tool):
             return ()
         if len(finding.exclude):
             edit = edits.exclude(finding.exclude, "an outlier, by the diagnostics")
-        else:
-            edit = edits.specify(finding.remedy, **finding.changes)
-        return ((finding.remedy, partial(self.session.apply, edit)),)
+            return ((finding.remedy, partial(self.session.apply, edit)),)
+        return ((finding.remedy, partial(self.session.specify, finding.remedy, **finding.changes)),)

@@ -29,7 +29,8 @@ _NOISES = (0, *(m / 10**k for k in (4, 3, 2, 1) for m in (10, 15, 20, 30, 40, 50
 
 
 class MakeData(Tool):
-    """Its controls remake the open table if that was generated, and otherwise wait for the button."""
+    """Its controls remake the open table if that was generated, and otherwise wait for the
+    button."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -114,12 +115,15 @@ class MakeData(Tool):
     def refresh(self) -> None:
         """The form needs no fit."""
         self._recipe = self.session.document.recipe or self._recipe
+        note = "The data is synthetic. The dashed line is the true function."
+        if self.session.document.recipe is None:
+            note = "This makes a new, synthetic table in place of the one that is open."
         self.choice.hide()
         self.display()
         self.present(
             Page(
                 widget=self._form,
-                notes=("The data is synthetic. The dashed line is the true function.",),
+                notes=(note,),
             )
         )
 

@@ -28,7 +28,7 @@ class Uncertainty(Tool):
         super().__init__(session)
         derived, errors, held = ["Derived quantities"], ["Errors and bands"], ["Hold or force"]
         self.derived = self.add_text(
-            "formulas", "derived", "such as g = 4pi^2/b1", self._check_derived, 17, on=derived
+            "formulas", "derived", "such as g = 4pi^2/slope", self._check_derived, 17, on=derived
         )
         self.add_choice("level", "level", lambda: LEVELS, on=errors)
         self.kind = self.add_choice(

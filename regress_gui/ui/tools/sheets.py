@@ -48,14 +48,20 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
             alarm = theme.tone("error") if value.startswith(_ALARMS) else None
             cells.append(Cell(value, pretty(value) if key in _FORMULAS else "", alarm))
         elif following in _ERRORS or following.startswith("error of "):
-            error = values[place + 1]
-            cells.append(Cell(value, rounded_together(value, error)[0] if value == value else "–"))
-        elif key in _ERRORS or key.startswith("error of "):
+            own = values[place + 1]
+            error = error if key == "slope" else own
+            cells.append(Cell(value, rounded_together(value, own)[0] if value == value else "–"))
+        elif key in (*_ERRORS, "scaled_error") or key.startswith("error of "):
             cells.append(Cell(value, rounded_together(0, value)[1]))
         elif key in _ENDS and error > 0 and value == value:
             cells.append(Cell(value, rounded_together(value, error)[0]))
         else:
-            cells.append(Cell(value, brief(value, {"p": 2, "f": 3}.get(key, 5 if place else 8))))
+            cells.append(
+                Cell(
+                    value,
+                    brief(value, {"p": 2, "f": 3}.get(key, 5 if place or len(key) > 12 else 8)),
+                )
+            )
     if cells[-1].ink:  # The note may be out of sight.
         cells[0] = cells[0]._replace(ink=cells[-1].ink, hint=cells[-1].text)
     return cells
