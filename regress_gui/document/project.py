@@ -75,6 +75,8 @@ _COLUMN_FIELDS = [field.name for field in fields(_Heading) if field.name != "loa
 def save(
     document: Document, path: Path, members: Sequence[str] = (DESCRIPTION, CHANGES, DATA)
 ) -> None:
+    if {DESCRIPTION, DATA} <= set(members):  # Not for a journal, which is written often.
+        document = replace(document, source=document.source.with_checksum())
     with replacing(path, document.source.paths) as stream, zipfile.ZipFile(stream, "w") as archive:
         for name in members:
             if name == DESCRIPTION:
@@ -99,7 +101,7 @@ def _describe(document: Document) -> _Description:
         table.size,
         table.clock,
         headings,
-        document.source.with_checksum(),
+        document.source,
         document.fits,
         document.current,
         document.view,
