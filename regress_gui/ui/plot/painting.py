@@ -18,10 +18,25 @@ from regress_gui.export.styles import Style, shades
 from regress_gui.ui import theme
 
 Hint = QPainter.RenderHint
+_STRETCH = 12
 
 
 def _path(across: Floats, down: Floats) -> QPainterPath:
     return pg.arrayToQPath(across, down, connect="finite")  # type: ignore[no-any-return]
+
+
+def _thinned(across: Floats, down: Floats) -> tuple[Floats, Floats]:
+    """Without the points inside stretches that are straight. Segments one pixel long look ropy."""
+    places = np.arange(len(across))
+    start = places - places % _STRETCH
+    end = np.minimum(start + _STRETCH, places[-1])
+    wide, tall = across[end] - across[start], down[end] - down[start]
+    beside = np.abs((across - across[start]) * tall - (down - down[start]) * wide)
+    within = (across - across[start]) * (across - across[end]) <= 0
+    straight = (beside < 0.15 * np.hypot(wide, tall)) & within & (wide != 0)
+    bent = np.bincount(start, ~straight, len(places)) > 0
+    keep = bent[start] | (places == start) | (places == end)
+    return across[keep], down[keep]
 
 
 def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> None:
@@ -36,7 +51,7 @@ def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> Non
     painter.setPen(pen)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setRenderHint(Hint.Antialiasing)
-    path, radius = _path(across, down), (style.size * ratio - 1) / 2
+    path, radius = _path(*_thinned(across, down)), (style.size * ratio - 1) / 2
     copies = 0 if radius < 0.2 else 4 if radius <= 0.75 else 8
     if copies != 4:
         painter.drawPath(path)
