@@ -80,6 +80,11 @@ class Result:
         except KeyError:
             raise AttributeError(f"A result of this kind has no {name}.") from None
 
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """For what several analyses of this one result need."""
+        return {}
+
     def moved(self, step: Floats, **changes: Any) -> Result:
         """With `step` added to the curve's free parameters. Q is the caller's to change."""
         coefficients = self.coefficients + self.to_user @ step

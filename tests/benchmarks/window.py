@@ -115,6 +115,26 @@ def drags(user, cases, sizes=(100, 1_000, 10_000, 100_000, 1_000_000)):
         row(label, *cells)
 
 
+def penalties(user):
+    heading("moving λ at 1e6 rows, degree 9", "until the curve and β are repainted")
+    for method in ("ridge", "lasso"):
+        load(
+            user,
+            dict(zip("xy", noisy_curve(1_000_000), strict=True)),
+            basis="poly(x, 9)",
+            method=method,
+        )
+        times, slider = [], user.window.method.slider
+        for notch in range(slider.minimum(), slider.minimum() + 40):
+            began = time.perf_counter()
+            slider.setValue(notch)
+            for _ in range(2):
+                QApplication.processEvents()
+            times.append(time.perf_counter() - began)
+        user.settle()
+        row(method, ms(np.median(times)))
+
+
 def memory():
     with tempfile.TemporaryDirectory() as folder:
         x, y = noisy_curve(10_000_000)
@@ -148,6 +168,7 @@ if __name__ == "__main__":
             "spline and 3 harmonics": {"basis": "spline(x, 8), fourier(x, 3, period=0.3)"},
         },
     )
+    penalties(user)
     user.window.leave()
     heading("", "Regress", "bare pyqtgraph window", "speed-up")
     compare("launch to the first fitted plot", lambda: python(OURS), lambda: python(BARE))

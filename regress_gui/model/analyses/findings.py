@@ -133,7 +133,7 @@ def _autocorrelation(rows: Influence) -> Finding | None:
     result = rows.result
     if result.specification.errors == "newey-west" or result.n < 10:
         return None
-    if (rho := autocorrelation(rows.along_x())) * math.sqrt(result.n) < 2.33:
+    if (rho := autocorrelation(rows.along_x)) * math.sqrt(result.n) < 2.33:
         return None
     text = (
         f"Neighbouring residuals are alike (autocorrelation {rho:.2f}), "

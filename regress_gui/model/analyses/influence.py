@@ -58,6 +58,13 @@ class Influence:
     @classmethod
     def of(cls, result: Result) -> Influence:
         """Of every used row."""
+        if "influence" not in result.memo:
+            result.memo["influence"] = cls._gathered(result)
+        found: Influence = result.memo["influence"]
+        return found
+
+    @classmethod
+    def _gathered(cls, result: Result) -> Influence:
         usage, end, logs = result.problem.usage, 0, 0.0
         arrays = np.empty((4, usage.n))
         for rows in usage.chunks(result.chunk):
@@ -109,6 +116,7 @@ class Influence:
         with np.errstate(all="ignore"):
             return self.standardized**2 * self.leverage / (self._room * self.result.parameters)
 
+    @cached_property
     def along_x(self) -> Floats:
         """The weighted residuals in order of x."""
         spread = np.empty(self.result.table.size)
@@ -148,7 +156,7 @@ def measured_residuals(result: Result, rows: Rows) -> Floats | None:
 
 def statistics(result: Result) -> Sheet:
     rows = Influence.of(result)
-    sizes, relative, ordered = np.abs(rows.raw), np.abs(rows.relative), rows.along_x()
+    sizes, relative, ordered = np.abs(rows.raw), np.abs(rows.relative), rows.along_x
     relative, steps = relative[np.isfinite(relative)], np.diff(ordered)
     with np.errstate(all="ignore"):
         left_out = rows.weighted / rows._room
@@ -192,7 +200,7 @@ def influence(result: Result) -> Sheet:
 def autocorrelations(result: Result) -> Sheet:
     if result.n < 4:
         raise InputError("Autocorrelation needs at least 4 rows.")
-    residuals = Influence.of(result).along_x()
+    residuals = Influence.of(result).along_x
     lags = range(1, min(40, result.n // 2) + 1)
     found = [(lag, autocorrelation(residuals, lag)) for lag in lags]
     return Sheet.of("Autocorrelation", "lag autocorrelation", found, "In order of x.")
