@@ -41,16 +41,11 @@ def with_errors_in_x(start: Result) -> Result:
     assert root_weights is not None
 
     def each(shifts: Floats, compute: Callable[[Values], Floats]) -> Floats:
-        """Weighted, at the shifted x; in chunks, which is faster, and gives a place to stop."""
-        parts = []
-        for run in runs(len(x), start.chunk):
-            try:
-                cancel.progress(np.nan)
-            except cancel.Cancelled as stop:
-                raise odrpack.OdrStop from stop
-            parts.append(
-                compute(start.on_x(x[run] + wide[run] * shifts[run])).T * root_weights[run]
-            )
+        """Weighted, at the shifted x, in chunks that stay in the cache."""
+        parts = [
+            compute(start.on_x(x[run] + wide[run] * shifts[run])).T * root_weights[run]
+            for run in runs(len(x), start.chunk)
+        ]
         return np.concatenate(parts, axis=-1)
 
     def moved(beta: Floats) -> Result:
@@ -78,7 +73,7 @@ def with_errors_in_x(start: Result) -> Result:
             partol=1e-11,
             ndigit=14,
         )
-    cancel.progress(np.nan)
+    cancel.progress(np.nan)  # Only now: ODRPACK takes a stop for a bad step, and goes on.
     widening = np.hypot(1, slopes(found.delta, found.beta))
     effective = np.full(table.size, np.nan)
     effective[rows] = root_weights / widening
