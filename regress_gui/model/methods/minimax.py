@@ -13,6 +13,7 @@ from regress_gui.model.methods.method import MOST_ROUNDS, Step, rescored
 from regress_gui.model.problem import Problem
 from regress_gui.model.result import Result
 from regress_gui.model.sandwich import weighted_residuals, whitened
+from regress_gui.model.usage import FitError
 
 _NEW_ROWS = 200
 
@@ -36,7 +37,10 @@ def minimax(problem: Problem, step: Step, near: Result | None) -> Result:
         active = row_set(
             active, np.argpartition(-misses, min(_NEW_ROWS, len(rows) - 1))[:_NEW_ROWS]
         )
-        jacobian, residuals = whitened(result, rows[active])
+        with np.errstate(all="ignore"):
+            jacobian, residuals = whitened(result, rows[active])
+        if not np.isfinite(worst + jacobian.sum()):  # A step took a free shape out of its domain.
+            raise FitError("Minimax led to where the model is undefined. Try least squares.")
         size, ones = np.abs(jacobian).max() or 1, np.ones((len(active), 1))
         program = linprog(
             np.append(np.zeros(width), 1),
