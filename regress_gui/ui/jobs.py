@@ -108,9 +108,11 @@ class Jobs(QObject):
 
     @staticmethod
     def _deliver(job: Job) -> None:
-        try:
-            value = job.future.result()
-        except InputError as error:
+        error = job.future.exception()
+        if error is None:
+            job.done(job.future.result())
+        elif isinstance(error, InputError):
             job.failed(error)
-        else:
-            job.done(value)
+        else:  # Whoever waits must not go on showing what this was to replace.
+            job.failed(InputError("A fault in Regress stopped this. Your data is intact."))
+            raise error

@@ -219,3 +219,13 @@ def test_an_exception_while_painting_does_not_end_the_program(user, qtbot, monke
             assert caught
     user.drag(user.point(4), user.pixel(5, 12))
     assert user.result.q == pytest.approx(1.931)
+
+
+def test_a_fault_in_the_fit_leaves_no_old_result_on_show(user, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("regress_gui.ui.session.attempt", divmod)
+        with pytest.raises(TypeError):
+            user.session.specify("", basis="x")
+    assert user.result is None
+    user.keys("Ctrl+Z")
+    assert user.result.terms == ["1", "x"]
