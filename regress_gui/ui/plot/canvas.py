@@ -4,6 +4,7 @@ pixels here, in double precision, so that log axes and x near 1e9 or 1e-18 need 
 from __future__ import annotations
 
 import html
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsView
 
+from regress_gui.data import cancel
 from regress_gui.data.rows import NO_ROWS, Ids
 from regress_gui.export.pretty import pretty
 from regress_gui.export.scene import Frame, Scale, Scene
@@ -25,6 +27,7 @@ from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.picture import Picture, Survey
 from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks
 
+_QUIET_SECONDS = 0.03
 Framing = Callable[[Scene, Frame], Frame]
 """Chooses the view for a scene, given the present one."""
 
@@ -110,7 +113,12 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             framing = everything
         self._wanted = scene, framing
 
+        large = self._jobs.patience <= 0.1
+
         def work() -> Survey:
+            if large:  # While a slider or the view moves, frames come first and the survey waits.
+                time.sleep(_QUIET_SECONDS)
+                cancel.progress(np.nan)
             frame = framing(scene, now) if framing else now
             x, y = replace(frame.x, pixels=now.x.pixels), replace(frame.y, pixels=now.y.pixels)
             return Survey.of(scene, Frame(x, y), selection)
@@ -123,7 +131,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if not self.isVisible():
             self._jobs.drop(self)
             return
-        patience = self._jobs.patience if self._jobs.patience > 0.1 else 0
+        patience = 0 if large else None
         if (
             not self._jobs.run(self, "", work, done, patience=patience)
             and framing is not everything
