@@ -225,7 +225,7 @@ def test_a_fault_in_the_fit_leaves_no_old_result_on_show(user, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("regress_gui.ui.session.attempt", divmod)
         with pytest.raises(TypeError):
-            user.session.specify("", basis="x")
+            user.session.specify("Change Basis", basis="x")
     assert user.result is None
     user.keys("Ctrl+Z")
     assert user.result.terms == ["1", "x"]
