@@ -10,8 +10,9 @@ import numpy as np
 
 from regress_gui.data import limits
 from regress_gui.data.errors import FormulaError, listed
+from regress_gui.data.formula.calculus import total
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import ONE, Expression, write
+from regress_gui.data.formula.expression import ONE, Expression, product, write
 from regress_gui.data.formula.names import Names
 from regress_gui.data.formula.syntax import Node, tokens
 from regress_gui.data.rows import Flags
@@ -174,15 +175,20 @@ def _arrange(
     )
 
 
+def memberships(basis: Basis, items: Sequence[CheckedItem]) -> list[Expression]:
+    """For each `levels` item, what is 1 for a value that was fitted and 0 for any other."""
+    return [
+        total([term.expression for term in basis.listed if term.item == index])
+        for index, checked in enumerate(items)
+        if checked.item.family and checked.item.family.takes_text
+    ]
+
+
 def unseen(basis: Basis, items: Sequence[CheckedItem], values: Values) -> Flags | None:
     """The rows with a value of some `levels` column that has no offset, if there are such
     columns."""
-    flags = None
-    for index, checked in enumerate(items):
-        if checked.item.family and checked.item.family.takes_text:
-            own = sum(values.of(term.expression) for term in basis.listed if term.item == index)
-            flags = np.equal(own, 0) | (False if flags is None else flags)
-    return flags
+    tests = memberships(basis, items)
+    return np.equal(values.of(product(*tests)), 0) if tests else None
 
 
 def _terms(checked: tuple[CheckedItem, ...], groups: tuple[Functions, ...]) -> tuple[Term, ...]:

@@ -140,3 +140,19 @@ def test_a_function_that_only_python_has_is_named(basis, values):
 def test_float_is_refused_where_it_overflows():
     with pytest.raises(InputError, match="Use double"):
         render(fit({"x": X, "y": 1e60 * X}), "c", c_type="float")
+
+
+@pytest.mark.parametrize("groups", [["a", "b", "c", "B"], [0.1, 0.2, 0.3, 0.25]])
+def test_a_group_that_was_not_fitted_gets_no_value(tmp_path, groups):
+    result = fit(
+        {"g": groups[:3] * 2, "y": [1, 4, 7, 3, 6, 9], "x": [0] * 6},
+        basis="1, levels(g)",
+        x="x",
+        y="y",
+    )
+    expected = [2, 5, 8, np.nan]
+    assert_allclose(defined(render(result, "python"))(groups), expected)
+    library = compiled(tmp_path, [render(result, "c", name=f"in_{k}", c_type=k) for k in TYPES])
+    for kind in TYPES:
+        assert_allclose(called(library[f"in_{kind}"], kind, groups), expected, 1e-6)
+    assert render(result, "formula").splitlines()[0].endswith(",NA())")

@@ -52,6 +52,7 @@ def _language(kind: str) -> Language:
         "list": "{{{}}}",
         "segment": "sizeof {1}/sizeof *{1} && {0} >= {1}",
         "pick": "{0}[{1}]",
+        "only": f"({{b}} != 0 ? {{0}} : ({kind})NAN)",
     }
     return Language("C", templates, _float if ending else lambda v: repr(float(v)), _string)
 

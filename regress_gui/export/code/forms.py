@@ -3,6 +3,7 @@
 Polynomials are nested, splines become tables of polynomial pieces, and orthogonal polynomials
 become products. Splines bring two operations that the formula language lacks:
 segment(u, [breaks]) counts the breaks up to u, and pick([values], segment) is one of the values.
+Group offsets bring a third: only(value, test) is undefined where the test is 0.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ import numpy as np
 from regress_gui.data.formula.calculus import substitute, times, total
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import ONE, Expression, apply, number, product, shifted
+from regress_gui.model.basis import memberships
 from regress_gui.model.curve import Curve, Probability
 from regress_gui.model.polynomials import MOST_DEGREE
 from regress_gui.model.result import Result
@@ -53,7 +55,11 @@ def safe_form(result: Result) -> Expression:
             terms.append(_Term(known or other, factors))
     parts = [_piecewise(weights, *spline) for spline, weights in splines.items()]
     nested = _lowered(total([_nested(terms), *parts]))
-    return nested if inner is curve else substitute(curve.expression, {inner.expression: nested})
+    value = nested if inner is curve else substitute(curve.expression, {inner.expression: nested})
+    for known in memberships(result.problem.basis, result.problem.items):
+        if set(known.columns()) <= set(value.columns()):
+            value = apply("only", value, _lowered(known))
+    return value
 
 
 def _constant(name: str, value: float) -> Expression:

@@ -33,6 +33,7 @@ PYTHON = Language(
         "list": "np.array([{}])",
         "segment": 'np.searchsorted({1}, {0}, side="right")',
         "pick": "{0}[{1}]",
+        "only": "({a} + np.where({1}, 0.0, np.nan))",
     },
     number=lambda value: repr(float(value)),
     text=repr,

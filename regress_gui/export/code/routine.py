@@ -31,6 +31,7 @@ Inputs = Mapping[Expression, Any]
 _COMPUTE = {name: function.compute for name, function in (OPERATORS | FUNCTIONS).items()} | {
     "segment": lambda u, breaks: np.searchsorted(breaks, u, "right"),
     "pick": lambda values, segment: values[segment.astype(int)],
+    "only": lambda value, test: np.where(test, value, np.nan),
 }
 
 

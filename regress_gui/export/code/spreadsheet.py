@@ -52,6 +52,7 @@ SPREADSHEET = Language(
         "list": "{{{}}}",
         "segment": "(1+IFERROR(MATCH({0},{1}),0))",
         "pick": "INDEX({0},1,{1})",
+        "only": "IF({1},{0},NA())",
     },
     number=lambda value: number_text(value).upper(),
     text=_string,
