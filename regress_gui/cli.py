@@ -44,7 +44,7 @@ def _numbers(text: str) -> list[float]:
 
 
 def _parser(fitting: bool) -> _Parser:
-    from regress_gui.model.specification import Specification
+    from regress_gui.model.specification import Specification, flag
 
     if fitting:
         parser = _Parser(prog="regress-gui fit", description="Fit files and print the result.")
@@ -63,10 +63,9 @@ def _parser(fitting: bool) -> _Parser:
     parser.add_argument("--version", action="version", version=f"Regress {__version__}")
     groups = [parser.add_argument_group(title) for title in ("the fit", "questions about the fit")]
     for option in fields(Specification):
-        flag = "-" * min(len(option.name), 2) + option.name.replace("_", "-")
         default = f" ({option.default})" if option.default not in ("", (), 0, -1) else ""
         groups[option.metadata["asks"]].add_argument(
-            flag,
+            flag(option.name),
             metavar=option.metadata["word"],
             help=(option.metadata["about"] + default).replace("%", "%%"),
             action="append" if option.type == "tuple[str, ...]" else "store",

@@ -14,6 +14,7 @@ from regress_gui.data.formula.names import Names
 from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.table import Table
 from regress_gui.document.document import Document, Edit, Source
+from regress_gui.document.opening import example_name
 from regress_gui.document.recipe import Recipe
 from regress_gui.document.view import View
 from regress_gui.model.specification import Specification
@@ -91,7 +92,7 @@ def generated(recipe: Recipe, basis: str = "", tools: tuple[str, ...] = ()) -> D
 
 def lesson(name: str) -> Document:
     _, recipe, basis, tools = LESSONS[name]
-    return replace(generated(recipe, basis, tools), source=Source(f"{name} (synthetic example)"))
+    return replace(generated(recipe, basis, tools), source=Source(example_name(name)))
 
 
 def remake(recipe: Recipe) -> Edit:

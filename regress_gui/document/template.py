@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from regress_gui.document import project
 from regress_gui.document.document import Document
 from regress_gui.document.opening import open_path, specified, split_options
 from regress_gui.model.axes import columns_in
+from regress_gui.model.specification import differences
 
 
 def load_template(path: Path) -> Document:
@@ -34,11 +35,7 @@ def open_like(path: Path, template: Document, options: Mapping[str, Any]) -> Doc
     """The file under the template's import settings, columns and fits, and then the options.
     Whatever the template says about single rows stays behind."""
     reading, settings = split_options(options)
-    given = {
-        f.name: value
-        for f in fields(reading)
-        if (value := getattr(reading, f.name)) != getattr(GUESS, f.name)
-    }
+    given = differences(reading, GUESS)
     fresh = open_path(path, replace(template.source.options, **given))
     table = _table_like(template.table, fresh.table)
     for letter in {"x", "y"} - settings.keys():

@@ -12,7 +12,7 @@ import numpy as np
 from regress_gui.data.column import Column
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import Expression, column
+from regress_gui.data.formula.expression import ROW, column
 from regress_gui.data.rows import Floats, Rows
 from regress_gui.export.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.export.subject import Subject
@@ -43,9 +43,7 @@ def residuals(subject: Subject, kind: str, against: Any) -> Scene:
         up = getattr(Influence.at(result, rows), kind)
         if against in ("x", "fit"):
             return subject.across(rows) if against == "x" else result.fitted_at(rows), up
-        return Values(subject.table, rows).of(
-            Expression("row") if against == "row" else column(against[0])
-        ), up
+        return Values(subject.table, rows).of(ROW if against == "row" else column(against[0])), up
 
     blank = (
         subject.blank(label)

@@ -6,7 +6,15 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from regress_gui.data.formula.expression import ONE, PI, Expression, number, number_text
+from regress_gui.data.formula.expression import (
+    ONE,
+    PI,
+    ROW,
+    Expression,
+    column,
+    number,
+    number_text,
+)
 from regress_gui.data.formula.functions import FUNCTIONS
 from regress_gui.data.formula.syntax import PRODUCT, SUPERSCRIPTS
 from regress_gui.export.code.language import Language, calls
@@ -102,11 +110,11 @@ LATEX = Language(
 
 
 def _mathematics(expression: Expression, result: Result, at_least: int = 0) -> str:
-    spelled: dict[Expression, str] = {PI: r"\pi", Expression("row"): _name("row")}
+    spelled: dict[Expression, str] = {PI: r"\pi", ROW: _name("row")}
     for part in expression.walk():
         if part.operation in ("column", "matches"):
             name = part.columns()[0]
-            spelled[Expression("column", (), name)] = _name(name)
+            spelled[column(name)] = _name(name)
         elif part.operation in ("parameter", "constant"):
             spelled[part] = _name(part.value if part.operation == "parameter" else part.value[0])
     for term in result.problem.basis.listed:

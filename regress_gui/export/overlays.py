@@ -25,10 +25,7 @@ def _curve(
     label: str = "",
     ends: tuple[float, float] | None = None,
 ) -> Line:
-    low, high = ends or subject.extent()
-    return Line(
-        style, lambda frame: (x := frame.samples(low, high), subject.shown(function(x))), label
-    )
+    return Line(style, subject.traced(function, *(ends or subject.extent())), label)
 
 
 def _drawable(

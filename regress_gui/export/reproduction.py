@@ -8,7 +8,7 @@ import re
 import shlex
 import textwrap
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ from regress_gui.document.opening import (
 from regress_gui.export.record import Record
 from regress_gui.model.fitting import fit_table
 from regress_gui.model.result import Result
-from regress_gui.model.specification import Specification
+from regress_gui.model.specification import Specification, differences, flag
 
 _MOST_NAMED_ROWS = 40
 _MOST_CELLS = 10_000
@@ -67,13 +67,6 @@ class _Call:
         )
 
 
-def _differences(value: Any, base: Any) -> dict[str, Any]:
-    names = (field.name for field in fields(value))
-    return {
-        name: getattr(value, name) for name in names if getattr(value, name) != getattr(base, name)
-    }
-
-
 def _filtered(result: Result) -> Specification:
     """With the rows that were excluded or deleted named in the filter."""
     specification, rows = result.specification, row_set(result.table.excluded, result.table.deleted)
@@ -88,11 +81,11 @@ def _from_files(record: Record, project: Path | None) -> Iterator[_Call]:
     if source.path:
         codes = {number_text(code) for c in record.result.table.columns for code in c.missing}
         reading = replace(source.options, missing=tuple(sorted({*source.options.missing, *codes})))
-        yield _Call(source.path, _differences(reading, GUESS) | specification.settings())
+        yield _Call(source.path, differences(reading, GUESS) | specification.settings())
     for name, example in EXAMPLES.items():
         if source.name == example_name(name) and not source.path:
             yield _Call(
-                Path(EXAMPLE_PREFIX + name), _differences(specification, example.specification)
+                Path(EXAMPLE_PREFIX + name), differences(specification, example.specification)
             )
     if project:
         yield _Call(project.absolute(), {})
@@ -148,12 +141,11 @@ def as_command(record: Record, project: Path | None = None) -> Reproduction:
     call, shortfall, comment = _choose(record, list(_from_files(record, project)))
     words = ["regress-gui", "fit", str(call.data)]
     for name, value in call.options.items():
-        flag = "-" * min(len(name), 2) + name.replace("_", "-")
         values = value if isinstance(value, tuple) else (value,)
         if name in ("x_range", "breaks"):
             values = (",".join(map(number_text, values)),)
         for text in ("tab" if one == "\t" else str(one) for one in values):
-            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+            words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
     return Reproduction(comment + " ".join(map(_quoted, words)), shortfall)
 
 

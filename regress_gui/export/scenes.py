@@ -67,12 +67,6 @@ def _ghosts(subject: Subject) -> tuple[Points, Line]:
     return ghosts.only(moved), Line("link", link)
 
 
-def _traced(
-    subject: Subject, function: Callable[[Floats], Floats], *ends: float
-) -> Callable[[Frame], Pair]:
-    return lambda frame: (x := frame.samples(*ends), subject.shown(function(x)))
-
-
 def _curves(subject: Subject) -> list[Line]:
     if not (result := subject.result):
         return []
@@ -96,9 +90,9 @@ def _curves(subject: Subject) -> list[Line]:
             Line(f"line {k}", partial(contribution, piece), piece.short, True)
             for k, piece in enumerate(pieces)
         ),
-        Line("beyond", _traced(subject, result.along_x, -np.inf, low)),
-        Line("beyond", _traced(subject, result.along_x, high, np.inf)),
-        Line("curve", _traced(subject, result.along_x, low, high), "fit"),
+        Line("beyond", subject.traced(result.along_x, -np.inf, low)),
+        Line("beyond", subject.traced(result.along_x, high, np.inf)),
+        Line("curve", subject.traced(result.along_x, low, high), "fit"),
     ]
 
 
@@ -112,7 +106,7 @@ def _truth(subject: Subject) -> list[Line]:
         return []
     if result.predictors or truth.columns(into_x=False) or subject.fitted_axes.y.column is None:
         return []
-    return [Line("truth", _traced(subject, lambda x: result.on_x(x).of(truth)), "true function")]
+    return [Line("truth", subject.traced(lambda x: result.on_x(x).of(truth)), "true function")]
 
 
 def _bands(subject: Subject) -> list[Area]:

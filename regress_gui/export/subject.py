@@ -15,7 +15,7 @@ from regress_gui.data.rows import Floats, Ids, Rows, flagged, in_runs, row_set, 
 from regress_gui.data.table import Table
 from regress_gui.document.view import View
 from regress_gui.export.pretty import pretty
-from regress_gui.export.scene import Pair, Points, Scene
+from regress_gui.export.scene import Frame, Pair, Points, Scene
 from regress_gui.model.analyses import estimates
 from regress_gui.model.axes import Axes, Axis
 from regress_gui.model.fitting import Attempt
@@ -40,12 +40,8 @@ class Subject:
 
     @cached_property
     def _way_back(self) -> tuple[str, Callable[[Floats], Floats]] | None:
-        wanted = self.view.measured and self.result
-        return (
-            estimates.to_measured(self.result, self.result.problem.axes.y)
-            if wanted and self.result
-            else None
-        )
+        result = self.result if self.view.measured else None
+        return estimates.to_measured(result, result.problem.axes.y) if result else None
 
     @cached_property
     def axes(self) -> Axes:
@@ -58,6 +54,10 @@ class Subject:
     def shown(self, fitted: Floats) -> Floats:
         """Values of the fitted y, in the units of the plot."""
         return self._way_back[1](fitted) if self._way_back else fitted
+
+    def traced(self, function: Callable[[Floats], Floats], *ends: float) -> Callable[[Frame], Pair]:
+        """A function of x in the units of the fit, as a line between two ends or right across."""
+        return lambda frame: (x := frame.samples(*ends), self.shown(function(x)))
 
     @property
     def against_fitted(self) -> bool:
@@ -131,17 +131,14 @@ class Subject:
         errors = self.errors if bars and self.result and self.result.sigma_known else None
         shade = self.shading and self.shading[0]
         return tuple(
-            Points(style, partial(chunks, style), read, label, follows_fit or bool(shade))
-            if style == "left out"
-            else Points(
+            Points(
                 style,
                 partial(chunks, style),
                 read,
                 label,
                 follows_fit or bool(shade),
-                True,
-                errors,
-                shade if style == "point" else None,
+                bars=None if style == "left out" else errors,
+                shade=shade if style == "point" else None,
             )
             for style, label in labels.items()
         )

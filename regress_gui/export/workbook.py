@@ -12,12 +12,12 @@ import numpy as np
 from regress_gui.data import cancel
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import Expression
+from regress_gui.data.formula.expression import ROW, Expression
 from regress_gui.data.rows import Ids, among, as_ids, flagged
 from regress_gui.export.cells import MOST_ROWS, Formula, Moment, Page, new_workbook
 from regress_gui.export.code.language import steps
 from regress_gui.export.code.listing import coefficients_in
-from regress_gui.export.code.routine import ROW, Routine
+from regress_gui.export.code.routine import Routine
 from regress_gui.export.code.spreadsheet import LONGEST, SPREADSHEET, in_cells, letters
 from regress_gui.export.coefficients import coefficient_columns, sheet_rows
 from regress_gui.export.provenance import changes_block, source_block

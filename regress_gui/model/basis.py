@@ -18,7 +18,7 @@ from regress_gui.data.formula.syntax import Node, tokens
 from regress_gui.data.rows import Flags
 from regress_gui.data.table import unique_names
 from regress_gui.model.basis_text import Item, items
-from regress_gui.model.families.family import Function, Functions, Request
+from regress_gui.model.families.family import Count, Function, Functions, Request
 from regress_gui.model.families.shapes import Shape
 from regress_gui.model.polynomials import Algebra, Polynomial, Span, add_multiple
 from regress_gui.model.usage import FitError, Usage
@@ -63,6 +63,13 @@ class CheckedItem:
     suffix: str = ""
     """Numbers its parameters, where several items have a free shape."""
     function: Function | None = None
+
+    @property
+    def rule(self) -> Count:
+        """For an item that has a count: its name and limits."""
+        assert self.item.family
+        assert self.item.family.count
+        return self.item.family.count
 
     def functions(self, usage: Usage) -> Functions:
         if self.item.family is None:

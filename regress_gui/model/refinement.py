@@ -10,6 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from regress_gui.data.rows import Floats
+from regress_gui.model.norms import norm
 
 MOST_ROWS = 10_000
 MOST_CELLS = 1_000_000
@@ -48,9 +49,3 @@ def refine(design: Floats, y: Floats, inverse: Floats, solution: Floats) -> tupl
         correction += inverse @ (inverse.T @ (gradient + design.T @ rest))
         rest = low - design @ correction
     return correction, norm(coarse + rest)
-
-
-def norm(vector: Floats) -> float:
-    """Safe from overflow and underflow in the squares."""
-    largest = float(np.abs(vector).max(initial=0))
-    return largest * float(np.linalg.norm(vector / largest)) if largest else 0.0

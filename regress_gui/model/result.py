@@ -25,19 +25,14 @@ from regress_gui.model.basis import unseen
 from regress_gui.model.curve import Curve
 from regress_gui.model.equation import Equation
 from regress_gui.model.factor import chunk_rows
+from regress_gui.model.norms import lengths, norm
 from regress_gui.model.problem import Problem
-from regress_gui.model.refinement import norm
 from regress_gui.model.specification import Specification
 from regress_gui.model.system import Working
 from regress_gui.model.usage import Status
 
 if TYPE_CHECKING:
     from regress_gui.model.analyses.sheet import Sheet
-
-
-def row_norms(matrix: Floats) -> Floats:
-    """Safe from overflow in the squares."""
-    return np.hypot.reduce(np.abs(matrix), axis=1, initial=0)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -175,7 +170,7 @@ class Result:
 
     @cached_property
     def standard_errors(self) -> Floats:
-        return row_norms(self.covariance_factor)
+        return lengths(self.covariance_factor)
 
     @property
     def scaled_errors(self) -> Floats | None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from regress_gui.data.errors import InputError, listed
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.rows import Floats, Ids, Rows, runs
+from regress_gui.data.rows import Floats, Ids, Rows, as_ids, runs
 from regress_gui.model.factor import fold
 from regress_gui.model.result import Result
 from regress_gui.model.usage import FitError, name_rows
@@ -111,7 +111,7 @@ def _jackknifed(result: Result, rows: Rows, out: Floats) -> None:
     jacobian, residuals = whitened(result, rows)
     room = 1 - np.einsum("ij,ij->i", jacobian, jacobian)
     if (alone := room < 1e-10).any():
-        ids = np.arange(result.table.size)[rows][alone]
+        ids = as_ids(rows)[alone]
         raise FitError(
             f"HC3 errors are undefined, because {name_rows(ids)} alone decides a term.", ids
         )

@@ -17,8 +17,8 @@ from regress_gui.model.basis import dependence_error
 from regress_gui.model.conditioning import RANK_TOLERANCE
 from regress_gui.model.curve import Combination
 from regress_gui.model.factor import triangle
+from regress_gui.model.norms import norm
 from regress_gui.model.problem import Problem
-from regress_gui.model.refinement import norm
 from regress_gui.model.restriction import Restriction
 from regress_gui.model.result import Result
 from regress_gui.model.system import System, Working

@@ -109,8 +109,13 @@ class Specification:
 
     def settings(self) -> dict[str, Any]:
         """Those that differ from the defaults."""
-        values = ((option, getattr(self, option.name)) for option in fields(self))
-        return {option.name: value for option, value in values if value != option.default}
+        return differences(self, Specification())
+
+    def with_basis_alone(self, basis: str) -> Specification:
+        """Without an equation, or anything that was said about the former model's terms."""
+        return replace(
+            self, basis=basis, omit=(), hold="", equation="", start="", bounds="", separate=""
+        )
 
     def fitted(self) -> Specification:
         """Without the options that leave the fit as it is."""
@@ -133,6 +138,19 @@ class Specification:
         for name in ("omit", "part"):
             changes[name] = tuple(rename(label, old, new, _AXES) for label in getattr(self, name))
         return replace(self, **changes)
+
+
+def differences(value: Any, base: Any) -> dict[str, Any]:
+    """The fields of a dataclass in which `value` is unlike `base`."""
+    names = (field.name for field in fields(value))
+    return {
+        name: getattr(value, name) for name in names if getattr(value, name) != getattr(base, name)
+    }
+
+
+def flag(name: str) -> str:
+    """An option as the command line spells it."""
+    return "-" * min(len(name), 2) + name.replace("_", "-")
 
 
 _LISTS = ("at", "area", "read_back")

@@ -10,6 +10,7 @@ from regress_gui.data.formula.calculus import derivative, inverse, substitute, t
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import FIT, Expression, apply, column
 from regress_gui.data.formula.names import Names
+from regress_gui.data.formula.syntax import backticked
 from regress_gui.data.rows import Floats
 from regress_gui.model.axes import Axes, Axis
 from regress_gui.model.specification import Specification
@@ -28,7 +29,7 @@ def column_or_formula(names: Names, text: str) -> Expression:
     it for a name."""
     text = text.strip()
     plain = text in names.table and text not in ("x", "y") and not text.replace(".", "").isdigit()
-    return names.formula(f"`{text.replace('`', '``')}`" if plain else text)
+    return names.formula(backticked(text) if plain else text)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,6 @@ def process(*command):
 
 
 if __name__ == "__main__":
-    compileall.compile_dir("regress_gui", quiet=1)  # As an installed program is.
     compileall.compile_dir(Path(regress_gui.__file__).parent, quiet=1)  # As an install does.
     heading("CSV file", "`regress-gui fit`", "pandas + statsmodels", "speed-up")
     with tempfile.TemporaryDirectory() as folder:

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-import time
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from regress_gui.data.readers import read_file
+from tests.benchmarks.timing import race
 
 ROWS = 1_000_000
 MEMORY = """
@@ -24,16 +24,6 @@ before = megabytes("VmRSS")
 reading = read_file(pathlib.Path(sys.argv[1]))
 print(megabytes("VmHWM") - before, megabytes("VmRSS") - before)
 """
-
-
-def best_times(*jobs, repeats=5):
-    """The jobs take turns, so that a busy machine slows them alike."""
-    times = np.empty((repeats, len(jobs)))
-    for repeat, place in np.ndindex(times.shape):
-        start = time.perf_counter()
-        jobs[place]()
-        times[repeat, place] = time.perf_counter() - start
-    return times.min(0)
 
 
 def points(rows):
@@ -54,7 +44,7 @@ def read_workbook(path):
 
 
 def compare(what, path, peer):
-    ours, theirs = best_times(lambda: read_file(path), lambda: peer(path))
+    ours, theirs = race(lambda: read_file(path), lambda: peer(path), rounds=5)
     print(f"| {what} | {ours * 1e3:.0f} ms | {theirs * 1e3:.0f} ms | {ours / theirs:.2f} |")
 
 
@@ -84,7 +74,7 @@ def main(folder):
     print("\n| CSV rows | time | values | peak memory | memory after |\n|---|---|---|---|---|")
     for rows in (ROWS, 10 * ROWS):
         points(rows).write_csv(path)
-        (seconds,) = best_times(lambda: read_file(path), repeats=3)
+        (seconds,) = race(lambda: read_file(path), rounds=3)
         output = subprocess.check_output([sys.executable, "-c", MEMORY, path])
         peak, after = map(float, output.split())
         sizes = " | ".join(f"{size:.0f} MB" for size in (rows * 16e-6, peak, after))

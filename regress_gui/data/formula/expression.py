@@ -80,6 +80,7 @@ def product(*factors: Expression) -> Expression:
 
 ONE = number(1)
 FIT = Expression("fit")
+ROW = Expression("row")
 PI = Expression("constant", (), ("pi", 3.141592653589793))
 
 

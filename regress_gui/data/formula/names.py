@@ -11,7 +11,7 @@ from itertools import pairwise
 from regress_gui.data import limits
 from regress_gui.data.clock import UNITS, parse_time
 from regress_gui.data.errors import FormulaError, InputError, counted, nearest
-from regress_gui.data.formula.expression import PI, Expression, apply, column, number
+from regress_gui.data.formula.expression import PI, ROW, Expression, apply, column, number
 from regress_gui.data.formula.functions import FUNCTIONS
 from regress_gui.data.formula.syntax import COMPARISONS, Node, parse, quote, tokens
 from regress_gui.data.table import Table
@@ -113,7 +113,7 @@ class Names:
         if bare and word in _CONSTANTS:
             return _CONSTANTS[word]
         if bare and word == "row":
-            return Expression("row")
+            return ROW
         if bare and word in UNITS:
             return self._duration(node)
         if name := self.table.find(word):

@@ -91,6 +91,10 @@ def quote(name: str) -> str:
     """A column's name as a formula must spell it."""
     if re.fullmatch(NAME, name) and name not in ("x", "y", *KEYWORDS):
         return name
+    return backticked(name)
+
+
+def backticked(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 

@@ -15,6 +15,7 @@ import polars as pl
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
 
 from regress_gui.data import limits
+from regress_gui.data.clock import DAY
 from regress_gui.data.errors import listed
 from regress_gui.data.readers.body import read_body
 from regress_gui.data.readers.extent import find_extent
@@ -150,6 +151,6 @@ def _text(cell: Any) -> str:
         # A fourth decimal shows that the point in 1.234 does not mark thousands.
         return re.sub(r"^-?[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", repr(cell).removesuffix(".0"))
     if isinstance(cell, timedelta) and cell >= timedelta(0):
-        minutes, seconds = divmod(cell.days * 86_400 + cell.seconds, 60)
+        minutes, seconds = divmod(cell.days * DAY + cell.seconds, 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}.{cell.microseconds:06}"
     return str(getattr(cell, "value", cell)).strip()

@@ -14,7 +14,7 @@ from regress_gui import __version__
 from regress_gui.data.errors import listed
 from regress_gui.data.formula.calculus import inverse, substitute
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import FIT, Expression, column, number_text
+from regress_gui.data.formula.expression import FIT, ROW, Expression, column, number_text
 from regress_gui.data.formula.functions import FUNCTIONS, OPERATORS
 from regress_gui.data.formula.names import Names
 from regress_gui.data.rows import Floats
@@ -25,7 +25,6 @@ from regress_gui.model.analyses.estimates import input_names
 from regress_gui.model.analyses.influence import measured_residuals
 from regress_gui.model.result import Result
 
-ROW = Expression("row")
 Inputs = Mapping[Expression, Any]
 """An array for each argument."""
 _COMPUTE = {name: function.compute for name, function in (OPERATORS | FUNCTIONS).items()} | {

@@ -214,14 +214,12 @@ def suggestions(result: Result) -> Sheet:
         *(f"poly(x, {degree}), fourier(x, {count}, period={period})" for degree, count in cycles),
         *(f"spline(x, {knots})" for knots in (2, 4, 8, 16)),
     ]
-    plain = replace(
-        settled(result), omit=(), hold="", equation="", start="", bounds="", separate=""
-    )
+    plain = settled(result)
     rows = []
     for index, basis in enumerate(bases):
         cancel.progress(index / len(bases))
         try:
-            other = fit_table(result.table, replace(plain, basis=basis))
+            other = fit_table(result.table, plain.with_basis_alone(basis))
         except InputError:
             continue
         # The period was picked from all the rows, which the folds do not charge for. Noise has a

@@ -21,8 +21,9 @@ from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.basis import CheckedItem
 from regress_gui.model.basis_text import source
 from regress_gui.model.families.shapes import Shape
+from regress_gui.model.norms import lengths
 from regress_gui.model.problem import located
-from regress_gui.model.result import Result, row_norms
+from regress_gui.model.result import Result
 
 _NOTHING = Table((), 1)
 
@@ -117,7 +118,7 @@ def estimated(
         with np.errstate(all="ignore"):
             # One coefficient's error may be undefined where this quantity does not rest on it.
             spread = gradient[gradient != 0] @ result.covariance_factor[gradient != 0]
-            error = float(row_norms(spread[None])[0])
+            error = float(lengths(spread[None])[0])
         value, half = float(values.of(expression)[0]), result.coverage * error
         error = error if np.isfinite(value) else np.nan
         rows.append((name, value, error, value - half, value + half))

@@ -19,7 +19,8 @@ from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.axes import Axis
 from regress_gui.model.basis import unseen
 from regress_gui.model.curve import Combination, Curve, Probability, columns_of
-from regress_gui.model.result import Result, row_norms
+from regress_gui.model.norms import lengths
+from regress_gui.model.result import Result
 
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(8)
 
@@ -27,7 +28,7 @@ _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(8)
 def error_of(result: Result, values: Values, curve: Curve | None = None) -> Floats:
     """The standard error of the curve."""
     with np.errstate(all="ignore"):
-        return row_norms((curve or result.curve).jacobian(values) @ result.factor)
+        return lengths((curve or result.curve).jacobian(values) @ result.factor)
 
 
 @np.errstate(all="ignore")
@@ -248,7 +249,7 @@ def area(result: Result) -> Sheet:
     x, weights = _quadrature(lambda x: curve.at(result.on_x(x)), ends[0], ends[1])
     values = result.on_x(x)
     value = float(weights @ curve.at(values))
-    error = float(row_norms((weights @ curve.jacobian(values) @ result.factor)[None])[0])
+    error = float(lengths((weights @ curve.jacobian(values) @ result.factor)[None])[0])
     half = result.coverage * error
     return Sheet.record(
         "Area",

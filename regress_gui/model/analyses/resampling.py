@@ -77,8 +77,6 @@ def true_function(result: Result) -> Expression:
 def bias_and_variance(result: Result) -> Sheet:
     """At the fitted rows' own x, over fresh noise of the size that the data has about the truth."""
     truth, checked, rows = true_function(result), swept_item(result), []
-    assert checked.item.family
-    assert checked.item.family.count
     if (
         result.specification.method not in ("least-squares", "ridge")
         or result.problem.weighting.root
@@ -102,7 +100,7 @@ def bias_and_variance(result: Result) -> Sheet:
         rows.append((count, bias, variance, noise, bias + variance + noise))
     return Sheet.of(
         "Bias and variance",
-        [checked.item.family.count.name, "bias²", "variance", "noise", "expected error"],
+        [checked.rule.name, "bias²", "variance", "noise", "expected error"],
         rows,
     )
 

@@ -84,9 +84,7 @@ def with_count(specification: Specification, checked: CheckedItem, count: int) -
 
 def swept_counts(result: Result) -> range:
     checked = swept_item(result)
-    assert checked.item.family
-    rule = checked.item.family.count
-    assert rule
+    rule = checked.rule
     return range(
         rule.least,
         max(
@@ -105,8 +103,6 @@ def _train_rmse(result: Result) -> float:
 def degree_sweep(result: Result) -> Sheet:
     """Training, cross-validated and test error against the degree."""
     checked, counts, rows = swept_item(result), swept_counts(result), []
-    assert checked.item.family
-    assert checked.item.family.count
     if (nested := _nested_sweep(result, counts)) is not None:
         rows = nested
     for count in counts[len(rows) :]:
@@ -119,7 +115,7 @@ def degree_sweep(result: Result) -> Sheet:
     return Sheet.of(
         "Error against complexity",
         [
-            checked.item.family.count.name,
+            checked.rule.name,
             "training_rmse",
             "cv_error",
             "cv_error_spread",

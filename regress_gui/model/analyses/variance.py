@@ -12,7 +12,8 @@ from regress_gui.data.formula.expression import column
 from regress_gui.data.rows import Floats, Ids
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.curve import Combination, columns_of
-from regress_gui.model.result import Result, row_norms
+from regress_gui.model.norms import lengths
+from regress_gui.model.result import Result
 
 
 def require_least_squares(result: Result, what: str) -> None:
@@ -122,7 +123,7 @@ def inflation_factors(result: Result) -> Floats:
     spreads = sums[2] - centred * sums[1] ** 2 / sums[0]
     with np.errstate(all="ignore"):
         return np.where(
-            spreads > 0, spreads * row_norms(result.to_user @ result.unit_factor) ** 2, np.nan
+            spreads > 0, spreads * lengths(result.to_user @ result.unit_factor) ** 2, np.nan
         )
 
 

@@ -12,8 +12,8 @@ from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.rows import Floats, Rows
 from regress_gui.data.table import Table
 from regress_gui.model.factor import fold
+from regress_gui.model.norms import norm
 from regress_gui.model.problem import Problem
-from regress_gui.model.refinement import norm
 from regress_gui.model.result import Result
 from regress_gui.model.system import System, Working
 

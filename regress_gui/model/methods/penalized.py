@@ -17,8 +17,8 @@ from regress_gui.model.curve import Combination
 from regress_gui.model.methods import folds
 from regress_gui.model.methods.method import Step
 from regress_gui.model.methods.shrinkage import Shrinkage
+from regress_gui.model.norms import norm
 from regress_gui.model.problem import Problem
-from regress_gui.model.refinement import norm
 from regress_gui.model.result import Result
 from regress_gui.model.solver import require_terms
 from regress_gui.model.system import System

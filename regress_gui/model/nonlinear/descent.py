@@ -9,7 +9,8 @@ import numpy as np
 
 from regress_gui.data.rows import Flags, Floats
 from regress_gui.model.conditioning import EPSILON
-from regress_gui.model.nonlinear.projection import Projection, lengths
+from regress_gui.model.nonlinear.projection import Projection
+from regress_gui.model.norms import lengths
 
 _ROUNDING = 1e-15
 _MOST_DAMPING = 1e12

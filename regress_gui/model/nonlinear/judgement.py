@@ -11,8 +11,8 @@ from regress_gui.data.errors import listed
 from regress_gui.data.rows import Flags, Floats
 from regress_gui.model.conditioning import RANK_TOLERANCE
 from regress_gui.model.nonlinear.descent import Minima
-from regress_gui.model.nonlinear.projection import Projection, lengths
-from regress_gui.model.refinement import norm
+from regress_gui.model.nonlinear.projection import Projection
+from regress_gui.model.norms import lengths, norm
 
 _MOST_CHANGE = 3.0
 _SHARES = (1, -1, 0.5, -0.5)

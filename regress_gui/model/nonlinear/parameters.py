@@ -11,7 +11,7 @@ from regress_gui.data.errors import InputError, listed
 from regress_gui.data.formula.expression import Expression, number_text
 from regress_gui.data.formula.linearity import parameter
 from regress_gui.data.formula.names import Names
-from regress_gui.data.formula.syntax import NAME, Node, parse_list
+from regress_gui.data.formula.syntax import NAME, Node, backticked, parse_list
 from regress_gui.data.table import Table
 from regress_gui.model import typed
 from regress_gui.model.basis_text import source
@@ -110,7 +110,7 @@ def written(settings: Sequence[Setting]) -> dict[str, str]:
 
 
 def _spelled(name: str) -> str:
-    return name if re.fullmatch(NAME, name) else f"`{name.replace('`', '``')}`"
+    return name if re.fullmatch(NAME, name) else backticked(name)
 
 
 def finder(parameters: Sequence[Parameter]) -> Callable[[str], list[int]]:

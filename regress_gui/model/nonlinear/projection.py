@@ -25,8 +25,8 @@ from regress_gui.model.curve import Combination
 from regress_gui.model.factor import chunk_rows
 from regress_gui.model.families.family import Function
 from regress_gui.model.nonlinear.model import Model
+from regress_gui.model.norms import lengths, norm
 from regress_gui.model.problem import Problem
-from regress_gui.model.refinement import norm
 from regress_gui.model.system import System, Working, weights_and_response
 from regress_gui.model.usage import FitError
 
@@ -198,11 +198,6 @@ def projection_of(
     if not projection.size < 1e150:
         raise FitError(f"Q overflows: the values of {problem.axes.y.name} are too large.")
     return projection, plain_problem
-
-
-def lengths(array: Floats) -> Floats:
-    """Norms along the second axis, safe from overflow in the squares."""
-    return np.hypot.reduce(array, axis=1, initial=0)  # type: ignore[no-any-return]
 
 
 def measured_parts(expression: Expression) -> list[Expression]:

@@ -12,8 +12,8 @@ from regress_gui.model.nonlinear.descent import EXACT, QUICK
 from regress_gui.model.nonlinear.finding import Finder, Found
 from regress_gui.model.nonlinear.model import model_of
 from regress_gui.model.nonlinear.projection import Projection, projection_of
+from regress_gui.model.norms import norm
 from regress_gui.model.problem import Problem
-from regress_gui.model.refinement import norm
 from regress_gui.model.result import Result
 from regress_gui.model.system import Working
 from regress_gui.model.usage import FitError

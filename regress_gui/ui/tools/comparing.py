@@ -14,6 +14,7 @@ from regress_gui.export import overlays
 from regress_gui.export.subject import Subject
 from regress_gui.model.analyses import comparison
 from regress_gui.model.result import Result
+from regress_gui.model.specification import differences
 from regress_gui.ui.fields import Choice, FormulaEdit
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool
@@ -53,16 +54,9 @@ class Compare(Tool):
         if self.choice.value == FITS:
             self.session.apply(fits.switch(text))
         else:
-            self.session.specify(
-                "Use Suggested Model",
-                basis=text,
-                omit=(),
-                hold="",
-                equation="",
-                start="",
-                bounds="",
-                separate="",
-            )
+            now = self.session.document.specification
+            changes = differences(now.with_basis_alone(text), now)
+            self.session.specify("Use Suggested Model", **changes)
 
 
 def _fits(document: Document, subject: Subject, result: Result) -> Page:

@@ -93,11 +93,7 @@ class Overfitting(Tool):
             self.session.specify("Change Penalty", gesture, penalty=f"{value:.3g}")
         elif (result := self.session.state.result) and self.page.data:
             item = validation.swept_item(result)
-            assert item.item.family
-            assert item.item.family.count
-            count = int(
-                np.clip(round(value), item.item.family.count.least, item.item.family.count.most)
-            )
+            count = int(np.clip(round(value), item.rule.least, item.rule.most))
             self.session.specify(
                 "Change Degree",
                 gesture,
