@@ -193,14 +193,13 @@ def _twins(result: Result) -> Finding | None:
     )
 
 
+def why_none(result: Result) -> str:
+    """For a result in which `find` finds nothing."""
+    if result.specification.method == "least-squares":
+        return "Nothing stands out in the residuals."
+    return "Only least-squares fits are checked."
+
+
 def findings(result: Result) -> Sheet:
     found = [(finding.kind, finding.text, finding.remedy) for finding in find(result)]
-    checked = result.specification.method == "least-squares"
-    note = (
-        ""
-        if found
-        else "Nothing stands out in the residuals."
-        if checked
-        else "Only least-squares fits are checked."
-    )
-    return Sheet.of("Findings", "kind finding remedy", found, note)
+    return Sheet.of("Findings", "kind finding remedy", found, "" if found else why_none(result))

@@ -8,7 +8,7 @@ from functools import partial
 from regress_gui.document import edits
 from regress_gui.export import charts
 from regress_gui.export.subject import SHADINGS, Subject
-from regress_gui.model.analyses.findings import Finding, find
+from regress_gui.model.analyses.findings import Finding, find, why_none
 from regress_gui.model.result import Result
 from regress_gui.ui.fields import Choice
 from regress_gui.ui.session import Message, Session
@@ -61,7 +61,7 @@ class Diagnostics(Tool):
 
     def _findings(self, _: Subject, result: Result) -> Page:
         messages = [Message(found.text, "warning", self._remedies(found)) for found in find(result)]
-        return Page(messages=tuple(messages) or (Message(result.analysis("findings").notes[0]),))
+        return Page(messages=tuple(messages) or (Message(why_none(result)),))
 
     def _remedies(self, finding: Finding) -> tuple[tuple[str, Callable[[], object]], ...]:
         if not finding.remedy:
