@@ -1,4 +1,4 @@
-"""Fields for formulas, which are checked as they are typed."""
+"""Fields for settings: formulas, which are checked as they are typed, choices and sliders."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence, QTextCharFormat
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSizePolicy, QSlider, QWidget
 
 from regress_gui.data.errors import FormulaError, InputError
 from regress_gui.ui import theme
@@ -182,3 +182,12 @@ class FormulaChoice(QWidget):
             self.field.take_focus()
         else:
             self.accepted.emit(value, None)
+
+
+class Slider(QSlider):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.gesture: object = None
+        """The same for as long as the handle is held, so that one slide is one step to undo."""
+        self.sliderPressed.connect(lambda: setattr(self, "gesture", object()))
+        self.sliderReleased.connect(lambda: setattr(self, "gesture", None))

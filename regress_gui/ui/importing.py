@@ -9,24 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import (
-    QColor,
-    QFontDatabase,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QTextCursor,
-    QTextFormat,
-)
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
     QLineEdit,
-    QPlainTextEdit,
     QSpinBox,
     QSplitter,
-    QTextEdit,
     QWidget,
 )
 
@@ -35,11 +24,11 @@ from regress_gui.data.errors import InputError, counted
 from regress_gui.data.readers import Reading, ReadOptions, preview, read_file, read_text
 from regress_gui.document.document import Document
 from regress_gui.document.opening import document_of
-from regress_gui.ui import theme
 from regress_gui.ui.fields import Choice
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.layouts import boxed, column, row
 from regress_gui.ui.notice import Notice
+from regress_gui.ui.raw_lines import RawLines
 from regress_gui.ui.session import Message, State
 from regress_gui.ui.table.model import TICK, DataModel, Order
 from regress_gui.ui.table.view import DataView
@@ -75,63 +64,7 @@ _LINES = {
     "first_line": "First data line",
     "last_line": "Last data line",
 }
-_GUTTER = 7
-"""Characters taken by a line's number."""
 Buttons = QDialogButtonBox.StandardButton
-
-
-class RawLines(QPlainTextEdit):
-    """A double click sets or clears a column break."""
-
-    def __init__(self, toggle: Callable[[int], object]) -> None:
-        super().__init__(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
-        self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.setAccessibleName("Raw lines")
-        self._toggle = toggle
-        self._breaks: tuple[int, ...] = ()
-
-    def display(self, lines: list[str], options: ReadOptions) -> None:
-        text = "\n".join(
-            f"{k:>{_GUTTER - 2}}  {line[:2000].replace(chr(9), ' → ')}"
-            for k, line in enumerate(lines, 1)
-        )
-        if text != self.toPlainText():
-            self.setPlainText(text)
-            self.verticalScrollBar().setValue((options.first_line or 0) - 8)
-        data = range(
-            options.first_line or len(lines) + 1,
-            min(options.last_line or len(lines), len(lines)) + 1,
-        )
-        marks = [self._mark(line, theme.tone("note ground")) for line in data]
-        if options.header_line and options.header_line <= len(lines):
-            marks.append(self._mark(options.header_line, theme.tone("warning ground")))
-        self.setExtraSelections(marks)
-        self._breaks = options.breaks
-        self.viewport().update()
-
-    def _mark(self, line: int, colour: QColor) -> QTextEdit.ExtraSelection:
-        mark: Any = QTextEdit.ExtraSelection()
-        mark.cursor = QTextCursor(self.document().findBlockByNumber(line - 1))
-        mark.format.setBackground(colour)
-        mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
-        return mark  # type: ignore[no-any-return]
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if (
-            place := self.cursorForPosition(event.position().toPoint()).positionInBlock() - _GUTTER
-        ) > 0:
-            self._toggle(place)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        cursor = QTextCursor(self.firstVisibleBlock())
-        left, line = self.cursorRect(cursor).left(), cursor.block().layout().lineAt(0)
-        step = line.naturalTextWidth() / max(1, line.textLength()) if line.isValid() else 0
-        with QPainter(self.viewport()) as painter:
-            painter.setPen(theme.role(theme.Role.Highlight))
-            for place in self._breaks:
-                at = round(left + (place + _GUTTER) * step)
-                painter.drawLine(at, 0, at, self.height())
 
 
 class ImportPanel(QDialog):

@@ -5,14 +5,16 @@ from __future__ import annotations
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QFrame,
     QHBoxLayout,
     QLayout,
     QLayoutItem,
+    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
-from regress_gui.ui.widgets import Label
+from regress_gui.ui.widgets import Label, having
 
 STRETCH = None
 """In `row` and `column`, room that takes up what is left."""
@@ -52,6 +54,12 @@ def boxed(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def scrolled(layout: QLayout) -> QScrollArea:
+    area = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area.setWidget(boxed(layout))
+    return area
 
 
 def clear(layout: QLayout) -> None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from regress_gui.document import edits
 from regress_gui.model.fitting import METHODS
 from regress_gui.model.methods.penalized import Factored, penalty_of
-from regress_gui.ui.fields import Choice, FormulaEdit
+from regress_gui.ui.fields import Choice, FormulaEdit, Slider
 from regress_gui.ui.layouts import STRETCH, boxed, column, row
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets import having, small_button, tip
@@ -23,7 +23,6 @@ class MethodBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._sliding: object = None
         self.choice = Choice({method.title: name for name, method in METHODS.items()})
         """To be placed by the owner."""
         self.choice.setAccessibleName("Method")
@@ -31,7 +30,7 @@ class MethodBar(QWidget):
             self.choice.setItemData(index, tip(method.description), Qt.ItemDataRole.ToolTipRole)
         self.choice.chosen.connect(lambda name: session.apply(edits.choose_method(name)))
         self.slider, self.penalty = (
-            QSlider(Qt.Orientation.Horizontal),
+            Slider(),
             FormulaEdit(penalty_of, "none"),
         )
         self.penalty.setFixedWidth(5 * self.fontMetrics().height())
@@ -44,10 +43,8 @@ class MethodBar(QWidget):
         self._penalty_row = boxed(row("penalty λ", self.slider, self.penalty, self.automatic))
         self._rank_row = boxed(row("singular values kept", self.rank, STRETCH))
         self.setLayout(column(self._penalty_row, self._rank_row, self.penalty.problem))
-        self.slider.sliderPressed.connect(lambda: setattr(self, "_sliding", object()))
-        self.slider.sliderReleased.connect(lambda: setattr(self, "_sliding", None))
         self.slider.valueChanged.connect(
-            lambda notch: self._set(f"{10 ** (notch / _NOTCHES):.2g}", self._sliding)
+            lambda notch: self._set(f"{10 ** (notch / _NOTCHES):.2g}", self.slider.gesture)
         )
         self.penalty.accepted.connect(self._set)
         self.rank.valueChanged.connect(lambda rank: session.specify("Change Rank", rank=rank))

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QSlider, QSpinBox
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QSpinBox
 
 from regress_gui.data.errors import FormulaError, InputError
 from regress_gui.export.pretty import pretty
 from regress_gui.model.basis import Term
 from regress_gui.model.basis_text import Item, call, items, source
 from regress_gui.model.families.family import Family
-from regress_gui.ui.fields import FormulaEdit
+from regress_gui.ui.fields import Check, FormulaEdit, Slider
 from regress_gui.ui.layouts import STRETCH, Flow, boxed, column, row
 from regress_gui.ui.widgets import Label, having, literal, small_button, tip
 
 _MOST_TICKS = 60
-Check = Callable[[str], object]
 
 
 class Card(QFrame):
@@ -82,12 +81,11 @@ class FamilyCard(Card):
         super().__init__()
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self._family, self._check = family, check
-        self._sliding: object = None
         self._problem = Label(tone="error", wrap=True)
         self._parts = {"of": "x"} | dict.fromkeys([*family.numbers, *family.lists], "")
         self.fields = {name: self._field(name) for name in self._parts}
         self.slider, self.count = (
-            QSlider(Qt.Orientation.Horizontal),
+            Slider(),
             having(QSpinBox(), keyboardTracking=False),
         )
         self.ticks = Flow()
@@ -114,12 +112,9 @@ class FamilyCard(Card):
             self.count.setRange(rule.least, rule.most)
             self.count.setAccessibleName(rule.name)
             self.slider.valueChanged.connect(self.count.setValue)
-            self.slider.sliderPressed.connect(lambda: setattr(self, "_sliding", object()))
-            self.slider.sliderReleased.connect(lambda: setattr(self, "_sliding", None))
             self.count.valueChanged.connect(
-                lambda: self.rewritten.emit(self._text(), self._sliding)
+                lambda: self.rewritten.emit(self._text(), self.slider.gesture)
             )
-        self._has_count = family.count is not None
 
     def _heading(self) -> QLayout:
         title = row(Label(self._family.title, bold=True), "of", self.fields["of"])
@@ -151,7 +146,7 @@ class FamilyCard(Card):
     def _text(self, **changed: str) -> str:
         parts = self._parts | changed
         listed = any(parts[name].strip() for name in self._family.lists)
-        count = self.count.value() if self._has_count and not listed else None
+        count = self.count.value() if self._family.count and not listed else None
         return call(self._family, parts.pop("of"), count, parts.items())
 
     def display(self, basis: str, item: Item) -> None:
@@ -163,7 +158,7 @@ class FamilyCard(Card):
             field.display(self._parts[name])
         listed = any(self._parts[name] for name in self._family.lists)
         self._listing.setVisible(listed)
-        self._counting.setVisible(self._has_count and not listed)
+        self._counting.setVisible(bool(self._family.count) and not listed)
         if item.count and item.count.word.isdecimal():
             for control in (self.slider, self.count):
                 with QSignalBlocker(control):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.syntax import quote
@@ -23,7 +23,7 @@ from regress_gui.ui.chooser.equation import EquationPane
 from regress_gui.ui.chooser.presets import PRESETS, Preset, PresetButton
 from regress_gui.ui.chooser.shapes import ShapeCard
 from regress_gui.ui.fields import FormulaEdit
-from regress_gui.ui.layouts import STRETCH, boxed, column, row
+from regress_gui.ui.layouts import STRETCH, column, row, scrolled
 from regress_gui.ui.plot.handles import Placing
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets import Label, action, having, literal, small_button, tip
@@ -52,10 +52,9 @@ class ModelPanel(QWidget):
         self._drafting = False
         """Whether the last card is a new formula that is not yet in the basis."""
         self._list = column(STRETCH, spacing=4)
-        self._scroll = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroll = scrolled(self._list)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setWidget(boxed(self._list))
         self.add_menu = QMenu("&Add Basis", self, toolTipsVisible=True)
         self.add_menu.aboutToShow.connect(self._fill_menu)
         self.add_button = QPushButton("+ Add basis")

@@ -11,7 +11,8 @@ from regress_gui.export.rounding import rounded_together
 from regress_gui.model.basis import Term
 from regress_gui.model.families.shapes import Shape
 from regress_gui.model.result import Result
-from regress_gui.ui.chooser.cards import Check, FamilyCard
+from regress_gui.ui.chooser.cards import FamilyCard
+from regress_gui.ui.fields import Check
 from regress_gui.ui.layouts import STRETCH, column, row
 from regress_gui.ui.widgets import Label, small_button, tip
 

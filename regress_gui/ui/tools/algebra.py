@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QSlider
+from PySide6.QtWidgets import QGridLayout, QSlider
 
 from regress_gui.data.rows import Floats
 from regress_gui.export import charts, overlays
@@ -16,9 +16,10 @@ from regress_gui.export.subject import Subject
 from regress_gui.model.analyses.algebra import Quadratic
 from regress_gui.model.result import Result
 from regress_gui.ui.cells import brief
-from regress_gui.ui.layouts import STRETCH, boxed, clear, column
+from regress_gui.ui.layouts import STRETCH, clear, column, scrolled
 from regress_gui.ui.session import Session
-from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis, quietly
+from regress_gui.ui.tools.controls import quietly
+from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets import Label, button, having
 
 TRYING = "Try it yourself"
@@ -38,8 +39,7 @@ class Algebra(Tool):
         self._values: list[Label] = []
         self._terms: list[str] = []
         self._rows = QGridLayout()
-        self._panel = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._panel.setWidget(boxed(column(self._rows, STRETCH)))
+        self._panel = scrolled(column(self._rows, STRETCH))
         self.body.addWidget(self._panel)
         self._quadratic: tuple[Result, Quadratic] | None = None
         self._squares = session.view.squares

@@ -6,17 +6,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox
 
 from regress_gui.document import generating
 from regress_gui.document.recipe import Recipe
 from regress_gui.export import charts
 from regress_gui.model import typed
-from regress_gui.ui.fields import FormulaEdit
+from regress_gui.ui.fields import FormulaEdit, Slider
 from regress_gui.ui.layouts import STRETCH, boxed, column, row
 from regress_gui.ui.session import Session
-from regress_gui.ui.tools.tool import Compute, Page, Tool, quietly
+from regress_gui.ui.tools.controls import quietly
+from regress_gui.ui.tools.tool import Compute, Page, Tool
 from regress_gui.ui.widgets import Label, button, having
 
 _COUNTS = (
@@ -35,7 +35,6 @@ class MakeData(Tool):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._recipe = session.document.recipe or Recipe()
-        self._sliding: object = None
         self.formula = self._field("formula", str, "of x, or of x and z")
         ends = [self._field(name, typed.number) for name in ("low", "high")]
         self.seed = having(QSpinBox(maximum=999_999), keyboardTracking=False)
@@ -45,7 +44,7 @@ class MakeData(Tool):
         self.start = button(
             "Make this data", lambda: session.requested.emit(generating.generated(self._recipe))
         )
-        self.sliders: dict[str, QSlider] = {}
+        self.sliders: dict[str, Slider] = {}
         grid = QGridLayout()
         for place, (name, label, values) in enumerate(
             (("count", "points", _COUNTS), ("noise", "noise σ", _NOISES))
@@ -76,17 +75,13 @@ class MakeData(Tool):
         self.bind(display)
         return field
 
-    def _slider(self, name: str, values: tuple[float, ...]) -> tuple[QSlider, Label]:
-        slider = self.sliders[name] = having(
-            QSlider(Qt.Orientation.Horizontal), maximum=len(values) - 1, pageStep=1
-        )
+    def _slider(self, name: str, values: tuple[float, ...]) -> tuple[Slider, Label]:
+        slider = self.sliders[name] = having(Slider(), maximum=len(values) - 1, pageStep=1)
         label = Label()
         label.setFixedWidth(5 * self.fontMetrics().height())
         slider.setAccessibleName(name)
-        slider.sliderPressed.connect(lambda: setattr(self, "_sliding", object()))
-        slider.sliderReleased.connect(lambda: setattr(self, "_sliding", None))
         slider.valueChanged.connect(
-            lambda notch: self._change(self._sliding, **{name: values[notch]})
+            lambda notch: self._change(slider.gesture, **{name: values[notch]})
         )
 
         def display() -> None:

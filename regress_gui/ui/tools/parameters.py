@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QScrollArea
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.expression import number_text
@@ -24,7 +24,7 @@ from regress_gui.model.nonlinear.parameters import (
 from regress_gui.model.typed_equation import MOST_PARAMETERS
 from regress_gui.ui.cells import brief
 from regress_gui.ui.fields import Choice, FormulaEdit
-from regress_gui.ui.layouts import STRETCH, boxed, clear, column
+from regress_gui.ui.layouts import STRETCH, clear, column, scrolled
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets import Elided, Label, having, tip
@@ -46,8 +46,7 @@ class Parameters(Tool):
         self.separate: dict[str, QCheckBox] = {}
         self._values: dict[str, Elided] = {}
         self._grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
-        self._form = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._form.setWidget(boxed(column(self._grid, STRETCH, margin=(2, 0, 4, 0))))
+        self._form = scrolled(column(self._grid, STRETCH, margin=(2, 0, 4, 0)))
         self.body.addWidget(self._form)
         self.group = Choice()
         self.group.chosen.connect(self._choose_group)

@@ -1,21 +1,16 @@
-"""What every tool is: some controls, and pages of which only the chosen one is computed."""
+"""What every tool is: under its controls, pages of which only the chosen one is computed."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, TypeAlias
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QCheckBox,
-    QFrame,
-    QScrollArea,
-    QSpinBox,
     QStackedLayout,
     QWidget,
 )
@@ -23,19 +18,18 @@ from PySide6.QtWidgets import (
 from regress_gui.data.errors import InputError
 from regress_gui.export.scene import Scene
 from regress_gui.export.subject import Subject
-from regress_gui.model import typed
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.result import Result
 from regress_gui.ui.cells import Grid
 from regress_gui.ui.faults import surviving
-from regress_gui.ui.fields import Check, Choice, FormulaEdit
-from regress_gui.ui.layouts import STRETCH, Flow, boxed, clear, column, row
+from regress_gui.ui.layouts import STRETCH, clear, column, row, scrolled
 from regress_gui.ui.notice import Notice
 from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.session import Message, Session
+from regress_gui.ui.tools.controls import Controls
 from regress_gui.ui.tools.sheets import cells_of, sheet_text
-from regress_gui.ui.widgets import Elided, Label, having, small_button, tip
+from regress_gui.ui.widgets import Elided, small_button, tip
 
 _FRAME_SECONDS = 0.03
 
@@ -63,21 +57,16 @@ def analysis(name: str) -> Compute:
 
 
 @surviving
-class Tool(QWidget):
+class Tool(Controls):
     lasting: ClassVar[str] = ""
     """The page, if any, whose overlay stays on the plot while another tab is in front."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session, self.page = session, Page()
-        self.choice = Choice()
-        self.choice.setAccessibleName("Page")
-        self.controls = Flow(self.choice, gap=10)
-        self.problem = Label(tone="error", wrap=True)
+        super().__init__(session)
+        self.page = Page()
         self.grid, self.chart = Grid("Results"), Navigable(session, "Chart")
         self._messages = column(spacing=4)
-        self._scroll = having(QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._scroll.setWidget(boxed(column(self._messages, STRETCH)))
+        self._scroll = scrolled(column(self._messages, STRETCH))
         self.body = QStackedLayout()
         for widget in (self._scroll, self.grid, self.chart):
             self.body.addWidget(widget)
@@ -95,7 +84,6 @@ class Tool(QWidget):
         )
         layout.setStretchFactor(self.body, 1)
         self.problem.hide()
-        self._bound: list[tuple[QWidget | None, Collection[str], Callable[[], object]]] = []
         self._seconds, self._owed, self._closed = 0.0, False, False
         self._drawn: object = None
         self.choice.chosen.connect(self.refresh)
@@ -117,90 +105,6 @@ class Tool(QWidget):
         self.choice.offer({name: name for name in self.pages()})
         self.choice.display(title)
         self.refresh()
-
-    def add(
-        self,
-        label: str,
-        widget: QWidget,
-        display: Callable[[], object] = bool,
-        on: Collection[str] = (),
-        hint: str = "",
-    ) -> None:
-        """A control, which `display` brings up to date. With `on`, it is for those pages only."""
-        box = boxed(row(*[label] * bool(label), widget, spacing=4))
-        box.setToolTip(tip(hint))
-        self.controls.addWidget(box)
-        self._bound.append((box, on, display))
-
-    def bind(self, display: Callable[[], object]) -> None:
-        """Call this whenever the controls are brought up to date."""
-        self._bound.append((None, (), display))
-
-    def _setting(self, name: str) -> Any:
-        return getattr(self.session.state.specification, name)
-
-    def _set(self, name: str, value: object, gesture: object = None) -> None:
-        self.session.specify(f"Change {name.replace('_', ' ').title()}", gesture, **{name: value})
-
-    def add_text(
-        self, label: str, name: str, example: str, check: Check = str, width: int = 13, **how: Any
-    ) -> FormulaEdit:
-        """A field for a text of the specification, as wide as `width` lines are high."""
-        field = FormulaEdit(check, example, self.problem)
-        field.setFixedWidth(width * self.fontMetrics().height())
-        field.accepted.connect(lambda text, spell: self._set(name, text.strip(), spell))
-        self.add(label, field, lambda: field.display(self._setting(name)), **how)
-        return field
-
-    def add_number(self, label: str, name: str, low: float, high: float, **how: Any) -> FormulaEdit:
-        def check(text: str) -> None:
-            if not low < typed.number(text) < high:
-                raise InputError(f"The {label} must be between {low:g} and {high:g}.")
-
-        field = FormulaEdit(check, "", self.problem)
-        field.setFixedWidth(4 * self.fontMetrics().height())
-        field.accepted.connect(lambda text, spell: self._set(name, typed.number(text), spell))
-        self.add(label, field, lambda: field.display(f"{self._setting(name):g}"), **how)
-        return field
-
-    def add_count(
-        self, label: str, name: str, least: int, special: str = "", **how: Any
-    ) -> QSpinBox:
-        box = having(
-            QSpinBox(minimum=least, maximum=999_999),
-            specialValueText=special,
-            keyboardTracking=False,
-        )
-        box.valueChanged.connect(partial(self._set, name))
-        self.add(label, box, lambda: quietly(box, box.setValue, self._setting(name)), **how)
-        return box
-
-    def add_choice(
-        self, label: str, name: str, choices: Callable[[], Mapping[str, object]], **how: Any
-    ) -> Choice:
-        choice = Choice()
-        choice.chosen.connect(partial(self._set, name))
-
-        def display() -> None:
-            offered, value = choices(), self._setting(name)
-            choice.offer(offered if value in offered.values() else {**offered, str(value): value})
-            choice.display(value)
-
-        self.add(label, choice, display, **how)
-        return choice
-
-    def add_switch(self, label: str, name: str, **how: Any) -> QCheckBox:
-        """For a setting of the view."""
-        box = QCheckBox(label)
-        box.clicked.connect(lambda on: self.session.look(**{name: on}))
-        self.add("", box, lambda: box.setChecked(getattr(self.session.view, name)), **how)
-        return box
-
-    def display(self) -> None:
-        for box, pages, display in self._bound:
-            if box:
-                box.setVisible(not pages or self.choice.value in pages)
-            display()
 
     def refresh(self) -> None:
         """A page that is too slow for a drag waits, dimmed, until the drag ends."""
@@ -302,8 +206,3 @@ class Tool(QWidget):
         self.hide()
         self._stop()
         self.deleteLater()
-
-
-def quietly(widget: QWidget, set_value: Callable[[Any], object], value: object) -> None:
-    with QSignalBlocker(widget):
-        set_value(value)
