@@ -42,7 +42,10 @@ class Minima:
     """Whether no step, however short, lowers Q."""
 
 
-def descend(projection: Projection, starts: Floats, effort: Effort) -> Minima:
+def descend(
+    projection: Projection, starts: Floats, effort: Effort, fixed: Flags | bool = False
+) -> Minima:
+    """The `fixed` places of θ keep their starts."""
     low, high = projection.model.bounds
     thetas = np.clip(starts, low, high)
     now = projection.solve(thetas)
@@ -55,7 +58,7 @@ def descend(projection: Projection, starts: Floats, effort: Effort) -> Minima:
             sizes = lengths(now.jacobian)
             # What the linear coefficients can do just as well leaves only rounding to follow.
             idle = sizes <= 1e-11 * lengths(now.whole[:, :, now.linear.shape[1] : -1])
-            idle |= ((thetas <= low) & (pull < 0)) | ((thetas >= high) & (pull > 0))
+            idle |= fixed | ((thetas <= low) & (pull < 0)) | ((thetas >= high) & (pull > 0))
             scales = np.maximum(sizes, scales / 2)
             shrink = np.where(idle, 0, 1 / np.maximum(scales, 1e-300))
             left, singular, right = np.linalg.svd(now.jacobian * shrink[:, None], False)

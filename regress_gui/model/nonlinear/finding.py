@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regress_gui.data.formula.expression import Expression
 from regress_gui.data.rows import Floats
 from regress_gui.model.nonlinear.descent import Effort, descend
-from regress_gui.model.nonlinear.judgement import Verdict, judge
+from regress_gui.model.nonlinear.judgement import Verdict, about_as_low, judge
 from regress_gui.model.nonlinear.model import Model, model_of
 from regress_gui.model.nonlinear.parameters import settings_of, written
 from regress_gui.model.nonlinear.projection import Projection, measured_parts, projection_of
@@ -30,6 +32,8 @@ class Found:
     remarks: tuple[str, ...] = ()
     failures: int = 0
     """How many refits in a row have not converged."""
+    others: tuple[Mapping[Expression, float], ...] = ()
+    """Shape parameters near other minima, which may fit about as well."""
 
 
 class Finder:
@@ -48,21 +52,28 @@ class Finder:
             return None
         return judge(self._projection, self._sample, minima)
 
-    def _from(self, starts: Floats) -> Verdict | None:
+    def _from(self, starts: Floats) -> Found | None:
         projection, problem = self._projection, self._problem
         if not len(starts):
-            return self.settle(starts)
-        if projection.model.groups and np.isnan(starts).any():
+            thetas = starts[None]
+        elif projection.model.groups and np.isnan(starts).any():
             pooled = problem.respecified(_pooled(problem, projection.model))
             alone = projection_of(pooled, model_of(pooled), Working(self._root_weights()))[0]
-            theta = search_groups(projection, alone, self._seed)
+            thetas = search_groups(projection, alone, self._seed)
         else:
-            theta = search(projection, starts, self._seed)
-        if (verdict := self.settle(theta)) is None:
-            return None
-        theta = verdict.unknowns[-len(theta) :]
-        usual = conventional(self._sample, theta)
-        return verdict if (usual == theta).all() else self.settle(usual)
+            thetas = search(projection, starts, self._seed)
+        verdict = self.settle(thetas[0])
+        if verdict and len(starts):
+            theta = self._theta(verdict)
+            usual = conventional(self._sample, theta)
+            verdict = verdict if (usual == theta).all() else self.settle(usual)
+        return Found(verdict, others=tuple(map(self._named, thetas[1:]))) if verdict else None
+
+    def _theta(self, verdict: Verdict) -> Floats:
+        return verdict.unknowns[-len(self._projection.model.shapes) :]
+
+    def _named(self, theta: Floats) -> dict[Expression, float]:
+        return dict(zip(self._projection.model.shapes, theta.tolist(), strict=True))
 
     def _root_weights(self) -> Floats:
         root_weights = np.zeros(self._problem.table.size)
@@ -75,14 +86,23 @@ class Finder:
         own, other = self._from(model.starts), None
         if np.isfinite(model.starts).any():
             other = self._from(np.full(len(model.shapes), np.nan))
-        if other and (own is None or self._beats(other, own)):
-            if own and own.sound:
+        if own and other and not self._beats(other.verdict, own.verdict):
+            return replace(own, others=other.others)
+        if own and other:
+            lower = other.verdict.residual_norm
+            if own.verdict.converged and about_as_low(
+                self._projection, own.verdict.residual_norm, lower
+            ):
+                return replace(own, others=(self._named(self._theta(other.verdict)),))
+            if own.verdict.sound:
                 doubt = (
                     f"The starting values lead to a local minimum. Without them Q falls to "
-                    f"{other.residual_norm**2:.4g}."
+                    f"{lower**2:.4g}."
                 )
-                return Found(own, doubts=(doubt,))
-            return Found(other, remarks=("The starting values led nowhere, so others were found.",))
+                return replace(own, doubts=(doubt,))
+        if other:
+            remark = "The starting values led nowhere, so others were found."
+            return replace(other, remarks=(remark,))
         if own is None:
             for part in measured_parts(model.formula):
                 self._problem.usage.require(part)
@@ -90,7 +110,7 @@ class Finder:
                 "The model is undefined or overflows in some rows for every value tried. "
                 "Look for a logarithm or root of a negative number, or give starting values."
             )
-        return Found(own)
+        return own
 
     def _beats(self, one: Verdict, other: Verdict) -> bool:
         margin = 1e-6 * other.residual_norm + 1e-12 * self._projection.size

@@ -99,6 +99,14 @@ def judge(projection: Projection, sample: Projection, minima: Minima) -> Verdict
     )
 
 
+def about_as_low(projection: Projection, norm: float, least: float) -> bool:
+    """Whether a minimum's √Q is within what a 95% interval allows above the least."""
+    from scipy.special import stdtrit
+
+    dof = projection.dof
+    return bool(norm <= least * math.sqrt(1 + stdtrit(dof, 0.975) ** 2 / dof))
+
+
 def _vague(sample: Projection, theta: Floats, linear: Floats, factor: Floats) -> Flags:
     """Errors assume that the curve answers to a parameter alike throughout its interval. They
     mean nothing if within a standard error it answers several times more, or less."""

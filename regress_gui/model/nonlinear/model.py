@@ -127,6 +127,17 @@ class Model:
         return [part.operands[0] for part in self.formula.walk() if part.operation in TURNING]
 
     @cached_property
+    def positions(self) -> dict[Expression, Expression]:
+        """Parameters that are taken from a column, as x0 is in x - x0, each with that column."""
+        return {
+            node: variable
+            for part in self.formula.walk()
+            if part.operation == "-"
+            for variable, node in (part.operands, part.operands[::-1])
+            if variable.operation in ("x", "column") and node.operation == "parameter"
+        }
+
+    @cached_property
     def starts(self) -> Floats:
         """Of the shape parameters; NaN where there is none."""
         low, high = self.bounds

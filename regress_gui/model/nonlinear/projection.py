@@ -67,6 +67,10 @@ class Projection:
     def size(self) -> float:
         return norm(self.y * self.root_weights)
 
+    @property
+    def dof(self) -> int:
+        return max(len(self.rows) - len(self.model.parameters) + len(self.model.held), 1)
+
     def _read(self, run: slice) -> tuple[Values, Floats]:
         """What does not depend on θ: the parts of formulas that hold no parameter, and Gᵀ."""
         rows = self.rows[run]

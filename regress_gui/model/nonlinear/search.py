@@ -24,6 +24,8 @@ _RANKS = [0, 1, 2, 3, 5, 8, 12, 18, 27, 40]
 """Those that are descended from. The very best tend to lie in one valley."""
 _MOST_ROUNDS = 5
 _FINALISTS = _TWINS = 4
+_MOST_RISE = 12
+"""Of Q, in σ², for a minimum to be kept beside the best."""
 
 
 def sample_of(
@@ -51,8 +53,8 @@ def first_clues(projection: Projection) -> Clues:
 
 
 def search(projection: Projection, starts: Floats, seed: int) -> Floats:
-    """The best θ found; NaN if the model was undefined everywhere. Draws keep to the `starts`,
-    and are free where those are NaN."""
+    """The best θ found, and below it any others that may fit about as well; NaN if the model was
+    undefined everywhere. Draws keep to the `starts`, and are free where those are NaN."""
     model, random, free = projection.model, np.random.default_rng(seed), np.isnan(starts)
     surveyed = sample_of(projection, _SURVEYED, random)
     first = clues = first_clues(surveyed)
@@ -133,13 +135,18 @@ def _winner(judge: Projection, thetas: Floats) -> Floats:
     norms = judge.solve(thetas, slopes=False).norms
     order = norms.argsort()[: np.isfinite(norms).sum()]
     if not len(order):
-        return np.full(thetas.shape[1], np.nan)
+        return np.full((1, thetas.shape[1]), np.nan)
     turning = _turning(judge, thetas[order])
     keys = np.column_stack([np.log(norms[order] + 1e-300) * len(judge.rows), turning]).round()
     firsts = np.sort(np.unique(keys, axis=0, return_index=True)[1])
     minima = descend(judge, thetas[order[firsts[:_FINALISTS]]], QUICK)
     equal = minima.thetas[minima.norms <= minima.norms[0] * (1 + 1e-7) + 1e-11 * judge.size]
-    return equal[_turning(judge, equal).round(3).argmin()]  # type: ignore[no-any-return]
+    best = equal[_turning(judge, equal).round(3).argmin()]
+    # A rough descent stops within a small part of σ² of its minimum.
+    rises = ((norms / (minima.norms[0] or 1)) ** 2 - 1) * judge.dof
+    close = [k for k in order if 0.01 < rises[k] < _MOST_RISE]
+    _, firsts = np.unique(np.sign(thetas[close] * best), axis=0, return_index=True)
+    return np.vstack([best, thetas[close][np.sort(firsts)[:_FINALISTS]]])
 
 
 def _turning(projection: Projection, thetas: Floats) -> Floats:
@@ -156,7 +163,7 @@ def search_groups(projection: Projection, pooled: Projection, seed: int) -> Floa
     model, simple = projection.model, pooled.model
     members = [np.flatnonzero(projection.values.of(test) > 0) for test in model.groups]
     parts = [pooled, *(pooled.on(places) if len(places) else pooled for places in members)]
-    alone = np.array([conventional(part, search(part, simple.starts, seed)) for part in parts])
+    alone = np.array([conventional(part, search(part, simple.starts, seed)[0]) for part in parts])
     alone = np.where(np.isnan(alone), alone[0], alone)
     # One of each trial's rows of `alone` gives the shared values; groups have their own, or that.
     trials = np.empty((2, len(alone), len(model.shapes)))

@@ -1,12 +1,14 @@
 """Which of several θ that give the very same curve is reported.
 
-Widths, frequencies and then amplitudes are positive, phases lie within half a turn of zero, and
-like components are in rising order. Where there are starts, it is the one most like them.
+Widths and frequencies are positive, positions lie among the data, amplitudes are positive, phases
+lie within half a turn of zero, and like parts are in rising order. Where there are starts, it is
+the one most like them.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -15,23 +17,53 @@ from regress_gui.data.formula.calculus import derivative, substitute
 from regress_gui.data.formula.expression import Expression
 from regress_gui.data.formula.linearity import parameter, parameters_in
 from regress_gui.data.rows import Flags, Floats
+from regress_gui.model.nonlinear.exchanges import Exchange, exchanges
 from regress_gui.model.nonlinear.model import Model
 from regress_gui.model.nonlinear.projection import Projection
 
 _MOST_SIGNS = 5
 
 
-def conventional(projection: Projection, theta: Floats) -> Floats:
+def conventional(projection: Projection, theta: Floats, starts: Floats | None = None) -> Floats:
+    """`starts` stand in for the model's own."""
     model = projection.model
+    starts = model.starts if starts is None else starts
     solution = projection.solve(theta[None], slopes=False)
     if not np.isfinite(solution.norms[0]):
         return theta
     for component in _signed_together(model):
-        theta = _best_signs(projection, theta, component)
+        theta = _best_signs(projection, theta, component, starts)
+    for exchange in exchanges(model):
+        other = exchange.of(projection, theta)
+        if same_fit(projection, theta, other):
+            theta = min(theta, other, key=partial(_disorder, projection, exchange, starts))
     for alike in interchangeable(model):
-        ordered = _in_order(model, theta, alike)
-        theta = ordered if _same(projection, theta, ordered[None])[0][0] else theta
+        ordered = _in_order(theta, alike, starts)
+        theta = ordered if same_fit(projection, theta, ordered) else theta
     return theta
+
+
+def same_fit(projection: Projection, theta: Floats, other: Floats) -> bool:
+    return bool(_same(projection, theta, other[None])[0][0])
+
+
+def negatives(projection: Projection, theta: Floats) -> int:
+    """How many of the shape parameters and their amplitudes are below zero."""
+    linear = projection.solve(theta[None], slopes=False).linear[0]
+    return int(
+        (np.append(linear[len(linear) - len(projection.model.functions) :], theta) < 0).sum()
+    )
+
+
+def _disorder(
+    projection: Projection, exchange: Exchange, starts: Floats, theta: Floats
+) -> tuple[float, int, float]:
+    away = np.nansum(np.abs(theta - starts)[exchange.first + exchange.second])
+    # Where both starts lie to one side of both values, the distances tie, and their order decides.
+    first, second = exchange.first[0], exchange.second[0]
+    if (agreement := (theta[first] - theta[second]) * (starts[first] - starts[second])) ** 2 > 0:
+        away = -np.sign(agreement)
+    return float(away), negatives(projection, theta), theta[first]
 
 
 def _same(projection: Projection, theta: Floats, others: Floats) -> tuple[Flags, Floats]:
@@ -58,23 +90,42 @@ def _turns(projection: Projection, theta: Floats, places: list[int]) -> Floats:
     for place, angle in product(places, model.angles):
         rate = derivative(angle, model.shapes[place])
         if not rate.varies and (size := abs(float(np.ravel(values.spread(rate))[0]))):
-            turns[place] = 2 * np.pi / size
+            turns[place] = max(turns[place], 2 * np.pi / size)
     return turns
 
 
-def _best_signs(projection: Projection, theta: Floats, places: list[int]) -> Floats:
+def _best_signs(projection: Projection, theta: Floats, places: list[int], starts: Floats) -> Floats:
     model, turns = projection.model, _turns(projection, theta, places)
-    phases, wanted = turns > 0, np.nan_to_num(model.starts)
+    phases, wanted = turns > 0, np.nan_to_num(starts)
     signs = np.ones((2 ** len(places), len(theta)))
     signs[:, places] = list(product((1, -1), repeat=len(places)))
     others = np.vstack([theta * signs, theta * signs + turns / 2][: 1 + bool(phases.any())])
-    others[:, phases] -= np.round((others - wanted)[:, phases] / turns[phases]) * turns[phases]
+    astray = np.zeros(len(others))
+    for place in np.flatnonzero(phases):
+        low = high = wanted[place]
+        if (variable := model.positions.get(model.shapes[place])) and np.isnan(starts[place]):
+            low, high = (end(projection.values.of(variable)) for end in (np.min, np.max))
+        others[:, place] = _nearest(others[:, place], turns[place], low, high)
+        astray += (low < high) & (others[:, place] != others[:, place].clip(low, high))
+        wanted[place] = np.clip(wanted[place], low, high)
     same, linear = _same(projection, theta, others)
-    starts = np.array([model.by_node[node].start or 1 for node in model.functions])
-    amplitudes = linear[:, linear.shape[1] - len(starts) :]
-    wrong = ((others < 0) != (wanted < 0))[:, ~phases].sum(axis=1) * (len(starts) + 1)
-    wrong += ((amplitudes < 0) != (starts < 0)).sum(axis=1)
-    return others[np.where(same, wrong, np.inf).argmin()] if same.any() else theta
+    given = np.array([model.by_node[node].start or 1 for node in model.functions])
+    amplitudes = linear[:, linear.shape[1] - len(given) :]
+    last_to_first = (
+        (np.abs(others - wanted)[:, phases] / turns[phases]).sum(axis=1),
+        ((amplitudes < 0) != (given < 0)).sum(axis=1),
+        astray,
+        ((others < 0) != (wanted < 0))[:, ~phases].sum(axis=1),
+        ~same,
+    )
+    return others[np.lexsort(last_to_first)[0]] if same.any() else theta
+
+
+def _nearest(values: Floats, turn: float, low: float, high: float) -> Floats:
+    """Moved by whole turns to lie nearest the range, and within it nearest zero."""
+    inset = min(turn, high - low) / 2
+    target = np.clip(0, low + inset, high - inset)
+    return values - np.round((values - target) / turn) * turn  # type: ignore[no-any-return]
 
 
 def interchangeable(model: Model) -> list[list[list[int]]]:
@@ -87,15 +138,15 @@ def interchangeable(model: Model) -> list[list[list[int]]]:
     return [alike for kind, alike in kinds.items() if kind and len(alike) > 1]
 
 
-def _in_order(model: Model, theta: Floats, alike: list[list[int]]) -> Floats:
+def _in_order(theta: Floats, alike: list[list[int]], starts: Floats) -> Floats:
     """By each one's first parameter: as the starts are ordered, and the rest rising."""
-    ordered, started = theta.copy(), [own for own in alike if np.isfinite(model.starts[own[0]])]
+    ordered, started = theta.copy(), [own for own in alike if np.isfinite(starts[own[0]])]
     left = sorted(alike, key=lambda own: theta[own[0]])
     if len(started) == len(alike):
-        alike = sorted(alike, key=lambda own: model.starts[own[0]])
+        alike = sorted(alike, key=lambda own: starts[own[0]])
         started = []
     for own in started:
-        distances = [abs(theta[other[0]] - model.starts[own[0]]) for other in left]
+        distances = [abs(theta[other[0]] - starts[own[0]]) for other in left]
         ordered[own] = theta[left.pop(int(np.argmin(distances)))]
     for own, other in zip([own for own in alike if own not in started], left, strict=True):
         ordered[own] = theta[other]
