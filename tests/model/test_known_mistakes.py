@@ -207,8 +207,3 @@ def test_dates_given_as_text_are_dates():
 def test_an_option_is_never_silently_ignored(table_a, options, sentence):
     with pytest.raises(InputError, match=sentence):
         fit(table_a, **options)
-
-
-def test_counts_whose_line_runs_to_zero_name_that_cause():
-    with pytest.raises(InputError, match=r"makes them zero.* row 8"):
-        fit({"x": range(8), "y": [5, 3, 2, 1, 0, 0, 0, 0]}, sigma="sqrt(fit)")

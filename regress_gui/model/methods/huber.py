@@ -9,8 +9,9 @@ import numpy as np
 
 from regress_gui.data.errors import counted
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.model.methods.least_squares import least_squares
+from regress_gui.model.methods.least_squares import starting_fit
 from regress_gui.model.methods.method import MOST_ROUNDS, Step, jacobian_factor, rescored
+from regress_gui.model.methods.quasi_likelihood import unusable_errors, usable
 from regress_gui.model.problem import Problem
 from regress_gui.model.result import Result
 from regress_gui.model.system import Working
@@ -22,7 +23,7 @@ _MEDIAN_DEVIATION = 0.6744897501960817
 
 def huber(problem: Problem, step: Step, near: Result | None) -> Result:
     """The errors are Huber's own first form, as statsmodels gives by default."""
-    result = first = least_squares(problem, step, near)
+    result = first = starting_fit(problem, step, near)
     used, values = problem.usage.used, Values(problem.table, slice(0, problem.table.size))
     drawn = 1.0 if problem.counts is None else np.sqrt(problem.counts)
     last = np.zeros(problem.usage.n)
@@ -30,6 +31,8 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
     for _ in range(MOST_ROUNDS):
         prior = result.root_weights(values)
         prior = np.ones(values.count) if prior is None else prior
+        if len(bad := np.flatnonzero(used & ~usable(prior))):
+            raise unusable_errors(bad)
         with np.errstate(all="ignore"):
             residuals = result.each_row(result.residuals_at) * prior
         scale = float(np.median(np.abs(residuals[used]))) / _MEDIAN_DEVIATION

@@ -8,7 +8,7 @@ import numpy as np
 
 from regress_gui.data import cancel
 from regress_gui.data.rows import row_set
-from regress_gui.model.methods.least_squares import least_squares
+from regress_gui.model.methods.least_squares import starting_fit
 from regress_gui.model.methods.method import MOST_ROUNDS, Step, rescored
 from regress_gui.model.problem import Problem
 from regress_gui.model.result import Result
@@ -23,7 +23,7 @@ def minimax(problem: Problem, step: Step, near: Result | None) -> Result:
     miss most, and rows that then miss by more are added until none does."""
     from scipy.optimize import linprog
 
-    result = least_squares(problem, step, near)
+    result = starting_fit(problem, step, near)
     rows, width = np.flatnonzero(problem.usage.used), result.to_user.shape[1]
     active = np.arange(0, len(rows), max(1, len(rows) // max(_NEW_ROWS, 4 * width)))
     assert result.unit_factor is not None
