@@ -1,9 +1,11 @@
 """Exported Python is run, and exported C is compiled and run."""
 
+import contextlib
 import ctypes
 import re
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -156,3 +158,55 @@ def test_a_group_that_was_not_fitted_gets_no_value(tmp_path, groups):
     for kind in TYPES:
         assert_allclose(called(library[f"in_{kind}"], kind, groups), expected, 1e-6)
     assert render(result, "formula").splitlines()[0].endswith(",NA())")
+
+
+def names_in_the_c_headers():
+    """Every function, type and macro that the compiler knows once the code's headers are in."""
+    if not shutil.which("gcc"):
+        pytest.skip("gcc is not installed")
+
+    def preprocessed(option):
+        command = ["gcc", "-std=gnu2x", "-D_GNU_SOURCE", "-E", option, "-"]
+        headers = "#include <math.h>\n#include <string.h>\n"
+        return subprocess.run(command, input=headers, capture_output=True, text=True).stdout
+
+    declared = re.findall(r"\b[A-Za-z]\w*", re.sub(r'".*?"', "", preprocessed("-P")))
+    return set(declared), set(re.findall(r"#define ([A-Za-z]\w*)", preprocessed("-dM")))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other libraries add names of their own")
+def test_every_name_of_the_c_headers_is_refused_for_the_function(table_a):
+    result, accepted = fit(table_a), []
+    names = set.union(*names_in_the_c_headers())
+    assert {"exp2", "exp2f", "M_PI", "isnan", "strlen"} <= names
+    for name in sorted({*names, "printf", "cabs", "time", "nullptr"}):
+        with contextlib.suppress(InputError):
+            render(result, "c", name=name)
+            accepted.append(name)
+    assert accepted == []
+
+
+@pytest.mark.parametrize("name", ["strength", "total", "isotherm", "M_total", "exp3", "level"])
+def test_a_name_that_only_resembles_one_of_the_c_library_is_kept(tmp_path, table_a, name):
+    library = compiled(tmp_path, [render(fit(table_a), "c", name=name)])
+    assert_allclose(called(library[name], "double", [3]), 6.02)
+
+
+def test_python_refuses_only_the_names_that_it_needs(table_a):
+    assert defined(render(fit(table_a), "python", name="exp2"), "exp2")(3) == pytest.approx(6.02)
+    for name in ("str", "float", "np"):
+        with pytest.raises(InputError, match="another name"):
+            render(fit(table_a), "python", name=name)
+
+
+def test_columns_named_as_macros_and_built_ins_make_working_arguments(tmp_path):
+    names = ["str", "float", "np", "M_PIf", "NAN", "math_errhandling", "pow", "typeof_unqual"]
+    data = dict(zip(names, np.random.default_rng(0).uniform(1, 2, (8, 30)), strict=True))
+    data["time"] = np.resize(["a", "b"], 30)
+    y = sum(data[name] ** 1.5 for name in names) + (data["time"] == "b")
+    basis = ", ".join([*(f"`{name}`^1.5" for name in names), 'time == "b"'])
+    result = fit({**data, "y": y}, x="str", y="y", basis=basis)
+    *numbers, labels = data.values()
+    assert_allclose(defined(render(result, "python"))(*numbers, time=labels), y)
+    library = compiled(tmp_path, ["#define _GNU_SOURCE", render(result, "c")])
+    assert_allclose(called(library.predict, "double", *data.values()), y)

@@ -10,6 +10,7 @@ import numpy as np
 from regress_gui.data.errors import InputError
 from regress_gui.export.code.language import Language, calls, comparisons
 from regress_gui.export.code.listing import Listing, Statement, wrapped
+from regress_gui.export.code.reserved import is_in_c_library
 from regress_gui.export.code.routine import Routine
 from regress_gui.export.record import Record
 
@@ -80,6 +81,8 @@ def _float_error(routine: Routine) -> str:
 
 
 def as_c(record: Record) -> str:
+    if is_in_c_library(record.code.name):
+        raise InputError(f"The C library has its own {record.code.name}. Choose another name.")
     routine, kind = Routine.of(record), record.code.c_type
     language = _language(kind)
     language.write(routine.value, {argument.variable: "x" for argument in routine.arguments})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import keyword
 import re
 import textwrap
 import unicodedata
@@ -10,17 +9,9 @@ from dataclasses import dataclass
 
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.expression import Expression, number_text
-from regress_gui.data.formula.functions import FUNCTIONS
 from regress_gui.export.code.language import Language, steps
+from regress_gui.export.code.reserved import is_taken
 from regress_gui.export.code.routine import Routine
-
-_C_WORDS = """auto case char const default do double enum extern false float goto inline int
-long main register restrict short signed sizeof static struct switch true typedef union unsigned
-void bool volatile linux unix asm typeof strcmp np special"""
-_C_LIBRARY = "log pow fabs fmin fmax fmod tgamma lgamma trunc copysign nan j0 j1 jn y0 y1 yn"
-_TAKEN = {*keyword.kwlist, *_C_WORDS.split()} | {
-    name + ending for name in (*FUNCTIONS, *_C_LIBRARY.split()) for ending in ("", "f", "l")
-}
 
 
 @dataclass(frozen=True)
@@ -45,7 +36,7 @@ class Listing:
             raise InputError(
                 "A function's name is letters, digits and _, and starts with a letter."
             )
-        if name in _TAKEN:
+        if is_taken(name):
             raise InputError(f"{name} means something else in Python or C. Choose another name.")
         names = _identifiers(routine)
         spelled = {a.variable: word for a, word in zip(routine.arguments, names, strict=True)}
@@ -97,7 +88,7 @@ def _identifiers(routine: Routine) -> list[str]:
         name = re.sub(r"[\W_]+", "_", letters).strip("_")[:30]
         name = name.lower() if len(name) > 2 and name.isupper() else name  # It may be a C macro.
         name = name if name[:1].isalpha() else f"x{name}"
-        while name in _TAKEN or name in names or re.fullmatch(r"([bct]|table)[0-9]+", name):
+        while is_taken(name) or name in names or re.fullmatch(r"([bct]|table)[0-9]+", name):
             name += "_"
         names.append(name)
     return names
