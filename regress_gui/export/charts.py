@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +14,7 @@ from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import ROW, column
 from regress_gui.data.rows import Floats, Rows
 from regress_gui.export.scene import Area, Frame, Line, Pair, Points, Scene
+from regress_gui.export.scenes import with_residuals
 from regress_gui.export.subject import Subject
 from regress_gui.model.analyses.descent import Descent
 from regress_gui.model.analyses.glossary import words
@@ -50,9 +50,7 @@ def residuals(subject: Subject, kind: str, against: Any) -> Scene:
         if against == "x"
         else Scene(against if isinstance(against, str) else against[0], label)
     )
-    return replace(
-        blank, points=subject.points(read, True), lines=(Line.level("guide", 0),), about_zero=True
-    )
+    return with_residuals(blank, subject.points(read, True))
 
 
 def _scaled(result: Result) -> Floats:

@@ -99,6 +99,8 @@ class Points:
     """Half the lengths of the error bars, across and up; NaN for none."""
     shade: Callable[[Rows], Floats] | None = None
     """From 0 to 1, shown as a colour."""
+    sets_y: bool = True
+    """Whether the view grows in height to hold them. It always does in width."""
 
     @classmethod
     def of(cls, style: str, x: Floats, y: Floats, label: str = "") -> Points:
@@ -194,16 +196,16 @@ class Scene:
         scales = [Scale(0, 1, 200, self.log_x), Scale(0, 1, 200, self.log_y)]
         ends = [[np.inf, -np.inf], [np.inf, -np.inf]]
 
-        def widen(pair: Pair) -> None:
+        def widen(pair: Pair, sets_y: bool = True) -> None:
             across, up = scales[0].view(pair[0]), scales[1].view(pair[1])
             if not (shown := np.isfinite(across) & np.isfinite(up)).all():
                 across, up = across[shown], up[shown]
-            for end, values in zip(ends, (across, up), strict=True):
+            for end, values in zip(ends, (across, up) if sets_y else (across,), strict=False):
                 end[:] = values.min(initial=end[0]), values.max(initial=end[1])
 
         for points in self.points:
             for rows in points.chunks():
-                widen(pair := points.read(rows))
+                widen(pair := points.read(rows), points.sets_y)
                 if points.bars:
                     across, up = (np.nan_to_num(part) for part in points.bars(rows))
                     widen((pair[0] - across, pair[1] - up))

@@ -42,13 +42,20 @@ def fit_scene(subject: Subject) -> Scene:
 
 
 def residual_scene(subject: Subject) -> Scene:
-    scene = replace(subject.blank("residual"), about_zero=True)
+    blank = subject.blank("residual")
     if not subject.result:
-        return scene
+        return replace(blank, about_zero=True)
+    return with_residuals(blank, subject.points(subject.residuals, True, bars=True))
+
+
+def with_residuals(blank: Scene, points: tuple[Points, ...]) -> Scene:
+    """Rows that were left out do not set the scale. A curve can miss them by any amount, which
+    would flatten the residuals of the others and hide a wrong model."""
     return replace(
-        scene,
-        points=subject.points(subject.residuals, True, bars=True),
+        blank,
+        points=tuple(replace(one, sets_y=one.style != "left out") for one in points),
         lines=(Line.level("guide", 0),),
+        about_zero=True,
     )
 
 
