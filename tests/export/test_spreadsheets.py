@@ -49,6 +49,16 @@ def write_formulas(path):
             page.write_formula(0, 0, render(case.result, "formula").splitlines()[0])
 
 
+def recalculate(folder):
+    """The folder that holds the workbooks as LibreOffice saves them."""
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    own_settings = f"-env:UserInstallation={(folder / 'settings').as_uri()}"
+    command = ["soffice", own_settings, "--headless", "--convert-to", "xlsx", "--outdir", "done"]
+    subprocess.run([*command, *folder.glob("*.xlsx")], cwd=folder, check=True, capture_output=True)
+    return folder / "done"
+
+
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
     folder = tmp_path_factory.mktemp("written")
@@ -59,8 +69,6 @@ def written(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def recalculated(tmp_path_factory, written):
-    if not shutil.which("soffice"):
-        pytest.skip("LibreOffice is not installed")
     folder = tmp_path_factory.mktemp("recalculated")
     write_formulas(written / "formulas.xlsx")
     for path in written.iterdir():
@@ -69,10 +77,7 @@ def recalculated(tmp_path_factory, written):
     copy_without_results(
         written / "poly.xlsx", folder / "edited.xlsx", lambda text: constant.sub("<v>100</v>", text)
     )
-    own_settings = f"-env:UserInstallation={(folder / 'settings').as_uri()}"
-    command = ["soffice", own_settings, "--headless", "--convert-to", "xlsx", "--outdir", "done"]
-    subprocess.run([*command, *folder.glob("*.xlsx")], cwd=folder, check=True, capture_output=True)
-    return folder / "done"
+    return recalculate(folder)
 
 
 @every_case

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -26,6 +26,8 @@ from regress_gui.data.readers.options import Progress, Reading, ReadOptions, Unr
 HEAD_ROWS = 300
 BLOCK_ROWS = 20_000
 Cells = Sequence[Any]
+_DAYS_ZERO = (datetime(1899, 12, 31), datetime(1904, 1, 1))
+"""What the number 0 stands for, in each of the two ways in which workbooks count days."""
 
 
 def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
@@ -135,7 +137,22 @@ def _rows(sheet: CalamineSheet, count: int | None) -> Sequence[Cells]:
     if sheet.end is None:
         return []
     limits.check_table(sheet.end[0] + 1, sheet.end[1] + 1)
-    return sheet.to_python(False, count, preserve_errors=True, empty_as_none=True)
+    rows: list[Any] = sheet.to_python(False, count, preserve_errors=True, empty_as_none=True)
+    head = rows[(sheet.start or (0, 0))[0] :][:HEAD_ROWS]
+    for place, cells in enumerate(zip(*head, strict=True)):
+        if time in map(type, cells):
+            _count_past_midnight(rows, place)
+    return rows
+
+
+def _count_past_midnight(rows: list[list[Any]], place: int) -> None:
+    """Among times of day, calamine gives 25:00 as a date on the workbook's first day."""
+    dated = [row for row in rows if isinstance(row[place], date)]
+    moments = [datetime.fromisoformat(row[place].isoformat()) for row in dated]
+    for zero in _DAYS_ZERO:
+        if all(0 < (moment - zero).days < 59 for moment in moments):
+            for row, moment in zip(dated, moments, strict=True):
+                row[place] = moment - zero
 
 
 def _series(cells: Cells) -> pl.Series:

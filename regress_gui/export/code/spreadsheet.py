@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
+
 from regress_gui.data.clock import DAY, Clock
+from regress_gui.data.column import Column
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.expression import ATOM, number_text
+from regress_gui.data.rows import Floats
+from regress_gui.data.table import Table
 from regress_gui.export.code.language import Language, Spelled, calls, comparisons
 from regress_gui.export.code.routine import Routine
 from regress_gui.export.record import Record, inert, one_line
@@ -14,6 +19,9 @@ from regress_gui.export.record import Record, inert, one_line
 LONGEST = 8_192
 """Characters in a formula, in Excel."""
 _DAY_OF_1970 = 25_569
+_MARCH_1900, _START_OF_1904 = -25_508 * DAY, -24_107 * DAY
+_LONGEST_DURATION = 10_000 * 3_600
+"""Seconds. The readers take up to four digits of hours."""
 _PLAIN = "sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh exp ln log10 sqrt abs sign"
 
 
@@ -73,15 +81,61 @@ def serial_day(seconds: float) -> float:
 
 
 def in_cells(routine: Routine, cells: list[str]) -> Spelled:
-    """The arguments as read from these cells, in which a time is a date."""
-    clock = routine.record.result.table.clock or Clock(0, "day")
-    origin = number_text(serial_day(clock.origin))
+    """The arguments as read from these cells, in which a time is as a spreadsheet holds it."""
+    table = routine.record.result.table
     return {
-        argument.variable: (
-            f"(({cell}-{origin})*{DAY}/{clock.seconds})" if argument.kind == "time" else cell
-        )
+        argument.variable: _time(cell, table, argument.name) if argument.kind == "time" else cell
         for argument, cell in zip(routine.arguments, cells, strict=True)
     }
+
+
+def _time(cell: str, table: Table, name: str) -> str:
+    """The time in a cell, in the units of the table's clock."""
+    clock = table.clock or Clock(0, "day")
+    shift = "" if not clock.origin else f"{-clock.origin / DAY:+.17G}"
+    return f"(({_days_since_1970(cell, table, table[name])}{shift})*{DAY}/{clock.seconds})"
+
+
+def _days_since_1970(cell: str, table: Table, column: Column) -> str:
+    """DATE() is right whether the workbook counts its days from 1900 or from 1904."""
+    dated, seconds = f"{cell}-DATE(1970,1,1)", _seconds(table, column)
+    if column.origin == 0 and seconds.min() >= 0 and seconds.max() < _LONGEST_DURATION:
+        # Times of day and durations stand on 1970-01-01 here, and on day 0 in a spreadsheet.
+        undated = cell
+        if seconds.max() >= DAY and np.ptp(seconds) < DAY:  # One night: 1:00 comes after 23:00.
+            undated += f"+({cell}<{(seconds.min() + seconds.max() - DAY) / 2 / DAY:.17G})"
+        return f"IF({cell}<10000,{undated},{dated})"
+    if seconds.min() < _START_OF_1904:
+        # Excel keeps a date before its first day as text. The calendar repeats in 2,000 years.
+        date = f"DATE(LEFT({cell},4)+2000,MID({cell},6,2),MID({cell},9,2))-DATE(3970,1,1)"
+        time = f"IF(LEN({cell})>10,TIMEVALUE(MID({cell},12,99)),0)"
+        return f"IF(ISTEXT({cell}),{date}+{time},{dated})"
+    return f"IF({cell}<1,NA(),{dated})" if _was_joined(table, column) else dated
+
+
+def _seconds(table: Table, column: Column) -> Floats:
+    """Since 1970, of the cells that hold a time."""
+    values = column.values(slice(0, table.size))
+    return values[~np.isnan(values)] + column.origin
+
+
+def _was_joined(table: Table, column: Column) -> bool:
+    """Whether the source has the date in one column and the time of day in the next."""
+    return any(
+        other.kind == "time"
+        and other.name != column.name
+        and other.origin == column.origin
+        and np.array_equal(other.loaded, column.loaded, equal_nan=True)
+        for other in table.columns
+    )
+
+
+def _in_source(cell: str, record: Record, name: str) -> str:
+    """Excel takes 1900 for a leap year, so its earlier days are numbered one too low."""
+    table = record.result.table
+    if record.source.sheet and _seconds(table, table[name]).min() < _MARCH_1900:
+        return f"IF(AND({cell}>=1,{cell}<60),{cell}+1,{cell})"
+    return cell
 
 
 def _cells(first: str, count: int) -> list[str]:
@@ -96,7 +150,12 @@ def as_formula(record: Record) -> str:
     """The formula is the first line. N() of text is zero, so a caution travels inside it."""
     routine = Routine.of(record)
     cells = _cells(record.code.cell, len(routine.arguments))
-    formula = "=" + SPREADSHEET.write(routine.value, in_cells(routine, cells))
+    times = [argument.name for argument in routine.arguments if argument.kind == "time"]
+    inputs = [
+        _in_source(cell, record, argument.name) if argument.kind == "time" else cell
+        for argument, cell in zip(routine.arguments, cells, strict=True)
+    ]
+    formula = "=" + SPREADSHEET.write(routine.value, in_cells(routine, inputs))
     formula += "".join(f"+N({_string(one_line(caution))})" for caution in record.cautions)
     if len(formula) > LONGEST:
         raise InputError(
@@ -110,7 +169,15 @@ def as_formula(record: Record) -> str:
         + f" gives {value:.12g}"
         for case, value in routine.tests
     ]
-    dated = any(argument.kind == "time" for argument in routine.arguments)
-    dates = ["A time is typed as a date; the numbers here count from the moment named."] * dated
+    table = record.result.table
+    dates = [
+        f"{name} is the date plus the time of day, in one cell."
+        for name in times
+        if _was_joined(table, table[name])
+    ]
+    if times:
+        dates.append(
+            "A time is typed as in the data; the numbers here count from the moment named."
+        )
     notes = routine.about(cells, *dates, "", "Test values:", *tests)
     return "\n".join([formula, "", *map(inert, notes)]) + "\n"
