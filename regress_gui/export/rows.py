@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 
 from regress_gui.data import cancel
+from regress_gui.data.clock import split_seconds
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.rows import Floats, Ids, Rows, among, as_ids, count, flagged
 from regress_gui.data.table import Table, unique_names
@@ -23,7 +24,6 @@ _CELLS_AT_A_TIME = 1_000_000
 
 def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Series:
     """A column as it is written out: numbers in full, and text that is inert."""
-    import polars as pl
 
     column = table[name]
     if column.formula:
@@ -32,12 +32,7 @@ def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Ser
         values = column.values(rows)
         if measured:
             values = np.where(among(table.added, rows), np.nan, column.measured(rows))
-    series = _numbers(values)
-    if column.kind == "time":
-        microseconds = (pl.Series(values) * 1e6).round().cast(
-            pl.Int64, strict=False
-        ) + column.origin * 10**6
-        series = microseconds.cast(pl.Datetime("us")).dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+    series = _times(values, column.origin) if column.kind == "time" else _numbers(values)
     if measured or not column.has_text(rows).any():
         return series
     texts = column.texts(rows).str.replace(r"^(\s*[=+@-])", "'$1")
@@ -49,6 +44,17 @@ def _numbers(values: Floats) -> pl.Series:
 
     series = pl.Series(np.ascontiguousarray(values), nan_to_null=True)
     return series.cast(pl.String).str.strip_suffix(".0")
+
+
+def _times(values: Floats, origin: int) -> pl.Series:
+    import polars as pl
+
+    whole, nanoseconds = (pl.Series(p).cast(pl.Int64, strict=False) for p in split_seconds(values))
+    # polars counts nanoseconds for six centuries only, so the last three digits are added as text.
+    moments = ((whole + origin) * 10**6 + nanoseconds // 1000).cast(pl.Datetime("us"))
+    if not (finer := nanoseconds % 1000).max():
+        return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+    return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.6f") + finer.cast(pl.String).str.zfill(3)
 
 
 def frame(record: Record, rows: Rows) -> pl.DataFrame:
