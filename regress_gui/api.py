@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from regress_gui.data.arrays import table_from
+from regress_gui.data.arrays import Excerpt
+from regress_gui.data.clock import UNITS
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.syntax import tokens
 from regress_gui.data.readers import ReadOptions
@@ -24,8 +26,18 @@ from regress_gui.model.specification import Specification
 __all__ = ["InputError", "Result", "compare", "fit", "fit_files", "render", "save"]
 
 File = str | os.PathLike[str]
-_ORIGINS: WeakKeyDictionary[Result, tuple[Document, tuple[Path, ...]]] = WeakKeyDictionary()
-"""What each result came from, which its exports name and must not overwrite."""
+
+
+class _Origin(NamedTuple):
+    """What a result came from, which its exports name and must not overwrite."""
+
+    document: Document
+    paths: tuple[Path, ...]
+    excerpt: Excerpt | None
+
+
+_ORIGINS: WeakKeyDictionary[Result, _Origin] = WeakKeyDictionary()
+_WITH_EVERY_COLUMN = ("table", "xlsx")
 
 
 def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
@@ -39,6 +51,7 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
     Bad input raises `InputError`, a `ValueError` whose message names the cause.
     """
     paths = [Path(data)] if isinstance(data, str | os.PathLike) else []
+    excerpt = None
     if like and paths:
         from regress_gui.document.template import load_template, open_like
 
@@ -52,9 +65,11 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
             raise InputError("Settings for reading a file do not apply to data in memory.")
         fits = specified(Document.of(Table((), 0)), settings)
         tests = [_mentioned(one.specification) for one in fits.fits]
-        document = fits.with_table(table_from(data, lambda name: any(t(name) for t in tests)))
+        timed = any(_names_a_time(one.specification) for one in fits.fits)
+        excerpt = Excerpt.of(data, lambda name: any(test(name) for test in tests), timed)
+        document = fits.with_table(excerpt.table)
     result = fitted(document, options)
-    _ORIGINS[result] = document, tuple(path.absolute() for path in paths)
+    _ORIGINS[result] = _Origin(document, tuple(path.absolute() for path in paths), excerpt)
     return result
 
 
@@ -72,20 +87,24 @@ def fit_files(files: Iterable[File], *, like: File | None = None, **options: Any
 def render(result: Result, format: str = "text", **options: Any) -> str:
     """The result as text in one of the command line's formats, with its options for code and
     figures: `render(result, "c", name="celsius", c_type="float")`."""
-    return FORMATS[format_name(format, None)].text(_record(result).styled(options))
+    record = Record(result, _origin(result).document)
+    return FORMATS[format_name(format, None)].text(record.styled(options))
 
 
 def save(result: Result, file: File, format: str | None = None, **options: Any) -> None:
     """As `render`, into a file whose suffix implies the format: `save(result, "fit.pdf")`."""
-    protected = _ORIGINS[result][1] if result in _ORIGINS else ()
-    kind = FORMATS[format_name(format, Path(file))]
-    kind.save(_record(result).styled(options), Path(file), protected)
+    origin, name = _origin(result), format_name(format, Path(file))
+    record = Record(result, origin.document)
+    if origin.excerpt and name in _WITH_EVERY_COLUMN:
+        table = origin.excerpt.whole
+        record = Record(replace(result, table=table), origin.document.with_table(table))
+    FORMATS[name].save(record.styled(options), Path(file), origin.paths)
 
 
-def _record(result: Result) -> Record:
+def _origin(result: Result) -> _Origin:
     if result in _ORIGINS:
-        return Record(result, _ORIGINS[result][0])
-    return Record(result, Document.of(result.table, None, result.specification))
+        return _ORIGINS[result]
+    return _Origin(Document.of(result.table, None, result.specification), (), None)
 
 
 def compare(**results: Result) -> Sheet:
@@ -107,3 +126,9 @@ def _mentioned(specification: Specification) -> Callable[[str], bool]:
     return lambda name: (
         bool(guessed) or bool(words & {name, " ".join(name.split()), without_unit(name)})
     )
+
+
+def _names_a_time(specification: Specification) -> bool:
+    """Whether a formula has a unit of time, or text that may be a date."""
+    words = (token for text in specification.formulas().values() for token in tokens(text))
+    return any(token.word in UNITS or token.kind == "text" for token in words)

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from regress_gui.data import labels
 from regress_gui.data.column import Column
 from regress_gui.data.readers import grammar
 from regress_gui.data.readers.dates import parse_times
@@ -49,7 +50,8 @@ def type_columns(
         pieces, columns[place] = columns[place], []
         try:
             room = store.room(place, sum(map(len, pieces)))
-            typed = type_column(pieces, name, replace(options, dates=dates), layout.decimal, room)
+            label = f"{name} ({layout.units[place]})" if layout.units[place] else name
+            typed = type_column(pieces, label, replace(options, dates=dates), layout.decimal, room)
         except Doubt as doubt:
             in_text = np.concatenate([np.full(len(p), p.dtype == pl.String) for p in pieces])
             row = int(np.flatnonzero(in_text)[doubt.row])
@@ -58,7 +60,7 @@ def type_columns(
         column = typed.columns[0]
         if done and _are_settings(done[-1], column, place in layout.form.places):
             column = text_column(name, _as_text(pieces, column))
-        done.append(replace(column, unit=column.unit or layout.units[place]))
+        done.append(replace(column, name=name, unit=column.unit or layout.units[place]))
         notes += [f"'{name or f'column {place + 1}'}' {note}" for note in typed.notes]
         decimal, dates = decimal or typed.options.decimal, dates or typed.options.dates
         progress(0.8 + 0.2 * (place + 1) / layout.width)
@@ -86,22 +88,50 @@ def type_column(
 
     numbers = parse_numbers(cells, options.decimal, usual)
     column = _assembled(name, pieces, cells, numbers.values, room)
-    if column.loaded_text is not None:
-        words = column.loaded_text.drop_nulls()
-        count = np.count_nonzero(~np.isnan(column.loaded))
-        # However often OVER is repeated, it is one word against many numbers.
-        if (
-            count < len(words)
-            and count < words.filter(~words.str.contains(whole(grammar.FLAG))).n_unique()
-        ):
-            shown = _as_text(pieces, column)
-            shown = shown.set(shown.is_in(options.missing).fill_null(False), None)
+    are_labels = may_be_labels(name, cells, options) and _are_labels(name, pieces, column, options)
+    if are_labels or _is_wordy(column):
+        shown = _as_text(pieces, column)
+        shown = shown.set(shown.is_in(options.missing).fill_null(False), None)
+        if not are_labels:
             return Typed((text_column(name, shown),), options)
+        shown = shown.set(shown.str.contains(whole(grammar.MISSING)).fill_null(False), None)
+        note = "was read as labels, which numbers would not keep as they are written."
+        return Typed((text_column(name, shown),), options, (note,))
     notes = numbers.notes
     if parsed and not notes and numbers.decimal and numbers.decimal != (usual or "."):
         notes = ("changes its decimal mark part of the way down.",)
     column = replace(column, unit=numbers.unit, missing=_codes(options.missing))
     return Typed((column,), replace(options, decimal=numbers.decimal), notes)
+
+
+def _is_wordy(column: Column) -> bool:
+    if column.loaded_text is None:
+        return False
+    words = column.loaded_text.drop_nulls()
+    count = int(np.count_nonzero(~np.isnan(column.loaded)))
+    # However often OVER is repeated, it is one word against many numbers.
+    return (
+        count < len(words)
+        and count < words.filter(~words.str.contains(whole(grammar.FLAG))).n_unique()
+    )
+
+
+def may_be_labels(name: str, cells: pl.Series, options: ReadOptions) -> bool:
+    first = cells.slice(0, labels.GLANCE).to_list()
+    numbers = [
+        cell for cell in first if cell and cell[-1].isdigit() and cell not in options.missing
+    ]
+    return labels.may_be_labels(name, numbers)
+
+
+def _are_labels(name: str, pieces: Pieces, column: Column, options: ReadOptions) -> bool:
+    if not any(
+        p.dtype == pl.String and p.str.contains(labels.UNLIKE_A_DOUBLE).any() for p in pieces
+    ):
+        return False
+    spelled = _as_text(pieces, column).filter(~np.isnan(column.loaded))
+    counts = spelled.alias("cell").value_counts().rows()
+    return labels.are_labels(name, {cell: n for cell, n in counts if cell not in options.missing})
 
 
 def text_column(name: str, cells: pl.Series) -> Column:
@@ -175,11 +205,11 @@ def _join_dates_and_times(columns: list[Pieces]) -> None:
                 columns[place], columns[days[0]] = [joined], [joined]
 
 
-def _are_settings(labels: Column, column: Column, is_data: bool) -> bool:
+def _are_settings(names: Column, column: Column, is_data: bool) -> bool:
     """Whether a column is the few values of a list of settings, at the top beside the data."""
-    if is_data or labels.kind != "text" or labels.loaded_text is None or column.kind != "number":
+    if is_data or names.kind != "text" or names.loaded_text is None or column.kind != "number":
         return False
-    rows = labels.loaded_text.is_not_null().to_numpy()
+    rows = names.loaded_text.is_not_null().to_numpy()
     numbers = ~np.isnan(column.loaded)
     return bool(numbers.any() and not rows[len(rows) // 2 :].any() and rows[numbers].all())
 

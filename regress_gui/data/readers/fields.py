@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import polars as pl
 
+from regress_gui.data.labels import UNLIKE_A_DOUBLE
 from regress_gui.data.readers.body import SPARE_COLUMNS
 from regress_gui.data.readers.dialect import Dialect
 from regress_gui.data.readers.grammar import MISSING, whole
@@ -16,14 +18,22 @@ from regress_gui.data.readers.lines import tidy
 Schema = dict[str, type[pl.DataType]]
 
 
-def parse_block(block: bytes, dialect: Dialect, layout: Layout, fields: int) -> pl.DataFrame:
-    """Numbers straight from the bytes if every line is regular, and otherwise text."""
-    if not dialect.breaks and (frame := _regular(block, dialect, layout, fields)) is not None:
+def parse_block(
+    block: bytes, dialect: Dialect, layout: Layout, fields: int, spelled: Collection[int]
+) -> pl.DataFrame:
+    """Numbers straight from the bytes if every line is regular, and otherwise text. The columns
+    at the places `spelled` may be labels, and stay text unless numbers keep their spelling."""
+    frame = None if dialect.breaks else _regular(block, dialect, layout, fields, spelled)
+    places = spelled
+    if frame is None:
+        frame, places = parse_text(tidy(block), dialect, layout.width), range(layout.width)
+    if layout.decimal == "," or not places:
         return frame
-    frame = parse_text(tidy(block), dialect, layout.width)
-    if layout.decimal == ",":
-        return frame
-    return pl.DataFrame(map(_compact, frame[:, : layout.width])).hstack(frame[:, layout.width :])
+    return frame.with_columns(
+        _compact(frame[:, place])
+        for place in places
+        if place not in spelled or not frame[:, place].str.contains(UNLIKE_A_DOUBLE).any()
+    )
 
 
 def parse_text(block: bytes, dialect: Dialect, width: int) -> pl.DataFrame:
@@ -67,10 +77,12 @@ def _ragged(block: bytes, separator: str, schema: Schema) -> pl.DataFrame:
     return read(None).select(pl.all().str.replace(r'^\s*"(.*)"\s*$', "$1"))
 
 
-def _regular(block: bytes, dialect: Dialect, layout: Layout, fields: int) -> pl.DataFrame | None:
+def _regular(
+    block: bytes, dialect: Dialect, layout: Layout, fields: int, spelled: Collection[int]
+) -> pl.DataFrame | None:
     letters = layout.form.pattern.ljust(max(fields, layout.width))
     schema: Schema = {
-        str(place): pl.Float64 if letter == "n" else pl.String
+        str(place): pl.Float64 if letter == "n" and place not in spelled else pl.String
         for place, letter in enumerate(letters)
     }
     comma = layout.decimal == "," and dialect.separator != ","

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from regress_gui.data import limits
+from regress_gui.data import labels, limits
 from regress_gui.data.clock import DAY
 from regress_gui.data.column import Column
 from regress_gui.data.errors import listed
@@ -35,6 +35,7 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
                 columns.append(_temporal(cells))
             else:
                 numeric = cells.dtype.is_numeric() or cells.dtype == pl.Boolean
+                numeric = numeric and not _may_be_ids(cells)
                 cells = (
                     cells.cast(pl.Float64)
                     if numeric
@@ -72,6 +73,13 @@ def _scanned(stream: BinaryIO) -> Iterator[pl.LazyFrame]:
 
 def _flat(schema: pl.Schema) -> list[str]:
     return [name for name, kind in schema.items() if not kind.is_nested() and kind != pl.Binary]
+
+
+def _may_be_ids(cells: pl.Series) -> bool:
+    if not (cells.dtype.is_integer() or cells.dtype.is_decimal()):
+        return False
+    long = cells.filter(cells.cast(pl.Float64).abs() >= labels.EXACT).head(labels.GLANCE)
+    return labels.may_be_labels(cells.name, long.cast(pl.String).to_list())
 
 
 def _temporal(cells: pl.Series) -> Column:

@@ -13,6 +13,7 @@ import polars as pl
 from regress_gui.data import limits
 from regress_gui.data.errors import InputError
 from regress_gui.data.readers.body import read_body
+from regress_gui.data.readers.columns import may_be_labels
 from regress_gui.data.readers.dialect import Dialect, Trial, choose_dialect
 from regress_gui.data.readers.fields import parse_block, parse_text
 from regress_gui.data.readers.grammar import pattern
@@ -52,13 +53,17 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
         return before + end
 
     def frames() -> Iterator[pl.DataFrame]:
+        spelled: set[int] = set()
         if block := whole_lines(head).split(b"\n", layout.first_line - 1)[layout.first_line - 1 :]:
-            yield parse_text(block[0], dialect, layout.width)
+            yield (first := parse_text(block[0], dialect, layout.width))
+            if source.fraction < 1:
+                named = enumerate(zip(layout.names, first.get_columns(), strict=False))
+                spelled = {place for place, pair in named if may_be_labels(*pair, options)}
         # One block is read and another put away while polars parses those between.
         with ThreadPoolExecutor(BLOCKS_AHEAD) as pool:
             parsing: deque[Future[pl.DataFrame]] = deque()
             for lines in filter(None, map(whole_lines, source.rest())):
-                parsing.append(pool.submit(parse_block, lines, dialect, layout, fields))
+                parsing.append(pool.submit(parse_block, lines, dialect, layout, fields, spelled))
                 if len(parsing) > BLOCKS_AHEAD:
                     yield parsing.popleft().result()
                 progress(0.8 * source.fraction)
