@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from regress_gui.data.clock import time_text
-from regress_gui.data.rows import NO_ROWS, Flags, Floats, Ids, Rows, among, as_ids, count, locate
+from regress_gui.data.rows import NO_ROWS, Flags, Floats, Ids, Rows, as_ids, count, locate
 
 if TYPE_CHECKING:
     import polars as pl
 
 Kind = Literal["number", "time", "text"]
+LAYERS = ("entered", "moved")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +38,24 @@ class Layer:
         return Layer(rows, self.values[keep], text)
 
     def without(self, rows: Ids) -> Layer:
-        return self.select(~among(rows, self.rows))
+        places = locate(self.rows, rows)[1]
+        if not len(places):
+            return self
+        text = dict(self.text)
+        for row in self.rows[places].tolist() if text else ():
+            text.pop(row, None)
+        return Layer(np.delete(self.rows, places), np.delete(self.values, places), text)
 
     def under(self, newer: Layer) -> Layer:
         kept = self.without(newer.rows)
-        rows = np.concatenate([kept.rows, newer.rows])
-        order = rows.argsort(kind="stable")
-        values = np.concatenate([kept.values, newer.values])
-        return Layer(rows[order], values[order], {**kept.text, **newer.text})
+        if not len(newer):
+            return kept
+        places = kept.rows.searchsorted(newer.rows)
+        return Layer(
+            np.insert(kept.rows, places, newer.rows),
+            np.insert(kept.values, places, newer.values),
+            {**kept.text, **newer.text},
+        )
 
 
 @dataclass(frozen=True, eq=False)

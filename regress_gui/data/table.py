@@ -12,7 +12,9 @@ import numpy as np
 from regress_gui.data import limits
 from regress_gui.data.clock import Clock
 from regress_gui.data.column import Column, Layer
-from regress_gui.data.rows import NO_ROWS, Flags, Ids, row_set
+from regress_gui.data.rows import NO_ROWS, Flags, Ids, locate, row_set, without
+
+ROW_SETS = ("deleted", "excluded", "added")
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,19 @@ class Table:
         """The rows changed from their measured values, in these columns or in any."""
         columns = self.columns if names is None else [self[name] for name in names]
         return row_set(NO_ROWS, *(column.moved.rows for column in columns))
+
+    def including(self, rows: Ids) -> Table:
+        """With these rows no longer excluded, and so without their reasons."""
+        if not len(freed := self.excluded[locate(self.excluded, rows)[1]]):
+            return self
+        reasons = dict(self.reasons)
+        for row in freed.tolist() if reasons else ():
+            reasons.pop(row, None)
+        return replace(self, excluded=without(self.excluded, row_set(freed)), reasons=reasons)
+
+    def without_rows(self, rows: Ids) -> Table:
+        """With these rows deleted."""
+        return replace(self.including(rows), deleted=row_set(self.deleted, rows))
 
     def around(self, columns: Sequence[Column], size: int) -> Table:
         """Other cells under this table's clock and computed columns, as for a prediction."""

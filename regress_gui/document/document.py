@@ -117,7 +117,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Edit:
-    """A step from one document to the next. Undo keeps the earlier one, so it needs no inverse."""
+    """A step from one document to the next. Undo keeps what differs, so it needs no inverse."""
 
     label: str
     apply: Callable[[Document], Document]
