@@ -9,27 +9,43 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from regress_gui.data import cancel
 from regress_gui.data.errors import InputError
+from regress_gui.document.fingerprint import Fingerprint
+
+
+class ConflictError(InputError):
+    """The file is no longer the one that the writer last saw."""
+
+
+def destination(path: Path) -> Path:
+    """The file that writing to `path` replaces: links are followed, and `missing/..` cancels."""
+    return Path(os.path.realpath(path))
 
 
 @contextmanager
-def replacing(path: Path, protected: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+def replacing(
+    path: Path, protected: Iterable[Path] = (), expected: Fingerprint | None = None
+) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete and on the disk.
 
-    The `protected` files, which hold the user's measurements, are never replaced.
+    The `protected` files, which hold the user's measurements, are never replaced. Nor is a file
+    other than the `expected` one, if that is given.
     """
     try:
-        if path.exists() and any(other.exists() and path.samefile(other) for other in protected):
-            raise InputError(
-                f"{path.name} holds the data and is never overwritten. Choose another name."
-            )
-        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-            with path.open("wb") as stream:
-                yield stream
-            return
-        target = Path(os.path.realpath(path))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise InputError(f"Cannot write {path.name}: it is read-only.")
+        target = destination(path)
+        present = path if path.exists() else target  # A pipe has a name, and no real path.
+        if present.exists():
+            if any(other.exists() and present.samefile(other) for other in protected):
+                raise InputError(
+                    f"{path.name} holds the data and is never overwritten. Choose another name."
+                )
+            if not present.is_file():  # A pipe or a device cannot be replaced.
+                with present.open("wb") as stream:
+                    yield stream
+                return
+            if not os.access(present, os.W_OK):
+                raise InputError(f"Cannot write {path.name}: it is read-only.")
         draft = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
         try:
             with draft.open("xb") as stream:
@@ -38,6 +54,9 @@ def replacing(path: Path, protected: Iterable[Path] = ()) -> Iterator[BinaryIO]:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
+            if expected and target.exists() and not expected.describes(target):
+                raise ConflictError(f"{path.name} has been changed by another window or program.")
+            cancel.progress(1)  # Work that was cancelled or overtaken stops here at the latest.
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -14,9 +14,10 @@ from regress_gui.data.clock import parse_time
 from regress_gui.data.column import Column, Layer
 from regress_gui.data.errors import InputError, counted
 from regress_gui.data.readers import AmbiguityError, parse_cells
-from regress_gui.data.rows import NO_ROWS, Floats, Ids, among, row_set, without
+from regress_gui.data.rows import NO_ROWS, Floats, Ids, row_set
 from regress_gui.data.table import Table
 from regress_gui.document.document import Document, Edit
+from regress_gui.document.sharing import without_deleted_quotes
 from regress_gui.model.axes import two_valued
 from regress_gui.model.fitting import METHODS, PARTICULAR
 from regress_gui.model.specification import Specification
@@ -171,10 +172,10 @@ def _rows_label(verb: str, rows: Ids) -> str:
 
 
 def delete_rows(rows: Ids) -> Edit:
-    return table_edit(
-        _rows_label("Delete", rows),
-        lambda table: replace(table, deleted=row_set(table.deleted, rows)),
-    )
+    def apply(document: Document) -> Document:
+        return without_deleted_quotes(document.with_table(document.table.without_rows(rows)))
+
+    return Edit(_rows_label("Delete", rows), apply, changes_data=True)
 
 
 def exclude(rows: Ids, reason: str = "") -> Edit:
@@ -186,16 +187,9 @@ def exclude(rows: Ids, reason: str = "") -> Edit:
 
 
 def include(rows: Ids) -> Edit:
-    def change(table: Table) -> Table:
-        excluded = without(table.excluded, row_set(rows))
-        return replace(table, excluded=excluded, reasons=_kept_reasons(table.reasons, excluded))
-
-    return table_edit(_rows_label("Include", rows), change, changes_data=False)
-
-
-def _kept_reasons(reasons: Mapping[int, str], excluded: Ids) -> dict[int, str]:
-    rows = np.fromiter(reasons, np.int64)
-    return {row: reasons[row] for row in rows[among(excluded, rows)].tolist()}
+    return table_edit(
+        _rows_label("Include", rows), lambda table: table.including(rows), changes_data=False
+    )
 
 
 def accept_added() -> Edit:
@@ -216,6 +210,6 @@ def revert(rows: Ids | None = None) -> Edit:
             for column in table.columns
         )
         removed = np.intersect1d(table.added, chosen)
-        return replace(table, columns=columns, deleted=row_set(table.deleted, removed))
+        return replace(table, columns=columns).without_rows(removed)
 
     return table_edit("Revert All" if rows is None else _rows_label("Revert", rows), change)

@@ -33,19 +33,28 @@ class Fingerprint:
         """With its checksum, unless the file has changed before that was taken."""
         if self.sha256 or self.size < 0 or self != self._glance(path):
             return self
-        return replace(self, sha256=_checksum(path))
+        return replace(self, sha256=_checksum(path, self.size))
 
     def describes(self, path: Path) -> bool:
         """Whether the file is still as it was. One that was only copied or touched is."""
         now = self._glance(path)
         if now.size != self.size or now.size < 0:
             return False
-        return now.modified == self.modified or bool(self.sha256 and self.sha256 == _checksum(path))
+        return now.modified == self.modified or self.begins(path)
+
+    def begins(self, path: Path) -> bool:
+        """Whether the file is known to start with the bytes that it had."""
+        return bool(self.sha256 and self.sha256 == _checksum(path, self.size))
 
 
-def _checksum(path: Path) -> str:
+def _checksum(path: Path, size: int) -> str:
+    """Of the first `size` bytes."""
     import hashlib
 
     with suppress(OSError), path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        digest = hashlib.sha256()
+        while block := stream.read(min(size, 1 << 18)):
+            digest.update(block)
+            size -= len(block)
+        return digest.hexdigest()
     return ""

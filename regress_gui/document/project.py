@@ -10,23 +10,25 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
 from regress_gui import __version__
 from regress_gui.data import limits
 from regress_gui.data.clock import UNITS, Clock
-from regress_gui.data.column import Column, Kind, Layer
+from regress_gui.data.column import LAYERS, Column, Kind, Layer
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.expression import column as column_expression
 from regress_gui.data.formula.names import sources
 from regress_gui.data.rows import Ids, row_set
-from regress_gui.data.table import Table
+from regress_gui.data.table import ROW_SETS, Table
 from regress_gui.document.atomic import replacing
 from regress_gui.document.document import Document, Fit, Source
+from regress_gui.document.fingerprint import Fingerprint
 from regress_gui.document.plain import from_plain, to_plain
 from regress_gui.document.recipe import Recipe
+from regress_gui.document.sharing import located_from, relative_to, without_deleted_cells
 from regress_gui.document.view import View
 
 if TYPE_CHECKING:
@@ -35,9 +37,11 @@ if TYPE_CHECKING:
 VERSION = 1
 SUFFIX = ".regress"
 DESCRIPTION, CHANGES, DATA = "project.json", "changes.parquet", "data.parquet"
-_LAYERS = ("entered", "moved")
-_ROW_SETS = ("deleted", "excluded", "added")
 _MOST_JSON_BYTES = 100_000_000
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError,
+    OverflowError,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -72,12 +76,17 @@ class _Description:
 _COLUMN_FIELDS = [field.name for field in fields(_Heading) if field.name != "loaded_rows"]
 
 
-def save(
-    document: Document, path: Path, members: Sequence[str] = (DESCRIPTION, CHANGES, DATA)
-) -> None:
-    if {DESCRIPTION, DATA} <= set(members):  # Not for a journal, which is written often.
-        document = replace(document, source=document.source.with_checksum())
-    with replacing(path, document.source.paths) as stream, zipfile.ZipFile(stream, "w") as archive:
+def save(document: Document, path: Path, expected: Fingerprint | None = None) -> None:
+    """A file that can be passed on. If `path` is not as `expected`, it is left alone."""
+    with replacing(path, document.source.paths, expected) as stream:
+        document = without_deleted_cells(document)
+        source = relative_to(path, document.source.with_checksum())
+        write(replace(document, source=source), stream, (DESCRIPTION, CHANGES, DATA))
+
+
+def write(document: Document, stream: BinaryIO, members: Sequence[str]) -> None:
+    """Some members of a project, with the document just as it is."""
+    with zipfile.ZipFile(stream, "w") as archive:
         for name in members:
             if name == DESCRIPTION:
                 archive.writestr(name, json.dumps(to_plain(_describe(document)), indent=1))
@@ -134,13 +143,13 @@ def _changes(table: Table) -> pl.DataFrame:
             text=pl.Series(text, dtype=pl.String) if text else pl.lit(None, pl.String),
         )
 
-    parts = [part(kind, None, getattr(table, kind)) for kind in _ROW_SETS]
+    parts = [part(kind, None, getattr(table, kind)) for kind in ROW_SETS]
     explained = row_set(list(table.reasons))
     parts.append(
         part("reason", None, explained, Layer(explained, explained * np.nan, table.reasons))
     )
     for place, column in enumerate(table.columns):
-        layers = ((kind, getattr(column, kind)) for kind in _LAYERS)
+        layers = ((kind, getattr(column, kind)) for kind in LAYERS)
         parts += [part(kind, place, layer.rows, layer) for kind, layer in layers if len(layer)]
     return pl.concat(parts)
 
@@ -149,10 +158,7 @@ def load(path: Path, *rest: Path) -> Document:
     """The project whose members are in `path` and, for recovered work, in the `rest`."""
     import polars as pl
 
-    damage = (
-        zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError,
-        OverflowError, pl.exceptions.PolarsError, pl.exceptions.PanicException,
-    )  # fmt: skip
+    damage = (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException)
     try:
         with ExitStack() as stack:
             archives = [stack.enter_context(zipfile.ZipFile(one)) for one in (path, *rest)]
@@ -163,7 +169,8 @@ def load(path: Path, *rest: Path) -> Document:
                 return holders[name].read(name)
 
             description = _description(json.loads(member(DESCRIPTION, _MOST_JSON_BYTES)), path)
-            return _document(description, _frame(member(DATA)), _frame(member(CHANGES)))
+            document = _document(description, _frame(member(DATA)), _frame(member(CHANGES)))
+            return replace(document, source=located_from(path, document.source))
     except InputError:
         raise
     except OSError as error:
@@ -174,12 +181,14 @@ def load(path: Path, *rest: Path) -> Document:
         raise InputError(f"{path.name} is damaged, or is not a Regress project.") from error
 
 
-def source_name(path: Path) -> str:
+def source_of(path: Path) -> Source:
+    """Without loading the cells. A project that cannot be read names no file."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return str(json.loads(archive.read(DESCRIPTION))["source"]["name"])
-    except (OSError, zipfile.BadZipFile, KeyError, ValueError):
-        return "a table"
+        with zipfile.ZipFile(path) as archive, archive.open(DESCRIPTION) as member:
+            plain = json.loads(member.read(_MOST_JSON_BYTES))
+        return located_from(path, from_plain(Source, plain["source"]))
+    except (OSError, *_DAMAGE):
+        return Source("a table")
 
 
 def _description(plain: Any, path: Path) -> _Description:
@@ -231,9 +240,9 @@ def _document(description: _Description, data: pl.DataFrame, changes: pl.DataFra
             loaded = data[f"values {place}"][:count].cast(pl.Float64).to_numpy()
         text = data[f"text {place}"][:count].cast(pl.String) if f"text {place}" in data else None
         settings = {name: getattr(heading, name) for name in _COLUMN_FIELDS}
-        layers: dict[str, Any] = {kind: layer(kind, place) for kind in _LAYERS}
+        layers: dict[str, Any] = {kind: layer(kind, place) for kind in LAYERS}
         columns.append(Column(loaded=loaded, loaded_text=text, **settings, **layers))
-    sets: dict[str, Any] = {kind: layer(kind, None).rows for kind in _ROW_SETS}
+    sets: dict[str, Any] = {kind: layer(kind, None).rows for kind in ROW_SETS}
     table = replace(
         Table(tuple(columns), description.rows, clock=description.clock),
         reasons=layer("reason", None).text,

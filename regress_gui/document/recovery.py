@@ -1,7 +1,8 @@
 """Unsaved work kept on disk, to be offered back after a crash.
 
 It is a project in two files. The loaded data, which may be large, is written only when it
-changes; the small rest is written after every edit.
+changes; the small rest is written after every edit. Since it stays in the user's own folder, it
+keeps full paths and the cells of deleted rows.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import shutil
 from pathlib import Path
 
 from regress_gui.document import project
+from regress_gui.document.atomic import replacing
 from regress_gui.document.document import Document
 
 
@@ -25,10 +27,12 @@ class Journal:
         if self._data is None or list(map(id, data)) != list(map(id, self._data)):
             self._number += 1
             self._data = None
-            project.save(document, self.folder / f"{self._number}.data", [project.DATA])
+            with replacing(self.folder / f"{self._number}.data") as stream:
+                project.write(document, stream, [project.DATA])
             self._data = data
         state = self.folder / f"{self._number}.state"
-        project.save(document, state, [project.DESCRIPTION, project.CHANGES])
+        with replacing(state) as stream:
+            project.write(document, stream, [project.DESCRIPTION, project.CHANGES])
         for stale in self.folder.iterdir():
             if stale.stem != state.stem:
                 stale.unlink()
@@ -39,7 +43,7 @@ class Journal:
     def name(self) -> str:
         """Of the data that the work was on."""
         state = self.latest()
-        return project.source_name(state) if state else ""
+        return project.source_of(state).name if state else ""
 
     def recover(self) -> Document | None:
         state = self.latest()

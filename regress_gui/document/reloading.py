@@ -9,9 +9,10 @@ import numpy as np
 
 from regress_gui.data.column import Column, Layer
 from regress_gui.data.errors import counted
-from regress_gui.data.rows import Ids, row_set
-from regress_gui.data.table import Table
-from regress_gui.document.document import Document, Edit
+from regress_gui.data.rows import Ids, among, row_set
+from regress_gui.data.table import ROW_SETS, Table
+from regress_gui.document.document import Document, Edit, Source
+from regress_gui.model.usage import name_rows
 
 
 def reload(fresh: Document) -> Edit:
@@ -22,7 +23,9 @@ def reload(fresh: Document) -> Edit:
             for column in old.columns
             if len(column.loaded) and (name := column.loaded_as or column.name) in new
         }
-        places = _places(old, [(column, new[name]) for name, column in pairs.items()], new.size)
+        emptied = _emptied(old)
+        matched = [(column, new[name]) for name, column in pairs.items()]
+        places = _places(old, matched, new.size, emptied)
 
         def carried(layer: Layer, shift: float = 0) -> Layer:
             kept = layer.select(places[layer.rows] >= 0)
@@ -45,7 +48,7 @@ def reload(fresh: Document) -> Edit:
         columns = [merged(pairs[c.name], c) if c.name in pairs else c for c in new.columns]
         names = {column.name for column in columns}
         columns += [merged(c, c) for c in old.columns if not len(c.loaded) and c.name not in names]
-        found = {name: places[getattr(old, name)] for name in ("deleted", "excluded", "added")}
+        found = {name: places[getattr(old, name)] for name in ROW_SETS}
         sets: dict[str, Any] = {name: row_set(ids[ids >= 0]) for name, ids in found.items()}
         reasons = {int(places[row]): why for row, why in old.reasons.items() if places[row] >= 0}
         size = max(new.size, int(places.max(initial=-1)) + 1)
@@ -57,8 +60,14 @@ def reload(fresh: Document) -> Edit:
         notes = list(fresh.source.notes)
         if lost := int(np.count_nonzero(places[touched] < 0)):
             notes.append(
-                f"{counted(lost, 'row')} that you had excluded or edited could not be found again "
-                "in the file, so that was cleared. Undo brings the old table back."
+                f"{counted(lost, 'row')} that you had excluded, deleted or edited could not be "
+                "found again in the file, so that was cleared. Undo brings the old table back."
+            )
+        guessed = row_set(places[emptied][places[emptied] >= 0])
+        if len(guessed) and not _only_grown(document.source, fresh.source):
+            notes.append(
+                f"The file has changed, and a project keeps no cells of deleted rows. Going by "
+                f"the rows around them, these stay deleted: {name_rows(guessed)}."
             )
         if document.source.reshaped:
             notes.append("Stacking and averaging are not repeated. Undo brings the old table back.")
@@ -68,9 +77,22 @@ def reload(fresh: Document) -> Edit:
     return Edit("Reload", apply)
 
 
-def _places(old: Table, pairs: list[tuple[Column, Column]], size: int) -> Ids:
+def _only_grown(before: Source, now: Source) -> bool:
+    return bool(now.path and before.fingerprint.begins(now.path))
+
+
+def _emptied(table: Table) -> Ids:
+    """The loaded rows that were deleted and have no cells left, as in a project that was saved."""
+    rows = table.deleted[table.deleted < max(len(column.loaded) for column in table.columns)]
+    for column in table.columns:
+        bare = Column("", column.loaded, column.loaded_text)
+        rows = rows[np.isnan(bare.values(rows)) & ~bare.has_text(rows)]
+    return rows
+
+
+def _places(old: Table, pairs: list[tuple[Column, Column]], size: int, emptied: Ids) -> Ids:
     """For each old row its new id, or −1. A row is known by its cells, never by its position,
-    unless the file has only grown at its end."""
+    unless the file has only grown at its end or the row has been `emptied`."""
     import polars as pl
 
     loaded = max((len(column.loaded) for column in old.columns), default=0)
@@ -91,7 +113,8 @@ def _places(old: Table, pairs: list[tuple[Column, Column]], size: int) -> Ids:
         return pl.DataFrame({str(k): series for k, series in enumerate(cells)}).hash_rows()
 
     before, now = keys(0, loaded), keys(1, size)
-    if before.equals(now[:loaded]):
+    kept = np.delete(np.arange(loaded), emptied)
+    if size >= loaded and before.gather(kept).equals(now.gather(kept)):
         places[:loaded] = np.arange(loaded)
         return places
     once = [np.flatnonzero(side.is_unique().to_numpy()) for side in (before, now)]
@@ -99,4 +122,20 @@ def _places(old: Table, pairs: list[tuple[Column, Column]], size: int) -> Ids:
         before.to_numpy()[once[0]], now.to_numpy()[once[1]], assume_unique=True, return_indices=True
     )
     places[once[0][olds]] = once[1][news]
+    if len(emptied) and len(kept):
+        places[emptied] = _between(places[kept], kept, emptied, size)
     return places
+
+
+def _between(found: Ids, kept: Ids, emptied: Ids, size: int) -> Ids:
+    """New ids, or −1, for rows without cells, from where the `kept` ones were `found`."""
+    free = np.delete(np.arange(size), found[found >= 0])
+    if len(free) == len(emptied) and (found >= 0).all():  # Nothing else is left, in any order.
+        return free
+    # A row moves as far as its neighbours have. One that is missing or was not found has no say.
+    shifts = np.pad(np.where(found >= 0, found - kept, np.nan), 1, constant_values=np.nan)
+    following = kept.searchsorted(emptied)
+    above, below = shifts[following], shifts[following + 1]
+    least, most = np.fmin(above, below), np.fmax(above, below)
+    places = np.where(least == most, emptied + least, -1).astype(np.int64)
+    return np.where(among(free, places), places, -1)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from regress_gui.data.errors import InputError
 from regress_gui.export.code.spreadsheet import serial_day
@@ -71,8 +73,23 @@ class Page:
 
 @contextmanager
 def new_workbook(stream: BinaryIO) -> Iterator[Any]:
-    """Through memory: the library would report a full disk as an error of its own."""
+    """The library keeps the sheets in temporary files. After a failure it neither closes nor
+    removes them, and it reports a full disk as an error of its own."""
     buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
-        yield book
+    try:
+        with TemporaryDirectory() as folder:
+            book = xlsxwriter.Workbook(buffer, {"constant_memory": True, "tmpdir": folder})
+            try:
+                yield book
+                book.close()
+            except FileCreateError as error:
+                raise error.args[0] from None
+            finally:
+                for sheet in book.worksheets():
+                    with suppress(OSError):
+                        sheet.row_data_fh.close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the workbook's temporary files: {error.strerror or error}."
+        ) from error
     stream.write(buffer.getbuffer())

@@ -72,12 +72,13 @@ def _write(kind: str, record: Record, stream: BinaryIO) -> None:
     with _DRAWING, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|constrained_layout not applied")
         _figure(record).savefig(
-            stream,
+            buffer := io.BytesIO(),  # matplotlib would turn a full disk into an error of its own.
             format=kind,
             dpi=look.resolution if kind == "png" else min(look.resolution, 200),
             facecolor="white",
             metadata={"Title": one_line(look.title or record.source.name)},
         )
+    stream.write(buffer.getbuffer())
 
 
 def _figure(record: Record) -> Figure:

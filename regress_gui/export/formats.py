@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterable, Mapping
+import io
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from regress_gui.data.errors import InputError, listed
-from regress_gui.document.atomic import replacing
+from regress_gui.document.atomic import destination, replacing
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,22 @@ class Format:
         return str(self._call(content))
 
     def write(self, content: Any, stream: BinaryIO) -> None:
+        """To a stream that stays open, such as standard output."""
+        try:
+            if isinstance(stream, io.FileIO):  # Unbuffered, it would take a part and say nothing.
+                with open(stream.fileno(), "wb", closefd=False) as buffered:
+                    self._write(content, buffered)
+            else:
+                self._write(content, stream)
+                stream.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            # What is left in the buffer would fail again when the program ends.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise InputError(f"Cannot write the output: {error.strerror or error}.") from error
+
+    def _write(self, content: Any, stream: BinaryIO) -> None:
         if self.streams:
             self._call(content, stream)
         else:
@@ -41,15 +59,29 @@ class Format:
 
     def save(self, content: Any, path: Path, protected: Iterable[Path] = ()) -> None:
         """Neither the content's own files nor the `protected` ones are ever replaced."""
-        with replacing(path, (*content.paths, *protected)) as stream:
+        with replacing(path, _with_sources((*content.paths, *protected), path)) as stream:
             if self.suffix == ".csv" and not self._is_ascii(content):
                 stream.write(codecs.BOM_UTF8)  # Without this mark Excel garbles µ and °.
-            self.write(content, stream)
+            self._write(content, stream)
 
     def _is_ascii(self, content: Any) -> bool:
         if not self.streams:
             return self.text(content).isascii()
         return all(column.label.isascii() for column in content.result.table.columns)
+
+
+def _with_sources(paths: Iterable[Path], output: Path) -> Iterator[Path]:
+    """The files, and those that any project among them was made from. Where a project has been
+    moved away from its source, that is known by its contents."""
+    for path in paths:
+        yield path
+        if path.suffix.lower() == ".regress":  # Spelled out, so that a table loads no zip library.
+            from regress_gui.document.project import source_of
+
+            source = source_of(path)
+            yield from source.paths
+            if source.fingerprint.describes(destination(output)):
+                yield destination(output)
 
 
 FORMATS = {

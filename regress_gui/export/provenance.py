@@ -47,7 +47,8 @@ def changes_block(result: Result) -> Block:
     for kind, ids in kinds.items():
         for row in ids[:_MOST_DETAILED].tolist():
             reason = table.reasons.get(row, "") if kind == "excluded" else ""
-            rows.append((str(row + 1), kind, _values(table, read, row), reason))
+            values = "" if kind == "deleted" else _values(table, read, row)
+            rows.append((str(row + 1), kind, values, reason))
         if len(rest := ids[_MOST_DETAILED:]):
             notes.append(f"Also {kind}: rows {_spans(rest + 1)}.")
     return Block(

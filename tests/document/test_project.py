@@ -52,6 +52,19 @@ def worked_on():
     return replace(document, view=View(log_y=True, window=(0.0, 6.0, 0.0, 1.5), sort="y"))
 
 
+def as_saved():
+    """The same from a table whose deleted row has no cells."""
+    document = worked_on()
+    table = document.table
+    for column in table.columns:
+        if len(column.loaded):
+            text = column.loaded_text
+            text = None if text is None else text.head(8).extend_constant(None, 1)
+            loaded = np.append(column.loaded[:8], np.nan)
+            table = table.with_column(replace(column, loaded=loaded, loaded_text=text))
+    return document.with_table(table)
+
+
 def contents(document):
     table, every = document.table, slice(0, document.table.size)
     cells = [
@@ -79,7 +92,7 @@ def saved(tmp_path):
 
 
 def test_a_project_comes_back_bit_for_bit(saved):
-    assert contents(project.load(saved)) == contents(worked_on())
+    assert contents(project.load(saved)) == contents(as_saved())
 
 
 def test_a_version_1_file_opens_whole():
@@ -116,7 +129,7 @@ def test_a_project_that_cannot_be_trusted_gets_a_clear_message(saved, change, se
 
 
 def test_damage_is_reported_or_harmless(saved):
-    whole, expected, chance = saved.read_bytes(), contents(worked_on()), random.Random(0)
+    whole, expected, chance = saved.read_bytes(), contents(as_saved()), random.Random(0)
     refused = 0
     for trial in range(150):
         place = chance.randrange(len(whole))
@@ -176,7 +189,7 @@ for _ in sys.stdin:  # Forked before polars starts its threads, to save the star
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_100_kills_during_saves_lose_no_project(saved):
-    expected, chance = contents(worked_on()), random.Random(0)
+    expected, chance = contents(as_saved()), random.Random(0)
     command = [sys.executable, "-W", "ignore", "-c", SAVER, saved]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
