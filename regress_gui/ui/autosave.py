@@ -15,9 +15,10 @@ from regress_gui.data.errors import InputError
 from regress_gui.document.document import Document
 from regress_gui.document.recovery import Journal
 from regress_gui.ui import preferences
-from regress_gui.ui.session import Message, Session
+from regress_gui.ui.session import Message, Session, Work
 
 INTERVAL_MS = 1500
+_RETRY_MS = 10_000
 
 
 class _Claim:
@@ -39,7 +40,7 @@ class Autosave(QObject):
         self._session = session
         self._root = preferences.data_folder() / "recovery"
         self._own = _Claim(self._root / os.urandom(8).hex())
-        self._kept: Document | None = None
+        self._kept: Work | None = None
         self._replaces: list[_Claim] = []
         """Recovered journals. They go only once this window's own holds their work."""
         self._failing = False
@@ -52,11 +53,12 @@ class Autosave(QObject):
         if self in session.jobs.running:
             return
         if not session.unsaved:
-            if self._kept:
-                self._kept = None
+            if self._kept or self._failing:
+                self._kept, self._failing = None, False
+                self._timer.setInterval(INTERVAL_MS)
                 self._own.discard()
-        elif document is not self._kept:
-            self._kept = document
+        elif session.work != self._kept:
+            self._kept = session.work
             work = partial(self._write, replace(document, view=session.view))
             session.jobs.run(self, "", work, self._written, self._failed, patience=0)
 
@@ -71,13 +73,15 @@ class Autosave(QObject):
 
     def _written(self, _: object) -> None:
         self._failing = False
+        self._timer.setInterval(INTERVAL_MS)
         while self._replaces:
             self._replaces.pop().discard()
 
     def _failed(self, error: InputError) -> None:
         if not self._failing:
             self._session.warn(f"Your work is not being kept against a crash, so save it. {error}")
-        self._failing = True
+        self._kept, self._failing = None, True
+        self._timer.setInterval(_RETRY_MS)
 
     def close(self) -> None:
         self._timer.stop()

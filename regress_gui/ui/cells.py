@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from regress_gui.data.formula.expression import number_text
 from regress_gui.export.coefficients import delimited
 from regress_gui.ui import theme
+from regress_gui.ui.clipboard import join_block, put_cells
 from regress_gui.ui.faults import surviving
 from regress_gui.ui.widgets import having, tip
 
@@ -229,19 +230,23 @@ class Grid(QTableView):
         for place, width in enumerate(widths):
             header.resizeSection(place, width + max(0, spare) // len(widths))
 
-    def as_text(self, selected: bool = False) -> str:
-        """Tab-separated. The whole table comes with its headings."""
+    def _cells(self, selected: bool) -> Sequence[Sequence[Cell]]:
+        """The whole table comes with its headings."""
         model, ranges = self.grid, self.selectionModel().selection()
         if selected and not ranges.isEmpty():
             parts = [ranges.at(k) for k in range(ranges.count())]
             rows = sorted({r for part in parts for r in range(part.top(), part.bottom() + 1)})
             columns = sorted({c for part in parts for c in range(part.left(), part.right() + 1)})
-            return delimited(([model.cell(r, c).value for c in columns] for r in rows), "\t")
-        body = ([cell.value for cell in cells] for cells in model.rows)
-        return delimited([[title for title, _ in model.headings], *body], "\t")
+            return [[model.cell(r, c) for c in columns] for r in rows]
+        return [[Cell(title) for title, _ in model.headings], *model.rows]
+
+    def as_text(self, selected: bool = False) -> str:
+        """Tab-separated."""
+        return delimited(([cell.value for cell in cells] for cells in self._cells(selected)), "\t")
 
     def copy(self) -> None:
-        QApplication.clipboard().setText(self.as_text(selected=True))
+        verbatim = join_block([cell.text for cell in cells] for cells in self._cells(True))
+        put_cells(self.as_text(selected=True), verbatim)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

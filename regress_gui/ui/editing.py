@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
 
 from regress_gui.data.rows import among
 from regress_gui.document import edits
 from regress_gui.ui.cells import Grid
+from regress_gui.ui.clipboard import pasted_text
 from regress_gui.ui.files import Files
 from regress_gui.ui.session import Session
 from regress_gui.ui.table.commands import Commands
@@ -27,8 +27,7 @@ class Editing:
 
     def paste(self) -> None:
         """Into the selected cells, unless the clipboard holds a table of its own."""
-        carried = QApplication.clipboard().mimeData()
-        text = carried.text() if carried else ""
+        text = pasted_text()
         first, *rest = (line.split("\t") for line in text[:10_000].splitlines()[:2] or [""])
         numeric = [
             any(cell.strip(" +-.")[:1].isdigit() for cell in cells) for cells in (first, *rest)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,6 +36,14 @@ def _gather(coming: Iterator[Outcome], found: list[Outcome]) -> None:
     for outcome in coming:
         found.append(outcome)
         cancel.progress(math.nan)
+
+
+def _short_names(paths: Sequence[Path]) -> list[str]:
+    """With no more of the user's folders than tells the files apart."""
+    depth = 1
+    while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
+        depth += 1
+    return [str(Path(*path.parts[-depth:])) for path in paths]
 
 
 class _Results(Grid):
@@ -103,7 +112,8 @@ class BatchDialog(ExportDialog):
         skipped = (
             Outcome(p.name, "Stopped before this file.") for p in self._paths[len(self._found) :]
         )
-        self.batch = Batch((*self._found, *skipped), self._paths)
+        files = zip(_short_names(self._paths), (*self._found, *skipped), strict=True)
+        self.batch = Batch(tuple(replace(one, file=name) for name, one in files), self._paths)
         failed = [outcome for outcome in self.batch.outcomes if outcome.problem]
         troubled = failed + [outcome for outcome in self.batch.outcomes if outcome.caution]
         sheet, total = self.batch.sheet, len(self._paths)

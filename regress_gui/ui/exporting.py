@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
@@ -78,12 +77,10 @@ class Exporter:
         suggestion = self._files.suggestion(f" {word}{kind.suffix}")
         path = choose_to_save(dialog or self.window, f"Export {kind.title}", suggestion, kind.title)
         if path:
-            own: Iterable[Path | None] = (self._files.project, *self.session.document.source.paths)
-            work = partial(kind.save, content, path, list(filter(None, own)))
-            hint = self.session.hinted.emit
-            self.session.jobs.run(
-                object(), f"Writing {path.name}", work, lambda _: hint(f"Wrote {path}.")
-            )
+            own = [
+                path for path in (self._files.project, *self.session.document.source.paths) if path
+            ]
+            self._files.export(path, partial(kind.save, content, path, own))
         return bool(path)
 
     def put(self, what: str, text: str) -> None:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from regress_gui.data.errors import InputError
 from regress_gui.data.readers import SUFFIXES, ReadOptions
 from regress_gui.data.readers.options import GUESS
 from regress_gui.document import project, reshaping
+from regress_gui.document.atomic import ConflictError, destination
 from regress_gui.document.document import Document, Edit
+from regress_gui.document.fingerprint import Fingerprint
 from regress_gui.document.opening import (
     open_example,
     open_path,
@@ -26,10 +28,12 @@ from regress_gui.document.opening import (
 from regress_gui.document.reloading import reload
 from regress_gui.ui import preferences
 from regress_gui.ui.autosave import Autosave
+from regress_gui.ui.clipboard import pasted_text
+from regress_gui.ui.focus import finish_typing
 from regress_gui.ui.jobs import CancelledError
+from regress_gui.ui.questions import Answer, Answers, ask
 from regress_gui.ui.session import Message, Session
 
-Answer = QMessageBox.StandardButton
 _TABLES = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 
 
@@ -59,8 +63,13 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.project: Path | None = None
+        self._as_seen = Fingerprint()
+        """The project's file as this window last read or wrote it."""
         self.autosave = Autosave(session)
         self._pasted = ""
+        self._waiting: dict[str, tuple[Collection[object], Callable[[], object]]] = {}
+        """Saving and leaving, each with the keys of the jobs that must end first."""
+        session.jobs.progressed.connect(self._resume)
         session.requested.connect(lambda document: self.guard(partial(self._adopt, None, document)))
 
     def start(self, path: Path | None, options: Mapping[str, Any]) -> None:
@@ -101,7 +110,7 @@ class Files(QObject):
         self.guard(partial(self._load, path, GUESS, read))
 
     def paste(self, text: str | None = None) -> None:
-        text = QApplication.clipboard().text() if text is None else text
+        text = pasted_text() if text is None else text
         if text.strip():
             self.guard(partial(self._load, text, GUESS, partial(open_text, text)))
         else:
@@ -109,21 +118,29 @@ class Files(QObject):
                 "The clipboard holds no text. Copy some cells in a spreadsheet first."
             )
 
-    def reload(self) -> None:
+    def reload(self, path: Path | None = None) -> None:
+        """From `path`, if the source is there now."""
         source = self._session.document.source
-        if (path := source.path) is None:
+        if (path := path or source.path) is None:
             self._session.warn(
                 "This table did not come from a file, so there is nothing to reload."
             )
-            return
-        self._session.apply_slowly(
-            Edit(
-                "Reload",
-                lambda document: reload(open_path(path, source.options)).apply(document),
-                True,
-            ),
-            self._tell_notes,
-        )
+        elif not path.exists():
+            text = f"There is no {path.name} in {path.parent}."
+            self._session.told.emit(Message(text, "error", (("Find the file…", self._relocate),)))
+        else:
+            self._session.apply_slowly(
+                Edit(
+                    "Reload",
+                    lambda document: reload(open_path(path, source.options)).apply(document),
+                    True,
+                ),
+                self._tell_notes,
+            )
+
+    def _relocate(self) -> None:
+        if paths := choose_tables(self._window, "Reload From"):
+            self.reload(paths[0])
 
     def stack(self) -> None:
         if paths := choose_tables(self._window, "Stack Files Under This Table"):
@@ -157,14 +174,24 @@ class Files(QObject):
         ImportPanel(self._window, self._session.jobs, origin, options, take).open()
 
     def _load(self, origin: Path | str, options: ReadOptions, read: Callable[[], Document]) -> None:
-        before = self._session.document
+        before = self._session.work
+        # Taken first, so that a project that is replaced while it is read counts as changed.
+        is_project = isinstance(origin, Path) and _is_project(origin)
+        as_seen = Fingerprint.of(Path(origin)) if is_project else Fingerprint()
+
+        def adopt(document: Document) -> None:
+            self._as_seen = as_seen
+            self._adopt(origin, document)
 
         def done(document: Document) -> None:
-            adopt = partial(self._adopt, origin, document)
-            adopt() if self._session.document is before else self.guard(adopt)
+            finish_typing(self._window)
+            if self._session.work == before:
+                adopt(document)
+            else:
+                self.guard(partial(adopt, document))
 
         def failed(error: InputError) -> None:
-            is_table = isinstance(origin, str) or (origin.is_file() and not _is_project(origin))
+            is_table = isinstance(origin, str) or (origin.is_file() and not is_project)
             settings = ("Import settings…", partial(self._import_panel, origin, options, False))
             choices = [
                 (label, partial(self._load, origin, chosen, partial(_read, origin, chosen)))
@@ -206,48 +233,107 @@ class Files(QObject):
         return (origin.parent if origin else preferences.last_folder()) / f"{stem}{ending}"
 
     def save(self, then: Callable[[], object] = bool, rename: bool = False) -> None:
+        """One at a time, so that saves land in order, and after any slow edit."""
+        finish_typing(self._window)
+        if self._waits("save", ("save", "edit"), partial(self.save, then, rename)):
+            return
         path = self.project
         if rename or path is None:
             path = choose_to_save(
                 self._window, "Save Project", self.suggestion(project.SUFFIX), "Regress project"
             )
-        if path is None:
-            return
-        session, document, history = self._session, self._session.document, self._session.history
+        if path:
+            own = self.project and destination(path) == destination(self.project)
+            self._write(path, self._as_seen if own else None, then)
 
-        def done(_: object) -> None:
+    def _write(self, path: Path, expected: Fingerprint | None, then: Callable[[], object]) -> None:
+        session = self._session
+        work, history = session.work, session.history
+        document = replace(session.document, view=session.view)
+
+        def write() -> Fingerprint:
+            project.save(document, path, expected)
+            return Fingerprint.of(path)
+
+        def done(written: Fingerprint) -> None:
             preferences.remember_file(path)
             session.hinted.emit(f"Saved {path.name}.")
             if session.history is history:
-                self.project, session.saved = path, document
+                self.project, self._as_seen, session.saved = path, written, work
                 session.viewed.emit()
-                self.guard(then) if then is not bool else None
+                then()
 
-        session.jobs.run(
-            object(), "", partial(project.save, replace(document, view=session.view), path), done
+        def failed(error: InputError) -> None:
+            if isinstance(error, ConflictError) and session.history is history:
+                self._waiting.clear()
+                answers = {
+                    Answer.Save: ("Save &As…", partial(self.save, then, rename=True)),
+                    Answer.Discard: ("&Replace It", partial(self._write, path, None, then)),
+                }
+                text = f"{error} Replacing it loses those changes."
+                ask(self._window, "Project Changed", text, answers)
+            else:
+                self._stay(error)
+
+        session.jobs.run("save", "", write, done, failed)
+
+    def export(self, path: Path, write: Callable[[], object]) -> None:
+        """An earlier export to the same file is overtaken. The window stays until it is done."""
+        hint = partial(self._session.hinted.emit, f"Wrote {path}.")
+        self._session.jobs.run(
+            destination(path), f"Writing {path.name}", write, lambda _: hint(), self._stay
         )
 
-    def guard(self, then: Callable[[], object]) -> None:
+    def _stay(self, error: InputError) -> None:
+        """The user must see that a file was not written."""
+        self._waiting.pop("leave", None)
+        self._session.warn(error)
+
+    def _waits(self, name: str, keys: Collection[object], again: Callable[[], object]) -> bool:
+        """Whether any of these jobs is running. If so, `again` is called once none is."""
+        if busy := self._is_running(keys):
+            self._waiting[name] = keys, again
+        return busy
+
+    def _is_running(self, keys: Collection[object]) -> bool:
+        return any(key in self._session.jobs.running for key in keys)
+
+    def _resume(self) -> None:
+        for name in ("save", "leave"):
+            if name in self._waiting and not self._is_running(self._waiting[name][0]):
+                self._waiting.pop(name)[1]()
+
+    def guard(self, then: Callable[[], object], closing: bool = False) -> None:
         """Go on, once any unsaved work has been saved or given up."""
-        if not self._session.unsaved:
+        if self.may_leave(then, closing):
             then()
-            return
-        name = self.project.name if self.project else self._session.document.source.name
-        box = QMessageBox(
-            self._window, icon=QMessageBox.Icon.Question, textFormat=Qt.TextFormat.PlainText
-        )
-        box.setWindowTitle("Unsaved Work")
-        box.setText(f"Save your work on {name} as a project first?")
-        box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
-        box.setDefaultButton(Answer.Save)
-        box.button(Answer.Discard).setText("&Don't Save")
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        steps: dict[int, Callable[[], object]] = {
-            Answer.Save: partial(self.save, then),
-            Answer.Discard: then,
+
+    def may_leave(self, later: Callable[[], object], closing: bool = False) -> bool:
+        """Whether nothing would be lost with this document. Otherwise `later` is called once that
+        is so, unless the user thinks better of it."""
+        session, again = self._session, partial(self.guard, later, closing)
+        if not self._typing_is_accepted():
+            return False
+        exports = [key for key in session.jobs.running if closing and isinstance(key, Path)]
+        if self._waits("leave", ["save", "edit", *exports], again):
+            session.hinted.emit("Finishing the work in progress first…")
+            return False
+        if not session.unsaved:
+            return True
+        name = self.project.name if self.project else session.document.source.name
+        answers: Answers = {
+            Answer.Save: ("&Save", partial(self.save, again)),
+            Answer.Discard: ("&Don't Save", later),
         }
-        box.finished.connect(lambda answer: steps.get(answer, bool)())
-        box.open()
+        ask(self._window, "Unsaved Work", f"Save your work on {name} as a project first?", answers)
+        return False
+
+    def _typing_is_accepted(self) -> bool:
+        objections: list[Message] = []
+        listening = self._session.told.connect(lambda message: objections.append(message))
+        finish_typing(self._window)
+        QObject.disconnect(listening)
+        return not objections
 
 
 def _is_project(path: Path) -> bool:

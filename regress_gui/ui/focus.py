@@ -1,14 +1,38 @@
-"""The order in which Tab visits the window. Qt's own is that in which widgets were made."""
+"""Leaving a field, and the order in which Tab visits the next: Qt's is that of their making."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
 
 _LINE = 12
 """Widgets whose middles are within this many pixels of each other are on one line."""
+
+
+def finish_typing(within: QWidget) -> None:
+    """Put in force what is being typed in the window that this widget or menu belongs to. A
+    shortcut, a menu or the toolbar leaves the focus where it is, so the field would not know."""
+    while parent := within.parentWidget():
+        within = parent
+    field = within.focusWidget()
+    if isinstance(field, QAbstractSpinBox):
+        field.interpretText()
+    elif isinstance(field, QLineEdit):
+        holder = field.parentWidget()
+        if holder and isinstance(view := holder.parentWidget(), QAbstractItemView):
+            view.commitData(field)
+            view.closeEditor(field, QAbstractItemDelegate.EndEditHint.NoHint)
+        else:
+            field.editingFinished.emit()
 
 
 def stops(panels: Sequence[QWidget]) -> list[QWidget]:

@@ -122,7 +122,8 @@ class Menus(QObject):
         self.export = menu.addMenu("&Export")
         window.exporter.fill(self.export)
         menu.addSeparator()
-        action(menu, "&Quit", window.close, "Ctrl+Q")
+        # Closing finishes the typing itself, so that it can stop at text that is refused.
+        menu.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 
     def _lesson(self, name: str) -> None:
         self._session.requested.emit(generating.lesson(name))

@@ -17,7 +17,7 @@ from regress_gui.data.table import Table
 from regress_gui.document import edits
 from regress_gui.document.document import Document, Edit
 from regress_gui.document.history import History
-from regress_gui.document.view import View
+from regress_gui.document.view import FigureLook, View
 from regress_gui.export.scene import Scene
 from regress_gui.export.subject import Subject
 from regress_gui.model.axes import Axes
@@ -31,6 +31,8 @@ from regress_gui.ui.preferences import settings
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
 _SMALL_TABLE = 50_000
+Work = tuple[Document, FigureLook]
+"""What must not be lost. The rest of the view, such as the zoom, is only a way of looking."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,7 @@ class Session(QObject):
         self.view = View()
         self.selection: Ids = NO_ROWS
         self.locked = settings().value("locked", "false") in (True, "true")
-        self.saved: Document | None = self.document
+        self.saved: Work | None = self.work
         """The version that is safe in a file."""
         self._drag: _Drag | None = None
         self.overlays: dict[object, Scene] = {}
@@ -119,8 +121,12 @@ class Session(QObject):
         return self.history.document
 
     @property
+    def work(self) -> Work:
+        return self.document, self.view.figure
+
+    @property
     def unsaved(self) -> bool:
-        return self.document is not self.saved
+        return self.work != self.saved
 
     @property
     def subject(self) -> Subject | None:
@@ -135,8 +141,8 @@ class Session(QObject):
     def open(self, document: Document, saved: bool = True) -> None:
         self._drag = None
         self.history = History(document.pinned())
-        self.saved = self.document if saved else None
         self.view, self.selection = document.view, NO_ROWS
+        self.saved = self.work if saved else None
         self.state, self._last = State(self.document, pending=True), None
         self.opened.emit()
         self._refit()

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from regress_gui.ui import theme
 from regress_gui.ui.faults import surviving
+from regress_gui.ui.focus import finish_typing
 
 Owner = TypeVar("Owner", bound=QObject)
 
@@ -144,8 +145,9 @@ def action(
     *keys: str | QKeySequence.StandardKey,
     hint: str = "",
 ) -> QAction:
-    """Added to `parent` if that is a menu."""
+    """Added to `parent` if that is a menu. It acts on what has been typed so far, too."""
     made = QAction(text, parent)
+    made.triggered.connect(lambda: finish_typing(parent))
     made.triggered.connect(lambda: act())
     sequences = [
         s

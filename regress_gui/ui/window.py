@@ -129,9 +129,8 @@ class MainWindow(QMainWindow):
             self.files.paste(carried.text())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.session.unsaved and not self._leaving:
+        if not (self._leaving or self.files.may_leave(self.leave, closing=True)):
             event.ignore()
-            self.files.guard(self.leave)
             return
         self.files.autosave.close()
         self.session.jobs.close()

@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-import csv
-import io
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
 
 from regress_gui.data.errors import InputError, counted
 from regress_gui.data.rows import Ids
+from regress_gui.data.table import Table
 from regress_gui.document import columns, edits
 from regress_gui.export.rows import block_text
+from regress_gui.model.result import Result
+from regress_gui.ui.clipboard import join_block, put_cells, split_block
 from regress_gui.ui.session import Session
 from regress_gui.ui.table.dialogs import ColumnDialog
 from regress_gui.ui.table.model import TICK
 from regress_gui.ui.table.view import DataView
 
 
-def split_block(text: str) -> list[list[str]]:
-    """The cells of text that a spreadsheet copied."""
-    try:
-        return [
-            cells or [""] for cells in csv.reader(io.StringIO(text, newline=""), delimiter="\t")
-        ]
-    except csv.Error as error:
-        raise InputError("The clipboard does not hold a block of cells.") from error
+def _copied(
+    table: Table, result: Result | None, rows: Ids, wanted: Sequence[str | bool]
+) -> tuple[str, str]:
+    """The block as a spreadsheet needs it, and with its labels as they are."""
+    inert = block_text(table, result, rows, wanted)
+    if "'" not in inert:
+        return inert, inert
+    block = split_block(inert)
+    for place, name in enumerate(name for name in wanted if result or isinstance(name, str)):
+        if isinstance(name, str):
+            for cells, label in zip(block, table[name].texts(rows), strict=True):
+                cells[place] = label or cells[place]
+    return inert, join_block(block)
 
 
 class Commands:
@@ -72,8 +78,8 @@ class Commands:
             column.name if (column := model.column_at(p)) else model.title(p) == "fit"
             for p in places
         ]
-        work = partial(block_text, model.table, model.state.result, rows, wanted)
-        session.jobs.run("copy", "Copying", work, QApplication.clipboard().setText)
+        work = partial(_copied, model.table, model.state.result, rows, wanted)
+        session.jobs.run("copy", "Copying", work, lambda forms: put_cells(*forms))
 
     def cut(self) -> None:
         self.copy()

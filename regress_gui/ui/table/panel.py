@@ -13,6 +13,7 @@ from regress_gui.data.table import Table
 from regress_gui.model.axes import axis_text, columns_in
 from regress_gui.ui.errors import ErrorsField
 from regress_gui.ui.fields import FormulaChoice, FormulaEdit
+from regress_gui.ui.focus import finish_typing
 from regress_gui.ui.layouts import STRETCH, column, row
 from regress_gui.ui.session import Session
 from regress_gui.ui.table.commands import Commands
@@ -167,6 +168,7 @@ class DataPanel(QWidget):
         self._sorted_by = view.sort, view.descending
 
         def done(ranking: Ids) -> None:
+            finish_typing(self)  # While the cell is still in its place.
             self._ranking, self._ordered_for = ranking, None
             self._show()
             self._selected()

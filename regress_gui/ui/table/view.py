@@ -106,6 +106,11 @@ class Delegate(CellDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         return QLineEdit(parent, frame=False)
 
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Qt calls this again whenever the table changes, as when a slow fit arrives."""
+        if not (isinstance(editor, QLineEdit) and editor.isModified()):
+            super().setEditorData(editor, index)
+
 
 @surviving
 class DataView(QTableView):
