@@ -196,7 +196,7 @@ def _has_long_integers(name: str, data: Any, cells: Any) -> bool:
         return False
     if "float" in type(getattr(data, "dtype", None)).__name__.lower():
         return False
-    if -labels.EXACT < cells.min(initial=0) and cells.max(initial=0) < labels.EXACT:
+    if cells.min(initial=0) > -labels.EXACT and cells.max(initial=0) < labels.EXACT:
         return False
     long = np.flatnonzero((cells >= labels.EXACT) | (cells <= -labels.EXACT))[: labels.GLANCE]
     long = long[np.isfinite(cells[long])]
