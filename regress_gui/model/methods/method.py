@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
+from regress_gui.data.errors import listed
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.rows import Floats, Rows
 from regress_gui.data.table import Table
@@ -15,7 +17,9 @@ from regress_gui.model.factor import fold
 from regress_gui.model.norms import norm
 from regress_gui.model.problem import Problem
 from regress_gui.model.result import Result
+from regress_gui.model.sandwich import weighted_residuals
 from regress_gui.model.system import System, Working
+from regress_gui.model.usage import FitError, name_rows
 
 MOST_ROUNDS = 300
 
@@ -29,14 +33,37 @@ class Step(Protocol):
 class Method:
     title: str
     description: str
-    solve: Callable[[Problem, Step, Result | None], Result]
-    """Given an earlier result of a similar problem, if there is one."""
+    fit: Callable[[Problem, Step, Result | None], Result]
     from_factor: Callable[[System, Floats, Table, int], Result] | None = None
     """For a method that needs only R, and so can follow a drag at any size."""
     plain: bool = False
     """Whether it works on the terms as they were written, with no conditioning."""
     settings: tuple[str, ...] = ()
     """Those of the options that not every method takes."""
+
+    def solve(self, problem: Problem, step: Step, near: Result | None) -> Result:
+        """`near` is an earlier result of a similar problem, if there is one."""
+        with np.errstate(all="ignore"):
+            return require_finite(self.fit(problem, step, near))
+
+
+def require_finite(result: Result) -> Result:
+    """No method's numbers reach the user unless they are numbers."""
+    pairs = zip(result.terms, result.coefficients, strict=True)
+    if lost := [term for term, value in pairs if not math.isfinite(value)]:
+        raise FitError(
+            f"This method found no finite value for {listed(lost)}. "
+            "Change the units, or try least squares or a simpler model."
+        )
+    if not math.isfinite(result.residual_norm):
+        rows = np.flatnonzero(result.problem.usage.used)
+        rows = rows[~np.isfinite(weighted_residuals(result, rows))]
+        place = f" in {name_rows(rows)}" if len(rows) else ""
+        raise FitError(
+            f"This method led to where the model or its σ is undefined{place}. Try least squares.",
+            rows,
+        )
+    return result
 
 
 def rescored(result: Result) -> Result:

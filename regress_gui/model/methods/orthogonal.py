@@ -18,9 +18,15 @@ from regress_gui.model.factor import triangle
 from regress_gui.model.methods.method import rescored
 from regress_gui.model.result import Result
 from regress_gui.model.system import Working
+from regress_gui.model.usage import FitError, name_rows
 
 _ODRPACK = Lock()
 """It keeps its callbacks in global state."""
+
+
+def _finite(values: Floats) -> Floats:
+    """ODRPACK would go on from NaN. From a huge miss it steps back into the model's domain."""
+    return np.nan_to_num(values, copy=False, nan=1e100, posinf=1e100, neginf=-1e100)
 
 
 def with_errors_in_x(start: Result) -> Result:
@@ -32,6 +38,8 @@ def with_errors_in_x(start: Result) -> Result:
     sigma_x, variable = problem.weighting.sigma_x, apply("x", problem.axes.x.expression)
     if start.predictors:
         raise InputError("Errors in x need a model with x as its only predictor.")
+    if not start.parameters:
+        raise FitError("No parameter is free to move, so this method has nothing to fit.")
     assert sigma_x
     assert start.unit_factor is not None
     rows, scale = np.flatnonzero(problem.usage.used), start.unit_factor
@@ -52,12 +60,24 @@ def with_errors_in_x(start: Result) -> Result:
         return start.moved(scale @ (beta - 1))
 
     def slopes(shifts: Floats, beta: Floats) -> Floats:
-        return each(shifts, moved(beta).curve.slope(variable).at) * wide
+        """Zero where x has no error, however steep the curve."""
+        steepness = each(shifts, moved(beta).curve.slope(variable).at)
+        return np.where(wide > 0, steepness, 0) * wide
 
     def misses(shifts: Floats, beta: Floats) -> Floats:
-        return each(shifts, moved(beta).curve.at) - y * root_weights
+        return _finite(each(shifts, moved(beta).curve.at) - y * root_weights)
+
+    def require_slopes(shifts: Floats, beta: Floats) -> Floats:
+        if (steep := ~np.isfinite(found := slopes(shifts, beta))).any():
+            raise FitError(
+                f"The curve's slope is infinite or undefined in {name_rows(rows[steep])} "
+                f"(at {start.x} = {x[steep][0]:g}), so an error in x cannot be allowed for there.",
+                rows[steep],
+            )
+        return found
 
     zeros, beta = np.zeros(len(x)), np.ones(scale.shape[1])
+    require_slopes(zeros, beta)
     with _ODRPACK:
         found = odrpack.odr_fit(
             misses,
@@ -67,14 +87,14 @@ def with_errors_in_x(start: Result) -> Result:
             weight_x=1.0 if problem.counts is None else np.maximum(problem.counts[rows], 1e-9),
             weight_y=1.0 if problem.counts is None else problem.counts[rows],
             jac_beta=lambda shifts, beta: scale.T @ each(shifts, moved(beta).curve.jacobian),
-            jac_x=slopes,
+            jac_x=lambda shifts, beta: _finite(slopes(shifts, beta)),
             maxit=500,
             sstol=1e-14,
             partol=1e-11,
             ndigit=14,
         )
     cancel.progress(np.nan)  # Only now: ODRPACK takes a stop for a bad step, and goes on.
-    widening = np.hypot(1, slopes(found.delta, found.beta))
+    widening = np.hypot(1, require_slopes(found.delta, found.beta))
     effective = np.full(table.size, np.nan)
     effective[rows] = root_weights / widening
     factor = triangle((each(found.delta, moved(found.beta).curve.jacobian) / widening).T)

@@ -15,7 +15,7 @@ from regress_gui.model import typed
 from regress_gui.model.conditioning import EPSILON
 from regress_gui.model.curve import Combination
 from regress_gui.model.methods import folds
-from regress_gui.model.methods.method import Step
+from regress_gui.model.methods.method import Step, require_finite
 from regress_gui.model.methods.shrinkage import Shrinkage
 from regress_gui.model.norms import norm
 from regress_gui.model.problem import Problem
@@ -91,7 +91,7 @@ def penalized(problem: Problem, _: Step, near: Result | None) -> Result:
 
 
 def from_factor(system: System, factor: Floats, table: Table, n: int) -> Result:
-    return _result(system.problem, Factored(system, factor, n), table)
+    return require_finite(_result(system.problem, Factored(system, factor, n), table))
 
 
 def _result(problem: Problem, factored: Factored, table: Table) -> Result:
@@ -110,7 +110,8 @@ def _result(problem: Problem, factored: Factored, table: Table) -> Result:
         chosen = ", chosen by cross-validation" if penalty is None else ""
         if penalty is None:
             grid = shrinkage.grid(method)
-            penalty = float(grid[np.nanargmin(factored.validation(method, grid)[0])])
+            errors = np.nan_to_num(factored.validation(method, grid)[0], nan=np.inf, posinf=np.inf)
+            penalty = float(grid[errors.argmin()])
         standardized, parameters = shrinkage.solution(method, penalty)
         beta = shrinkage.coefficients(standardized[None])[0]
         details = {"penalty": penalty, "effective_parameters": parameters}

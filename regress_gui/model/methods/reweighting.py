@@ -40,7 +40,6 @@ class AtZeroSigma(Result):
         return self.working.root_weights[values.rows]
 
 
-@np.errstate(all="ignore")
 def reweighted(problem: Problem, step: Step, near: Result | None) -> Result:
     """Fit, weigh by the fit, and repeat (Fisher's scoring). Its rounds are cheap, but it crawls
     or swings where the curve comes near σ = 0, and Newton's method then takes over."""
