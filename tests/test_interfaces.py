@@ -119,9 +119,9 @@ def test_names_and_cells_stay_text_in_a_spreadsheet(tmp_path, kind):
 def test_times_state_their_origin_and_unit(run_fit, tmp_path):
     days = np.arange(1200)
     level = 2 * days + 5 * np.sin(2 * np.pi * days / 365.2425)
-    pd.DataFrame({"day": np.datetime64("2020-01-01") + days, "level": level}).to_csv(
-        path := tmp_path / "t.csv", index=False
-    )
+    pd.DataFrame(
+        {"day": np.datetime64("2020-01-01") + days.astype("m8[D]"), "level": level}
+    ).to_csv(path := tmp_path / "t.csv", index=False)
     printed = run_fit(
         path, "--basis", "1, x, fourier(x, 1, period=year)", "--where", 'x < "2023-01-01"'
     )

@@ -82,7 +82,7 @@ def cases():
     group = np.resize(NASTY, 40)
     other, passed = np.cos(3 * X), (np.sin(5 * X) + X / 5 > 1) * 1.0
     ohms, celsius = np.array([32650, 10000, 3603]), np.array([0.0, 25, 50])
-    days = np.datetime64("2024-03-01") + np.arange(21)
+    days = np.datetime64("2024-03-01") + np.arange(21).astype("m8[D]")
     centres = np.linspace(X[0], X[-1], 5)
     waves = [f(2 * np.pi * k * X / 7) for k in (1, 2) for f in (np.sin, np.cos)]
     unit = (X - X.mean()) / 4.8
