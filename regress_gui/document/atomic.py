@@ -36,7 +36,8 @@ def replacing(
         target = destination(path)
         present = path if path.exists() else target  # A pipe has a name, and no real path.
         if present.exists():
-            if any(other.exists() and present.samefile(other) for other in protected):
+            others = map(destination, protected)
+            if any(other.exists() and present.samefile(other) for other in others):
                 raise InputError(
                     f"{path.name} holds the data and is never overwritten. Choose another name."
                 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -69,12 +70,16 @@ def relative_to(project: Path, source: Source) -> Source:
     folder = destination(project).parent
 
     def relative(path: Path) -> Path:
-        if path.drive != folder.drive:  # No relative path leads there.
-            return Path(path.name)
-        plain = os.path.relpath(path, project.parent)
-        if destination(folder / plain) == destination(path):
-            return Path(plain)
-        return Path(os.path.relpath(destination(path.parent), folder), path.name)  # Past a link.
+        as_named, past_links = (
+            (path, project.parent),
+            (destination(path.parent) / path.name, folder),
+        )
+        for end, start in (as_named, past_links):
+            with suppress(ValueError):  # No relative path leads to another drive.
+                way = Path(os.path.relpath(end, start))
+                if destination(folder / way) == destination(path):
+                    return way
+        return Path(path.name)
 
     return _with_paths(source, relative)
 

@@ -183,19 +183,25 @@ class Files(QObject):
             self._as_seen = as_seen
             self._adopt(origin, document)
 
-        def done(document: Document) -> None:
+        def unless_edited(then: Callable[[], object]) -> None:
+            """What was done since the user was last asked is asked about."""
             finish_typing(self._window)
-            if self._session.work == before:
-                adopt(document)
-            else:
-                self.guard(partial(adopt, document))
+            then() if self._session.work == before else self.guard(then)
+
+        def done(document: Document) -> None:
+            unless_edited(partial(adopt, document))
+
+        def read_as(chosen: ReadOptions) -> None:
+            unless_edited(partial(self._load, origin, chosen, partial(_read, origin, chosen)))
+
+        def adjust() -> None:
+            unless_edited(partial(self._import_panel, origin, options, False))
 
         def failed(error: InputError) -> None:
             is_table = isinstance(origin, str) or (origin.is_file() and not is_project)
-            settings = ("Import settings…", partial(self._import_panel, origin, options, False))
+            settings = ("Import settings…", adjust)
             choices = [
-                (label, partial(self._load, origin, chosen, partial(_read, origin, chosen)))
-                for label, chosen in getattr(error, "choices", ())
+                (label, partial(read_as, chosen)) for label, chosen in getattr(error, "choices", ())
             ]
             remedies = (
                 (*choices, settings) if is_table and not isinstance(error, CancelledError) else ()

@@ -38,6 +38,7 @@ def test_the_command_line_never_overwrites_a_source(alias, a_csv, capsys):
     for files in (
         ["a.csv"],
         ["b.csv", "a.csv"],
+        ["b.csv", "missing/../a.csv"],
         ["p.regress"],
         ["b.csv", "p.regress"],
         ["b.csv", "--like", "p.regress"],

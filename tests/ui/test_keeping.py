@@ -138,6 +138,18 @@ def test_closing_stops_at_a_cell_that_is_refused(user):
     assert "is not a number" in user.window.notice.label.text()
 
 
+@pytest.mark.parametrize("choice", [0, -1])
+def test_answering_a_question_about_a_file_asks_about_work_done_since(user, tmp_path, choice):
+    (path := tmp_path / "b.txt").write_text("t\tv\n1\t1,200\n2\t2,400\n3\t3,600\n")
+    user.window.files.open(path)
+    user.settle()
+    user.press("Quadratic")
+    user.press(user.window.notice.message.remedies[choice][0])
+    assert user.dialog().text().startswith("Save your work on a.csv")
+    user.press("Cancel", user.dialog())
+    assert len(user.result.terms) == 3
+
+
 def test_an_export_has_the_cell_that_is_being_typed(user, tmp_path, answer_dialog):
     start_typing(user)
     path = answer_dialog(tmp_path / "rows.csv")
