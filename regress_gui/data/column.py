@@ -48,8 +48,8 @@ class Layer:
 
     def under(self, newer: Layer) -> Layer:
         kept = self.without(newer.rows)
-        if not len(newer):
-            return kept
+        if not len(newer) or not len(kept):
+            return newer or kept
         places = kept.rows.searchsorted(newer.rows)
         return Layer(
             np.insert(kept.rows, places, newer.rows),

@@ -21,8 +21,8 @@ from regress_gui.model.analyses.glossary import words
 from regress_gui.ui import theme
 from regress_gui.ui.cells import Cell, Grid, brief
 from regress_gui.ui.export_dialog import ExportDialog
-from regress_gui.ui.files import choose_tables
 from regress_gui.ui.layouts import STRETCH, column, row
+from regress_gui.ui.questions import choose_tables
 from regress_gui.ui.widgets import Label, button
 
 if TYPE_CHECKING:

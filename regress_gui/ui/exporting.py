@@ -13,7 +13,8 @@ from regress_gui.export.coefficients import as_csv, as_equation
 from regress_gui.export.formats import FORMATS, Format
 from regress_gui.export.looks import CodeLook
 from regress_gui.export.record import Record
-from regress_gui.ui.files import Files, choose_to_save
+from regress_gui.ui.files import Files
+from regress_gui.ui.questions import choose_to_save
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.widgets import action
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.data.errors import InputError
-from regress_gui.data.readers import SUFFIXES, ReadOptions
+from regress_gui.data.readers import ReadOptions
 from regress_gui.data.readers.options import GUESS
 from regress_gui.document import project, reshaping
 from regress_gui.document.atomic import ConflictError, destination
@@ -31,31 +31,15 @@ from regress_gui.ui.autosave import Autosave
 from regress_gui.ui.clipboard import pasted_text
 from regress_gui.ui.focus import finish_typing
 from regress_gui.ui.jobs import CancelledError
-from regress_gui.ui.questions import Answer, Answers, ask
+from regress_gui.ui.questions import (
+    Answer,
+    Answers,
+    ask,
+    choose_tables,
+    choose_to_open,
+    choose_to_save,
+)
 from regress_gui.ui.session import Message, Session
-
-_TABLES = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-
-
-def choose_to_save(parent: QWidget, title: str, suggestion: Path, kind: str) -> Path | None:
-    """A name typed without the suffix gets it, unless that would replace a file unasked."""
-    name, _ = QFileDialog.getSaveFileName(
-        parent, title, str(suggestion), f"{kind} (*{suggestion.suffix})"
-    )
-    if not name:
-        return None
-    path = Path(name)
-    if path.suffix.lower() == suggestion.suffix:
-        return path
-    path = path.with_name(path.name + suggestion.suffix)
-    return choose_to_save(parent, title, path, kind) if path.exists() else path
-
-
-def choose_tables(parent: QWidget, title: str) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(
-        parent, title, str(preferences.last_folder()), f"Tables ({_TABLES});;All files (*)"
-    )
-    return list(map(Path, names))
 
 
 class Files(QObject):
@@ -67,9 +51,6 @@ class Files(QObject):
         """The project's file as this window last read or wrote it."""
         self.autosave = Autosave(session)
         self._pasted = ""
-        self._waiting: dict[str, tuple[Collection[object], Callable[[], object]]] = {}
-        """Saving and leaving, each with the keys of the jobs that must end first."""
-        session.jobs.progressed.connect(self._resume)
         session.requested.connect(lambda document: self.guard(partial(self._adopt, None, document)))
 
     def start(self, path: Path | None, options: Mapping[str, Any]) -> None:
@@ -93,12 +74,8 @@ class Files(QObject):
         self.guard(lambda: self._adopt(None, open_example(name)))
 
     def choose(self) -> None:
-        kinds = f"Tables and projects ({_TABLES} *{project.SUFFIX});;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(
-            self._window, "Open", str(preferences.last_folder()), kinds
-        )
-        if name:
-            self.open(Path(name))
+        if path := choose_to_open(self._window):
+            self.open(path)
 
     def open(self, path: Path, *more: Path) -> None:
         """Several files are stacked into one table."""
@@ -199,12 +176,13 @@ class Files(QObject):
 
         def failed(error: InputError) -> None:
             is_table = isinstance(origin, str) or (origin.is_file() and not is_project)
-            settings = ("Import settings…", adjust)
-            choices = [
+            choices: list[tuple[str, Callable[[], object]]] = [
                 (label, partial(read_as, chosen)) for label, chosen in getattr(error, "choices", ())
             ]
             remedies = (
-                (*choices, settings) if is_table and not isinstance(error, CancelledError) else ()
+                (*choices, ("Import settings…", adjust))
+                if is_table and not isinstance(error, CancelledError)
+                else ()
             )
             self._session.told.emit(
                 Message(str(error), "warning" if choices else "error", remedies)
@@ -241,7 +219,7 @@ class Files(QObject):
     def save(self, then: Callable[[], object] = bool, rename: bool = False) -> None:
         """One at a time, so that saves land in order, and after any slow edit."""
         finish_typing(self._window)
-        if self._waits("save", ("save", "edit"), partial(self.save, then, rename)):
+        if self._session.jobs.postpones("save", ("save", "edit"), partial(self.save, then, rename)):
             return
         path = self.project
         if rename or path is None:
@@ -271,7 +249,7 @@ class Files(QObject):
 
         def failed(error: InputError) -> None:
             if isinstance(error, ConflictError) and session.history is history:
-                self._waiting.clear()
+                session.jobs.postponed.clear()
                 answers = {
                     Answer.Save: ("Save &As…", partial(self.save, then, rename=True)),
                     Answer.Discard: ("&Replace It", partial(self._write, path, None, then)),
@@ -292,22 +270,8 @@ class Files(QObject):
 
     def _stay(self, error: InputError) -> None:
         """The user must see that a file was not written."""
-        self._waiting.pop("leave", None)
+        self._session.jobs.postponed.pop("leave", None)
         self._session.warn(error)
-
-    def _waits(self, name: str, keys: Collection[object], again: Callable[[], object]) -> bool:
-        """Whether any of these jobs is running. If so, `again` is called once none is."""
-        if busy := self._is_running(keys):
-            self._waiting[name] = keys, again
-        return busy
-
-    def _is_running(self, keys: Collection[object]) -> bool:
-        return any(key in self._session.jobs.running for key in keys)
-
-    def _resume(self) -> None:
-        for name in ("save", "leave"):
-            if name in self._waiting and not self._is_running(self._waiting[name][0]):
-                self._waiting.pop(name)[1]()
 
     def guard(self, then: Callable[[], object], closing: bool = False) -> None:
         """Go on, once any unsaved work has been saved or given up."""
@@ -321,7 +285,7 @@ class Files(QObject):
         if not self._typing_is_accepted():
             return False
         exports = [key for key in session.jobs.running if closing and isinstance(key, Path)]
-        if self._waits("leave", ["save", "edit", *exports], again):
+        if session.jobs.postpones("leave", ["save", "edit", *exports], again):
             session.hinted.emit("Finishing the work in progress first…")
             return False
         if not session.unsaved:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import Context
 from dataclasses import dataclass, field
@@ -52,6 +52,8 @@ class Jobs(QObject):
         super().__init__(parent)
         self.patience = 0.25
         self.running: dict[object, Job] = {}
+        self.postponed: dict[str, tuple[Collection[object], Callable[[], object]]] = {}
+        """Commands by name, each with the keys of the jobs that must end first."""
         self._failed, self._closed = failed, False
         self._pool = ThreadPoolExecutor(6)
         self._timer = QTimer(self, interval=10)
@@ -79,6 +81,13 @@ class Jobs(QObject):
         self._timer.start()
         return False
 
+    def postpones(self, name: str, keys: Collection[object], again: Callable[[], object]) -> bool:
+        """Whether any of these jobs is running. If so, `again` is called once none is, unless
+        another command of this name takes its place."""
+        if busy := not self.running.keys().isdisjoint(keys):
+            self.postponed[name] = keys, again
+        return busy
+
     def drop(self, key: object) -> None:
         if job := self.running.pop(key, None):
             job.wanted = False
@@ -102,6 +111,9 @@ class Jobs(QObject):
             if job.future.done() and self.running.get(key) is job:
                 del self.running[key]
                 self._deliver(job)
+        for name in list(self.postponed):
+            if name in self.postponed and self.running.keys().isdisjoint(self.postponed[name][0]):
+                self.postponed.pop(name)[1]()
         if not self.running:
             self._timer.stop()
         self.progressed.emit()

@@ -1,15 +1,17 @@
 """No way of saving, closing, copying or exporting loses what the user has done."""
 
 import errno
+import gc
 import os
 import threading
+import weakref
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QSpinBox
 
-from regress_gui.document import edits, project
+from regress_gui.document import columns, edits, project
 from regress_gui.document.recovery import Journal
 from tests.ui.test_files import crash
 
@@ -113,6 +115,21 @@ def test_saving_waits_for_a_slow_edit(user, saved):
     go.set()
     user.settle()
     assert project.load(saved).table["volts"].values(slice(0, 1)) == 9
+
+
+def test_the_window_holds_on_to_no_earlier_copy_of_a_large_fill(start, table_file):
+    user = start(table_file(x=range(2000), y=np.arange(2000) % 7))
+    user.session.apply(columns.fill(np.arange(2000), ["y"], True))
+    copies = []
+    for row in range(1, 7):
+        user.click_cell(row, 2)
+        user.type("-1")
+        user.command("Sort Descending" if row % 2 else "Sort Ascending")
+        copies.append(weakref.ref(user.session.document.table["y"].moved.values))
+    user.window.files.autosave.keep()
+    user.settle()
+    gc.collect()
+    assert [copy() is None for copy in copies[:4]] == [True] * 4
 
 
 def test_ctrl_s_saves_the_cell_that_is_being_typed(user, saved):
