@@ -16,19 +16,85 @@ def lesson(user, name):
     return user
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "logistic"])
-def test_every_page_of_every_tool_shows_something_with_every_method(start, method):
-    user = lesson(start(), "overfitting")
-    user.session.specify("", method=method, at="0.5", area="0, 1", read_back="0.3", group="x > 0.5")
+def content(user, tool):
+    """What the page in front has to show: "numbers", "a chart", "controls", or only its words."""
+    page = tool.page
+    assert not user.window.notice.message  # As after an unexpected exception.
+    assert not tool.problem.isVisible()
+    assert not user.window.grab().isNull()
+    if scene := page.scene:
+        assert tool.chart.isVisible()
+        return "a chart" if scene.points or scene.lines or scene.areas or scene.image else "nothing"
+    if page.widget:
+        assert page.widget.isVisible()
+        return "controls"
+    if page.sheet is not None:
+        assert tool.grid.isVisible()
+        cells = [cell for row in page.sheet.rows() for cell in row if isinstance(cell, int | float)]
+        return "numbers" if np.isfinite(cells).any() and tool.grid.model().rowCount() else "nothing"
+    return " ".join(message.text for message in page.messages)
+
+
+def pages_without_results(user, bootstrap=True):
+    """By tool and title, with what they show instead."""
+    found = {}
     for entry in TOOLS:
         tool = user.tool(entry.title)
         for title in [tool.choice.itemText(k) for k in range(tool.choice.count())]:
-            if "Bootstrap" not in title or method in ("least-squares", "lasso"):
-                page = user.tool(entry.title, title).page
-                assert page.sheet is not None or page.scene or page.messages or page.widget
-                assert not user.window.grab().isNull()
+            if bootstrap or "Bootstrap" not in title:
+                shown = content(user, user.tool(entry.title, title))
+                if title == "Findings":
+                    sheet = user.result.analysis("findings")
+                    assert shown == " ".join(sheet["finding"] or sheet.notes)
+                elif shown not in ("numbers", "a chart", "controls"):
+                    found[entry.title, title] = shown
         user.keys("Ctrl+W")
+    return found
+
+
+OTHER_KINDS_OF_FIT = {
+    ("Classes", "Odds ratios"): "Choose logistic",
+    ("Classes", "Confusion matrix"): "Choose logistic",
+    ("Surface", "Surface"): "two numeric predictors",
+}
+ONLY_LEAST_SQUARES = {
+    ("Parameters", "Profile intervals"): "least squares",
+    ("Diagnostics", "ANOVA and lack of fit"): "least squares",
+    ("Diagnostics", "Variance inflation"): "least squares",
+}
+NO_COVARIANCE = {("Uncertainty", title): "nothing" for title in ("Covariance", "Correlation")}
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "logistic"])
+def test_every_page_of_every_tool_shows_results_unless_it_is_known_not_to_apply(start, method):
+    user = lesson(start(), "overfitting")
+    questions = {"at": "0.5", "area": "0, 1", "read_back": "0.3", "derived": "b1/b0"}
+    user.session.specify("", method=method, group="x > 0.5", **questions)
+    user.settle()
+    excuses = dict(OTHER_KINDS_OF_FIT)
+    if method != "least-squares":
+        excuses |= ONLY_LEAST_SQUARES
+    if method not in ("least-squares", "huber"):
+        excuses |= NO_COVARIANCE
+    for page, shown in pages_without_results(user, method in ("least-squares", "lasso")).items():
+        assert page in excuses, f"{page} shows: {shown}"
+        assert excuses[page] in shown
     assert user.window.width() == 1280
+
+
+def test_the_classes_of_a_logistic_fit_are_counted(start):
+    user = start(Path("example:dose"))
+    tool = user.tool("Classes", "Odds ratios")
+    assert content(user, tool) == "numbers"
+    assert tool.page.sheet["odds ratio"][-1] == pytest.approx(np.exp(user.result.coefficients[1]))
+    assert content(user, user.tool("Classes", "Confusion matrix")) == "numbers"
+
+
+def test_a_fit_of_two_predictors_has_a_surface(start):
+    user = lesson(start(), "franke")
+    tool = user.tool("Surface")
+    assert content(user, tool) == "a chart"
+    assert np.ptp(tool.page.scene.image(tool.chart.frame)) > 0.9
 
 
 def test_known_errors_give_bars_and_chi_squared_and_belong_to_their_column(user):
