@@ -26,6 +26,7 @@ _CLOCK_WORDS = "t x time timestamp stamp ts epoch date datetime ns nanos nanosec
 
 def may_be_labels(name: str, first: Sequence[str]) -> bool:
     """Whether a column that starts with these cells must be kept as it is spelled."""
+    first = [cell.replace(",", ".") for cell in first]
     text = " " + " ".join(first)
     if max(map(len, first), default=0) > 15 and all(map(_WHOLE.fullmatch, first)):
         return any(abs(int(cell)) >= EXACT for cell in first) and not _is_clock(name, first)
@@ -38,7 +39,7 @@ def may_be_labels(name: str, first: Sequence[str]) -> bool:
 
 def are_labels(name: str, counts: Mapping[str, int]) -> bool:
     """Of a column that may be labels: `counts` has the number of cells with each spelling."""
-    spellings = {cell.removesuffix(".0") for cell in counts}
+    spellings = {cell.replace(",", ".").removesuffix(".0") for cell in counts}
     if not all(_WHOLE.fullmatch(cell) or _NUMBERED.fullmatch(cell) for cell in spellings):
         return False
     merge = len(set(map(float, spellings))) < len(spellings)

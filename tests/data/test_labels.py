@@ -112,3 +112,8 @@ def test_groups_that_meet_far_down_a_long_file_stay_apart(tmp_path, labels, irre
 def test_ids_keep_their_digits_beside_a_missing_one(tmp_path, column):
     result = fit({"g": column([ID, None, ID + 1]), "x": [1, 2, 3], "y": np.ones(3)})
     assert exported(result, tmp_path)["g"] == [str(ID), "", str(ID + 1)]
+
+
+def test_labels_with_a_decimal_comma_stay_apart(tmp_path):
+    (path := tmp_path / "a.csv").write_text("g;x;y\n1,1;1,5;2\n1,10;2,5;3\n1,1;3,5;4\n1,10;4,5;6\n")
+    assert fit(path, where='g == "1,10"').n == 2
