@@ -81,7 +81,7 @@ class Excerpt:
             if key in self._read:
                 columns.append(column)
                 continue
-            with suppress(InputError):
+            with suppress(ValueError):
                 other = _column(column.name, _aligned({**self._read, key: self._data[key]})[key])
                 columns += [other] * (len(other.loaded) == self.table.size)
         return replace(self.table, columns=tuple(columns))
@@ -91,19 +91,18 @@ def _snapshot(data: Any, read: Mapping[Any, Any]) -> Any:
     """pandas and polars copy on write, at no cost now. Many long arrays are only referred to."""
     if not isinstance(data, Mapping):
         return data if getattr(data, "nbytes", 0) > 8 * _MOST_CELLS_COPIED else copy.copy(data)
-    others = {key: cells for key, cells in data.items() if key not in read}
-    if (
-        sum(len(c) for c in others.values() if isinstance(c, np.ndarray | list))
-        > _MOST_CELLS_COPIED
-    ):
-        return dict(data)
-    return {**data, **{key: copy.copy(cells) for key, cells in others.items()}}
+    kept = dict(data)
+    others = {k: c for k, c in kept.items() if k not in read and isinstance(c, list | np.ndarray)}
+    size = sum(len(c) if isinstance(c, list) else c.size for c in others.values())
+    series = {k: c for k, c in kept.items() if hasattr(c, "to_frame")}
+    copied = series | others if size <= _MOST_CELLS_COPIED else series
+    return kept | {key: copy.copy(cells) for key, cells in copied.items()}
 
 
 def _clock(data: Any, keys: list[Any], read: Mapping[Any, Column]) -> Clock | None:
     """That of the first column of times, as in a file, whether or not the fit reads it."""
     for key in keys:
-        with suppress(InputError):
+        with suppress(ValueError):
             column = read.get(key)
             if not column and _may_be_times(cells := data[key]):
                 column = _column("", cells)

@@ -114,7 +114,8 @@ def test_those_columns_are_exported_as_they_were_at_the_fit(dated, tmp_path, kin
 
 
 def test_what_is_no_column_of_the_table_stops_neither_the_fit_nor_its_export(tmp_path):
-    others = {"short": [1], "grid": np.eye(5), "file": "a.csv", "lazy": iter(X), "z": X[::-1]}
+    others = {"short": [1], "grid": np.eye(5), "file": "a.csv", "z": X[::-1]}
+    others |= {"lazy": (k for k in X), "lone": np.array(1.0), "ragged": [[1], [2, 3]]}
     table = exported(fit({"x": X, "y": Y, **others}, x="x", y="y", where="x < 9"), tmp_path)
     assert (list(table)[:4], table["z"]) == (["x", "y", "z", "fitted"], table["x"])
 
