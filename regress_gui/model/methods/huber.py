@@ -26,6 +26,9 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
     result = first = starting_fit(problem, step, near)
     used, values = problem.usage.used, Values(problem.table, slice(0, problem.table.size))
     drawn = 1.0 if problem.counts is None else np.sqrt(problem.counts)
+    sample = np.flatnonzero(used)
+    if problem.counts is not None:
+        sample = np.repeat(sample, problem.counts[sample].astype(int))
     last = np.zeros(problem.usage.n)
     doubts: tuple[str, ...] = ("The Huber fit did not converge.",)
     for _ in range(MOST_ROUNDS):
@@ -35,7 +38,7 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
             raise unusable_errors(bad)
         with np.errstate(all="ignore"):
             residuals = result.each_row(result.residuals_at) * prior
-        scale = float(np.median(np.abs(residuals[used]))) / _MEDIAN_DEVIATION
+        scale = float(np.median(np.abs(residuals[sample]))) / _MEDIAN_DEVIATION
         # With more than half the points on the curve, the scale and the change both fall to zero.
         floor = 1e-14 * first.spread_norm / math.sqrt(result.n)
         if np.abs(residuals[used] - last).max() <= 1e-9 * scale + 10 * floor or scale <= floor:
