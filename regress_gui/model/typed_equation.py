@@ -12,13 +12,23 @@ from regress_gui.data.formula.expression import Expression, write
 from regress_gui.data.formula.functions import FUNCTIONS
 from regress_gui.data.formula.linearity import parameter, parameters_in
 from regress_gui.data.formula.names import Names
-from regress_gui.data.formula.syntax import Node, parse
+from regress_gui.data.formula.syntax import Node, parse, tokens
+from regress_gui.model.joined_names import refuse_joined
 
 MOST_PARAMETERS = 200
 _RESERVED = ("x", "y", "pi", "π", "deg", "row")
 
 
-def right_side(text: str, names: Names) -> Expression:
+def right_side(text: str, names: Names, *settings: str) -> Expression:
+    """The model to fit. A name in the `settings`, such as starts or bounds, is surely a
+    parameter."""
+    expression = as_typed(text, names)
+    meant = {token.word for setting in settings for token in tokens(setting)}
+    refuse_joined(text, expression, names, meant)
+    return expression
+
+
+def as_typed(text: str, names: Names) -> Expression:
     """The model, with or without "y =" before it."""
     node = parse(text)
     if (node.kind, node.word) == ("operator", "="):

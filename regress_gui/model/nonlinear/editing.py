@@ -13,7 +13,7 @@ from regress_gui.model import basis as bases
 from regress_gui.model.families.shapes import Shape
 from regress_gui.model.nonlinear.parameters import settings_of, written
 from regress_gui.model.specification import Specification
-from regress_gui.model.typed_equation import right_side
+from regress_gui.model.typed_equation import as_typed
 
 
 def with_model(
@@ -26,7 +26,7 @@ def with_model(
     try:
         settings = settings_of(before)
         renamed = _renamed(before, after, names, removed) if settings else {}
-        present = parameters_in(right_side(after.equation, names)) if after.equation else ()
+        present = parameters_in(as_typed(after.equation, names)) if after.equation else ()
     except InputError:  # The Result panel says what is wrong.
         return changes
     kept = []
@@ -46,8 +46,8 @@ def _renamed(
 ) -> dict[str, str]:
     """The new name of each named parameter; empty if it is gone."""
     if before.equation:
-        old = parameters_in(right_side(before.equation, names))
-        new = parameters_in(right_side(after.equation, names)) if after.equation else ()
+        old = parameters_in(as_typed(before.equation, names))
+        new = parameters_in(as_typed(after.equation, names)) if after.equation else ()
         return {node.value: node.value * (node in new) for node in old}
     first = bases.check(before.basis, names)
     second = bases.check(after.basis, names) if after.basis and not after.equation else ()

@@ -10,7 +10,7 @@ from regress_gui.data.errors import InputError, listed
 from regress_gui.data.formula.expression import write
 from regress_gui.data.formula.linearity import parameters_in
 from regress_gui.data.formula.names import Names
-from regress_gui.model.typed_equation import right_side
+from regress_gui.model.typed_equation import as_typed
 from regress_gui.ui.fields import FormulaEdit
 from regress_gui.ui.layouts import STRETCH, column, row
 from regress_gui.ui.widgets import Label
@@ -51,7 +51,7 @@ class EquationPane(QWidget):
             self.columns.say("")
 
     def _read(self, text: str) -> None:
-        formula = right_side(text, self._names())
+        formula = as_typed(text, self._names())
         chosen = {part.operands[0] for part in formula.walk() if part.operation == "x"}
         columns = [
             *("x" if write(x) == "x" else f"x ({write(x)})" for x in chosen),
