@@ -83,13 +83,15 @@ class Shape(Family):
         return Functions(ordered, self.sum_to_one, note=note)
 
     def _origin(self, request: Request) -> float:
-        if not self.from_start:
-            return 0.0
-        low, high = request.extent(request.values())
-        if abs(low) <= 3 * (high - low):
-            return 0.0
-        place = math.floor(math.log10(high - low)) - 1
-        return round(math.floor(low / 10.0**place) * 10.0**place, -place)
+        return origin_of(*request.extent(request.values())) if self.from_start else 0.0
+
+
+def origin_of(low: float, high: float) -> float:
+    """A round number near the start of this range if that is far from zero, and else zero."""
+    if not 0 < 3 * (high - low) < abs(low):
+        return 0.0
+    place = math.floor(math.log10(high - low)) - 1
+    return round(math.floor(low / 10.0**place) * 10.0**place, -place)
 
 
 def _peak(width: str, area: str, *steps: tuple[str, str]) -> tuple[tuple[str, str], ...]:

@@ -14,7 +14,7 @@ from regress_gui.model.norms import lengths
 
 _ROUNDING = 1e-15
 _MOST_DAMPING = 1e12
-_MOST_STEPS_WHEN_CLOSE = 30
+_MOST_STEPS_WHEN_CLOSE, _STRAIGHT_STEPS = 30, 8
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class Minima:
     """Whether no step, however short, lowers Q."""
 
 
+def scaled_by(thetas: Floats, steps: Floats) -> Floats:
+    """θ + step to first order, but along a straight line in ln|θ|."""
+    return np.where(thetas == 0, steps, thetas * np.exp(steps / thetas))
+
+
 def descend(
     projection: Projection, starts: Floats, effort: Effort, fixed: Flags | bool = False
 ) -> Minima:
@@ -52,6 +57,7 @@ def descend(
     count = len(thetas)
     damping, growth = np.full(count, effort.damping), np.full(count, 4.0)
     scales, close = np.zeros(thetas.shape), np.zeros(count)
+    relative = np.zeros(count, bool)
     with np.errstate(all="ignore"):
         for turn in range(effort.steps + 1):
             pull = np.einsum("bij,bi->bj", now.jacobian, now.residuals)
@@ -73,7 +79,8 @@ def descend(
                 break
             filters = singular / (singular**2 + damping[:, None])
             steps = np.einsum("bij,bi->bj", right, gains * filters) * shrink
-            tried = np.clip(thetas + steps, low, high)[active]
+            tried = np.where(relative[:, None], scaled_by(thetas, steps), thetas + steps)
+            tried = np.clip(tried, low, high)[active]
             trial, before = projection.solve(tried), now.norms[active]
             shares = gains[active] / before[:, None]
             hoped = (shares**2 * (1 - (1 - singular * filters)[active] ** 2)).sum(axis=1)
@@ -85,6 +92,10 @@ def descend(
             eased = np.where(unseen, 1, np.maximum(0.1, 1 - (2 * np.minimum(ratio, 1) - 1) ** 3))
             damping[active] *= np.where(better, eased, growth[active])
             growth[active] = np.where(better, 4, growth[active] * 2)
+            # A slow descent follows a curved valley. One such as L·C = constant is straight in
+            # logarithms, so each kind of step gives way to the other when it does poorly.
+            if turn >= _STRAIGHT_STEPS:
+                relative[active] ^= ~(unseen | (ratio > 0.9))
             moved = active[better]
             thetas[moved] = tried[better]
             for name, array in vars(now).items():

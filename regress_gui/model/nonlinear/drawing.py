@@ -11,59 +11,17 @@ import math
 
 import numpy as np
 
+from regress_gui.data.formula.calculus import inverse
 from regress_gui.data.formula.expression import Expression
-from regress_gui.data.formula.linearity import negated, parameters_in, summands
+from regress_gui.data.formula.linearity import negated, parameter, parameters_in, summands
 from regress_gui.data.formula.syntax import COMPARISONS
 from regress_gui.data.rows import Flags, Floats
+from regress_gui.model.nonlinear.clues import Clues
 from regress_gui.model.nonlinear.model import TURNING
 from regress_gui.model.nonlinear.projection import Projection, measured_parts
 
 _ARITHMETIC = ("+", "-", "*", "/", "^", "negate", "sqrt", "abs", "parameter")
-_PADDING = 8
-
-
-class Clues:
-    """What the residuals suggest."""
-
-    def __init__(self, projection: Projection, misses: Floats) -> None:
-        self._projection = projection
-        self._misses = np.nan_to_num(misses / (np.abs(misses).max() or 1))
-        self._spectra: dict[Expression, Floats] = {}
-
-    def chances(self) -> Floats:
-        """For each row: half by its squared residual, and half even."""
-        squares = self._misses**2 + 1e-30
-        return (squares / squares.sum() + 1 / len(squares)) / 2  # type: ignore[no-any-return]
-
-    def chances_on(self, sample: Projection) -> Floats:
-        chances = self.chances()[self._projection.rows.searchsorted(sample.rows)]
-        return chances / chances.sum()  # type: ignore[no-any-return]
-
-    def cycles(self, variable: Expression, random: np.random.Generator, count: int) -> Floats:
-        """Over the range of `variable`: most at peaks of the spectrum, and the rest anywhere."""
-        if variable not in self._spectra:
-            self._spectra[variable] = self._spectrum(self._projection.values.of(variable))
-        power = self._spectra[variable]
-        # A peak that stands out from its neighbours counts even beside a far stronger trend.
-        summits = np.flatnonzero((power >= np.roll(power, 1)) & (power >= np.roll(power, -1)))
-        strongest = summits[np.argsort(-power[summits])[:40]]
-        ranks = (len(strongest) + 1) ** random.random(count) ** 2 - 1
-        chosen = (strongest[ranks.astype(int)] + random.normal(0, 0.7, count)) / _PADDING
-        most = len(power) / _PADDING
-        anywhere = 0.2 * (most / 0.2) ** random.random(count)
-        return np.clip(np.where(random.random(count) < 0.7, chosen, anywhere), 0.1, most)
-
-    def _spectrum(self, u: Floats) -> Floats:
-        """Up to the highest frequency that the usual spacing resolves."""
-        distinct = np.unique(u[np.isfinite(u)])
-        if len(distinct) < 3:
-            return np.ones(_PADDING)
-        span = distinct[-1] - distinct[0]
-        gaps = min(span / np.median(np.diff(distinct)), 20.0 * len(distinct), 50_000)
-        cells = 2 ** math.ceil(math.log2(4 * gaps))
-        places = np.rint(np.nan_to_num((u - distinct[0]) / span).clip(0, 1) * cells).astype(int)
-        grid = np.bincount(places, self._misses - self._misses.mean())
-        return np.abs(np.fft.rfft(grid, _PADDING * cells)[: int(_PADDING * gaps / 2) + 1])
+_WANTED = parameter("")
 
 
 class Draw:
@@ -180,24 +138,45 @@ class Draw:
         known: Floats = np.zeros((1, 1))
         sharing = sum(part.varies and self._is_open(part) for part in parts) > 1
         for part in sorted(parts, key=lambda part: (self._is_open(part), not part.varies)):
-            if not self._is_open(part):
+            own = [node for node in parameters_in(part) if node in self._open]
+            if not own:
                 pass
+            elif turns and part.varies and size is not None:
+                share = self._random.uniform(-0.3, 1.2, self._count) if sharing else 1
+                self._settle(part, share * size, True)
             elif turns:
                 phases = self._random.uniform(-np.pi, np.pi, self._count)
-                share = self._random.uniform(-0.3, 1.2, self._count) if sharing else 1
-                wanted = share * size if part.varies and size is not None else phases
-                self._settle(part, wanted, part.varies)
+                # In an angle that hardly turns, a phase is a position, as in sin(x - x0).
+                placed = (np.ptp(known, axis=1) < 2) & self._often(0.8)
+                self._settle(part, np.where(placed, -self._somewhere(known), phases), part.varies)
             elif not known.any():
-                self._settle(part, size)
+                # Parts that nearly cancel, as at a resonance, are larger than their sum.
+                self._settle(part, size * self._excess() if sharing and size is not None else size)
             else:
                 alike = np.abs(self._typical(known)) * self._sizes(-1.5, 1.5)
                 if known.shape[1] > 1 and not part.varies:
-                    placed = self._random.random(self._count) < 0.65
-                    alike = np.where(placed, -self._somewhere(known), alike)
+                    alike = np.where(self._often(0.65), -self._somewhere(known), alike)
                 self._settle(part, alike)
+                if known.shape[1] > 1 and part.varies:
+                    self._cancel(part, own[-1], known)
             if not any(map(self._is_open, parts)):
                 return
             known = known + self._values(part)
+
+    def _often(self, share: float) -> Flags:
+        return self._random.random(self._count) < share
+
+    def _excess(self) -> Floats:
+        return np.where(self._often(0.6), 1, self._sizes(0, 4, 1))
+
+    def _cancel(self, part: Expression, node: Expression, known: Floats) -> None:
+        """In some draws, move this parameter so that `part` cancels `known` somewhere."""
+        if solved := inverse(part, node, _WANTED):
+            values = self._sample.at(self._thetas).given({_WANTED: -known})
+            wanted = self._somewhere(np.atleast_2d(values.spread(solved)))
+            drawn = self._thetas[:, self._sample.model.shapes.index(node)]
+            self._open.add(node)
+            self._assign(node, np.where(self._often(0.4) & np.isfinite(wanted), wanted, drawn))
 
     def _power(self, base: Expression, exponent: Expression, size: Floats | None) -> None:
         if self._is_open(exponent):

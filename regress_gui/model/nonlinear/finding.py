@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regress_gui.data.formula.expression import Expression
 from regress_gui.data.rows import Floats
+from regress_gui.model.nonlinear.clues import Clues
 from regress_gui.model.nonlinear.descent import Effort, descend
 from regress_gui.model.nonlinear.judgement import Verdict, about_as_low, judge
 from regress_gui.model.nonlinear.model import Model, model_of
+from regress_gui.model.nonlinear.origin import Origin
 from regress_gui.model.nonlinear.parameters import settings_of, written
 from regress_gui.model.nonlinear.projection import Projection, measured_parts, projection_of
-from regress_gui.model.nonlinear.search import first_clues, sample_of, search, search_groups
+from regress_gui.model.nonlinear.search import sample_of, search, search_groups
 from regress_gui.model.nonlinear.symmetry import conventional
 from regress_gui.model.problem import Problem
 from regress_gui.model.specification import Specification
@@ -34,6 +37,8 @@ class Found:
     """How many refits in a row have not converged."""
     others: tuple[Mapping[Expression, float], ...] = ()
     """Shape parameters near other minima, which may fit about as well."""
+    origin: Origin | None = None
+    """From which the exponentials count, if that is not as typed."""
 
 
 class Finder:
@@ -43,7 +48,7 @@ class Finder:
         random, self._sample = np.random.default_rng(self._seed), projection
         if len(projection.rows) > 2 * _GLANCE:
             surveyed = sample_of(projection, _SURVEYED, random)
-            self._sample = sample_of(surveyed, _GLANCE, random, first_clues(surveyed).chances())
+            self._sample = sample_of(surveyed, _GLANCE, random, Clues.first(surveyed).chances())
 
     def settle(self, theta: Floats) -> Verdict | None:
         """The minimum below θ; None if the model is undefined there."""
@@ -70,7 +75,7 @@ class Finder:
         return Found(verdict, others=tuple(map(self._named, thetas[1:]))) if verdict else None
 
     def _theta(self, verdict: Verdict) -> Floats:
-        return verdict.unknowns[-len(self._projection.model.shapes) :]
+        return verdict.unknowns[len(verdict.unknowns) - len(self._projection.model.shapes) :]
 
     def _named(self, theta: Floats) -> dict[Expression, float]:
         return dict(zip(self._projection.model.shapes, theta.tolist(), strict=True))
@@ -81,6 +86,34 @@ class Finder:
         return root_weights
 
     def find(self) -> Found:
+        if origin := Origin.of(self._problem, self._projection):
+            with suppress(FitError):
+                if found := self._counted_from(origin):
+                    return found
+        return self._as_typed()
+
+    def _counted_from(self, origin: Origin) -> Found | None:
+        problem = origin.applied(self._problem)
+        projection = replace(self._projection, model=model_of(problem))
+        finder = Finder(problem, projection, self._effort)
+        found, sample = finder._as_typed(), finder._sample
+        if (drift := origin.drift(sample, found.verdict)) is None:
+            return None
+        theta, model = finder._theta(found.verdict), projection.model
+        if origin.overflows(sample, theta):
+            said = (origin.remark([node.value for node in model.by_node if node in drift]),)
+            # One group's values stand among the others', where only doubts are shown.
+            if problem.whole:
+                return replace(found, origin=origin, doubts=found.doubts + said)
+            return replace(found, origin=origin, remarks=found.remarks + said)
+        if np.isfinite(model.starts).any():
+            return None
+        verdict = self.settle(origin.at_zero(sample, theta, drift))
+        if verdict is None or self._beats(replace(found.verdict, converged=False), verdict):
+            return None
+        return Found(verdict)
+
+    def _as_typed(self) -> Found:
         """Starts choose the minimum, unless they lead to none that can be trusted."""
         model = self._projection.model
         own, other = self._from(model.starts), None

@@ -10,7 +10,7 @@ import numpy as np
 from regress_gui.data.errors import listed
 from regress_gui.data.rows import Flags, Floats
 from regress_gui.model.conditioning import RANK_TOLERANCE
-from regress_gui.model.nonlinear.descent import Minima
+from regress_gui.model.nonlinear.descent import Minima, scaled_by
 from regress_gui.model.nonlinear.projection import Projection
 from regress_gui.model.norms import lengths, norm
 
@@ -112,17 +112,37 @@ def _vague(sample: Projection, theta: Floats, linear: Floats, factor: Floats) ->
     mean nothing if within a standard error it answers several times more, or less."""
     if not len(theta):
         return np.zeros(0, bool)
-    bounds = sample.model.bounds
     with np.errstate(all="ignore"):
-        steps = np.nan_to_num(factor / lengths(factor)[:, None]) @ factor.T
-        thetas = np.clip(np.vstack([theta, *(theta + k * steps for k in _SHARES)]), *bounds)
+        moves = np.nan_to_num(factor / lengths(factor)[:, None]) @ factor.T
+        steps = np.vstack([k * moves for k in _SHARES])
         noise = np.nan_to_num(sample.misses(theta, linear) / sample.root_weights)
-        solution = replace(sample, y=sample.y - noise).solve(thetas)
-        answers = lengths(solution.whole[:, :, len(linear) : -1])
-        ratios = (
-            np.array([np.diag(side) for side in np.split(answers[1:], len(_SHARES))]) / answers[0]
-        )
-        steady = (ratios < _MOST_CHANGE) & (ratios > 1 / _MOST_CHANGE)
+        exact = replace(sample, y=sample.y - noise)
+        vague = _unsteady(exact, theta, theta + steps, np.zeros(len(theta), bool))
+        # The factor a of a*exp(-k*x), far from x = 0, is known closely for any one k, but only in
+        # its order of magnitude over them all. Such a parameter is judged by its logarithm.
+        factors = vague & _follows_others(factor, theta) if vague.any() else vague
+        if factors.any():
+            moved = np.where(factors, scaled_by(theta, steps), theta + steps)
+            vague &= _unsteady(exact, theta, moved, factors)
+    return vague
+
+
+def _follows_others(factor: Floats, theta: Floats) -> Flags:
+    """Those that have nearly all their error from another that is known ten times better."""
+    errors = lengths(factor)
+    directions, shares = factor / errors[:, None], errors / np.abs(theta)
+    tied = np.abs(directions @ directions.T) > 0.99
+    return np.asarray((tied & (10 * shares < shares[:, None]) & (shares < 0.3)).any(axis=1))
+
+
+def _unsteady(exact: Projection, theta: Floats, moved: Floats, logarithmic: Flags) -> Flags:
+    """`moved` holds, for each of the shares, θ with each parameter moved by that."""
+    thetas = np.clip(np.vstack([theta, moved]), *exact.model.bounds)
+    solution = exact.solve(thetas)
+    answers = lengths(solution.whole[:, :, solution.linear.shape[1] : -1])
+    answers *= np.where(logarithmic, np.abs(thetas), 1)
+    ratios = np.array([np.diag(side) for side in np.split(answers[1:], len(_SHARES))]) / answers[0]
+    steady = (ratios < _MOST_CHANGE) & (ratios > 1 / _MOST_CHANGE)
     # An interval may reach past the edge of where the model is defined.
     undefined = np.isinf(solution.norms[1:]).reshape(ratios.shape)
     return ~(steady | undefined).all(axis=0) | undefined.all(axis=0)  # type: ignore[no-any-return]

@@ -8,7 +8,7 @@ does, and all else is done on that. Every array's first axis runs over a batch o
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression
 from regress_gui.data.formula.linearity import parameters_in
-from regress_gui.data.rows import Floats, Ids, runs
+from regress_gui.data.rows import Flags, Floats, Ids, runs
 from regress_gui.data.table import Table
 from regress_gui.model import solver
 from regress_gui.model.basis import named_item
@@ -217,4 +217,11 @@ def _triangles(stack: Floats) -> Floats:
 
     for matrix in stack:
         dgeqrf(matrix.T, overwrite_a=True)
-    return np.triu(stack[:, :, : stack.shape[1]].swapaxes(1, 2))
+    size = stack.shape[1]
+    return np.where(_upper(size), stack[:, :, :size].swapaxes(1, 2), 0)
+
+
+@lru_cache(maxsize=16)
+def _upper(size: int) -> Flags:
+    """For `np.triu`'s work, which would make this anew at every step."""
+    return np.tri(size, dtype=bool).T

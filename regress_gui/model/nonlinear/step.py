@@ -23,11 +23,13 @@ _MOST_FAILURES = 2
 
 def step(problem: Problem, working: Working | None, near: Result | None, refine: bool) -> Result:
     model = model_of(problem)
+    last = near.kept if near and near.terms == model.names else None
+    if isinstance(last, Found) and last.origin:
+        model = model_of(problem := last.origin.applied(problem))
     projection, plain_problem = projection_of(problem, model, working)
     free, n = len(model.parameters) - len(model.held), problem.usage.n
     if n < free:
         raise FitError(f"The model has {free} parameters, but only {counted(n, 'row')} to fit.")
-    last = near.kept if near and near.terms == model.names else None
     # A method's rounds stop when they no longer differ, so each has to be exact. If θ only runs
     # away from round to round, it is left where it is.
     effort = EXACT if refine or working else QUICK
@@ -39,7 +41,11 @@ def step(problem: Problem, working: Working | None, near: Result | None, refine:
         if verdict := finder.settle(theta):
             failures = (last.failures + 1) * bool(working and not verdict.converged)
             found = replace(last, verdict=verdict, failures=failures)
-    return _result(problem, working, projection, plain_problem, found or finder.find())
+    found = found or finder.find()
+    if found.origin:
+        problem = found.origin.applied(problem)
+        projection = replace(projection, model=model_of(problem))
+    return _result(problem, working, projection, plain_problem, found)
 
 
 def _result(
