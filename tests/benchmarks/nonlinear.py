@@ -16,7 +16,7 @@ from scipy.optimize import curve_fit
 from regress_gui import fit
 from tests.benchmarks import window
 from tests.benchmarks.timing import heading, ms, race, row
-from tests.model.test_nonlinear_problems import NIST, nist, random_case
+from tests.model.test_nonlinear_problems import NIST, hard_case, nist, random_case
 from tests.references import correct_digits
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
@@ -111,6 +111,7 @@ if __name__ == "__main__":
     from_starts(problems)
     unaided("with no starts, NIST's certified minimum", problems)
     unaided("with no starts, random problems", [random_case(first + k) for k in range(200)])
+    unaided("with no starts, hard random problems", [hard_case(first + k) for k in range(200)])
     sizes()
     application = QApplication()
     gc.disable()

@@ -70,6 +70,7 @@ def test_the_other_sign_of_an_exponent_is_one_click_away(shared_data, seed):
     assert_allclose(values(other, "c d e b"), [0.6605, 7.806, 3.600, 2.393], rtol=1e-3)  # drc
     assert not other.notes
     assert "b = -1.968" in rivals(other)[0].text
+    assert_allclose(fit(path, equation=WEIBULL, start="b = 2", **options).q, other.q)
 
 
 def test_a_five_parameter_logistic_offers_its_other_sign(shared_data):

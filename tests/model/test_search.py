@@ -65,6 +65,13 @@ def test_a_few_uneven_rows_of_a_slow_wave_are_not_fitted_by_a_chance_fast_one(se
     assert_allclose(fit({"x": x, "y": y}, equation=WAVE).coefficients[2], 6, rtol=0.2)
 
 
+def test_a_wave_of_ten_cycles_a_row_is_found_in_a_table_that_is_sampled():
+    random = np.random.default_rng(0)
+    x = np.sort(random.uniform(0, 1000, 3000))
+    y = np.sin(2 * np.pi * x / 0.03) + random.normal(0, 0.5, len(x))
+    assert_allclose(fit({"x": x, "y": y}, equation=WAVE).coefficients[2], 0.03, rtol=1e-6)
+
+
 def test_an_exponential_that_overflows_at_zero_is_counted_from_the_data():
     beta, covariance = curve_fit(
         lambda u, a, k: a * np.exp(-k * u), DAYS - 59_000, FADING, [5, 0.1]
@@ -100,6 +107,15 @@ def test_far_exponentials_fit_as_near_ones_do(equation, options):
     assert_allclose(far.coefficients, near.coefficients, rtol=1e-5)
     assert_allclose(far.standard_errors, near.standard_errors, rtol=1e-4)
     assert not far.doubts
+
+
+def test_an_origin_that_was_typed_too_far_away_is_moved_as_well():
+    data = {"x": DAYS, "y": FADING}
+    result = fit(data, equation="a*exp(-k*(x - 1000))")
+    near = fit(data, equation="a*exp(-k*(x - 59000))")
+    assert_allclose(result.coefficients, near.coefficients, rtol=1e-7)
+    assert "a is given at x - 1000 = 58000" in result.notes[0]
+    assert not near.notes
 
 
 def test_groups_count_from_one_origin():

@@ -68,8 +68,11 @@ class Clues:
         power, usual = self._spectrum(variable)
         return bool(power[usual:].max(initial=0) > math.log(len(power)) + 1)
 
-    def cycles(self, variable: Expression, random: np.random.Generator, count: int) -> Floats:
-        """Over the range of `variable`: most at peaks of the spectrum, and the rest anywhere."""
+    def cycles(
+        self, sample: Projection, variable: Expression, random: np.random.Generator, count: int
+    ) -> Floats:
+        """Over the sample's range of `variable`: most at peaks of the spectrum, and the rest
+        anywhere."""
         power, _ = self._spectrum(variable)
         # A peak that stands out from its neighbours counts even beside a far stronger trend.
         summits = np.flatnonzero((power >= np.roll(power, 1)) & (power >= np.roll(power, -1)))
@@ -79,7 +82,9 @@ class Clues:
         chosen = (strongest[ranks.astype(int)] + random.normal(0, 0.7, count)) / _PADDING
         most = len(power) / _PADDING
         anywhere = 0.2 * (most / 0.2) ** random.random(count)
-        return np.clip(np.where(random.random(count) < 0.7, chosen, anywhere), 0.1, most)
+        own, whole = (np.ptp(rows.values.of(variable)) for rows in (sample, self._projection))
+        cycles = np.clip(np.where(random.random(count) < 0.7, chosen, anywhere), 0.1, most)
+        return cycles * (own / whole if own > 0 else 1)  # type: ignore[no-any-return]
 
     def _spectrum(self, variable: Expression) -> tuple[Floats, int]:
         """Schuster's periodogram, in which noise has a mean of 1, and how much of it the usual

@@ -101,7 +101,7 @@ class Draw:
         elif operation == "^":
             self._power(operands[0], operands[1], size)
         elif operation in TURNING and (measured := measured_parts(operands[0])):
-            cycles = self._clues.cycles(measured[0], self._random, self._count)
+            cycles = self._clues.cycles(self._sample, measured[0], self._random, self._count)
             self._settle(operands[0], 2 * np.pi * cycles, True)
         else:
             for operand in operands:

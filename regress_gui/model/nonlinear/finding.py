@@ -67,12 +67,21 @@ class Finder:
             thetas = search_groups(projection, alone, self._seed)
         else:
             thetas = search(projection, starts, self._seed)
-        verdict = self.settle(thetas[0])
-        if verdict and len(starts):
-            theta = self._theta(verdict)
-            usual = conventional(self._sample, theta)
-            verdict = verdict if (usual == theta).all() else self.settle(usual)
-        return Found(verdict, others=tuple(map(self._named, thetas[1:]))) if verdict else None
+        if (verdict := self._conventional(thetas[0])) is None:
+            return None
+        # A descent from a start and a poor draw may cross to the other sign of an exponent.
+        if (self._theta(verdict) * starts < 0).any():
+            loyal = next((theta for theta in thetas[1:] if not (theta * starts < 0).any()), None)
+            verdict = verdict if loyal is None else self._conventional(loyal) or verdict
+        return Found(verdict, others=tuple(map(self._named, thetas[1:])))
+
+    def _conventional(self, theta: Floats) -> Verdict | None:
+        """As `settle`, and of equal minima the one to report."""
+        if (verdict := self.settle(theta)) is None or not len(theta):
+            return verdict
+        theta = self._theta(verdict)
+        usual = conventional(self._sample, theta)
+        return verdict if (usual == theta).all() else self.settle(usual)
 
     def _theta(self, verdict: Verdict) -> Floats:
         return verdict.unknowns[len(verdict.unknowns) - len(self._projection.model.shapes) :]
@@ -97,7 +106,7 @@ class Finder:
         projection = replace(self._projection, model=model_of(problem))
         finder = Finder(problem, projection, self._effort)
         found, sample = finder._as_typed(), finder._sample
-        if (drift := origin.drift(sample, found.verdict)) is None:
+        if not (drift := origin.drift(sample, found.verdict)):
             return None
         theta, model = finder._theta(found.verdict), projection.model
         if origin.overflows(sample, theta):

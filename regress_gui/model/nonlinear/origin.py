@@ -53,8 +53,8 @@ class Origin:
         found = _exponentials(self.typed)
         return {part: substitute(part, counted) for part in found if found[part] == self.variable}
 
-    def drift(self, sample: Projection, verdict: Verdict) -> dict[Expression, float] | None:
-        """How the fit's parameters change with the origin, for the curve to stay; None if they
+    def drift(self, sample: Projection, verdict: Verdict) -> dict[Expression, float]:
+        """How the fit's parameters change with the origin, for the curve to stay; empty if they
         cannot, as in 1 - exp(-k*x), or if that changes what a bound means."""
         model = sample.model
         nodes = (*model.functions, *model.shapes)
@@ -70,11 +70,11 @@ class Origin:
         columns /= scales
         shares = np.linalg.lstsq(columns[:, :-1], -columns[:, -1])[0]
         if np.abs(columns @ np.append(shares, 1)).max() > 1e-7:
-            return None
+            return {}
         pairs = zip(nodes[::-1], shares[::-1], scales[-2::-1], strict=False)
         drift = {n: share * scales[-1] / scale for n, share, scale in pairs if abs(share) > 1e-6}
         ends = np.concatenate(model.bounds_of(list(drift)))
-        return drift if (np.isinf(ends) | (ends == 0)).all() else None
+        return drift if (np.isinf(ends) | (ends == 0)).all() else {}
 
     def overflows(self, sample: Projection, theta: Floats) -> bool:
         """Whether some exponential is out of all proportion at zero."""
@@ -99,7 +99,7 @@ class Origin:
 
 
 def _exponentials(formula: Expression) -> dict[Expression, Expression]:
-    """The powers whose exponent is in proportion to one column, each with that column."""
+    """The powers whose exponent is in proportion to one variable, each with that."""
     found = {}
     for part in formula.walk(into_x=False):
         is_power = part.operation == "exp" or (
@@ -107,9 +107,16 @@ def _exponentials(formula: Expression) -> dict[Expression, Expression]:
         )
         if is_power and parameters_in(part):
             exponent = part.operands[-1]
-            leaves = {p for p in exponent.walk(into_x=False) if p.operation in ("x", "column")}
+            leaves = _variables(exponent)
             if len(leaves) == 1:
                 marked = substitute(exponent, dict.fromkeys(leaves, _MARK))
                 if list(split(marked, [_MARK]) or ()) == [_MARK]:
                     found[part] = leaves.pop()
     return found
+
+
+def _variables(expression: Expression) -> set[Expression]:
+    """The columns, and sums such as x - 1900 that hold no parameter."""
+    if expression.operation in ("x", "column", "+", "-") and not parameters_in(expression):
+        return {expression} if expression.varies else set()
+    return set().union(*map(_variables, expression.operands))

@@ -17,7 +17,7 @@ from regress_gui.model.nonlinear.finding import Found
 from regress_gui.model.nonlinear.judgement import about_as_low
 from regress_gui.model.nonlinear.parameters import Setting, written
 from regress_gui.model.nonlinear.projection import Projection, projection_of
-from regress_gui.model.nonlinear.symmetry import conventional, negatives, same_fit
+from regress_gui.model.nonlinear.symmetry import conventional, same_fit, signs_lost
 from regress_gui.model.result import Result
 
 
@@ -49,7 +49,7 @@ def _exchanged(projection: Projection, theta: Floats) -> Iterator[Rival]:
         other = exchange.of(projection, theta)
         if np.allclose(other, theta, 1e-6, 0) or not same_fit(projection, theta, other):
             continue
-        if negatives(projection, other) <= negatives(projection, theta):
+        if signs_lost(projection, theta, other) <= 0:
             ones = (model.by_node[model.shapes[k]] for k in exchange.first + exchange.second)
             names = listed(list(dict.fromkeys(one.stem or one.name for one in ones)))
             yield Rival(
@@ -80,6 +80,8 @@ def _close(projection: Projection, theta: Floats, found: Found) -> Iterator[Riva
         subject, remedy = "Another solution", "Use the other solution"
         if len(flipped) == 1 and not model.angles:
             subject, remedy = f"The other sign of {flipped[0]}", "Use the other sign"
+        elif not found.verdict.sound:  # Its doubts say already that many solutions fit.
+            continue
         verb = "about as well" if about_as_low(projection, own, norm) else "better"
         yield Rival(
             f"{subject} fits {verb} (Q = {norm**2:.4g} against {own**2:.4g}), with "
@@ -90,12 +92,10 @@ def _close(projection: Projection, theta: Floats, found: Found) -> Iterator[Riva
 
 
 def _values(projection: Projection, theta: Floats) -> str:
+    """Of the shape parameters and their amplitudes, in the model's order."""
     model, linear = projection.model, projection.solve(theta[None], slopes=False).linear[0]
-    numbers = np.append(linear, theta)
-    if (plain := projection.plain) and plain.conditioning:
-        count = len(model.plain)
-        numbers[:count] = plain.conditioning.user_coefficients(linear[:count])
-    values = dict(zip([*model.plain, *model.functions, *model.shapes], numbers, strict=True))
+    numbers = np.append(linear[len(model.plain) :], theta)
+    values = dict(zip([*model.functions, *model.shapes], numbers, strict=True))
     return listed([f"{n.value} = {values[n]:.4g}" for n in model.by_node if n in values], 8)
 
 

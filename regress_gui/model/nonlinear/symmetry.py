@@ -8,7 +8,6 @@ the one most like them.
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -35,8 +34,10 @@ def conventional(projection: Projection, theta: Floats, starts: Floats | None = 
         theta = _best_signs(projection, theta, component, starts)
     for exchange in exchanges(model):
         other = exchange.of(projection, theta)
-        if same_fit(projection, theta, other):
-            theta = min(theta, other, key=partial(_disorder, projection, exchange, starts))
+        if same_fit(projection, theta, other) and _improves(
+            projection, exchange, starts, theta, other
+        ):
+            theta = other
     for alike in interchangeable(model):
         ordered = _in_order(theta, alike, starts)
         theta = ordered if same_fit(projection, theta, ordered) else theta
@@ -47,23 +48,28 @@ def same_fit(projection: Projection, theta: Floats, other: Floats) -> bool:
     return bool(_same(projection, theta, other[None])[0][0])
 
 
-def negatives(projection: Projection, theta: Floats) -> int:
-    """How many of the shape parameters and their amplitudes are below zero."""
-    linear = projection.solve(theta[None], slopes=False).linear[0]
-    return int(
-        (np.append(linear[len(linear) - len(projection.model.functions) :], theta) < 0).sum()
-    )
+def signs_lost(projection: Projection, theta: Floats, other: Floats) -> int:
+    """How many more are negative in `other`, of the amplitudes and shape parameters that differ
+    only in sign."""
+    thetas = np.vstack([theta, other])
+    linear = projection.solve(thetas, slopes=False).linear[:, len(projection.model.plain) :]
+    before, after = np.column_stack([linear, thetas])
+    return int(np.sign(before[np.isclose(before, -after, 1e-4, 0)]).sum())
 
 
-def _disorder(
-    projection: Projection, exchange: Exchange, starts: Floats, theta: Floats
-) -> tuple[float, int, float]:
-    away = np.nansum(np.abs(theta - starts)[exchange.first + exchange.second])
-    # Where both starts lie to one side of both values, the distances tie, and their order decides.
+def _improves(
+    projection: Projection, exchange: Exchange, starts: Floats, theta: Floats, other: Floats
+) -> bool:
+    """By the order of the starts, or else nearness to one; then by signs; then by rising order."""
     first, second = exchange.first[0], exchange.second[0]
-    if (agreement := (theta[first] - theta[second]) * (starts[first] - starts[second])) ** 2 > 0:
-        away = -np.sign(agreement)
-    return float(away), negatives(projection, theta), theta[first]
+    gap, nearer = theta[first] - theta[second], np.abs(theta - starts) - np.abs(other - starts)
+    reasons = (
+        gap * np.nan_to_num(starts[second] - starts[first]),
+        np.nansum(nearer[exchange.first + exchange.second]),
+        -signs_lost(projection, theta, other),
+        gap,
+    )
+    return bool(next((reason for reason in reasons if reason), 0) > 0)
 
 
 def _same(projection: Projection, theta: Floats, others: Floats) -> tuple[Flags, Floats]:
