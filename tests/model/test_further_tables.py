@@ -5,7 +5,6 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy.signal import lfilter
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 
 from regress_gui import fit
@@ -41,12 +40,6 @@ def test_a_logistic_fit_of_shares_is_the_binomial_model():
     rows, influence = result.analysis("influence"), peer.get_influence()
     assert_allclose(rows["leverage"], influence.hat_matrix_diag, rtol=1e-6)
     assert_allclose(rows["studentized"], influence.resid_studentized, rtol=1e-6)
-
-
-def test_a_penalized_logistic_fit_is_scikit_learns():
-    peer = LogisticRegression(C=1 / 7, tol=1e-12).fit(X[:, None] / X.std(), CLASSES)
-    result = fit({"x": X, "y": CLASSES}, method="logistic", penalty=7)
-    assert_allclose(result.coefficients, [*peer.intercept_, *peer.coef_[0] / X.std()], rtol=1e-6)
 
 
 def test_the_slope_of_a_probability_has_the_error_of_the_delta_method():

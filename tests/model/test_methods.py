@@ -204,11 +204,10 @@ def test_logistic_fits_of_text_agree_with_statsmodels_and_scikit_learn(seed):
     data = {"x": x, "outcome": np.where(chosen, "yes", "no")}
     peer = sm.Logit(chosen, sm.add_constant(x)).fit(disp=False)
     assert_allclose(fit(data, method="logistic").coefficients, peer.params, rtol=1e-6)
-    peer = LogisticRegression(C=1 / 3, tol=1e-12, solver="newton-cholesky").fit(
-        (x[:, None] - x.mean()) / x.std(), chosen
-    )
+    scale = x.std() * np.sqrt(3)  # The default penalty of 1 is then 3 on the standardized x.
+    peer = LogisticRegression(tol=1e-12, solver="newton-cholesky").fit(x[:, None] / scale, chosen)
     assert_allclose(
-        fit(data, method="logistic", penalty=3).coefficients[1] * x.std(), peer.coef_[0], rtol=1e-6
+        fit(data, method="logistic", penalty=3).coefficients[1] * scale, peer.coef_[0], rtol=1e-6
     )
 
 
