@@ -152,6 +152,7 @@ def _concluded(
     result = step(likelihood.working(root_weights, fitted if len(boundary) else None), result)
     every = Values(problem.table, slice(0, problem.table.size))
     finite = root_weights_at(problem, every, result.each_row(result.fitted_at)).copy()
+    finite[problem.usage.used & ~usable(finite)] = 0  # Rows that a resample did not draw.
     finite[rows[low]] = root_weights[low]
     members = {member.name: getattr(result, member.name) for member in fields(result)}
     result = AtZeroSigma(**{**members, "working": Working(finite)}, boundary=boundary)
