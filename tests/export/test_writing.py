@@ -1,5 +1,6 @@
 """Writing never harms the data, and a full disk is reported as what it is."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -73,6 +74,11 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
+# After a failure XlsxWriter leaves files of its own open, out of our reach, for the collector.
+@pytest.mark.filterwarnings(
+    "ignore:unclosed file:ResourceWarning",
+    "ignore:.*ZipFile.__del__:pytest.PytestUnraisableExceptionWarning",
+)
 @pytest.mark.parametrize("name", [*FORMATS, *(f"batch {n}" for n in BATCH_FORMATS), "project"])
 def test_a_full_disk_is_named_and_leaves_the_old_file_and_no_litter(name, tmp_path, monkeypatch):
     source, path = tmp_path / "a.csv", tmp_path / "out"
@@ -92,6 +98,7 @@ def test_a_full_disk_is_named_and_leaves_the_old_file_and_no_litter(name, tmp_pa
             write()
         assert path.read_bytes() == before
         assert sorted(tmp_path.iterdir()) == [source, path]
+    gc.collect()
 
 
 def test_a_full_disk_leaves_the_work_that_was_kept_for_recovery(tmp_path, a_csv):
