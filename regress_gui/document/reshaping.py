@@ -15,11 +15,14 @@ from regress_gui.data import limits
 from regress_gui.data.column import Column, Layer
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.expression import ONE
 from regress_gui.data.formula.names import Names
+from regress_gui.data.formula.syntax import backticked
 from regress_gui.data.rows import Floats, Ids, among, locate, row_set
 from regress_gui.data.table import Table
 from regress_gui.document.columns import free_name
 from regress_gui.document.document import Document, Edit
+from regress_gui.model.axes import columns_in
 from regress_gui.model.problem import Problem
 
 
@@ -171,36 +174,54 @@ def stack_files(others: Sequence[Document]) -> Edit:
     return Edit("Stack Files", apply)
 
 
-def _moments(groups: Ids, values: Floats, size: int) -> tuple[Floats, ...]:
-    """Each group's mean, standard error of the mean, standard deviation and count."""
+def _moments(groups: Ids, values: Floats, weights: Floats, size: int) -> tuple[Floats, ...]:
+    """Each group's weighted mean, the standard deviation of a measurement of its mean weight, its
+    count, and that mean weight."""
     known = np.isfinite(values)
-    groups, values = groups[known], values[known]
+    groups, values, weights = groups[known], values[known], weights[known]
     with np.errstate(all="ignore"):
-        count = np.bincount(groups, minlength=size).astype(float)
-        mean = np.bincount(groups, values, size) / count
-        mean += np.bincount(groups, values - mean[groups], size) / count
-        deviation = np.sqrt(np.bincount(groups, (values - mean[groups]) ** 2, size) / (count - 1))
-        deviation[count < 2] = np.nan
-        return mean, deviation / np.sqrt(count), deviation, count
+        count, total = np.bincount(groups, minlength=size), np.bincount(groups, weights, size)
+        mean = np.bincount(groups, weights * values, size) / total
+        mean += np.bincount(groups, weights * (values - mean[groups]), size) / total
+        squares = np.bincount(groups, weights * (values - mean[groups]) ** 2, size)
+        deviation = np.where(count > 1, np.sqrt(squares / (total / count) / (count - 1)), np.nan)
+        return mean, deviation, count.astype(float), total / count
+
+
+def _replicate_keys(problem: Problem) -> list[Column]:
+    """The columns in which rows must agree to be replicates: the predictors and the group."""
+    reads = [problem.axes.x.expression, *(v for item in problem.items for v in item.variables)]
+    reads += [problem.formula] if problem.formula else []
+    names = [name for expression in reads for name in expression.columns()]
+    names += columns_in(problem.table, problem.specification.group.strip())
+    return [problem.table[name] for name in dict.fromkeys(names)]
 
 
 def average_replicates() -> Edit:
-    """One row for each set of used rows that agree in every predictor."""
+    """One row for each set of used rows that agree in every predictor and in their group. Each
+    mean keeps its count and deviation, so β and its errors stay those of the measurements."""
 
     def apply(document: Document) -> Document:
         import polars as pl
 
-        table = document.table
-        problem = Problem.of(
-            table, replace(document.specification, weights="", sigma="", sigma_x="")
-        )
-        y, rows = problem.axes.y, np.flatnonzero(problem.usage.used)
-        reads = [problem.axes.x.expression, *(v for item in problem.items for v in item.variables)]
-        keys = [table[name] for name in dict.fromkeys(n for e in reads for n in e.columns())]
+        table, problem = document.table, Problem.of(document.table, document.specification)
+        y, weighting, keys = problem.axes.y, problem.weighting, _replicate_keys(problem)
+        rows = np.flatnonzero(problem.usage.used)
         if not keys or not len(rows):
             raise InputError("There are no rows with a value of x to average.")
         if table.moved(key.name for key in keys).size:
             raise InputError("Some points were moved along x. Revert them before averaging.")
+        if weighting.count or weighting.sigma_x:
+            kind = "are means already" if weighting.count else "have errors in x"
+            raise InputError(f"These rows {kind}, so they cannot be averaged.")
+        problem.require_errors()
+        # A formula of the keys still holds for the means. Any other becomes a column.
+        read = {name for part in weighting.formulas for name in part.columns()}
+        holds = not weighting.root or (y.column and read <= {key.name for key in keys})
+        if weighting.follows_fit and not holds:
+            raise InputError(
+                "These errors depend on both the fit and the row, so no mean has them."
+            )
         values = Values(table, rows)
         cells = pl.DataFrame(
             {
@@ -212,29 +233,46 @@ def average_replicates() -> Edit:
         firsts = rows[np.unique(groups, return_index=True)[1]]
         if len(firsts) == len(rows):
             raise InputError("There are no replicates: no two rows have the same x.")
+        weights = np.ones(len(rows)) if holds else values.of(weighting.root or ONE) ** 2
         measured = Values(table.as_measured(), rows).of(y.expression)
         measured = np.where(among(table.added, rows), np.nan, measured)
-        before, now = (
-            _moments(groups, v, len(firsts)) for v in (measured, values.of(y.expression))
-        )
+        unit = table[y.column].unit if y.column else ""
+
+        def summary(of: Floats) -> list[Column]:
+            mean, deviation, count, weight = _moments(groups, of, weights, len(firsts))
+            own = (
+                Column("σ", weight**-0.5, unit=unit)
+                if weighting.sigma
+                else Column("weight", weight)
+            )
+            return [
+                Column(y.name, mean, unit=unit),
+                Column("standard error", deviation / np.sqrt(count), unit=unit),
+                Column("deviation", deviation, unit=unit),
+                Column("count", count),
+                *([] if holds else [own]),
+            ]
+
         columns = [
             Column(key.name, Values(table, firsts).column(key.name), unit=key.unit)
             if key.formula
             else _joined(key.name, [(key, firsts)])
             for key in keys
         ]
-        unit = table[y.column].unit if y.column else ""
-        every = np.arange(len(firsts))
         columns += [
-            Column(name, old, unit="" if name == "count" else unit).changed(Layer(every, new))
-            for name, old, new in zip(
-                (y.name, "standard error", "deviation", "count"), before, now, strict=True
-            )
+            before.changed(Layer(np.arange(len(firsts)), now.loaded))
+            for before, now in zip(summary(measured), summary(values.of(y.expression)), strict=True)
         ]
         averaged = replace(Table.of(columns), clock=table.clock)
-        mean, error = averaged.names[len(keys) : len(keys) + 2]
-        # With a lone measurement, or equal ones, there is no error to weigh by.
-        sigma = error if (now[1] > 0).all() else ""
-        return _reshaped(document, averaged, y=mean, where="", weights="", sigma=sigma, sigma_x="")
+        mean, _, deviation, count, *own = averaged.names[len(keys) :]
+        settings = {"y": mean, "where": "", "test": "", "count": count, "deviation": deviation}
+        if own:
+            settings["sigma" if weighting.sigma else "weights"] = own[0]
+        if document.specification.method == "logistic":  # A share's weight is its trials.
+            trials = "*".join(map(backticked, (count, *own)))
+            if holds and weighting.weights:
+                trials += f"*({document.specification.weights})"
+            settings |= {"count": "", "deviation": "", "weights": trials}
+        return _reshaped(document, averaged, **settings)
 
     return Edit("Average Replicates", apply)

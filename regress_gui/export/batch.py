@@ -86,6 +86,7 @@ def _outcome(name: str, record: Record) -> Outcome:
     for row in coefficients(result):
         numbers[f"coefficient of {row.term}"] = row.coefficient
         numbers[f"error of {row.term}"] = row.standard_error
+        numbers |= {f"low end of {row.term}": row.low, f"high end of {row.term}": row.high}
     for quantity, value, error, *_ in sheets["derived"].rows() if "derived" in sheets else ():
         numbers |= {f"derived {quantity}": value, f"error of derived {quantity}": error}
     for sheet in sheets.values():
@@ -101,7 +102,7 @@ def _outcome(name: str, record: Record) -> Outcome:
         sample["note"] = ", ".join(filter(None, (sample["note"], "a standard failed")))
     notes, caution = (
         " ".join([*record.notes, *verdict]),
-        " ".join([*verdict * failed, *result.doubts]),
+        " ".join([*verdict * failed, *result.doubts, *result.findings]),
     )
     return Outcome(name, "", samples, numbers, notes, plain(summary(record)), caution)
 

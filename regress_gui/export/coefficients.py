@@ -14,7 +14,14 @@ import numpy as np
 
 from regress_gui import __version__
 from regress_gui.data.formula.expression import number_text
-from regress_gui.export.record import Coefficient, Record, coefficients, inert, one_line
+from regress_gui.export.record import (
+    Coefficient,
+    Record,
+    coefficients,
+    further_errors,
+    inert,
+    one_line,
+)
 from regress_gui.model.analyses.glossary import headline, words
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.result import Result
@@ -27,8 +34,10 @@ _JSON_ATTRIBUTES = (
     "p_values",
     "level",
     "confidence_intervals",
+    "interval_method",
     "covariance",
     "scaled_errors",
+    "widened_errors",
     "q",
     "rmse",
     "r_squared",
@@ -39,12 +48,19 @@ _JSON_ATTRIBUTES = (
     "reduced_chi_squared",
     "chi_squared_p",
     "doubts",
+    "findings",
     "left_out",
     "moved_points",
     "added_points",
     "x_origin",
     "x_unit_seconds",
 )
+
+
+_ERROR_HEADINGS = {
+    "scaled_error": "error scaled by the scatter",
+    "widened_error": "error to quote",
+}
 
 
 def _words(value: Any) -> str:
@@ -75,19 +91,18 @@ def as_text(record: Record) -> str:
         (*row[:3], *(float(f"{value:.4g}") for value in row[3:5]), *row[5:])
         for row in coefficients(result)
     ]
-    if result.scaled_errors is not None:
-        heading += ("error scaled by the scatter",)
-        table = [
-            (*row, scaled) for row, scaled in zip(table, result.scaled_errors.tolist(), strict=True)
-        ]
+    for key, errors in further_errors(result).items():
+        heading += (_ERROR_HEADINGS[key],)
+        table = [(*row, error) for row, error in zip(table, errors, strict=True)]
     if result.unit_factor is None:
         heading, table = heading[:2], [row[:2] for row in table]
+    listed_below = result.findings if "findings" in record.sheets else ()
     blocks = [
         aligned(record.model.items()),
         [str(result.equation)],
         aligned([heading, *table]),
         aligned((words(key)[0], value) for key, value in headline(result).items()),
-        record.notes,
+        [note for note in record.notes if note not in listed_below],
         *(
             [sheet.title, *aligned(sheet_rows(sheet)), *sheet.notes]
             for sheet in record.sheets.values()
@@ -155,9 +170,7 @@ def coefficient_columns(result: Result) -> dict[str, Sequence[Any]]:
     columns: dict[str, Sequence[Any]] = dict(
         zip(Coefficient._fields, zip(*coefficients(result), strict=True), strict=True)
     )
-    if result.scaled_errors is not None:
-        columns["scaled_error"] = result.scaled_errors.tolist()
-    return columns
+    return columns | further_errors(result)
 
 
 def as_csv(record: Record, separator: str = ",") -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from regress_gui.export.pretty import pretty
-from regress_gui.export.record import Record, coefficients, one_line
-from regress_gui.export.rounding import rounded_together
+from regress_gui.export.record import Record, coefficients, further_errors, one_line
+from regress_gui.export.rounding import quoted, rounded_end, rounded_together
 from regress_gui.model.analyses.glossary import headline, words
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.result import Result
@@ -61,21 +61,19 @@ def coefficient_block(result: Result) -> Block:
     ]
     percent = f"{100 * result.level:g}%"
     headings = ["term", "coefficient", "error", f"{percent} low", f"{percent} high", "p"]
-    if result.scaled_errors is None:
-        return Block("Coefficients", headings, rows)
-    for row, scaled in zip(rows, result.scaled_errors.tolist(), strict=True):
-        row.insert(3, Number(rounded_together(0, scaled)[1]))
-    headings.insert(3, "scaled error")
+    further = further_errors(result)
+    for key, errors in reversed(further.items()):
+        headings.insert(3, words(key)[0])
+        for row, error in zip(rows, errors, strict=True):
+            row.insert(3, Number(rounded_together(0, error)[1]))
     note = "The error follows from the given σ; the scaled error from the scatter about the fit."
-    return Block("Coefficients", headings, rows, [note])
+    return Block("Coefficients", headings, rows, [note] if "scaled_error" in further else [])
 
 
 def _with_error(value: float, error: float, *ends: float) -> list[str]:
-    """All to the same decimal place."""
-    if math.isnan(value):
-        return [Number("–")] * (2 + len(ends))
-    limits = (rounded_together(end, error)[0] if math.isfinite(end) else "–" for end in ends)
-    return list(map(Number, (*rounded_together(value, error), *limits)))
+    """All to the same decimal place, unless an end is much nearer than the error."""
+    rounded = ("–", "–") if math.isnan(value) else rounded_together(value, error)
+    return [*map(Number, rounded), *(Number(rounded_end(end, value, error)) for end in ends)]
 
 
 def statistics_block(result: Result) -> Block:
@@ -123,27 +121,23 @@ def brief(record: Record, most: int = 8) -> list[str]:
     """A few lines for a figure's box."""
     result = record.result
 
-    def line(name: str, joint: str, value: float, error: float) -> str:
+    def line(name: str, joint: str, value: float, low: float, high: float) -> str:
         name = name if len(name) <= 30 else name[:29] + "…"
-        value_text, error_text = rounded_together(value, error)
-        return (
-            name
-            + joint
-            + (f"{value_text} ± {error_text}" if error > 0 else value_text).replace("-", "−")
-        )
+        return name + joint + quoted(value, low, high, coverage).replace("-", "−")
 
+    coverage = result.uncertainty.law.quantile(result.level)
     names = {"1": "constant"}
     if result.terms == ["1", "x"] and result.specification.method != "logistic":
         names = {"1": "intercept", "x": "slope"}
     joint = " = " if result.specification.equation else ": "
     lines = [
-        line(names.get(row.term) or pretty(row.term), joint, *row[1:3])
+        line(names.get(row.term) or pretty(row.term), joint, row.coefficient, row.low, row.high)
         for row in coefficients(result)[:most]
     ]
     lines += ["…"] * (len(result.terms) > most)
     if result.specification.derived:
         derived = result.analysis("derived").rows(most)
-        lines += [line(name, " = ", value, error) for name, value, error, *_ in derived]
+        lines += [line(name, " = ", value, low, high) for name, value, _, low, high, *_ in derived]
     statistics = headline(result)
     if "chi_squared" in statistics:
         lines.append(f"χ²/dof = {result.chi_squared:.4g}/{result.dof:g}")

@@ -38,6 +38,12 @@ def coefficients(result: Result) -> list[Coefficient]:
     return [Coefficient(*row) for row in rows]
 
 
+def further_errors(result: Result) -> dict[str, list[float]]:
+    """Those that stand beside the standard errors in this kind of fit, by their keys."""
+    kinds = {"scaled_error": result.scaled_errors, "widened_error": result.widened_errors}
+    return {key: errors.tolist() for key, errors in kinds.items() if errors is not None}
+
+
 @dataclass(frozen=True)
 class Record:
     result: Result
@@ -134,12 +140,15 @@ class Record:
     @property
     def cautions(self) -> list[str]:
         """What even the briefest export must say."""
-        return [caution for caution in (self.warning, *self.result.doubts) if caution]
+        cautions = (self.warning, *self.result.doubts, *self.result.findings)
+        return [caution for caution in cautions if caution]
 
     @property
     def notes(self) -> list[str]:
         result = self.result
-        notes = [self.warning, *self.source.notes, *result.notes]
+        notes = [*self.cautions, *self.source.notes, *result.notes[len(result.doubts) :]]
+        if not result.uncertainty.is_plain:
+            notes.append(result.uncertainty.description)
         if result.left_out:
             notes.append(result.problem.usage.summary() + ".")
         for row, reason in sorted(result.table.reasons.items())[:100]:

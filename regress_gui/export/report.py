@@ -54,11 +54,6 @@ def _section(block: Block) -> str:
     return f"<section><h2>{escape(block.title)}</h2>{table}{notes}</section>"
 
 
-def _findings(record: Record) -> list[str]:
-    sheet = record.sheets.get("findings") or record.result.analysis("findings")
-    return [*sheet["finding"], *sheet.notes]
-
-
 def as_html(record: Record) -> str:
     result, look = record.result, record.document.view.figure
     title = look.title or f"{result.problem.axes.y.label} in {record.source.name}"
@@ -73,7 +68,7 @@ def as_html(record: Record) -> str:
     ]
     remarks = [
         note
-        for note in (*_findings(record), *shown_x(result), *record.notes)
+        for note in (*result.analysis("findings").notes, *shown_x(result), *record.notes)
         if note not in record.cautions and " is excluded: " not in note
     ]
     lines = [

@@ -21,6 +21,44 @@ def rounded_together(value: float, error: float) -> tuple[str, str]:
     return _compact(f"{value:.{max(first - last, 0)}e}"), _compact(f"{error:.1e}")
 
 
+def rounded_end(end: float, value: float, error: float) -> str:
+    """An end of the interval around a value: to the error's decimal place, or finer where the
+    interval is lopsided and would lose its digits."""
+    if not math.isfinite(end):
+        return "–" if math.isnan(end) else "∞" if end > 0 else "-∞"
+    distance = abs(end - value)
+    place = min((size for size in (error, distance) if size > 0), default=abs(end) / 10)
+    if 0 < abs(end) < place and abs(value) > 2 * abs(end) and distance < 1.5 * error:
+        place = abs(end)
+    return rounded_together(end, max(place, distance / 100) if distance > 0 else place)[0]
+
+
+def is_lopsided(value: float, low: float, high: float) -> bool:
+    """Whether a ± would misstate this interval."""
+    below, above = value - low, high - value
+    return math.isinf(below + above) or abs(above - below) > 0.1 * (above + below) / 2
+
+
+def interval_text(value: float, low: float, high: float) -> str:
+    """'±0.19', or where that would misstate it, '0.13 to 1.81'."""
+    if math.isnan(low + high) and not (math.isinf(low) or math.isinf(high)):
+        return "–"
+    if not is_lopsided(value, low, high):
+        return f"±{rounded_together(value, (high - low) / 2)[1]}"
+    error = min((side for side in (value - low, high - value) if side > 0), default=math.nan)
+    return " to ".join(rounded_end(end, value, error) for end in (low, high))
+
+
+def quoted(value: float, low: float, high: float, coverage: float) -> str:
+    """'1.990 ± 0.060', with the error that the interval rests on; or '0.53 (0.13 to 1.81)'.
+    `coverage` is the number of errors in half an interval."""
+    if is_lopsided(value, low, high):
+        nearer = min(value - low, high - value) or max(value - low, high - value)
+        return f"{rounded_together(value, nearer)[0]} ({interval_text(value, low, high)})"
+    value_text, error_text = rounded_together(value, error := (high - low) / 2 / coverage)
+    return f"{value_text} ± {error_text}" if error > 0 else value_text
+
+
 def _compact(text: str) -> str:
     mantissa, _, exponent = text.partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else text

@@ -9,12 +9,12 @@ from functools import partial
 import numpy as np
 
 from regress_gui.data.errors import InputError
-from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.rows import Floats
 from regress_gui.export.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.export.subject import SHADINGS, Subject
 from regress_gui.model.analyses import estimates
 from regress_gui.model.equation import Piece
+from regress_gui.model.intervals.bands import Band
 from regress_gui.model.result import Result
 
 _MOST_LINKS = 300
@@ -36,6 +36,7 @@ def fit_scene(subject: Subject) -> Scene:
         areas=tuple(areas),
         log_y=view.log_y,
         legend=view.terms
+        or bool(result and view.measured and estimates.is_median(result))
         or bool(result and (result.specification.test or result.specification.truth)),
         key=(SHADINGS[view.shade].removeprefix("by "), 0, shading[1]) if shading else None,
     )
@@ -91,6 +92,7 @@ def _curves(subject: Subject) -> list[Line]:
     additive = (
         subject.view.terms and subject.axes is subject.fitted_axes and not result.equation.logistic
     )
+    median = subject.axes is not subject.fitted_axes and estimates.is_median(result)
     pieces = result.equation.pieces[:_MOST_TERMS_DRAWN] if additive else ()
     return [
         *(
@@ -99,7 +101,7 @@ def _curves(subject: Subject) -> list[Line]:
         ),
         Line("beyond", subject.traced(result.along_x, -np.inf, low)),
         Line("beyond", subject.traced(result.along_x, high, np.inf)),
-        Line("curve", subject.traced(result.along_x, low, high), "fit"),
+        Line("curve", subject.traced(result.along_x, low, high), "median" if median else "fit"),
     ]
 
 
@@ -121,20 +123,18 @@ def _bands(subject: Subject) -> list[Area]:
     if not result or subject.against_fitted or result.unit_factor is None:
         return []
 
-    def trace(interval: Callable[[Result, Values], Pair], frame: Frame) -> Pair:
+    def trace(interval: Callable[[Band, Result, Floats], Pair], frame: Frame) -> Pair:
         x = frame.samples()
-        low, high = map(subject.shown, interval(result, result.on_x(x)))
-        known = (
-            np.isfinite(low)
-            & np.isfinite(high)
-            & (np.maximum(low, high) > (0 if frame.y.log else -np.inf))
-        )
+        ends = interval(Band.of(subject.attempt.before or result), result, x)
+        if subject.axes is not subject.fitted_axes:
+            ends = estimates.measured_ends(result, subject.fitted_axes.y, result.along_x(x), ends)
+        low, high = ends
+        known = ~np.isnan(low) & (high > (0 if frame.y.log else -np.inf))
         y = np.append(low[known], high[known][::-1])
-        return np.append(x[known], x[known][::-1]), np.maximum(
-            y, frame.y.at(-10)
-        ) if frame.y.log else y
+        edges = frame.y.at(-10), frame.y.at(frame.y.pixels + 10)
+        return np.append(x[known], x[known][::-1]), y.clip(min(edges), max(edges))
 
-    kinds = (("prediction", estimates.prediction), ("confidence", estimates.confidence))
+    kinds = (("prediction", Band.prediction), ("confidence", Band.confidence))
     return [
         Area(name, partial(trace, interval), f"{100 * result.level:g}% {name} band")
         for name, interval in kinds

@@ -88,7 +88,7 @@ class Subject:
             values = values.given({FIT: self.result.curve.at(values)})
         wide, tall = (
             values.of(s) if s else np.full(values.count, np.nan)
-            for s in (weighting.sigma_x, weighting.sigma)
+            for s in (weighting.sigma_x, weighting.bars)
         )
         if self._way_back:
             y = values.of(self.fitted_axes.y.expression)
@@ -128,7 +128,9 @@ class Subject:
         labels = {"left out": "left out", "point": "data", "changed": "moved or added"}
         if problem and problem.specification.test:
             labels["test"] = "test"
-        errors = self.errors if bars and self.result and self.result.sigma_known else None
+        errors = (
+            self.errors if bars and self.result and self.result.problem.weighting.bars else None
+        )
         shade = self.shading and self.shading[0]
         return tuple(
             Points(

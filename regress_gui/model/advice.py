@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from regress_gui.data.errors import counted
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 def advice(result: Result) -> list[str]:
     problem, lines = result.problem, []
     axes, weighting = problem.axes, problem.weighting
-    if result.dof <= 0 and result.unit_factor is not None:
+    if result.dof <= 0 and math.isnan(result.scatter) and result.unit_factor is not None:
         errors = "" if result.sigma_known else ", and its errors are undefined"
         lines.append(f"With as many terms as rows the fit is exact{errors}.")
     elif result.scaled_errors is not None and result.unit_factor is not None:

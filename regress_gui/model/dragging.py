@@ -48,7 +48,7 @@ class HeldFit:
 def needs_only_the_factor(result: Result) -> bool:
     """Whether one pass over the rows is all that this kind of fit takes."""
     weighting, specification = result.problem.weighting, result.specification
-    iterates = weighting.follows_fit or weighting.sigma_x or specification.errors != "standard"
+    iterates = weighting.follows_fit or weighting.sigma_x or specification.robust_errors
     return bool(method_of(specification).from_factor) and not (iterates or result.problem.shaped)
 
 
@@ -63,7 +63,7 @@ def follower(start: Attempt, specification: Specification, row: int) -> Callable
         nonlocal last
         outcome = attempt(table, specification, last, dragging=True)
         last = outcome.result or last
-        return outcome
+        return replace(outcome, before=start.result)
 
     if last is None or small or not needs_only_the_factor(last):
         return afresh
@@ -71,7 +71,7 @@ def follower(start: Attempt, specification: Specification, row: int) -> Callable
 
     def appended(table: Table) -> Attempt:
         try:
-            return replace(start, result=held.refit(table))
+            return replace(start, result=held.refit(table), before=start.result)
         except InputError as error:
             return replace(start, result=None, error=error)
 

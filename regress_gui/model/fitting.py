@@ -39,7 +39,7 @@ METHODS = {
         "Makes the sum of squared residuals least.",
         least_squares,
         solver.from_factor,
-        settings=(*_RESTRICTING, "sigma_x", "errors", "equation"),
+        settings=(*_RESTRICTING, "sigma_x", "equation"),
     ),
     "huber": Method(
         "Huber, for outliers",
@@ -95,10 +95,7 @@ def solve(problem: Problem, near: Result | None = None, refine: bool = True) -> 
     if problem.shaped and "equation" not in method.settings:
         takers = [name for name, other in METHODS.items() if "equation" in other.settings]
         raise InputError(f"Functions with a free shape apply only to {listed(takers)}.")
-    if (
-        problem.specification.method != "least-squares"
-        or problem.specification.errors != "standard"
-    ):
+    if problem.specification.method != "least-squares" or problem.specification.robust_errors:
         _require_squarable(problem)
     with one_blas_thread():
         result = with_errors(method.solve(problem, step_for(problem, refine), near))
@@ -134,6 +131,8 @@ class Attempt:
     basis: Basis | None = None
     result: Result | None = None
     error: InputError | None = None
+    before: Result | None = None
+    """During a drag: the result at its start, whose intervals lend their shape to each frame."""
 
 
 def attempt(

@@ -147,6 +147,7 @@ class Problem:
             (weighting.sigma, "The error σ of y", 5e-324),
             (weighting.sigma_x, "The error σ of x", 0),
             (weighting.weights, "The weight", 0),
+            (weighting.count, "The count", 5e-324),
         ):
             if formula and FIT not in formula.walk():
                 values = usage.gather(formula)

@@ -33,6 +33,7 @@ from regress_gui.model.usage import Status
 
 if TYPE_CHECKING:
     from regress_gui.model.analyses.sheet import Sheet
+    from regress_gui.model.intervals.uncertainty import Uncertainty
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,6 +116,45 @@ class Result:
         """√(Q/dof), the estimate of the scatter about the curve."""
         return self.residual_norm / math.sqrt(self.dof) if self.dof > 1e-6 else math.nan
 
+    @cached_property
+    def _replicates(self) -> tuple[float, float]:
+        """Where rows are means: the norm of the measurements' weighted distances from them, and
+        its degrees of freedom."""
+        weighting, norms, dof = self.problem.weighting, [], 0.0
+        for rows in self.problem.usage.chunks(self.chunk) if weighting.deviation else ():
+            values = Values(self.table, rows)
+            assert weighting.count
+            assert weighting.deviation
+            count, deviation = values.of(weighting.count), values.of(weighting.deviation)
+            known = (count > 1) & np.isfinite(deviation)
+            weighted = self.weighted(values, deviation)[known]
+            norms.append(norm(weighted * np.sqrt(1 - 1 / count[known])))
+            dof += float((count[known] - 1).sum())
+        return norm(np.array(norms)), dof
+
+    @property
+    def scatter(self) -> float:
+        """The RMSE; where rows are means, that of the measurements behind them."""
+        within, dof = self._replicates
+        if not dof:
+            return self.rmse
+        return math.hypot(self.residual_norm, within) / math.sqrt(self.dof + dof)
+
+    @property
+    def unit_scatter(self) -> float:
+        """The standard deviation of a measurement of unit weight."""
+        return 1.0 if self.sigma_known else self.scatter
+
+    @property
+    def error_dof(self) -> float:
+        """The degrees of freedom of Student's t; infinite where the scale is known."""
+        return math.inf if self.scale_known else self.dof + self._replicates[1]
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the residuals are only rounding."""
+        return self.residual_norm <= 1e-13 * self.spread_norm
+
     @property
     def r_squared(self) -> float:
         """1 − Q/Σw(y − ȳ)², about the mean whether or not the basis has a constant."""
@@ -161,7 +201,7 @@ class Result:
             return self.own_factor
         if self.unit_factor is None:
             return np.full((self.to_user.shape[1], 1), np.nan)
-        return self.unit_factor * (1 if self.scale_known else self.rmse)
+        return self.unit_factor * (1 if self.scale_known else self.scatter)
 
     @cached_property
     def covariance_factor(self) -> Floats:
@@ -196,32 +236,34 @@ class Result:
             )
 
     @cached_property
-    def p_values(self) -> Floats:
-        """Two-sided, for the hypothesis that a coefficient is zero."""
-        from scipy.special import stdtr
+    def uncertainty(self) -> Uncertainty:
+        from regress_gui.model.intervals.uncertainty import Uncertainty
 
-        return 2 * stdtr(self._distribution, -np.abs(self.t_values))  # type: ignore[no-any-return]
+        return Uncertainty(self)
 
     @property
-    def _distribution(self) -> float:
-        return math.inf if self.scale_known else self.dof
+    def p_values(self) -> Floats:
+        """Two-sided, for the hypothesis that a coefficient is zero."""
+        return self.uncertainty.p_values
 
-    def quantile(self, chance: float) -> float:
-        """Of Student's t, or of the normal distribution where the scale is known."""
-        from scipy.special import stdtrit
-
-        return float(stdtrit(self._distribution, chance))
-
-    @cached_property
-    def coverage(self) -> float:
-        """Standard errors in half an interval."""
-        return self.quantile(0.5 + self.level / 2)
-
-    @cached_property
+    @property
     def confidence_intervals(self) -> Floats:
-        """Low and high ends, terms × 2."""
-        half = self.coverage * self.standard_errors
-        return np.column_stack([self.coefficients - half, self.coefficients + half])
+        """Low and high ends, terms × 2. An end that the data does not limit is infinite."""
+        return self.uncertainty.intervals
+
+    @property
+    def widened_errors(self) -> Floats | None:
+        """Where the intervals allow for autocorrelation or extra scatter: the errors to quote."""
+        return self.uncertainty.widened_errors
+
+    @property
+    def interval_method(self) -> str:
+        return self.uncertainty.method
+
+    @property
+    def findings(self) -> list[str]:
+        """What is wrong with the fit, in plain words."""
+        return list(self.analysis("findings")["finding"])
 
     @cached_property
     def equation(self) -> Equation:
@@ -292,6 +334,11 @@ class Result:
         fitted = self.curve.at(values) if self.problem.weighting.follows_fit else None
         return self.problem.weighting.root_weights(values, fitted)
 
+    def weighted(self, values: Values, amounts: Floats) -> Floats:
+        """One amount for each of these rows, times the row's √w."""
+        root_weights = self.root_weights(values)
+        return amounts if root_weights is None else amounts * root_weights
+
     def at(self, values: Values) -> Floats:
         """The curve; NaN for a group that was not fitted, which is not the reference group."""
         strangers = unseen(self.problem.basis, self.problem.items, values)
@@ -324,8 +371,7 @@ class Result:
         if not self.specification.test:
             return math.nan
         rows = np.flatnonzero(self.problem.usage.status == Status.HELD_BACK.value)
-        root_weights = self.root_weights(Values(self.table, rows))
-        errors = self.residuals_at(rows) * (1 if root_weights is None else root_weights)
+        errors = self.weighted(Values(self.table, rows), self.residuals_at(rows))
         errors = errors[~np.isnan(errors)]
         return norm(errors) / math.sqrt(len(errors)) if len(errors) else math.nan
 

@@ -19,7 +19,8 @@ from regress_gui.model.result import Result
 from regress_gui.model.usage import FitError, name_rows
 
 KINDS = {
-    "standard": "Independent, equal scatter",
+    "auto": "Automatic",
+    "standard": "Textbook",
     "hc3": "Unequal scatter (HC3)",
     "newey-west": "Autocorrelated (Newey–West)",
 }
@@ -40,15 +41,43 @@ def whitened(result: Result, rows: Rows) -> tuple[Floats, Floats]:
 
 def in_order_of_x(result: Result) -> Ids:
     """The used rows."""
-    rows = np.flatnonzero(result.problem.usage.used)
-    x = Values(result.table, rows).of(result.problem.axes.x.expression)
-    return rows if (x[1:] >= x[:-1]).all() else rows[x.argsort(kind="stable")]
+    usage = result.problem.usage
+    rows = np.flatnonzero(usage.used)
+    x = replace(usage, table=result.table).gather(result.problem.axes.x.expression)
+    if (x[1:] >= x[:-1]).all():
+        return rows
+    order = x.argsort()  # Several times as fast as a stable sort, which only ties need.
+    return rows[order if np.diff(x[order]).all() else x.argsort(kind="stable")]
+
+
+def in_series_order(result: Result) -> Ids:
+    """The used rows in order of x, each group's together if the model tells groups apart."""
+    problem, table = result.problem, result.table
+    rows = in_order_of_x(result)
+    labels = [name for name in result.predictors if table[name].kind == "text"]
+    keys = [table[name].texts(rows).rank("dense").to_numpy() for name in labels]
+    if problem.group and not labels:
+        keys = [Values(table, rows).of(problem.group)]
+    return rows[np.lexsort(keys)] if keys else rows
+
+
+def stored_residuals(result: Result) -> Floats:
+    """The weighted residual of each row id; 0 for a row that is not used."""
+    if "residuals" not in result.memo:
+        stored = np.zeros(result.table.size)
+        for rows in result.problem.usage.chunks(result.chunk):
+            values = Values(result.table, rows)
+            with np.errstate(all="ignore"):
+                misses = values.of(result.problem.axes.y.expression) - result.curve.at(values)
+                stored[rows] = result.weighted(values, misses)
+        result.memo["residuals"] = stored
+    residuals: Floats = result.memo["residuals"]
+    return residuals
 
 
 def weighted_residuals(result: Result, rows: Ids) -> Floats:
     def part(run: Rows) -> Floats:
-        root_weights = result.root_weights(Values(result.table, rows[run]))
-        return result.residuals_at(rows[run]) * (1 if root_weights is None else root_weights)
+        return result.weighted(Values(result.table, rows[run]), result.residuals_at(rows[run]))
 
     return result.each_row(part, len(rows))
 
@@ -75,7 +104,7 @@ def with_errors(result: Result) -> Result:
         raise InputError(
             f"There are no errors of the kind {kind}. The kinds are {listed(list(KINDS))}."
         )
-    if kind == "standard":
+    if not specification.robust_errors:
         return result
     if specification.method != "least-squares" or result.problem.weighting.sigma_x:
         raise InputError(f"{kind} errors apply to least squares with no errors in x.")

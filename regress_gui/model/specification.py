@@ -12,6 +12,8 @@ from regress_gui.data.errors import InputError
 from regress_gui.data.formula.names import rename
 
 _AXES = ("x", "y")
+_COLUMNS = ("sigma", "sigma_x", "weights", "count", "deviation", "group")
+"""Options in which a column's name needs no backticks."""
 
 
 def _option(default: Any, word: str, about: str, formula: bool = False, asks: bool = False) -> Any:
@@ -45,13 +47,17 @@ class Specification:
     sigma: str = _option("", "F", "known errors of y: a column, a value, 5%, or sqrt(fit)", True)
     sigma_x: str = _option("", "F", "known errors of x", True)
     weights: str = _option("", "F", "relative weights, such as 1/x^2 or 1/fit^2", True)
+    count: str = _option("", "COLUMN", "if each row is a mean: of how many measurements", True)
+    deviation: str = _option("", "COLUMN", "and their standard deviation", True)
     method: str = _option("least-squares", "M", "or huber, minimax, ridge, lasso, svd, logistic")
     penalty: str = _option(
         "", "λ", "for ridge, lasso and logistic; cv (the default for the first two) chooses it"
     )
     rank: int = _option(0, "N", "singular values kept by svd; 0 keeps all that are not zero")
     errors: str = _option(
-        "standard", "KIND", "or hc3 for unequal scatter, newey-west for autocorrelation"
+        "auto",
+        "KIND",
+        "or standard for the textbook intervals, hc3 for unequal scatter, or newey-west",
     )
     lag: int = _option(-1, "N", "of newey-west; by default chosen from the residuals")
     level: float = _option(0.95, "P", "of intervals and bands", asks=True)
@@ -107,6 +113,11 @@ class Specification:
                 ) from error
         return replace(self, **changes)
 
+    @property
+    def robust_errors(self) -> bool:
+        """Whether the standard errors themselves are other than the textbook's."""
+        return self.errors.lower() not in ("auto", "standard")
+
     def settings(self) -> dict[str, Any]:
         """Those that differ from the defaults."""
         return differences(self, Specification())
@@ -131,7 +142,7 @@ class Specification:
         """The same fit after the column `old` has been called `new`."""
         changes: dict[str, Any] = {}
         for name, text in self.formulas().items():
-            if name in (*_AXES, "sigma", "sigma_x", "weights", "group") and text == old:
+            if name in (*_AXES, *_COLUMNS) and text == old:
                 changes[name] = new
             else:
                 changes[name] = rename(text, old, new, () if name in _AXES else _AXES)

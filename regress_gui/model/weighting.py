@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.calculus import derivative, inverse, substitute, times
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import FIT, Expression, apply, column
+from regress_gui.data.formula.expression import FIT, ONE, Expression, apply, column, number
 from regress_gui.data.formula.names import Names
 from regress_gui.data.formula.syntax import backticked
 from regress_gui.data.rows import Floats
 from regress_gui.model.axes import Axes, Axis
 from regress_gui.model.specification import Specification
 
+_HALF = number(0.5)
 _PERCENTAGE = re.compile(r"\s*(\d*\.?\d+(?:e-?\d+)?)\s*%\s*")
 
 
@@ -38,6 +39,10 @@ class Weighting:
     """The known standard deviation of the chosen y."""
     sigma_x: Expression | None = None
     weights: Expression | None = None
+    count: Expression | None = None
+    """If each row is a mean: of how many measurements. σ and the weight are those of one."""
+    deviation: Expression | None = None
+    """Of the measurements about that mean."""
 
     @classmethod
     def of(cls, names: Names, axes: Axes, specification: Specification) -> Weighting:
@@ -49,15 +54,32 @@ class Weighting:
             raise InputError("Give either known errors (sigma) or relative weights, not both.")
         if sigma_x and not sigma:
             raise InputError("With errors in x, give the errors of y too.")
+        count, deviation = (
+            column_or_formula(names, text) if text.strip() else None
+            for text in (specification.count, specification.deviation)
+        )
+        if deviation and not count:
+            raise InputError("With the deviation of each mean, give its count too.")
+        if count and sigma_x:
+            raise InputError("Errors in x apply to single measurements, not to their means.")
         return cls(
             _carried(names, axes, axes.y, sigma) if sigma else None,
             _carried(names, axes, axes.x, sigma_x) if sigma_x else None,
             column_or_formula(replace(names, extra={"fit": FIT}), weights) if weights else None,
+            count,
+            deviation,
         )
 
     @property
     def root(self) -> Expression | None:
-        """√w."""
+        """√w of a row."""
+        if self.count is None:
+            return self.root_of_one
+        return times(self.root_of_one or ONE, apply("sqrt", self.count))
+
+    @property
+    def root_of_one(self) -> Expression | None:
+        """√w of a single measurement."""
         if self.sigma:
             return apply("/", 1, self.sigma)
         return apply("sqrt", self.weights) if self.weights else None
@@ -67,8 +89,29 @@ class Weighting:
         return (root := self.root) is not None and FIT in root.walk()
 
     @property
+    def bars(self) -> Expression | None:
+        """Half the length of a row's error bar in y."""
+        spread = self.sigma or self.deviation
+        return apply("/", spread, apply("sqrt", self.count)) if spread and self.count else spread
+
+    @property
     def formulas(self) -> list[Expression]:
-        return [part for part in (self.sigma, self.sigma_x, self.weights) if part]
+        """Those that every used row must have. A lone measurement has no deviation."""
+        return [part for part in (self.sigma, self.sigma_x, self.weights, self.count) if part]
+
+    def counts_events(self, y: Expression) -> bool:
+        """Whether σ is the square root of y or of the fit, as for counts."""
+        sources = {FIT, *map(column, y.columns())}
+        return any(
+            (part.operation == "sqrt" or (part.operation, part.operands[1:]) == ("^", (_HALF,)))
+            and not sources.isdisjoint(part.walk())
+            for part in (self.sigma.walk() if self.sigma else ())
+        )
+
+    def root_weights_at(self, values: Values, fitted: Floats) -> Floats:
+        """For a batch of fits, whose last axis runs over the rows."""
+        assert self.root
+        return values.given({FIT: fitted}).spread(self.root)  # type: ignore[no-any-return]
 
     def root_weights(self, values: Values, fitted: Floats | None = None) -> Floats | None:
         if (root := self.root) is None:

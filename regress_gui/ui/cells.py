@@ -39,6 +39,12 @@ class Cell(NamedTuple):
     aside: str = ""
     """Muted words after it."""
     hint: str = ""
+    right: bool = False
+    """Whether text is aligned as numbers are."""
+
+    @property
+    def worded(self) -> bool:
+        return isinstance(self.value, str) and not self.right
 
     @property
     def text(self) -> str:
@@ -110,7 +116,9 @@ class CellDelegate(QStyledItemDelegate):
         )
         if isinstance(cell.value, str):
             painter.drawText(
-                rect, _LEFT, metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+                rect,
+                _LEFT if cell.worded else RIGHT,
+                metrics.elidedText(text, Qt.TextElideMode.ElideRight, width),
             )
             if cell.aside and metrics.horizontalAdvance(f"{text}  {cell.aside}") <= width:
                 painter.setPen(theme.tone("muted"))
@@ -155,9 +163,9 @@ class GridModel(CellModel):
         if orientation != Qt.Orientation.Horizontal or section >= len(self.headings):
             return None
         if role == Data.TextAlignmentRole:
-            return _LEFT if self.rows and isinstance(self.rows[0][section].value, str) else RIGHT
+            return _LEFT if self.rows and self.rows[0][section].worded else RIGHT
         title, hint = self.headings[section]
-        if section and self.rows and isinstance(self.rows[0][section].value, str):
+        if section and self.rows and self.rows[0][section].worded:
             title = "  " + title  # Clear of the right-aligned heading before it.
         return (
             title if role == Data.DisplayRole else tip(hint) if role == Data.ToolTipRole else None
@@ -214,7 +222,7 @@ class Grid(QTableView):
         header, metrics, rows = self.horizontalHeader(), self.fontMetrics(), self.grid.rows[:40]
 
         def wanted(place: int, title: str) -> int:
-            worded = bool(place and rows and isinstance(rows[0][place].value, str))
+            worded = bool(place and rows and rows[0][place].worded)
             texts = (
                 f"{row[place].shown or row[place].text[:40]} {row[place].aside}" for row in rows
             )

@@ -95,7 +95,11 @@ class ErrorsField(QWidget):
             for c in state.table.columns
             if c.kind == "number" and c.name not in (specification.x, specification.y)
         ]
-        choices: dict[str, tuple[str, str | None]] = {"none: equal scatter": _NONE}
+        plain = "none: equal scatter"
+        if specification.count:  # σ is then that of one measurement, which these columns are not.
+            plain = "from the replicates"
+            others = [name for name in others if name in (specification.sigma, "σ")]
+        choices: dict[str, tuple[str, str | None]] = {plain: _NONE}
         choices |= {
             f"σ: the column {name}": ("sigma", name)
             for name in others[:200]

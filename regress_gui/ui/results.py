@@ -4,33 +4,41 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.document import edits
 from regress_gui.export.pretty import pretty
-from regress_gui.export.record import coefficients
-from regress_gui.export.rounding import rounded_together
+from regress_gui.model.analyses.findings import Finding
 from regress_gui.model.analyses.glossary import headline, words
 from regress_gui.model.result import Result
 from regress_gui.model.usage import FitError
-from regress_gui.ui.cells import Cell, Grid, brief, shortened
+from regress_gui.ui.cells import Grid, brief, shortened
+from regress_gui.ui.coefficients import COLUMNS, Assessment, coefficient_cells
+from regress_gui.ui.findings import finding_message
 from regress_gui.ui.layouts import STRETCH, clear, column, row
 from regress_gui.ui.notice import Notice
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.widgets import Elided, Label, having, small_button, tip
 
+_SMALL_TABLE = 5_000
+
 
 class ResultPanel(QWidget):
-    def __init__(self, session: Session, copy: Callable[[], object]) -> None:
+    def __init__(
+        self, session: Session, copy: Callable[[], object], open_tool: Callable[[str], object]
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._open_tool = session, open_tool
         self.table = Grid("Coefficients")
         self.table.setObjectName("coefficientTable")
         self.problem = Notice(stacked=True)
+        self.finding = Notice(stacked=True)
         self.notes = Label(tone="muted", wrap=True)
+        self._assessed: Assessment | None = None
         self.values: dict[str, Elided] = {}
         self._grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
         self._grid.setColumnStretch(1, 1)
@@ -45,6 +53,7 @@ class ResultPanel(QWidget):
                 self.problem,
                 self.table,
                 self._grid,
+                self.finding,
                 self.notes,
                 margin=(4, 0, 8, 4),
                 spacing=4,
@@ -68,10 +77,19 @@ class ResultPanel(QWidget):
         for widget in (self.table, *self.values.values()):
             widget.setEnabled(not state.stale)
         if state.stale:
+            self._session.jobs.drop(self)
             return
         result = state.result
         self.problem.tell(self._problem())
-        self.table.fill(*(_table(result) if result else (_headings(0.95)[:2], [])))
+        if result is None:
+            self._session.jobs.drop(self)
+            self._assessed = None
+            self.table.fill(COLUMNS[:2], [])
+            self.finding.tell(None)
+        elif state.dragged is None:
+            self._assess(result)
+        else:
+            self._tabulate(result)
         statistics = headline(result) if result else dict.fromkeys(self.values, math.nan)
         if list(statistics) != list(self.values):
             self._list(list(statistics))
@@ -84,6 +102,36 @@ class ResultPanel(QWidget):
             notes = " ".join(result.notes[len(result.doubts) :]) if result else ""
             self.notes.say(textwrap.shorten(notes, 220, placeholder=" …"))
             self.notes.setToolTip(tip(notes))
+
+    def _assess(self, result: Result) -> None:
+        """Intervals and findings can take longer than the fit, which is not kept waiting."""
+
+        def done(assessment: Assessment) -> None:
+            self._assessed = assessment
+            if self._session.state.result is result:
+                self._tabulate(result)
+                self._tell(assessment.findings)
+
+        jobs = self._session.jobs
+        patience = 0.1 if result.table.size <= _SMALL_TABLE else 0
+        if not jobs.run(self, "", partial(Assessment.of, result), done, patience=patience):
+            self._assessed = None
+            self._tabulate(result)
+            self.finding.tell(None)
+
+    def _tabulate(self, result: Result) -> None:
+        self.table.fill(*coefficient_cells(result, self._assessed))
+
+    def _tell(self, findings: Sequence[Finding]) -> None:
+        """The first, with the way to the others."""
+        if not findings:
+            self.finding.tell(None)
+            return
+        message = finding_message(self._session, findings[0])
+        if len(findings) > 1:
+            more = f"{len(findings) - 1} more…", partial(self._open_tool, "Diagnostics")
+            message = replace(message, remedies=(*message.remedies, more))
+        self.finding.tell(message)
 
     def _problem(self) -> Message | None:
         session, state = self._session, self._session.state
@@ -118,67 +166,3 @@ def _statistic(attribute: str, value: float) -> str:
     # 0.99999997 is not 1.
     nearly_one = attribute.endswith("r_squared") and 0.99999 < value < 1
     return f"1−{brief(1 - value, 1)}" if nearly_one else brief(value)
-
-
-def _short(error: float, text: str) -> str:
-    """9.4e-5 takes less room than 0.000094."""
-    return f"{error:.1e}".replace("e-0", "e-") if text.startswith("0.000") else text
-
-
-def _headings(level: float) -> list[tuple[str, str]]:
-    percent = f"{100 * level:g}%"
-    return [
-        ("term", "The basis function that the coefficient multiplies."),
-        ("β", "The fitted coefficient. Copying gives every digit."),
-        (
-            "error",
-            "Standard error: how much β would vary from one set of measurements to the next.",
-        ),
-        (f"{percent} CI", f"The {percent} confidence interval is β plus or minus this."),
-        ("t", "β divided by its standard error."),
-        ("p", "The chance of a t this far from zero if the true coefficient were zero."),
-    ]
-
-
-def _table(result: Result) -> tuple[list[tuple[str, str]], list[list[Cell]]]:
-    """Only the columns that hold for this kind of fit."""
-    headings, rows = _headings(result.level), _rows(result)
-    if result.unit_factor is None:
-        return headings[:2], [cells[:2] for cells in rows]
-    if (scaled := result.scaled_errors) is not None:
-        headings[2] = ("from σ", "The standard error that follows from σ as it was stated.")
-        headings[4] = (
-            "scaled",
-            "The standard error from the scatter about the curve: the first times √(reduced χ²).",
-        )
-        for cells, error in zip(rows, scaled.tolist(), strict=True):
-            cells[4] = Cell(error, rounded_together(0, error)[1])
-        order = [0, 1, 2, 4, 3, 5]
-        return [headings[k] for k in order], [[cells[k] for k in order] for cells in rows]
-    if result.scale_known:
-        headings[4] = ("z", headings[4][1])
-    return headings, rows
-
-
-def _rows(result: Result) -> list[list[Cell]]:
-    straight = result.terms in (["1", "x"], ["x", "1"], ["x"])
-    asides = {"1": "intercept", "x": "slope"} if straight else {"1": "constant"}
-    rows = []
-    for term, beta, error, t, p, low, high in coefficients(result):
-        shown, shown_error = rounded_together(beta, error)
-        half = high - beta
-        rows.append(
-            [
-                Cell(term, pretty(term), aside=asides.get(term, "")),
-                Cell(beta, shown),
-                Cell(error, _short(error, shown_error)),
-                Cell(
-                    half,
-                    f"±{_short(half, rounded_together(beta, half)[1])}" if half == half else "–",
-                    hint=f"{brief(low, 8)} to {brief(high, 8)}",
-                ),
-                Cell(t, brief(round(t, 2) + 0.0, 3)),
-                Cell(p, "<1e-99" if p < 1e-99 else brief(p, 2 if p >= 1e-3 else 1)),
-            ]
-        )
-    return rows

@@ -41,7 +41,7 @@ class MainWindow(QMainWindow):
         self.model = ModelPanel(session)
         self.method = MethodBar(session)
         self.model.heading.addWidget(self.method.choice)
-        self.results = ResultPanel(session, self.exporter.copy_coefficients)
+        self.results = ResultPanel(session, self.exporter.copy_coefficients, self.plots.tools.open)
         self.status = StatusBar(session)
         self.offer, self.notice = Notice(closable=True), Notice(closable=True)
         self._leaving = False

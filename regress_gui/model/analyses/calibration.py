@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from regress_gui.data.errors import InputError
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import apply, column
+from regress_gui.data.rows import Floats
 from regress_gui.model.analyses import estimates
 from regress_gui.model.analyses.reading_back import MOST_SAMPLES, extent, roots
 from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.intervals import bands
+from regress_gui.model.intervals.law import Law
 from regress_gui.model.result import Result
 from regress_gui.model.usage import Status
 
@@ -59,6 +64,16 @@ def standards(result: Result) -> Sheet:
     )
 
 
+def _fixed_point(function: Callable[[float], float]) -> float:
+    """The least x ≥ 0 with x = function(x); NaN if the scatter grows too fast for one."""
+    x, last = 0.0, np.nan
+    for _ in range(500):
+        last, x = x, function(x)
+        if not abs(x - last) > 1e-12 * x:
+            break
+    return x if abs(x - last) <= 1e-6 * x < np.inf else np.nan
+
+
 def detection_limits(result: Result) -> Sheet:
     """By the calibration-curve method, from the fit's error and slope at x = 0."""
     specification, zero = result.specification, np.zeros(1)
@@ -69,10 +84,14 @@ def detection_limits(result: Result) -> Sheet:
             "Detection limits need x and y as they were measured, not formulas of them."
         )
     lowest = np.array([extent(result)[0]])
-    blank, notes = float(estimates.scatter(result, result.on_x(zero))[0]), []
-    if not blank > 1e-3 * (
-        at_lowest := float(estimates.scatter(result, result.on_x(lowest))[0])
-    ) or (specification.weights and not estimates.weights_interpolated(result)):
+
+    def scatter(x: Floats) -> float:
+        return result.unit_scatter * float(bands.relative_scatter(result, result.on_x(x))[0])
+
+    blank, at_lowest, notes = scatter(zero), scatter(lowest), []
+    if not blank > 1e-3 * at_lowest or (
+        specification.weights and not bands.weights_interpolated(result)
+    ):
         blank = at_lowest
         notes.append("The scatter of a blank is taken to be that of the lowest standard.")
     variable = apply("x", result.problem.axes.x.expression)
@@ -80,29 +99,19 @@ def detection_limits(result: Result) -> Sheet:
     if not 0 < slope < np.inf:
         raise InputError("Detection limits need a curve with a slope at x = 0.")
 
-    def spread(x: float) -> float:
-        values = result.on_x(np.array([x]))
-        noise = max(blank, float(estimates.scatter(result, values)[0])) if x else blank
-        return (
-            float(
-                np.hypot(
-                    noise / np.sqrt(max(specification.replicates, 1)),
-                    estimates.error_of(result, values)[0],
-                )
-            )
-            / slope
-        )
+    def spread(x: float, error_at: float) -> float:
+        """Of an x read back, with the noise at x and the fit's error at another place."""
+        noise = max(blank, scatter(np.array([x]))) if x else blank
+        error = bands.error_of(result, result.on_x(np.array([error_at])))[0]
+        return float(np.hypot(noise / np.sqrt(max(specification.replicates, 1)), error)) / slope
 
-    critical = result.quantile(1 - specification.alpha) * spread(0)
-    factor, limit, last = 3 * result.quantile(1 - specification.alpha / 2), 0.0, np.nan
-    for _ in range(200):
-        last, limit = limit, factor * spread(limit)
-        if not abs(limit - last) > 1e-12 * limit:
-            break
+    law = Law.textbook(result)
+    one_sided, two_sided = (law.quantile(1 - k * specification.alpha) for k in (2, 1))
+    critical = one_sided * spread(0, 0)
     found = {
         "critical_value": critical,
-        "detection_limit": 2 * critical,
-        "quantification_limit": limit if abs(limit - last) <= 1e-6 * limit < np.inf else np.nan,
+        "detection_limit": _fixed_point(lambda x: critical + one_sided * spread(x, 0)),
+        "quantification_limit": _fixed_point(lambda x: 3 * two_sided * spread(x, x)),
         "detection_limit_3_3_sigma": 3.3 * blank / slope,
         "quantification_limit_10_sigma": 10 * blank / slope,
     }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,17 @@ from regress_gui.model.analyses.influence import Influence, criteria
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.analyses.validation import cross_validate, settled
 from regress_gui.model.analyses.variance import f_test
-from regress_gui.model.curve import Combination
-from regress_gui.model.fitting import fit_table, solve
+from regress_gui.model.curve import Combination, Curve
+from regress_gui.model.fitting import fit_table, solve, step_for
+from regress_gui.model.intervals.law import Law
+from regress_gui.model.intervals.surface import deviance_rises
+from regress_gui.model.nonlinear.model import model_of
+from regress_gui.model.nonlinear.parameters import settings_of, written
 from regress_gui.model.period import likely_period
+from regress_gui.model.problem import Problem
 from regress_gui.model.result import Result
+from regress_gui.model.system import Working
+from regress_gui.model.usage import FitError
 from regress_gui.model.weighting import column_or_formula
 
 MOST_GROUPS = 200
@@ -38,6 +44,28 @@ def difference(first: Result, second: Result) -> str:
     return "other weights" if one.weighting != other.weighting else ""
 
 
+def _neighbours(result: Result) -> list[Curve]:
+    """Its curve, and another of the same model that is a few standard errors away."""
+    direction = np.random.default_rng(0).uniform(0.5, 1, result.factor.shape[1])
+    return [result.curve, result.curve.moved(np.nan_to_num(result.factor @ direction) / 2)]
+
+
+def _reproduces(result: Result, curve: Curve) -> bool:
+    """Whether its model can be fitted to this curve exactly."""
+    sampled = np.zeros(result.table.size, bool)
+    sampled[result.problem.usage.sample] = True
+    problem, values = result.problem.on(sampled), Values(result.table, slice(0, result.table.size))
+    root_weights = result.root_weights(values)
+    working = Working(
+        np.ones(values.count) if root_weights is None else root_weights, curve.at(values)
+    )
+    step, close = step_for(problem, refine=False), 1e-4 * result.residual_norm
+    try:
+        return any(step(working, near).residual_norm <= close for near in (result, None))
+    except FitError:
+        return False
+
+
 def _within(small: Result, large: Result) -> bool:
     """Whether every curve of `small` is one of `large`, by least squares with fixed weights."""
     for result in (small, large):
@@ -48,12 +76,10 @@ def _within(small: Result, large: Result) -> bool:
             or weighting.sigma_x
         ):
             return False
-    if (
-        small.parameters >= large.parameters
-        or not isinstance(large.curve, Combination)
-        or not isinstance(small.curve, Combination)
-    ):
+    if small.parameters >= large.parameters:
         return False
+    if not (isinstance(large.curve, Combination) and isinstance(small.curve, Combination)):
+        return all(_reproduces(large, curve) for curve in _neighbours(small))
     values = Values(large.table, large.problem.usage.sample)
     outer = np.linalg.qr(large.curve.jacobian(values))[0]
     inner = np.linalg.qr(small.curve.jacobian(values))[0]
@@ -135,10 +161,20 @@ def group_rows(result: Result) -> dict[str, Flags]:
     return {label: rows & used for label, rows in groups}
 
 
+def pooled(problem: Problem) -> Problem:
+    """With no parameter that differs by group, nor anything said about one group's own."""
+    specification = problem.specification
+    if not specification.separate:
+        return problem
+    own = {one.name for one in model_of(problem).parameters if one.stem}
+    kept = [s for s in settings_of(specification) if s.kind != "separate" and s.name not in own]
+    return problem.respecified(specification.updated(written(kept)))
+
+
 def group_fits(result: Result) -> dict[str, Result | InputError]:
     """Every group has the whole table's knots and ranges, so that their coefficients compare."""
     fits: dict[str, Result | InputError] = {}
-    problem = result.problem.respecified(replace(result.specification, separate=""))
+    problem = pooled(result.problem)
     for label, rows in group_rows(result).items():
         try:
             fits[label] = solve(problem.on(rows))
@@ -169,19 +205,29 @@ def groups(result: Result, fits: Mapping[str, Result | InputError] | None = None
 
 
 def _one_curve(result: Result, fits: list[Result]) -> dict[str, float]:
-    if (
-        len(fits) < 2
-        or result.specification.method != "least-squares"
-        or sum(fit.n for fit in fits) != result.n
-    ):
+    """The F-test of one curve for all rows, against these fits that share the rows out."""
+    if result.specification.method != "least-squares" or sum(fit.n for fit in fits) != result.n:
         return {}
+    one = solve(pooled(result.problem)) if result.specification.separate else result
     rest, dof = sum(fit.q for fit in fits), sum(fit.dof for fit in fits)
-    ratio, chance = f_test(result.q - rest, result.dof - dof, rest, dof)
-    return (
-        {}
-        if math.isnan(chance)
-        else {"Q of one curve": result.q, "Q of separate curves": rest, "f": ratio, "p": chance}
+    # Weights that follow each fit are not the same in both, so their Q do not compare.
+    gain = (
+        sum(_rise(fit, one) for fit in fits)
+        if result.problem.weighting.follows_fit
+        else one.q - rest
     )
+    ratio, chance = f_test(gain, one.dof - dof, rest, dof)
+    if math.isnan(chance):
+        return {}
+    return {"Q of one curve": one.q, "Q of separate curves": rest, "f": ratio, "p": chance}
+
+
+def _rise(result: Result, other: Result) -> float:
+    """In the quasi-deviance on its rows, from its curve to the other's."""
+    values = Values(result.table, np.flatnonzero(result.problem.usage.used))
+    ends = result.curve.at(values), other.curve.at(values)
+    y = values.of(result.problem.axes.y.expression)
+    return float(deviance_rises(result.problem.weighting, values, y, *ends).sum())
 
 
 def _verdict(chance: float) -> str:
@@ -194,8 +240,10 @@ def _verdict(chance: float) -> str:
 
 
 def group_test(result: Result) -> Sheet:
-    fits = group_fits(result)
-    if not (test := _one_curve(result, [fit for fit in fits.values() if isinstance(fit, Result)])):
+    """One curve for all, against this fit if its parameters differ by group, and otherwise
+    against a curve for each group."""
+    fits = [result] if result.specification.separate else group_fits(result).values()
+    if not (test := _one_curve(result, [fit for fit in fits if isinstance(fit, Result)])):
         raise InputError(
             "The test needs least squares, and two or more groups that "
             "hold every row and can each be fitted."
@@ -224,11 +272,9 @@ def suggestions(result: Result) -> Sheet:
             continue
         # The period was picked from all the rows, which the folds do not charge for. Noise has a
         # strongest cycle too, so one counts only if it stands out from every period there is.
+        chances = Law.textbook(other).p_values(other.to_user, other.t_values)
         size, sine = len(other.terms), next((t for t in other.terms if t.startswith("sin(")), None)
-        if (
-            sine
-            and not np.fmin.reduce(other.p_values[other.terms.index(sine) :][:2]) * other.n < 1e-3
-        ):
+        if sine and not np.fmin.reduce(chances[other.terms.index(sine) :][:2]) * other.n < 1e-3:
             continue
         if size <= other.n / 2 + 1 and not math.isnan((scores := cross_validate(other))[0]):
             rows.append((basis, size, *scores))

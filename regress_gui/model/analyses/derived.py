@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
@@ -9,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from regress_gui.data.errors import listed
-from regress_gui.data.formula.calculus import derivative, substitute
-from regress_gui.data.formula.evaluation import Values
+from regress_gui.data.formula.calculus import substitute
 from regress_gui.data.formula.expression import Expression, apply, write
 from regress_gui.data.formula.linearity import parameter, parameters_in
 from regress_gui.data.formula.names import Names
@@ -21,15 +21,12 @@ from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.basis import CheckedItem
 from regress_gui.model.basis_text import source
 from regress_gui.model.families.shapes import Shape
+from regress_gui.model.intervals.formulas import coefficient, linearized
 from regress_gui.model.norms import lengths
 from regress_gui.model.problem import located
 from regress_gui.model.result import Result
 
 _NOTHING = Table((), 1)
-
-
-def coefficient(index: int) -> Expression:
-    return parameter(f"b{index}")
 
 
 def typed_quantities(text: str, terms: list[str]) -> list[tuple[str, Expression]]:
@@ -68,9 +65,14 @@ def _waves(result: Result) -> list[tuple[str, Expression]]:
             and (other := places.get(sine._replace(operation="cos"))) is not None
         ):
             angle, a, b = write(sine.operands[0], "x"), coefficient(index), coefficient(other)
+            phase = math.atan2(result.coefficients[other], result.coefficients[index])
+            # Measured from the estimate, so that its interval can pass ±π.
+            cosine, sine_ = math.cos(phase), math.sin(phase)
+            across = apply("-", apply("*", b, cosine), apply("*", a, sine_))
+            along = apply("+", apply("*", a, cosine), apply("*", b, sine_))
             quantities += [
                 (f"amplitude of {angle}", apply("hypot", a, b)),
-                (f"phase of {angle}", apply("atan2", b, a)),
+                (f"phase of {angle}", apply("+", phase, apply("atan2", across, along))),
             ]
     return quantities
 
@@ -102,34 +104,26 @@ def automatic(result: Result) -> list[tuple[str, Expression]]:
     return [*of_shapes(result, result.problem.items), *_waves(result)]
 
 
-def estimated(
+def first_order(
     result: Result, quantities: list[tuple[str, Expression]]
-) -> list[tuple[str, float, float, float, float]]:
-    """Each one's name, value, standard error, and the ends of its interval."""
-    rows = []
-    places = {coefficient(index): index for index in range(len(result.terms))}
-    values = Values(_NOTHING, slice(0, 1)).given(
-        {b: result.coefficients[k] for b, k in places.items()}
-    )
-    for name, expression in quantities:
-        gradient = np.zeros(len(places))
-        for part in set(expression.walk()) & places.keys():
-            gradient[places[part]] = values.of(derivative(expression, part))[0]
-        with np.errstate(all="ignore"):
-            # One coefficient's error may be undefined where this quantity does not rest on it.
-            spread = gradient[gradient != 0] @ result.covariance_factor[gradient != 0]
-            error = float(lengths(spread[None])[0])
-        value, half = float(values.of(expression)[0]), result.coverage * error
-        error = error if np.isfinite(value) else np.nan
-        rows.append((name, value, error, value - half, value + half))
-    return rows
+) -> list[tuple[str, float, float]]:
+    """Each one's name, value and standard error."""
+    values, gradients = linearized(result, [expression for _, expression in quantities])
+    with np.errstate(all="ignore"):
+        errors = np.where(np.isfinite(values), lengths(gradients @ result.factor), np.nan)
+    names = [name for name, _ in quantities]
+    return list(zip(names, values.tolist(), errors.tolist(), strict=True))
 
 
 def derived(result: Result) -> Sheet:
     with located("derived quantities", result.specification.derived):
         quantities = typed_quantities(result.specification.derived, result.terms)
     own = automatic(result)
-    rows: Sequence[tuple[Any, ...]] = estimated(result, [*quantities, *own])
+    quantities += own
+    ends = result.uncertainty.of_formulas([expression for _, expression in quantities]).tolist()
+    rows: Sequence[tuple[Any, ...]] = [
+        (*row, *pair) for row, pair in zip(first_order(result, quantities), ends, strict=True)
+    ]
     phases = (
         "Phases are φ in A·sin(θ + φ), in radians."
         if any(name.startswith("phase of") for name, _ in own)
@@ -163,4 +157,4 @@ def intervals(result: Result) -> Sheet:
         "low": result.confidence_intervals[:, 0],
         "high": result.confidence_intervals[:, 1],
     }
-    return Sheet("Coefficients", columns)
+    return Sheet("Coefficients", columns, (result.uncertainty.description,))

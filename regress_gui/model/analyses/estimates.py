@@ -3,86 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from regress_gui.data.errors import InputError, listed
-from regress_gui.data.formula.calculus import inverse, substitute
+from regress_gui.data.formula.calculus import derivative, inverse
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import FIT, apply, column
 from regress_gui.data.formula.names import sources
-from regress_gui.data.rows import Floats
+from regress_gui.data.rows import Flags, Floats, runs
 from regress_gui.data.table import Table
 from regress_gui.model import typed
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.axes import Axis
 from regress_gui.model.basis import unseen
 from regress_gui.model.curve import Combination, Curve, Probability, columns_of
+from regress_gui.model.intervals.bands import (
+    Band,
+    Ends,
+    confidence,
+    error_of,
+    prediction,
+    weights_interpolated,
+)
 from regress_gui.model.norms import lengths
 from regress_gui.model.result import Result
 
+_PROFILED_TOGETHER = 100
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(8)
-
-
-def error_of(result: Result, values: Values, curve: Curve | None = None) -> Floats:
-    """The standard error of the curve."""
-    with np.errstate(all="ignore"):
-        return lengths((curve or result.curve).jacobian(values) @ result.factor)
-
-
-@np.errstate(all="ignore")
-def confidence(result: Result, values: Values) -> tuple[Floats, Floats]:
-    """For a probability it is found in log odds, so that it stays between 0 and 1."""
-    curve = result.curve.log_odds if isinstance(result.curve, Probability) else result.curve
-    middle, half = curve.at(values), result.coverage * error_of(result, values, curve)
-    if curve is result.curve:
-        return middle - half, middle + half
-    return 1 / (1 + np.exp(half - middle)), 1 / (1 + np.exp(-half - middle))
-
-
-def weights_interpolated(result: Result) -> bool:
-    """Whether a new row's error has to be guessed from those of the rows near it in x."""
-    weighting, axes = result.problem.weighting, result.problem.axes
-    if (root := weighting.root) is None:
-        return False
-    return bool(
-        weighting.sigma_x
-        or set(root.columns(into_x=False)) - {axes.measured(axes.y), *result.predictors}
-    )
-
-
-def scatter(result: Result, values: Values) -> Floats:
-    """The standard deviation of one new measurement at these values, by the weight that it has
-    there."""
-    problem, axes = result.problem, result.problem.axes
-    scale = 1.0 if result.sigma_known else result.rmse
-    if isinstance(result.curve, Probability):
-        return np.full(values.count, np.nan)
-    if (root := problem.weighting.root) is None:
-        return np.full(values.count, scale)
-    with np.errstate(all="ignore"):
-        if not weights_interpolated(result):
-            if name := axes.measured(axes.y):
-                root = substitute(
-                    root, {column(name): inverse(axes.y.expression, column(name), FIT) or FIT}
-                )
-            return scale / np.abs(values.given({FIT: result.curve.at(values)}).of(root))
-        if result.predictors:
-            return np.full(values.count, np.nan)
-        sample, x = Values(result.table, problem.usage.sample), apply("x", axes.x.expression)
-        known, root_weights = sample.of(x), result.root_weights(sample)
-        assert root_weights is not None
-        places, groups = np.unique(known, return_inverse=True)
-        variances = np.bincount(groups, root_weights**-2) / np.bincount(groups)
-        return scale * np.interp(values.of(x), places, np.sqrt(variances))
-
-
-@np.errstate(all="ignore")
-def prediction(result: Result, values: Values) -> tuple[Floats, Floats]:
-    middle = result.curve.at(values)
-    half = result.coverage * np.hypot(error_of(result, values), scatter(result, values))
-    return middle - half, middle + half
 
 
 def to_measured(result: Result, axis: Axis) -> tuple[str, Callable[[Floats], Floats]] | None:
@@ -95,6 +43,46 @@ def to_measured(result: Result, axis: Axis) -> tuple[str, Callable[[Floats], Flo
         name,
         lambda values: Values(result.table, slice(0, len(values))).given({FIT: values}).of(back),
     )
+
+
+def measured_ends(result: Result, axis: Axis, middle: Floats, ends: Ends) -> Ends:
+    """An interval of an axis, in its measured column. It stops where the way back turns or
+    breaks, as that of √y and of 1/y do at zero."""
+    way = to_measured(result, axis)
+    assert way
+    name, back = way
+
+    def sound(values: Floats) -> Flags:
+        given = Values(result.table, slice(0, len(values))).given({column(name): back(values)})
+        returns = np.isclose(given.of(axis.expression), values, 1e-6, 1e-9 * np.abs(middle))
+        rising = np.sign(back(middle + (values - middle) * 1e-6) - centre)
+        return returns & (np.sign(back(values) - centre) * rising >= 0)
+
+    def converted(end: Floats) -> Floats:
+        inner, outer = middle, np.clip(end, -1e300, 1e300)
+        if (whole := sound(outer) | np.isnan(end)).all():
+            return back(end)
+        for _ in range(1_100 if np.isinf(end).any() else 60):
+            good = sound(between := inner / 2 + outer / 2)
+            inner, outer = np.where(good, between, inner), np.where(good, outer, between)
+        edge = back(inner)
+        edge = np.where(np.abs(edge) < 1e-12 * np.abs(centre), 0, edge)
+        return np.where(
+            whole, back(end), np.where(np.abs(edge) > 1e12 * np.abs(centre), edge * np.inf, edge)
+        )
+
+    with np.errstate(all="ignore"):
+        centre = back(middle)
+        low, high = np.sort([converted(end) for end in ends], axis=0)
+    return low, high
+
+
+def is_median(result: Result) -> bool:
+    """Whether the fit, taken back to the measured units, is a median there and not a mean."""
+    axes = result.problem.axes
+    if not (way := to_measured(result, axes.y)):
+        return False
+    return derivative(axes.y.expression, column(way[0])).varies
 
 
 def outside(result: Result, values: Values) -> list[str]:
@@ -158,6 +146,21 @@ def _has_x(result: Result) -> bool:
     return set(sources(result.table, result.problem.axes.x.expression)) <= set(input_names(result))
 
 
+def _confidence(result: Result, table: Table, values: Values, curve: Curve) -> Ends:
+    """A profile takes a fit for each value, so a long list is done in parts, or from the band."""
+    if not result.uncertainty.profiled or values.count <= _PROFILED_TOGETHER:
+        return confidence(result, values, curve)
+    if not result.predictors:
+        return Band.of(result).confidence(
+            result, values.of(apply("x", result.problem.axes.x.expression))
+        )
+    parts = [
+        confidence(result, Values(table, run)) for run in runs(values.count, _PROFILED_TOGETHER)
+    ]
+    low, high = np.concatenate(parts, axis=1)
+    return low, high
+
+
 def predictions(result: Result) -> Sheet:
     table, values = typed_values(result, result.specification.at)
     axes, curve, every = result.problem.axes, chosen_part(result), slice(0, values.count)
@@ -182,18 +185,21 @@ def predictions(result: Result) -> Sheet:
     if _has_x(result):
         slope = curve.slope(apply("x", axes.x.expression))
         found |= {"slope": slope.at(values), "slope_error": error_of(result, values, slope)}
-    found["low"], found["high"] = confidence(replace(result, curve=curve), values)
+    ends = found["low"], found["high"] = _confidence(result, table, values, curve)
+    intervals = {"": ends}
     if curve is result.curve and not isinstance(curve, Probability):
-        found["prediction_low"], found["prediction_high"] = prediction(result, values)
-    if curve is result.curve and (way := to_measured(result, axes.y)):
-        ends = np.sort([way[1](found["low"]), way[1](found["high"])], axis=0)
-        found |= {
-            f"fitted {way[0]}": way[1](fitted),
-            f"{way[0]} low": ends[0],
-            f"{way[0]} high": ends[1],
-        }
+        intervals["prediction "] = prediction(result, values, ends)
+        found["prediction_low"], found["prediction_high"] = intervals["prediction "]
+    way = to_measured(result, axes.y) if curve is result.curve else None
+    if way:
+        found[f"fitted {way[0]}"] = way[1](fitted)
+        for kind, pair in intervals.items():
+            low, high = measured_ends(result, axes.y, fitted, pair)
+            found |= {f"{way[0]} {kind}low": low, f"{way[0]} {kind}high": high}
     flags = outside(result, values)
     notes = [f"Intervals are {100 * result.level:g}%."]
+    if way and is_median(result):
+        notes.append(f"The fitted {way[0]} is a median, not a mean.")
     if beyond := len(flags) - flags.count(""):
         notes.append(f"Extrapolated beyond the data: {beyond:,} of {len(flags):,}.")
     if "slope" in found and not (axes.x.column and axes.y.column):
@@ -250,10 +256,10 @@ def area(result: Result) -> Sheet:
     values = result.on_x(x)
     value = float(weights @ curve.at(values))
     error = float(lengths((weights @ curve.jacobian(values) @ result.factor)[None])[0])
-    half = result.coverage * error
+    ((low, high),) = result.uncertainty.of_curve(values, lambda along: (along @ weights)[..., None])
     return Sheet.record(
         "Area",
-        {"area": value, "standard_error": error, "low": value - half, "high": value + half},
+        {"area": value, "standard_error": error, "low": low, "high": high},
         f"From {result.x} = {ends[0]:.10g} to {ends[1]:.10g}.",
         "The curve is extrapolated." if any(outside(result, ends_given)) else "",
     )

@@ -8,22 +8,25 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
 
 from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.rows import NO_ROWS, Floats, Ids
+from regress_gui.data.rows import NO_ROWS, Floats, Ids, row_set
 from regress_gui.model.analyses.influence import Influence
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.model.analyses.variance import f_test, inflation_factors
 from regress_gui.model.basis_text import recounted
 from regress_gui.model.curve import Combination
+from regress_gui.model.factor import one_blas_thread, triangle
+from regress_gui.model.intervals.law import Law, dispersion_of, noise_of
 from regress_gui.model.result import Result
-from regress_gui.model.sandwich import autocorrelation
+from regress_gui.model.sandwich import autocorrelation, in_series_order, stored_residuals
 
 _RISK = 0.01
-_MOST_ROWS = 50_000
+_MOST_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,27 +40,35 @@ class Finding:
 
 
 def find(result: Result) -> list[Finding]:
-    exact = result.residual_norm <= 1e-13 * result.spread_norm
-    if (
-        result.specification.method != "least-squares"
-        or result.dof < 2
-        or exact
-        or result.unit_factor is None
-    ):
-        return []
-    rows = Influence.of(result)
-    spread = Influence.at(result, rows.rows[:: -(-result.n // _MOST_ROWS)])
-    curvature = _curvature(spread)
-    # A curve that is missing looks like autocorrelation too, and is the thing to mend.
-    found = [
-        curvature or _autocorrelation(rows),
-        _scatter(spread),
-        _one_point(rows),
-        _twins(result),
-    ]
-    if curvature and result.n >= 50:
-        found.insert(1, _autocorrelation(rows))
+    if "findings" not in result.memo:
+        with one_blas_thread():
+            result.memo["findings"] = _find(result)
+    found: list[Finding] = result.memo["findings"]
+    return found
+
+
+def _find(result: Result) -> list[Finding]:
+    found = [*_residuals(result), _dispersion(result)]
+    if result.problem.shaped:
+        from regress_gui.model.nonlinear.rivals import rivals
+
+        found += [Finding("rival", r.text, r.remedy, r.changes) for r in rivals(result)]
     return [finding for finding in found if finding]
+
+
+def _residuals(result: Result) -> list[Finding | None]:
+    if result.unit_factor is None or result.dof < 2 or result.is_exact:
+        return []
+    correlated = _autocorrelation(result)
+    if result.specification.method != "least-squares":
+        return [correlated]
+    usage = result.problem.usage
+    spread = Influence.at(result, np.flatnonzero(usage.used)[:: -(-result.n // _MOST_ROWS)])
+    extremes = np.array([(residuals := stored_residuals(result)).argmin(), residuals.argmax()])
+    suspects = Influence.at(result, row_set(usage.sample, extremes[usage.used[extremes]]))
+    # A curve that is missing looks like autocorrelation too, and is the thing to mend.
+    curvature = _curvature(spread, bool(noise_of(result)))
+    return [curvature, correlated, _scatter(spread), _one_point(suspects), _twins(result)]
 
 
 def _across(rows: Influence) -> Floats:
@@ -71,8 +82,9 @@ def _across(rows: Influence) -> Floats:
     return np.asarray(np.nan_to_num((u - u.min()) / (np.ptp(u) or 1) * 2 - 1))
 
 
-def _curvature(rows: Influence) -> Finding | None:
-    """Would low powers that the model lacks lower Q by more than chance?"""
+def _curvature(rows: Influence, correlated: bool) -> Finding | None:
+    """Would low powers that the model lacks lower Q by more than chance? Correlated noise bends
+    the residuals too, so then they must also account for most of Q, or for the correlation."""
     result = rows.result
     values = Values(result.table, rows.rows)
     root_weights = result.root_weights(values)
@@ -84,15 +96,17 @@ def _curvature(rows: Influence) -> Finding | None:
     )
     extended *= 1 if root_weights is None else root_weights[:, None]
     extended /= np.maximum(np.linalg.norm(extended, axis=0), 1e-300)
-    fits = [
-        np.linalg.lstsq(design, rows.weighted, 1e-7)
-        for design in (extended[:, : jacobian.shape[1]], extended)
-    ]
+    factor = triangle(np.column_stack([extended, rows.weighted]))
+    widths = jacobian.shape[1], extended.shape[1]
+    fits = [np.linalg.lstsq(factor[:, :width], factor[:, -1], 1e-7) for width in widths]
     (before, few), (after, many) = (
-        (float(np.square(rows.weighted - extended[:, : len(fit[0])] @ fit[0]).sum()), int(fit[2]))
+        (float(np.square(factor[:, -1] - factor[:, : len(fit[0])] @ fit[0]).sum()), int(fit[2]))
         for fit in fits
     )
     if not f_test(before - after, many - few, after, len(rows.rows) - many)[1] < _RISK:
+        return None
+    left = (rows.weighted - extended @ fits[1][0])[_across(rows).argsort(kind="stable")]
+    if correlated and after > before / 2 and autocorrelation(left) * math.sqrt(len(left)) > 2:
         return None
     text = f"The residuals still follow a curve, which holds {1 - after / before:.0%} of Q."
     specification = result.specification
@@ -105,8 +119,8 @@ def _curvature(rows: Influence) -> Finding | None:
             return Finding(
                 "curvature", text, f"Raise the {item.family.count.name}", {"basis": more}
             )
-    power = next(k for k in range(99) if ("1", "x", f"x^{k}")[min(k, 2)] not in result.terms)
-    term = ("1", "x", f"x^{power}")[min(power, 2)]
+    powers = chain(["1", "x"], (f"x^{power}" for power in count(2)))
+    term = next(term for term in powers if term not in result.terms)
     return Finding("curvature", text, f"Add {term}", {"basis": f"{specification.basis}, {term}"})
 
 
@@ -114,7 +128,7 @@ def _scatter(rows: Influence) -> Finding | None:
     """The correlation of the residuals' size with the rank of x, after Glejser."""
     result, n = rows.result, len(rows.rows)
     squares, ranks = rows.weighted**2, _across(rows).argsort(kind="stable").argsort()
-    if result.specification.errors != "standard" or n < 8 or not np.ptp(squares):
+    if result.specification.robust_errors or n < 8 or not np.ptp(squares):
         return None
     trend = float(np.corrcoef(ranks, np.sqrt(squares))[0, 1])
     if not math.erfc(abs(trend) * math.sqrt(n / 2)) < _RISK:
@@ -129,19 +143,35 @@ def _scatter(rows: Influence) -> Finding | None:
     return Finding("scatter", text, "Use HC3 errors", {"errors": "hc3"})
 
 
-def _autocorrelation(rows: Influence) -> Finding | None:
-    result = rows.result
-    if result.specification.errors == "newey-west" or result.n < 10:
+def _unwidened(kind: str, text: str) -> Finding:
+    text = f"{text}, so the errors and intervals are too small."
+    return Finding(kind, text, "Allow for it", {"errors": "auto"})
+
+
+def _autocorrelation(result: Result) -> Finding | None:
+    kind = result.specification.errors.lower()
+    if kind == "newey-west" or not noise_of(result):
         return None
-    if (rho := autocorrelation(rows.along_x)) * math.sqrt(result.n) < 2.33:
+    rho = autocorrelation(stored_residuals(result)[in_series_order(result)])
+    text = f"Neighbouring residuals are alike (autocorrelation {rho:.2f})"
+    if kind != "auto":
+        return _unwidened("autocorrelation", text)
+    return Finding("autocorrelation", f"{text}. The intervals and p-values allow for that.")
+
+
+def _dispersion(result: Result) -> Finding | None:
+    if (dispersion := dispersion_of(result)) == 1:
         return None
+    things, measure, size = "counts", "χ²", result.q
+    if "deviance" in result.details:
+        things, measure, size = "shares", "deviance", result.deviance
     text = (
-        f"Neighbouring residuals are alike (autocorrelation {rho:.2f}), "
-        "so the errors are too small."
+        f"The {things} scatter {math.sqrt(dispersion):.2g} times as much as chance would make "
+        f"them ({measure} {size:.3g} on {result.dof:g} degrees of freedom)"
     )
-    if result.problem.weighting.sigma_x:
-        return Finding("autocorrelation", text)
-    return Finding("autocorrelation", text, "Use Newey–West errors", {"errors": "newey-west"})
+    if result.specification.errors.lower() != "auto":
+        return _unwidened("dispersion", text)
+    return Finding("dispersion", f"{text}. The intervals and p-values allow for that.")
 
 
 def _one_point(rows: Influence) -> Finding | None:
@@ -169,7 +199,8 @@ def _twins(result: Result) -> Finding | None:
     """Two terms of different variables, each made doubtful by the other."""
     if not isinstance(result.curve, Combination) or len(result.terms) < 2:
         return None
-    doubtful = np.flatnonzero((inflation_factors(result) > 30) & (result.p_values > 0.05))
+    chances = Law.textbook(result).p_values(result.to_user, result.t_values)
+    doubtful = np.flatnonzero(chances > 0.05)
     polynomials, terms = result.problem.basis.polynomials, result.problem.basis.terms
     atoms = [
         {atom for monomial in polynomial for atom, _ in monomial} for polynomial in polynomials
@@ -180,10 +211,13 @@ def _twins(result: Result) -> Finding | None:
         for b in doubtful[:50]
         if a < b and terms[a].item != terms[b].item and atoms[a] != atoms[b]
     ]
-    if not pairs or max(pairs)[0] < 0.9:
+    if pairs := [pair for pair in pairs if pair[0] >= 0.9]:
+        inflated = inflation_factors(result) > 30
+        pairs = [(size, a, b) for size, a, b in pairs if inflated[a] and inflated[b]]
+    if not pairs:
         return None
     _, first, second = max(pairs)
-    weaker = result.terms[max(first, second, key=lambda index: result.p_values[index])]
+    weaker = result.terms[max(first, second, key=lambda index: chances[index])]
     text = f"The data can hardly tell {result.terms[first]} from {result.terms[second]}."
     return Finding(
         "collinearity",
@@ -197,7 +231,7 @@ def why_none(result: Result) -> str:
     """For a result in which `find` finds nothing."""
     if result.specification.method == "least-squares":
         return "Nothing stands out in the residuals."
-    return "Only least-squares fits are checked."
+    return "Only least-squares fits are checked in full."
 
 
 def findings(result: Result) -> Sheet:

@@ -125,7 +125,8 @@ class Influence:
 
 
 def criteria(result: Result, log_weight: float) -> dict[str, float]:
-    """As statsmodels counts them: the scatter is not counted as a parameter."""
+    """AIC and BIC count the terms, as statsmodels does. AICc counts an estimated scatter too, as
+    Hurvich and Tsai define it, since its correction depends on that."""
     n, k = result.n, result.parameters
     if "log_likelihood" in result.details:
         likelihood = result.log_likelihood
@@ -137,8 +138,11 @@ def criteria(result: Result, log_weight: float) -> dict[str, float]:
         ) / 2
     else:
         likelihood = math.nan
-    aic = 2 * k - 2 * likelihood
-    aicc = aic + 2 * k * (k + 1) / (n - k - 1) if n > k + 1 else math.nan
+    aic, every = (
+        2 * k - 2 * likelihood,
+        k + (not (result.sigma_known or "log_likelihood" in result.details)),
+    )
+    aicc = 2 * every * n / (n - every - 1) - 2 * likelihood if n > every + 1 else math.nan
     return {
         "log_likelihood": likelihood,
         "aic": aic,

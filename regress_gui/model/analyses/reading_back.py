@@ -15,6 +15,7 @@ from regress_gui.data.rows import Floats, Ids
 from regress_gui.model import typed
 from regress_gui.model.analyses import estimates
 from regress_gui.model.analyses.sheet import Sheet
+from regress_gui.model.intervals import bands
 from regress_gui.model.result import Result
 from regress_gui.model.usage import Status
 
@@ -76,22 +77,106 @@ def roots(result: Result, y: Floats) -> tuple[Ids, Floats]:
     return which[keep][order], x[keep][order]
 
 
-def _spread(result: Result, x: Floats, replicates: Floats | float) -> Floats:
-    """The standard error of an x read back from the mean of some measurements."""
-    values, weight = result.on_x(x), result.specification.sample_weight
-    if weight < 0:
+def _noise(result: Result, x: Floats, replicates: Floats) -> Floats:
+    """1/√w of the mean of a sample's measurements."""
+    if (weight := result.specification.sample_weight) < 0:
         raise InputError("A sample's weight cannot be negative.")
-    scale = 1.0 if result.sigma_known else result.rmse
-    noise = (
-        np.full(len(x), scale / np.sqrt(weight))
-        if weight > 0
-        else estimates.scatter(result, values)
-    )
+    noise = weight**-0.5 if weight > 0 else bands.relative_scatter(result, result.on_x(x))
+    return np.nan_to_num(noise) / np.sqrt(replicates)
+
+
+def _spread(result: Result, x: Floats, replicates: Floats) -> Floats:
+    """The first-order standard error of an x read back."""
+    values = result.on_x(x)
     slope = result.curve.slope(apply("x", result.problem.axes.x.expression)).at(values)
     with np.errstate(all="ignore"):
-        return np.hypot(
-            np.nan_to_num(noise) / np.sqrt(replicates), estimates.error_of(result, values)
-        ) / np.abs(slope)
+        noise = np.nan_to_num(result.unit_scatter) * _noise(result, x, replicates)
+        return np.asarray(np.hypot(noise, bands.error_of(result, values)) / np.abs(slope))
+
+
+@np.errstate(all="ignore")
+def _miss(result: Result, x: Floats, y: Floats, replicates: Floats) -> Floats:
+    """How far y is from the curve, in half widths of the prediction band on that side."""
+    middle, half = result.along_x(x), result.uncertainty.unit * _noise(result, x, replicates)
+    low, high = bands.widened(middle, bands.Band.of(result).confidence(result, x), half)
+    return np.abs(y - middle) / np.where(y < middle, middle - low, high - middle)
+
+
+def _nearest(result: Result, y: Floats, replicates: Floats) -> Floats:
+    """For values that the curve never reaches: an x within the data at which the band holds
+    each, if there is one."""
+    low, high = extent(result)
+    best, least = np.full(len(y), np.nan), np.ones(len(y))
+    for place in np.linspace(low, high, 41) if len(y) else ():
+        misses = _miss(result, np.full(len(y), place), y, replicates)
+        best, least = np.where(misses < least, place, best), np.fmin(misses, least)
+    return best
+
+
+@np.errstate(all="ignore")
+def _crossing(result: Result, start: Floats, step: Floats, y: Floats, replicates: Floats) -> Floats:
+    """Going from an x inside the prediction band, where it first lets go of y, or where the curve
+    ends. Infinite if it holds y all the way."""
+    low, high = extent(result)
+    inner, outer, going = start.copy(), np.copysign(np.inf, step), np.flatnonzero(~np.isnan(start))
+    reach = 0.5
+    while len(going):
+        trial = start[going] + reach * step[going]
+        held = _miss(result, trial, y[going], replicates[going]) <= 1
+        inner[going[held]], outer[going[~held]] = trial[held], trial[~held]
+        going = going[held & (np.abs(trial - start[going]) < 1e6 * (high - low))]
+        reach *= 1.3 if reach < 1e3 else 4
+    closed = np.flatnonzero(np.isfinite(outer))
+    inner, rest = inner[closed], (y[closed], replicates[closed])
+    for _ in range(42):
+        middle = inner / 2 + outer[closed] / 2
+        held = _miss(result, middle, *rest) <= 1
+        inner, outer[closed] = np.where(held, middle, inner), np.where(held, outer[closed], middle)
+    outer[np.abs(outer) < 1e-11 * np.abs(start)] = 0
+    return np.where(np.isnan(start), np.nan, outer)
+
+
+def _interval(
+    result: Result, x: Floats, y: Floats, replicates: Floats, error: Floats
+) -> bands.Ends:
+    half = result.uncertainty.law.quantile(result.level) * error
+    if result.uncertainty.textbook or result.unit_factor is None or not result.unit_scatter > 0:
+        return x - half, x + half
+    lost, start, (low, high) = np.isnan(x), x.copy(), extent(result)
+    start[lost] = _nearest(result, y[lost], replicates[lost])
+    longest = ((high - low) or 1.0) / 50
+    step = np.where(half > 0, np.minimum(half, longest), longest)
+    return _crossing(result, start, -step, y, replicates), _crossing(
+        result, start, step, y, replicates
+    )
+
+
+def _range_notes(result: Result, x: Floats, y: Floats) -> list[str]:
+    """Which samples lie outside the standards, and on which side. A blank is no standard."""
+    known = Values(result.table, result.problem.usage.sample).of(result.problem.axes.x.expression)
+    least, highest = extent(result)
+    positive = result.problem.usage.gather(result.problem.axes.x.expression) if not least else known
+    lowest = least or float(positive[positive > 0].min(initial=highest))
+    slack, ends = 1e-9 * (highest - least), np.array([lowest, highest])
+    # A value that is never reached lies beyond the end of the curve that is nearer to it.
+    nearer_low = np.abs(y[:, None] - result.along_x(ends)).argmin(axis=1) == 0
+    sides = ("below the lowest", "above the highest")
+    if way := estimates.to_measured(result, result.problem.axes.x):
+        ends = way[1](ends)
+        sides = sides if ends[0] <= ends[1] else sides[::-1]
+    under, over = (f"{side} standard, {end:.6g}" for side, end in zip(sides, ends, strict=True))
+    if result.problem.axes.x.is_time:
+        under, over = "before the first row", "after the last row"
+    return [
+        ""
+        if np.isnan(height)
+        else (under if low else over)
+        if np.isnan(value)
+        else under
+        if value < lowest - slack
+        else over * bool(value > highest + slack)
+        for value, height, low in zip(x, y, nearer_low, strict=True)
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,12 +233,15 @@ def _table_samples(result: Result) -> Samples:
     return Samples(list(places), np.bincount(groups, y) / counts, counts)
 
 
-def _located(result: Result, title: str, samples: Samples, *notes: str) -> Sheet:
+def _located(
+    result: Result, title: str, samples: Samples, *notes: str, ranged: bool = True
+) -> Sheet:
     which, x = roots(result, samples.y)
     lost = np.setdiff1d(np.arange(len(samples.y)), which)
     order = np.argsort(which := np.append(which, lost), kind="stable")
     which, x = which[order], np.append(x, lost * np.nan)[order]
     error = _spread(result, x, samples.replicates[which])
+    low, high = _interval(result, x, samples.y[which], samples.replicates[which], error)
     several, beyond = np.bincount(which)[which] > 1, estimates.outside(result, result.on_x(x))
     columns = {
         "sample": [samples.names[index] for index in which],
@@ -161,24 +249,27 @@ def _located(result: Result, title: str, samples: Samples, *notes: str) -> Sheet
         "replicates": samples.replicates[which],
         "x": x,
         "standard_error": error,
-        "low": x - result.coverage * error,
-        "high": x + result.coverage * error,
+        "low": low,
+        "high": high,
     }
     axis, clock = result.problem.axes.x, result.table.clock
     if way := estimates.to_measured(result, axis):
-        ends = np.sort(
-            [way[1](x - result.coverage * error), way[1](x + result.coverage * error)], axis=0
-        )
+        inside = np.where(np.isnan(x), np.where(np.isinf(low), high, low), x)
+        ends = estimates.measured_ends(result, axis, inside, (low, high))
         columns |= {f"as {way[0]}": way[1](x), f"{way[0]} low": ends[0], f"{way[0]} high": ends[1]}
     elif axis.is_time and clock:
         columns["time"] = [
             "" if np.isnan(v) else time_text(clock.origin, round(v * clock.seconds)) for v in x
         ]
+    sides = _range_notes(result, x, samples.y[which]) if ranged else [""] * len(x)
     columns["note"] = [
-        "never reached"
-        if np.isnan(value)
-        else ", ".join(filter(None, (flag, "one of several" * bool(many))))
-        for value, flag, many in zip(x, beyond, several, strict=True)
+        ", ".join(
+            filter(
+                None,
+                ("never reached" if np.isnan(value) else flag, side, "one of several" * bool(many)),
+            )
+        )
+        for value, flag, side, many in zip(x, beyond, sides, several, strict=True)
     ]
     return Sheet(
         title, columns, (f"The intervals of {result.x} are {100 * result.level:g}%.", *notes)
@@ -198,7 +289,8 @@ def read_back(result: Result) -> Sheet:
 
 def x_intercept(result: Result) -> Sheet:
     """For standard addition, the sample's amount is minus this."""
-    sheet = _located(result, "x-intercept", Samples(["y = 0"], np.zeros(1), np.full(1, np.inf)))
+    zero = Samples(["y = 0"], np.zeros(1), np.full(1, np.inf))
+    sheet = _located(result, "x-intercept", zero, ranged=False)
     columns = {
         key: values for key, values in sheet.items() if key not in ("sample", "y", "replicates")
     }

@@ -59,11 +59,16 @@ def bootstrap(result: Result) -> Sheet:
         "low": low,
         "high": high,
     }
-    notes = [
-        f"{100 * result.level:g}% percentile intervals from {len(betas)} resamples of the rows."
-    ]
-    if "penalty" in result.details:
-        notes.append("They show how the shrunken β varies, and do not allow for its bias.")
+    percent, count = f"{100 * result.level:g}%", f"{len(betas)} resamples of the rows"
+    if result.unit_factor is None:
+        note = (
+            f"The middle {percent} of β in {count}. This is how β varies, not where the true "
+            "value lies: the method's own bias is not in it."
+        )
+        return Sheet("Spread of β", columns, (note,))
+    notes = [f"{percent} percentile intervals from {count}."]
+    if result.uncertainty.law.noise:
+        notes.append("They take the rows as independent, which these are not, and are too narrow.")
     return Sheet("Bootstrap", columns, tuple(notes))
 
 

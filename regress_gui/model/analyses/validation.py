@@ -30,7 +30,7 @@ from regress_gui.model.usage import FitError, Status
 
 def settled(result: Result) -> Specification:
     """For refits on other rows: with a cross-validated λ held, and no robust errors to compute."""
-    specification = replace(result.specification, errors="standard")
+    specification = replace(result.specification, errors="standard", lag=-1)
     return (
         replace(specification, penalty=repr(result.penalty))
         if "penalty" in result.details

@@ -41,10 +41,10 @@ class ShapeCard(FamilyCard):
         super().display_terms(terms if needed else (), omit, repeated)
 
     def display_result(self, result: Result | None, index: int) -> None:
-        from regress_gui.model.analyses.derived import estimated, of_shapes
+        from regress_gui.model.analyses.derived import first_order, of_shapes
 
         items = result.problem.items[index : index + 1] if result else ()
-        rows = estimated(result, of_shapes(result, items)) if result else []
+        rows = first_order(result, of_shapes(result, items)) if result else []
         texts = []
         for name, value, error, *_ in rows[:8]:
             words = name.removesuffix(items[0].suffix).replace("_", " ")

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
-from regress_gui.document import edits
 from regress_gui.export import charts
 from regress_gui.export.subject import SHADINGS, Subject
-from regress_gui.model.analyses.findings import Finding, find, why_none
+from regress_gui.model.analyses.findings import find, why_none
 from regress_gui.model.result import Result
 from regress_gui.ui.fields import Choice
+from regress_gui.ui.findings import finding_message
 from regress_gui.ui.session import Message, Session
 from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
 
@@ -60,13 +59,5 @@ class Diagnostics(Tool):
         }
 
     def _findings(self, _: Subject, result: Result) -> Page:
-        messages = [Message(found.text, "warning", self._remedies(found)) for found in find(result)]
+        messages = [finding_message(self.session, found) for found in find(result)]
         return Page(messages=tuple(messages) or (Message(why_none(result)),))
-
-    def _remedies(self, finding: Finding) -> tuple[tuple[str, Callable[[], object]], ...]:
-        if not finding.remedy:
-            return ()
-        if len(finding.exclude):
-            edit = edits.exclude(finding.exclude, "an outlier, by the diagnostics")
-            return ((finding.remedy, partial(self.session.apply, edit)),)
-        return ((finding.remedy, partial(self.session.specify, finding.remedy, **finding.changes)),)

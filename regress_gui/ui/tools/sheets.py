@@ -7,7 +7,7 @@ from typing import Any
 
 from regress_gui.export.coefficients import delimited, sheet_rows
 from regress_gui.export.pretty import pretty
-from regress_gui.export.rounding import rounded_together
+from regress_gui.export.rounding import rounded_end, rounded_together
 from regress_gui.model.analyses.glossary import words
 from regress_gui.model.analyses.sheet import Sheet
 from regress_gui.ui import theme
@@ -17,7 +17,7 @@ _MOST_CELLS = 30_000
 _ERRORS = ("standard_error", "slope_error")
 _ENDS = ("low", "high", "prediction_low", "prediction_high")
 _FORMULAS = ("term", "basis", "quantity")
-_ALARMS = ("FAIL", "extrapolated", "never reached", "not comparable")
+_ALARMS = ("FAIL", "extrapolated", "never reached", "below the", "above the", "not comparable")
 
 
 def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], list[str]]:
@@ -41,7 +41,7 @@ def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], lis
 
 def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
     """A value is rounded to the error that follows it, and so are the ends of its intervals."""
-    cells, error = [], math.nan
+    cells, estimate, error = [], math.nan, math.nan
     for place, (key, value) in enumerate(zip(keys, values, strict=True)):
         following = keys[place + 1] if place + 1 < len(keys) else ""
         if isinstance(value, str):
@@ -49,12 +49,13 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
             cells.append(Cell(value, pretty(value) if key in _FORMULAS else "", alarm))
         elif following in _ERRORS or following.startswith("error of "):
             own = values[place + 1]
-            error = error if key == "slope" else own
+            if key != "slope":
+                estimate, error = value, own
             cells.append(Cell(value, rounded_together(value, own)[0] if value == value else "–"))
         elif key in (*_ERRORS, "scaled_error") or key.startswith("error of "):
             cells.append(Cell(value, rounded_together(0, value)[1]))
-        elif key in _ENDS and error > 0 and value == value:
-            cells.append(Cell(value, rounded_together(value, error)[0]))
+        elif key in _ENDS and value == value:
+            cells.append(Cell(value, rounded_end(value, estimate, error)))
         else:
             cells.append(
                 Cell(

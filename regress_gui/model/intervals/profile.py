@@ -1,0 +1,184 @@
+"""How far a quantity g(θ) can go, with θ refitted, before Q rises by more than is allowed.
+
+Each end of each interval is a walker, and all step together. A walker sets a target for g, and
+finds the least Q there with one stiff extra row, stiffness·(target − g). The pull on that row is
+the profile's slope, from which Newton's method gives the next target. Steps start from the last
+point inside the interval and are short enough to stay on its branch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_gui.data import cancel
+from regress_gui.data.rows import Flags, Floats, Ids
+from regress_gui.model.intervals.surface import Surface
+from regress_gui.model.norms import lengths
+
+Quantities = Callable[[Floats, Ids], tuple[Floats, Floats]]
+"""For a batch of θ, and for each of them which quantity: its value, and its gradient by θ."""
+
+_MOST_STEPS, _MOST_CORRECTIONS = 70, 10
+_STIFFNESS = 10.0
+_LEAST_DAMPING = 3e-3
+_FAR = 1e5
+"""An end this many times its natural size away is open."""
+
+
+@dataclass(eq=False)
+class _Points:
+    thetas: Floats
+    rises: Floats
+    triangles: Floats
+    values: Floats
+    gradients: Floats
+
+    def __getitem__(self, places: Ids | Flags) -> _Points:
+        return _Points(*(array[places] for array in vars(self).values()))
+
+    def __setitem__(self, places: Ids, other: _Points) -> None:
+        for name, array in vars(self).items():
+            array[places] = getattr(other, name)
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    values: Floats
+    heights: Floats
+    """The largest √(rise in Q) that each walker met on its way."""
+
+
+class Profile:
+    def __init__(self, surface: Surface, quantities: Quantities, unit: float) -> None:
+        """`unit` is the √(rise in Q) that matters: about the half width of an interval."""
+        self._surface, self._quantities, self._unit = surface, quantities, unit
+        jacobian = surface.linearized(surface.origin[None])[1][0, :-1, :-1]
+        sizes = lengths(jacobian.T)
+        with np.errstate(all="ignore"):
+            errors = lengths(np.linalg.pinv(np.nan_to_num(jacobian / sizes), 1e-10)) + 1
+            errors = np.where(sizes > 0, unit * errors / sizes, np.abs(surface.origin))
+        self._errors = np.where((errors > 0) & np.isfinite(errors), errors, 1)
+
+    def _at(self, thetas: Floats, which: Ids) -> _Points:
+        rises, triangles = self._surface.linearized(thetas)
+        values, gradients = self._quantities(thetas, which)
+        rises[~np.isfinite(values + gradients.sum(axis=1))] = np.inf
+        return _Points(thetas, rises, triangles, values, np.nan_to_num(gradients))
+
+    def _solve(self, points: _Points, damping: Floats, row: Floats | None = None) -> Floats:
+        """The triangle with an extra row, and with rows that make long steps cost."""
+        surface, (count, size) = self._surface, points.thetas.shape
+        reach = np.abs(points.thetas - surface.origin) + self._errors
+        reach = np.where(surface.scales, np.abs(points.thetas), reach)
+        stack = np.zeros((count, 2 * size + 2, size + 1))
+        stack[:, : size + 1] = points.triangles
+        if row is not None:
+            stack[:, size + 1] = row
+        pull = np.einsum("bij,bi->bj", stack[:, :, :-1], stack[:, :, -1])
+        pinned = (points.thetas <= surface.low) & (pull < 0)
+        pinned |= (points.thetas >= surface.high) & (pull > 0)
+        weights = damping[:, None] * self._unit / reach
+        if row is not None:
+            weights = np.where(pinned, 1e8 * (lengths(stack)[:, :-1] + weights), weights)
+        stack[:, np.arange(size + 2, 2 * size + 2), np.arange(size)] = weights.clip(1e-300, 1e150)
+        return np.asarray(np.linalg.qr(np.nan_to_num(stack), mode="r"))
+
+    def _sensitivity(self, points: _Points) -> Floats:
+        """How far g moves for a unit of √Q, by the local paraboloid."""
+        factor = self._solve(points, np.full(len(points.rises), _LEAST_DAMPING))[:, :-1, :-1]
+        return lengths(
+            np.linalg.solve(factor.swapaxes(1, 2), points.gradients[:, :, None])[:, :, 0]
+        )
+
+    def _corrected(
+        self, points: _Points, which: Ids, targets: Floats, stiffness: Floats
+    ) -> tuple[_Points, Flags]:
+        """Levenberg–Marquardt on Q plus the extra row; and which walkers converged. The first
+        step leaves a curved valley, and is taken although Q rises."""
+        surface, count = self._surface, len(targets)
+        damping, merits = np.full(count, _LEAST_DAMPING), np.full(count, np.inf)
+        converged, active = np.zeros(count, bool), np.arange(count)
+        for _ in range(_MOST_CORRECTIONS):
+            here = points[active]
+            row = np.column_stack([here.gradients, targets[active] - here.values])
+            factor = self._solve(here, damping[active], row * stiffness[active, None])
+            gains = np.square(factor[:, :-1, -1]).sum(axis=1)
+            level = gains < 1e-7 * (self._unit**2 + np.abs(here.rises)) / (1 + damping[active] ** 2)
+            level &= np.isfinite(merits[active])
+            converged[active[level]] = True
+            if level.all():
+                break
+            active, thetas, factor = active[~level], here.thetas[~level], factor[~level]
+            steps = np.linalg.solve(factor[:, :-1, :-1], factor[:, :-1, -1:])[:, :, 0]
+            scaled = thetas * np.exp((steps / thetas).clip(-3, 3))
+            thetas = np.where(surface.scales, scaled, thetas + steps)
+            trial = self._at(thetas.clip(surface.low, surface.high), which[active])
+            merit = trial.rises + (stiffness[active] * (targets[active] - trial.values)) ** 2
+            better = merit < merits[active]
+            points[active[better]], merits[active[better]] = trial[better], merit[better]
+            eased = np.maximum(damping[active] / 5, _LEAST_DAMPING)
+            damping[active] = np.where(better, eased, np.maximum(damping[active] * 6, 0.1))
+        points.rises[np.isinf(merits)] = np.inf
+        return points, converged
+
+    @np.errstate(all="ignore")
+    def walk(self, which: Ids, stops: Floats, allowed: Floats, nearness: float = 1e-6) -> Ends:
+        """Each walker takes its quantity towards its stop, which may be infinite, until √(rise
+        in Q) reaches what it is allowed, or only the share `nearness` of the way is left."""
+        inner = self._at(np.tile(self._surface.origin, (len(which), 1)), which)
+        start, sensitivity = inner.values.copy(), self._sensitivity(inner)
+        sides, half = np.sign(stops - start), self._unit * sensitivity
+        natural = np.maximum(np.abs(start), half)
+        # A first step of the whole half width could pass over to a mirror solution.
+        radii = np.where(half > np.abs(start) / 4, np.maximum(half, np.abs(start)) / 4, half * 1.1)
+        ends, heights, slopes = start.copy(), np.zeros(len(which)), np.zeros(len(which))
+        active = np.flatnonzero((sides != 0) & (half > 0) & np.isfinite(inner.rises))
+        for _ in range(_MOST_STEPS):
+            if not len(active):
+                break
+            cancel.progress(np.nan)
+            here, side, most = inner[active], sides[active], allowed[active]
+            sensitivity, slope = self._sensitivity(here), slopes[active]
+            gone, left = side * (here.values - start[active]), side * (stops[active] - here.values)
+            # The local paraboloid has rise + 2·slope·step + (step/sensitivity)² = allowed².
+            room = most**2 - here.rises
+            step = room / (slope + np.sqrt(slope**2 + room / sensitivity**2))
+            step = np.fmin(step, np.minimum(radii[active], left))
+            stiffness = _STIFFNESS / np.minimum(sensitivity, (gone + step) / self._unit)
+            lead = (slope + step / sensitivity**2) / stiffness**2
+            targets = here.values + side * (step + lead)
+            before, below = here.values.copy(), np.sqrt(np.maximum(here.rises, 0))
+            trial, converged = self._corrected(here, which[active], targets, stiffness)
+
+            height, moved = np.sqrt(np.maximum(trial.rises, 0)), side * (trial.values - before)
+            pull = np.maximum(side * (targets - trial.values), 0) * stiffness**2
+            arrived = converged & (np.abs(height - most) < 2e-3 * most) & (pull > 0)
+            # Q that falls again after a long step may have passed over a ridge.
+            leapt = (height < 0.9 * below) & (step > gone / 8) & (gone > 0)
+            trusted = converged | (height < self._unit)
+            inside = (height < most) & (moved > 0) & trusted & ~leapt
+            inner[active[inside]] = trial[inside]
+            slopes[active] = np.where(inside, np.where(converged, pull, slope), slope)
+            heights[active] = np.maximum(heights[active], np.where(inside | arrived, height, 0))
+            share = np.where(height > most, (most - below) / (height - below), 0.3)
+            shorter = step * np.nan_to_num(share).clip(0.2, 0.98)
+            longer = np.where(converged, 3 * step, step)
+            radii[active] = np.where(inside, np.minimum(longer, 3 * (gone + moved)), shorter)
+
+            reached = inner.values[active]
+            gone = side * (reached - start[active])
+            stalled = inside & (moved < 1e-3 * step)
+            stalled |= radii[active] < 1e-6 * np.maximum(gone, np.minimum(half, natural)[active])
+            stopped = side * (stops[active] - reached) <= nearness * gone
+            stopped |= (gone > _FAR * natural[active]) & np.isinf(stops[active])
+            ends[active] = np.where(stopped, stops[active], reached)
+            final = trial.values + side * (most**2 - trial.rises) / (2 * pull)
+            final = side * np.minimum(side * final, side * stops[active])
+            ends[active] = np.where(arrived & ~stopped, final, ends[active])
+            active = active[~(arrived | stalled | stopped)]
+        # A walker that lost its footing far out on a flat profile has met no limit.
+        lost = (np.abs(ends - start) > 100 * natural) & (ends == inner.values)
+        return Ends(np.where(lost, stops, ends), heights)
