@@ -19,7 +19,7 @@ from regress_gui.model.analyses.variance import f_test
 from regress_gui.model.curve import Combination, Curve
 from regress_gui.model.fitting import fit_table, solve, step_for
 from regress_gui.model.intervals.law import Law
-from regress_gui.model.intervals.surface import deviance_rises
+from regress_gui.model.intervals.losses import deviance_rises
 from regress_gui.model.nonlinear.model import model_of
 from regress_gui.model.nonlinear.parameters import settings_of, written
 from regress_gui.model.period import likely_period

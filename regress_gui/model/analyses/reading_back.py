@@ -128,11 +128,11 @@ def _crossing(result: Result, start: Floats, step: Floats, y: Floats, replicates
         reach *= 1.3 if reach < 1e3 else 4
     closed = np.flatnonzero(np.isfinite(outer))
     inner, rest = inner[closed], (y[closed], replicates[closed])
-    for _ in range(42):
+    for _ in range(46):
         middle = inner / 2 + outer[closed] / 2
         held = _miss(result, middle, *rest) <= 1
         inner, outer[closed] = np.where(held, middle, inner), np.where(held, outer[closed], middle)
-    outer[np.abs(outer) < 1e-11 * np.abs(start)] = 0
+    outer[np.abs(outer) < 1e-11 * np.abs(step)] = 0
     return np.where(np.isnan(start), np.nan, outer)
 
 

@@ -133,14 +133,14 @@ class Noise:
         shares = np.column_stack([((directions @ g) * directions).sum(axis=1) for g in self.grams])
         with np.errstate(all="ignore"):
             ratios = (shares @ self.spectra.T) / shares.sum(axis=1)[:, None]
-        return np.sqrt(np.fmax(ratios, 1e-30))
+        return np.asarray(np.sqrt(np.fmax(ratios, 1e-30)))
 
 
 def _pivots(matrices: Floats) -> Floats:
     """The diagonals of their Cholesky factors."""
     places = np.arange(matrices.shape[1])
     matrices[:, places, places] *= 1 + 1e-12
-    return np.linalg.cholesky(matrices)[:, places, places]  # type: ignore[no-any-return]
+    return np.linalg.cholesky(matrices)[:, places, places]
 
 
 def is_long(order: Ids) -> bool:

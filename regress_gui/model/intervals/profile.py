@@ -127,13 +127,15 @@ class Profile:
     @np.errstate(all="ignore")
     def walk(self, which: Ids, stops: Floats, allowed: Floats, nearness: float = 1e-6) -> Ends:
         """Each walker takes its quantity towards its stop, which may be infinite, until √(rise
-        in Q) reaches what it is allowed, or only the share `nearness` of the way is left."""
+        in Q) reaches what it is allowed, or only the share `nearness` of the way is left.
+        The rest of the rise is then extrapolated."""
         inner = self._at(np.tile(self._surface.origin, (len(which), 1)), which)
         start, sensitivity = inner.values.copy(), self._sensitivity(inner)
         sides, half = np.sign(stops - start), self._unit * sensitivity
         natural = np.maximum(np.abs(start), half)
         # A first step of the whole half width could pass over to a mirror solution.
         radii = np.where(half > np.abs(start) / 4, np.maximum(half, np.abs(start)) / 4, half * 1.1)
+        near = np.where(np.isinf(stops), 0, nearness * np.abs(stops - start))
         ends, heights, slopes = start.copy(), np.zeros(len(which)), np.zeros(len(which))
         active = np.flatnonzero((sides != 0) & (half > 0) & np.isfinite(inner.rises))
         for _ in range(_MOST_STEPS):
@@ -146,7 +148,7 @@ class Profile:
             # The local paraboloid has rise + 2·slope·step + (step/sensitivity)² = allowed².
             room = most**2 - here.rises
             step = room / (slope + np.sqrt(slope**2 + room / sensitivity**2))
-            step = np.fmin(step, np.minimum(radii[active], left))
+            step = np.fmin(step, np.minimum(radii[active], left - 0.9 * near[active]))
             stiffness = _STIFFNESS / np.minimum(sensitivity, (gone + step) / self._unit)
             lead = (slope + step / sensitivity**2) / stiffness**2
             targets = here.values + side * (step + lead)
@@ -172,13 +174,16 @@ class Profile:
             gone = side * (reached - start[active])
             stalled = inside & (moved < 1e-3 * step)
             stalled |= radii[active] < 1e-6 * np.maximum(gone, np.minimum(half, natural)[active])
-            stopped = side * (stops[active] - reached) <= nearness * gone
+            stopped = side * (stops[active] - reached) <= near[active]
             stopped |= (gone > _FAR * natural[active]) & np.isinf(stops[active])
             ends[active] = np.where(stopped, stops[active], reached)
             final = trial.values + side * (most**2 - trial.rises) / (2 * pull)
             final = side * np.minimum(side * final, side * stops[active])
             ends[active] = np.where(arrived & ~stopped, final, ends[active])
             active = active[~(arrived | stalled | stopped)]
+        left = np.where((ends == stops) & (near > 0), np.abs(stops - inner.values), 0)
+        last = inner.rises + 2 * slopes * left + (left / self._sensitivity(inner)) ** 2
+        heights = np.fmax(heights, np.sqrt(last))
         # A walker that lost its footing far out on a flat profile has met no limit.
         lost = (np.abs(ends - start) > 100 * natural) & (ends == inner.values)
         return Ends(np.where(lost, stops, ends), heights)

@@ -17,16 +17,15 @@ from regress_gui.data.formula.linearity import parameters_in
 from regress_gui.data.rows import Flags, Floats, Ids, runs
 from regress_gui.model.curve import Combination
 from regress_gui.model.factor import triangle
+from regress_gui.model.intervals.losses import Deviance, Squares
 from regress_gui.model.nonlinear.curve import Shaped
 from regress_gui.model.nonlinear.projection import measured_parts
 from regress_gui.model.norms import lengths
 from regress_gui.model.result import Result
 from regress_gui.model.sandwich import whitened
-from regress_gui.model.weighting import Weighting
 
 _MOST_ROWS = 2_000
 _SAMPLE, _SURVEYED = 600, 50_000
-_NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(6)
 
 
 class Surface(ABC):
@@ -73,10 +72,8 @@ class Paraboloid(Surface):
 class RowSurface(Surface):
     """From the rows. θ is the steps of the linear part's weights, and then the other parameters.
 
-    Where weights depend on the fit, Q is the quasi-deviance 2·∫(μ − y)·w(μ) dμ, whose minimum
-    reweighting finds. A long table is stood in for by a sample, and a method other than least
-    squares by its last weights; the fitted values then take the place of y, so that the minimum
-    stays where it is.
+    A long table is stood in for by a sample, and a method other than least squares by its last
+    weights. The fitted values then take the place of y, so that the minimum stays where it is.
     """
 
     def __init__(self, result: Result) -> None:
@@ -125,13 +122,15 @@ class RowSurface(Surface):
             self.unit_factor = result.unit_factor @ np.linalg.pinv(triangle(design))
         self._values = Values(result.table, rows)
         self._curve = self.curve_on(self._values)
-        self._fitted = self._curve(self.origin[None])[0][0]
-        plain = problem.specification.method == "least-squares" and not problem.weighting.sigma_x
-        self._y = self._values.of(problem.axes.y.expression)
-        if sampled or not plain:
-            self._y = self._fitted
-        self._follows = problem.weighting.follows_fit and not problem.weighting.sigma_x
-        self._root_weights = result.weighted(self._values, self._shares)
+        start, weighting = self._curve(self.origin[None])[0][0], problem.weighting
+        plain = problem.specification.method == "least-squares" and not weighting.sigma_x
+        y = self._values.of(problem.axes.y.expression) if plain and not sampled else start
+        root_weights = result.weighted(self._values, np.ones(len(rows)))
+        self._loss = (
+            Deviance(weighting, self._values, y, start, float(np.median(root_weights)))
+            if weighting.follows_fit and not weighting.sigma_x
+            else Squares(y, start, root_weights)
+        )
 
     @property
     def rows(self) -> int:
@@ -163,40 +162,13 @@ class RowSurface(Surface):
         width = thetas.shape[1] + 1
         stack = np.zeros((len(thetas), width, max(self.rows, width)))
         with np.errstate(all="ignore"):
-            root_weights = self._weigh(fitted)
-            stack[:, :-1, : self.rows] = slopes * root_weights[:, None]
-            stack[:, -1, : self.rows] = (self._y - fitted) * root_weights
-            rises = self._rises(fitted).sum(axis=1)
+            each, root_weights, residuals = self._loss(fitted)
+            stack[:, :-1, : self.rows] = slopes * (root_weights * self._shares)[:, None]
+            stack[:, -1, : self.rows] = residuals * self._shares
+            rises = each @ self._shares**2
             undefined = ~np.isfinite(rises + np.square(stack).sum(axis=(1, 2)))
         rises[undefined], stack[undefined] = np.inf, 0
         return rises, np.asarray(np.linalg.qr(stack.swapaxes(1, 2), mode="r"))
-
-    def _weigh(self, fitted: Floats) -> Floats:
-        if not self._follows:
-            return self._root_weights[None]
-        return self._shares * self._result.problem.weighting.root_weights_at(self._values, fitted)
-
-    def _rises(self, fitted: Floats) -> Floats:
-        start, y = self._fitted, self._y
-        if not self._follows:
-            return np.asarray((fitted - start) * (fitted + start - 2 * y) * self._root_weights**2)
-        weighting = self._result.problem.weighting
-        return deviance_rises(weighting, self._values, y, start, fitted) * self._shares**2
-
-
-@np.errstate(all="ignore")
-def deviance_rises(
-    weighting: Weighting, values: Values, y: Floats, start: Floats, end: Floats
-) -> Floats:
-    """For each row, 2·∫(μ − y)·w(μ) dμ from one fitted value to another. By Gauss–Legendre; in
-    ln μ where it can be, since w is mostly a power of μ."""
-    shares = ((_NODES + 1) / 2).reshape(-1, *[1] * end.ndim)
-    logs = np.log(end / start)
-    geometric = np.abs(logs) < 8
-    means = np.where(geometric, start * np.exp(shares * logs), start + shares * (end - start))
-    speeds = np.where(geometric, means * logs, end - start)
-    slopes = (means - y) * weighting.root_weights_at(values, means) ** 2 * speeds
-    return np.tensordot(_NODE_WEIGHTS, np.where(speeds == 0, 0, slopes), 1)
 
 
 class Evaluator:

@@ -127,7 +127,13 @@ class Uncertainty:
         which = np.arange(len(allowed)).repeat(2)
         with one_blas_thread():
             ends = Profile(surface, quantities, unit).walk(which, stops.ravel(), allowed[which])
-        return ends.values.reshape(-1, 2)
+        found = ends.values.reshape(-1, 2)
+        if self._result.problem.weighting.follows_fit:  # Its boundary at zero is not quite rigid.
+            with np.errstate(all="ignore"):
+                found[
+                    np.abs(found) < 1e-3 * np.nan_to_num(np.ptp(found, axis=1), posinf=0)[:, None]
+                ] = 0
+        return found
 
     def _own(self, thetas: Floats, which: Ids) -> tuple[Floats, Floats]:
         betas = self.surface.coefficients(thetas)
@@ -178,7 +184,7 @@ class Uncertainty:
         allowed = self._allowed(self.surface, result.to_user, 1 - least)
         with one_blas_thread():
             profile = Profile(self.surface, self._own, self.unit)
-            heights = profile.walk(np.arange(len(stops)), stops, allowed, 1e-3).heights
+            heights = profile.walk(np.arange(len(stops)), stops, allowed, 0.05).heights
         with np.errstate(all="ignore"):
             errors = lengths(result.to_user @ self.surface.unit_factor)
             chances = law.p_values(result.to_user, heights * errors / result.standard_errors)
