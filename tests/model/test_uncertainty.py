@@ -226,7 +226,7 @@ def test_published_calibrations(shared_data):
     published = json.loads((folder / "published.json").read_text())
     din, result = (
         published["din32645.csv"],
-        fit(folder / "din32645.csv", level=0.99, read_back=3500),
+        fit(folder / "din32645.csv", level=0.99, read_back=3500, errors="standard"),
     )
     limits, back = result.analysis("limits"), result.analysis("read-back")
     assert_allclose(
@@ -237,7 +237,10 @@ def test_published_calibrations(shared_data):
     assert_allclose(limits["quantification_limit"], din["quantification_limit_k3"], atol=5e-4)
     for case in published["massart97ex1.csv"]["inverse_predictions"]:
         back = fit(
-            folder / "massart97ex1.csv", read_back=case["y"], replicates=case["replicates"]
+            folder / "massart97ex1.csv",
+            read_back=case["y"],
+            replicates=case["replicates"],
+            errors="standard",
         ).analysis("read-back")
         assert_allclose(
             [back["x"][0], (back["high"] - back["x"])[0]],
@@ -252,9 +255,9 @@ def test_published_calibrations(shared_data):
         "w": (1 / np.std(levels, 1, ddof=1).round(2) ** 2).round(3),
     }
     for case in published["massart97ex3.csv"]["inverse_predictions"]:
-        back = fit(means, weights="w", read_back=case["y"], sample_weight=case["weight"]).analysis(
-            "read-back"
-        )
+        back = fit(
+            means, weights="w", read_back=case["y"], sample_weight=case["weight"], errors="standard"
+        ).analysis("read-back")
         assert_allclose(
             [back["x"][0], (back["high"] - back["x"])[0]],
             [case["x"], case["half_width"]],
@@ -377,7 +380,7 @@ def test_diagnostics_agree_with_statsmodels(seed, weighted):
         ],
         [
             peer.aic,
-            aicc(peer.llf, 60, 4),
+            aicc(peer.llf, 60, 5),
             peer.bic,
             sm.stats.durbin_watson(peer.wresid),
             peer.fvalue,

@@ -160,6 +160,7 @@ def _range_notes(result: Result, x: Floats, y: Floats) -> list[str]:
     slack, ends = 1e-9 * (highest - least), np.array([lowest, highest])
     # A value that is never reached lies beyond the end of the curve that is nearer to it.
     nearer_low = np.abs(y[:, None] - result.along_x(ends)).argmin(axis=1) == 0
+    distinct = np.ptp(result.along_x(ends)) > 1e-3 * np.ptp(result.along_x(known))
     sides = ("below the lowest", "above the highest")
     if way := estimates.to_measured(result, result.problem.axes.x):
         ends = way[1](ends)
@@ -169,7 +170,7 @@ def _range_notes(result: Result, x: Floats, y: Floats) -> list[str]:
         under, over = "before the first row", "after the last row"
     return [
         ""
-        if np.isnan(height)
+        if np.isnan(height) or (np.isnan(value) and not distinct)
         else (under if low else over)
         if np.isnan(value)
         else under

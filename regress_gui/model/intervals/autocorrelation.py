@@ -25,6 +25,7 @@ _SHARES = np.array([1, 0.8, 0.55, 0.3, 0.1, 0.02])
 """Of the variance that is correlated."""
 _ODDS = 4.0
 """By which the grid must beat white noise. Independent rows pass about one time in sixty."""
+_MOST_ZOOMS, _ENOUGH_MODELS = 2, 3
 _NEGLIGIBLE = 1e-5
 
 
@@ -42,8 +43,7 @@ class Bands:
         transformed alone, and then the blocks' means are, which keeps the whole orthonormal."""
         from scipy.fft import dct
 
-        count = math.ceil(4 * math.log(n)) + 2
-        edges = np.append(0, np.geomspace(0.5 / n, 1, count))
+        count = len(edges := _edges(n)) - 1
         sums, grams = np.zeros((2, count)), None
 
         def add(cosines: Floats, frequencies: Floats) -> None:
@@ -74,12 +74,19 @@ class Bands:
         whole = len(residuals) // _BLOCK * _BLOCK
         cosines = dct(residuals[:whole].reshape(-1, _BLOCK), norm="ortho")
         slow = dct(cosines[:, 0], norm="ortho")
-        fast = np.einsum("ij,ij->j", cosines[:, 1:], cosines[:, 1:])
-        return cls(
-            np.pi * np.append(np.arange(len(slow)) / whole, np.arange(1, _BLOCK) / _BLOCK),
-            np.append(np.ones(len(slow)), np.full(len(fast), len(slow))),
-            np.append(slow**2, fast)[:, None, None],
+        frequencies = np.append(np.arange(len(slow)) / whole, np.arange(1, _BLOCK) / _BLOCK)
+        counts = np.append(np.ones(len(slow)), np.full(_BLOCK - 1, len(slow)))
+        squares = np.append(slow**2, np.einsum("ij,ij->j", cosines[:, 1:], cosines[:, 1:]))
+        starts = np.unique(frequencies.searchsorted(_edges(whole)[:-1]))
+        counts, moments, squares = np.add.reduceat(
+            [counts, counts * frequencies, squares], starts, 1
         )
+        return cls(np.pi * moments / counts, counts, squares[:, None, None])
+
+
+def _edges(n: int) -> Floats:
+    """Of the bands, in units of π. Each is about a quarter higher than the last."""
+    return np.append(0, np.geomspace(0.5 / n, 1, math.ceil(4 * math.log(n)) + 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,28 +104,29 @@ class Noise:
     @classmethod
     def of(cls, bands: Bands) -> Noise | None:
         """None unless the residuals are clearly autocorrelated."""
-        n, terms = bands.counts.sum(), bands.grams.shape[1] - 1
-        decay = np.exp(-1 / np.geomspace(0.5, n, _TIMES))[:, None, None]
-        # 1 − 2ρ·cos ω + ρ², written so that it keeps its digits as ρ nears 1.
-        distance = (1 - decay) ** 2 + 4 * decay * np.sin(bands.frequencies / 2) ** 2
-        correlated = _SHARES[:, None] * (1 - decay**2) / distance
-        spectra = (correlated + 1 - _SHARES[:, None]).reshape(-1, len(bands.counts))
-        # The last pivot is the generalized least-squares Q, and the others give det JᵀV⁻¹J.
-        size = max(1, 2_000_000 // bands.grams[0].size)
-        pivots = np.concatenate(
-            [
-                _pivots(np.tensordot(1 / spectra[run], bands.grams, 1))
-                for run in runs(len(spectra), size)
-            ]
-        )
-        scales = pivots[:, -1] ** 2 / bands.grams[:, -1, -1].sum()
-        with np.errstate(all="ignore"):
-            determinants = np.log(spectra) @ bands.counts + 2 * np.log(pivots[:, :-1]).sum(axis=1)
-            log_ratios = -(determinants + (n - terms) * np.log(scales)) / 2
-        log_ratios[~np.isfinite(log_ratios)] = -1e300
-        chances = np.exp(log_ratios - log_ratios.max())
-        if not log_ratios.max() + math.log(chances.mean()) > math.log(_ODDS):
-            return None
+        times = np.geomspace(0.5, bands.counts.sum(), _TIMES)
+        places = np.arange(_TIMES, dtype=float), np.arange(len(_SHARES), dtype=float)
+        spacing = 1.0
+        for zoom in range(_MOST_ZOOMS + 1):
+            spectra = _spectra(
+                bands.frequencies,
+                np.exp(np.interp(places[0], np.arange(_TIMES), np.log(times))),
+                np.interp(places[1], np.arange(len(_SHARES)), _SHARES),
+            )
+            log_ratios, scales = _likelihoods(bands, spectra)
+            chances = np.exp(log_ratios - log_ratios.max())
+            if not (zoom or log_ratios.max() + math.log(chances.mean()) > math.log(_ODDS)):
+                return None
+            if chances.sum() > _ENOUGH_MODELS:
+                break
+            # A long table tells neighbours on the grid apart, so the truth may lie between them.
+            best = np.unravel_index(chances.argmax(), tuple(map(len, places)))
+            spacing /= 3
+            around = spacing * np.arange(-5, 6)
+            places = (
+                np.unique((places[0][best[0]] + around).clip(0, _TIMES - 1)),
+                np.unique((places[1][best[1]] + around).clip(0, len(_SHARES) - 1)),
+            )
         kept = chances > _NEGLIGIBLE
         return cls(
             chances[kept] / chances[kept].sum(),
@@ -134,6 +142,29 @@ class Noise:
         with np.errstate(all="ignore"):
             ratios = (shares @ self.spectra.T) / shares.sum(axis=1)[:, None]
         return np.asarray(np.sqrt(np.fmax(ratios, 1e-30)))
+
+
+def _spectra(frequencies: Floats, times: Floats, shares: Floats) -> Floats:
+    """(Times × shares) × frequencies, for noise of unit variance."""
+    decay = np.exp(-1 / times)[:, None, None]
+    # 1 − 2ρ·cos ω + ρ², written so that it keeps its digits as ρ nears 1.
+    distance = (1 - decay) ** 2 + 4 * decay * np.sin(frequencies / 2) ** 2
+    spectra: Floats = shares[:, None] * (1 - decay**2) / distance + 1 - shares[:, None]
+    return spectra.reshape(-1, len(frequencies))
+
+
+def _likelihoods(bands: Bands, spectra: Floats) -> tuple[Floats, Floats]:
+    """Each model's restricted log-likelihood less that of white noise, and its variance in units
+    of the residuals' mean square."""
+    dof = bands.counts.sum() - (bands.grams.shape[1] - 1)
+    batches = runs(len(spectra), max(1, 2_000_000 // bands.grams[0].size))
+    # The last pivot is the generalized least-squares Q, and the others give det JᵀV⁻¹J.
+    pivots = np.concatenate(
+        [_pivots(np.tensordot(1 / spectra[run], bands.grams, 1)) for run in batches]
+    )
+    scales = pivots[:, -1] ** 2 / bands.grams[:, -1, -1].sum()
+    determinants = np.log(spectra) @ bands.counts + 2 * np.log(pivots[:, :-1]).sum(axis=1)
+    return -(determinants + dof * np.log(scales)) / 2, scales
 
 
 def _pivots(matrices: Floats) -> Floats:

@@ -9,7 +9,8 @@ from regress_gui.data.rows import Floats
 from regress_gui.model.weighting import Weighting
 
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(6)
-_RIGIDITY = 1e4
+_TRESPASS = 1e3
+"""The charge for each σ by which the curve crosses an edge."""
 
 
 class Squares:
@@ -45,14 +46,22 @@ class Deviance:
         return np.where(beyond, self._y + self._sides * least, fitted)
 
     def __call__(self, fitted: Floats) -> tuple[Floats, Floats, Floats]:
-        inside, stiffness = self._inside(fitted), _RIGIDITY * self._typical
+        inside = self._inside(fitted)
         root_weights = self._weighting.root_weights_at(self._values, inside)
-        scores = (self._y - inside) * root_weights**2 + stiffness**2 * (inside - fitted)
+        scores = (self._y - inside) * root_weights**2
         rises = deviance_rises(self._weighting, self._values, self._y, self._start, inside)
-        # An edge has next to no curvature until it is reached.
-        edge = np.where(inside == fitted, np.minimum(root_weights, self._typical), stiffness)
-        root_weights = np.where(self._edges, edge, root_weights)
-        return rises + (stiffness * (inside - fitted)) ** 2, root_weights, scores / root_weights
+        rises += _TRESPASS * self._typical * np.abs(inside - fitted)
+        # Its weight grows without limit near the edge, but such a row has next to no curvature.
+        root_weights = np.where(
+            self._edges, np.minimum(root_weights, self._typical / 3), root_weights
+        )
+        return rises, root_weights, scores / root_weights
+
+    def fences(self, fitted: Floats, slopes: Floats) -> Floats:
+        """Batch × edges × [gradient | distance] of how far inside the curve is."""
+        edges = self._edges
+        rows = np.concatenate([slopes[:, :, edges], (fitted - self._y)[:, None, edges]], axis=1)
+        return np.asarray(rows * (self._sides[edges] * self._typical)).swapaxes(1, 2)
 
 
 @np.errstate(all="ignore")

@@ -43,9 +43,9 @@ class Surface(ABC):
     """R⁻¹ of this surface at its minimum, in the result's free parameters."""
 
     @abstractmethod
-    def linearized(self, thetas: Floats) -> tuple[Floats, Floats]:
-        """The rise in Q, infinite where the model is undefined, and the triangle of the weighted
-        [J | residuals]."""
+    def linearized(self, thetas: Floats) -> tuple[Floats, Floats, Floats]:
+        """The rise in Q, infinite where the model is undefined; the triangle of the weighted
+        [J | residuals]; and any fences, rows [n | d] for which a step must keep n·step + d ≥ 0."""
 
     def coefficients(self, thetas: Floats) -> Floats:
         return self.at_origin + (thetas - self.origin) @ self.to_user.T
@@ -62,11 +62,11 @@ class Paraboloid(Surface):
         self.scales = np.zeros(len(self.origin), bool)
         self.to_user, self.at_origin, self.unit_factor = spread @ axes, result.coefficients, factor
 
-    def linearized(self, thetas: Floats) -> tuple[Floats, Floats]:
+    def linearized(self, thetas: Floats) -> tuple[Floats, Floats, Floats]:
         count, size = thetas.shape
         triangles = np.tile(np.eye(size + 1), (count, 1, 1))
         triangles[:, :-1, -1], triangles[:, -1, -1] = -thetas, 0
-        return np.square(thetas).sum(axis=1), triangles
+        return np.square(thetas).sum(axis=1), triangles, np.empty((count, 0, size + 1))
 
 
 class RowSurface(Surface):
@@ -150,14 +150,13 @@ class RowSurface(Surface):
     def curve_on(self, values: Values) -> Evaluator:
         return Evaluator(values, self._linear, self._shaped, self._nodes)
 
-    def linearized(self, thetas: Floats) -> tuple[Floats, Floats]:
+    def linearized(self, thetas: Floats) -> tuple[Floats, Floats, Floats]:
         size = max(1, 200_000 // (self.rows * thetas.shape[1]))
-        rises, triangles = zip(
-            *map(self._part, (thetas[r] for r in runs(len(thetas), size))), strict=True
-        )
-        return np.concatenate(rises), np.concatenate(triangles)
+        parts = [self._part(thetas[run]) for run in runs(len(thetas), size)]
+        rises, triangles, fences = map(np.concatenate, zip(*parts, strict=True))
+        return rises, triangles, fences
 
-    def _part(self, thetas: Floats) -> tuple[Floats, Floats]:
+    def _part(self, thetas: Floats) -> tuple[Floats, Floats, Floats]:
         fitted, slopes = self._curve(thetas)
         width = thetas.shape[1] + 1
         stack = np.zeros((len(thetas), width, max(self.rows, width)))
@@ -168,7 +167,11 @@ class RowSurface(Surface):
             rises = each @ self._shares**2
             undefined = ~np.isfinite(rises + np.square(stack).sum(axis=(1, 2)))
         rises[undefined], stack[undefined] = np.inf, 0
-        return rises, np.asarray(np.linalg.qr(stack.swapaxes(1, 2), mode="r"))
+        fences: Floats = np.empty((len(thetas), 0, width))
+        # With no linear part, as in a decay, a curve nears zero without ever crossing it.
+        if isinstance(self._loss, Deviance) and self._linear:
+            fences = np.nan_to_num(self._loss.fences(fitted, slopes))
+        return rises, np.asarray(np.linalg.qr(stack.swapaxes(1, 2), mode="r")), fences
 
 
 class Evaluator:

@@ -9,12 +9,13 @@ import numpy as np
 
 from regress_gui.data.formula.evaluation import Values
 from regress_gui.data.formula.expression import Expression
-from regress_gui.data.rows import Floats, Ids, runs
+from regress_gui.data.rows import Floats, runs
 from regress_gui.model.curve import Combination, Probability
 from regress_gui.model.factor import one_blas_thread
 from regress_gui.model.intervals.formulas import Formulas, linearized
 from regress_gui.model.intervals.law import Law, law_of
-from regress_gui.model.intervals.profile import Profile, Quantities
+from regress_gui.model.intervals.profile import Ends, Profile, Quantities
+from regress_gui.model.intervals.quantities import OfCoefficients, OfCurve, OfFormulas
 from regress_gui.model.intervals.surface import Paraboloid, RowSurface, Surface
 from regress_gui.model.nonlinear.curve import Shaped
 from regress_gui.model.nonlinear.finding import Found
@@ -119,25 +120,37 @@ class Uncertainty:
             np.isfinite(allowed) & (allowed > 0), allowed, self._unit_of(surface, level)
         )
 
-    def _ends(
-        self, surface: Surface, quantities: Quantities, gradients: Floats, stops: Floats
-    ) -> Floats:
+    def _walk(
+        self,
+        surface: Surface,
+        quantities: Quantities,
+        gradients: Floats,
+        stops: Floats,
+        known: Floats | None = None,
+    ) -> Ends:
         level = self._result.level
-        allowed, unit = self._allowed(surface, gradients, level), self._unit_of(surface, level)
-        which = np.arange(len(allowed)).repeat(2)
         with one_blas_thread():
-            ends = Profile(surface, quantities, unit).walk(which, stops.ravel(), allowed[which])
-        found = ends.values.reshape(-1, 2)
-        if self._result.problem.weighting.follows_fit:  # Its boundary at zero is not quite rigid.
-            with np.errstate(all="ignore"):
-                found[
-                    np.abs(found) < 1e-3 * np.nan_to_num(np.ptp(found, axis=1), posinf=0)[:, None]
-                ] = 0
-        return found
+            profile = Profile(surface, quantities, self._unit_of(surface, level))
+            return profile.intervals(stops, self._allowed(surface, gradients, level), known)
 
-    def _own(self, thetas: Floats, which: Ids) -> tuple[Floats, Floats]:
-        betas = self.surface.coefficients(thetas)
-        return betas[np.arange(len(which)), which], self.surface.to_user[which]
+    def _pairs(self, ends: Ends) -> Floats:
+        """An end at zero is only approached, or where σ vanishes there, slightly passed."""
+        pairs = ends.values.reshape(-1, 2).copy()
+        share = 1e-3 if self._result.problem.weighting.follows_fit else 1e-8
+        with np.errstate(all="ignore"):
+            widths = np.nan_to_num(np.ptp(pairs, axis=1, keepdims=True), posinf=0)
+            pairs[(np.abs(pairs) < 1e-8 * widths) | ((pairs < 0) & (pairs > -share * widths))] = 0
+        return pairs
+
+    def _unbounded(self, surface: Surface, quantities: Quantities, gradients: Floats) -> Floats:
+        known = self._coefficient_ends.thetas if self.profiled else None
+        stops = np.tile([-np.inf, np.inf], (len(gradients), 1))
+        return self._pairs(self._walk(surface, quantities, gradients, stops, known))
+
+    @cached_property
+    def _coefficient_ends(self) -> Ends:
+        surface = self.surface
+        return self._walk(surface, OfCoefficients(surface), self._result.to_user, self._stops)
 
     @cached_property
     def _stops(self) -> Floats:
@@ -156,7 +169,7 @@ class Uncertainty:
     @cached_property
     def profile_intervals(self) -> Floats:
         result = self._result
-        ends = self._ends(self.surface, self._own, result.to_user, self._stops)
+        ends = self._pairs(self._coefficient_ends)
         if isinstance(result.kept, Found):
             tangled = [result.terms.index(name) for name in result.kept.verdict.tangled]
             ends[tangled] = self._stops[tangled]
@@ -183,7 +196,7 @@ class Uncertainty:
         stops, least = np.clip(0, *self._stops.T), min(_LEAST_PROFILED_P, risk)
         allowed = self._allowed(self.surface, result.to_user, 1 - least)
         with one_blas_thread():
-            profile = Profile(self.surface, self._own, self.unit)
+            profile = Profile(self.surface, OfCoefficients(self.surface), self.unit)
             heights = profile.walk(np.arange(len(stops)), stops, allowed, 0.05).heights
         with np.errstate(all="ignore"):
             errors = lengths(result.to_user @ self.surface.unit_factor)
@@ -216,12 +229,7 @@ class Uncertainty:
             if self.profiled
             else Paraboloid(self._result, self.law.factor, formulas.places)
         )
-
-        def quantities(thetas: Floats, which: Ids) -> tuple[Floats, Floats]:
-            values, slopes = formulas(surface.coefficients(thetas), which)
-            return values, slopes @ surface.to_user
-
-        return self._ends(surface, quantities, gradients, _open(len(gradients)))
+        return self._unbounded(surface, OfFormulas(surface, formulas), gradients)
 
     def of_curve(
         self, values: Values, reduce: Callable[[Floats], Floats] = lambda along: along
@@ -233,15 +241,5 @@ class Uncertainty:
             middle, gradients = reduce(curve.at(values)), reduce(curve.jacobian(values).T).T
         if not self.profiled:
             return self.symmetric(middle, gradients)
-        evaluate = self.surface.curve_on(values)
-
-        def quantities(thetas: Floats, which: Ids) -> tuple[Floats, Floats]:
-            fitted, slopes = map(reduce, evaluate(thetas))
-            every = np.arange(len(which))
-            return fitted[every, which], slopes[every, :, which]
-
-        return self._ends(self.surface, quantities, gradients, _open(len(middle)))
-
-
-def _open(count: int) -> Floats:
-    return np.tile([-np.inf, np.inf], (count, 1))
+        quantities = OfCurve(self.surface.curve_on(values), reduce)
+        return self._unbounded(self.surface, quantities, gradients)
