@@ -34,7 +34,7 @@ from regress_gui.document.view import View
 if TYPE_CHECKING:
     import polars as pl
 
-VERSION = 1
+VERSION = 2
 SUFFIX = ".regress"
 DESCRIPTION, CHANGES, DATA = "project.json", "changes.parquet", "data.parquet"
 _MOST_JSON_BYTES = 100_000_000
@@ -198,6 +198,10 @@ def _description(plain: Any, path: Path) -> _Description:
             f"{path.name} was saved by a newer version of Regress (format {plain['version']}; "
             f"this one reads up to {VERSION}). Update the program to open it."
         )
+    if plain["version"] == 1:  # It stored the default kind of errors under this name.
+        for fit in plain["fits"]:
+            if fit["specification"].get("errors") == "standard":
+                fit["specification"]["errors"] = "auto"
     description = from_plain(_Description, plain)
     limits.check_table(description.rows, len(description.columns))
     return description

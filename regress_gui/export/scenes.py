@@ -131,7 +131,7 @@ def _bands(subject: Subject) -> list[Area]:
         low, high = ends
         known = ~np.isnan(low) & (high > (0 if frame.y.log else -np.inf))
         y = np.append(low[known], high[known][::-1])
-        edges = frame.y.at(-10), frame.y.at(frame.y.pixels + 10)
+        edges = frame.y.at(-3 * frame.y.pixels), frame.y.at(4 * frame.y.pixels)
         return np.append(x[known], x[known][::-1]), y.clip(min(edges), max(edges))
 
     kinds = (("prediction", Band.prediction), ("confidence", Band.confidence))

@@ -3,11 +3,17 @@ tests.benchmarks.coverage"""
 
 import numpy as np
 from scipy.signal import lfilter
+from scipy.special import stdtrit
 
 from regress_gui import fit
+from regress_gui.data.arrays import table_from
+from regress_gui.document.document import Document
+from regress_gui.document.reshaping import average_replicates
+from regress_gui.model.fitting import fit_table
 from tests.benchmarks.timing import heading, row
 
 TRIALS = 4_000
+SIZES = (50, 100, 500, 5_000)
 
 
 def line(n):
@@ -20,9 +26,10 @@ def normal(random, n, spread=1.0):
     return {"x": x, "y": y + spread * random.normal(size=n)}
 
 
-def autocorrelated(random, n, rho):
+def autocorrelated(random, n, rho, white=0):
     x, y = line(n)
-    return {"x": x, "y": y + lfilter([1], [1, -rho], random.normal(size=n + 100))[100:]}
+    noise = lfilter([np.sqrt(1 - rho**2)], [1, -rho], random.normal(size=n + 100))[100:]
+    return {"x": x, "y": y + noise + white * random.normal(size=n)}
 
 
 def with_errors_in_x(random):
@@ -93,30 +100,87 @@ CASES = [
         slope,
     ),
     (
-        "Newey–West, autocorrelation 0.5, 500 rows",
-        lambda r: autocorrelated(r, 500, 0.5),
-        {"errors": "newey-west"},
-        slope,
-    ),
-    (
         "Newey–West, autocorrelation 0.9, 500 rows",
         lambda r: autocorrelated(r, 500, 0.9),
         {"errors": "newey-west"},
         slope,
     ),
-    ("the same data with ordinary errors", lambda r: autocorrelated(r, 500, 0.9), {}, slope),
     ("x read back, 10 standards", lambda r: normal(r, 10), {}, read_back),
     ("logistic, 200 rows", classes, {"method": "logistic"}, slope),
 ]
+
+DOSES = np.geomspace(0.3, 30, 8)
+SHAPES = {
+    "Km, 6 rows": ("V*x/(p + x)", np.geomspace(0.5, 16, 6), lambda x: 10 * x / (4 + x), 0.7),
+    "Km, 12 rows": ("V*x/(p + x)", np.linspace(0.5, 6, 12), lambda x: 10 * x / (4 + x), 0.5),
+    "EC50, 8 rows": ("b + (t - b)/(1 + (x/p)^h)", DOSES, lambda x: 10 / (1 + (x / 4) ** 1.5), 0.4),
+    "τ, 6 rows": ("a*exp(-x/p) + c", np.linspace(0, 12, 6), lambda x: 10 * np.exp(-x / 4), 0.4),
+    "τ, 12 rows": ("a*exp(-x/p) + c", np.linspace(0, 8, 12), lambda x: 10 * np.exp(-x / 4), 0.5),
+}
+
+
+def percent(outcomes):
+    return f"{np.mean(outcomes):.1%}"
+
+
+def textbook(result):
+    half = stdtrit(result.dof, 0.975) * result.standard_errors
+    return np.column_stack([result.coefficients - half, result.coefficients + half])
+
+
+def correlated_slopes(random):
+    heading(f"slope, {TRIALS // 2:,} trials", *(f"{n:,} rows" for n in SIZES))
+    for rho, white in ((0, 0), (0.5, 0), (0.9, 0), (0.5, 0.5), (0.9, 0.5), (0.5, 1), (0.9, 1)):
+        held = (
+            [slope(fit(autocorrelated(random, n, rho, white)), None) for _ in range(TRIALS // 2)]
+            for n in SIZES
+        )
+        row(f"ρ = {rho}" + f", white noise {white}" * bool(white), *map(percent, held))
+
+
+def shape_parameters(random):
+    heading(f"{TRIALS // 4:,} trials", "holds", "lower limit below 0", "textbook: holds", "below 0")
+    for label, (equation, x, curve, noise) in SHAPES.items():
+        ends = []
+        for _ in range(TRIALS // 4):
+            result = fit({"x": x, "y": random.normal(curve(x), noise)}, equation=equation)
+            place = result.terms.index("p")
+            ends.append([result.confidence_intervals[place], textbook(result)[place]])
+        low, high = np.transpose(ends)
+        row(
+            label,
+            *(percent(v) for k in (0, 1) for v in ((low[k] <= 4) & (high[k] >= 4), low[k] < 0)),
+        )
+
+
+def near_a_plateau(random):
+    x = np.repeat(DOSES, 2)
+    y, reading = (random.normal(10 / (1 + (u / 4) ** 1.5), 0.4) for u in (x, 20))
+    sheet = fit({"x": x, "y": y}, basis="logistic4(x)", read_back=reading).analysis("read-back")
+    return ((sheet["low"] <= 20) & (sheet["high"] >= 20)).any()
+
+
+def averaged(random, replicates):
+    x = np.repeat(np.arange(6.0), replicates)
+    table = table_from({"x": x, "y": 3 * x + random.normal(size=len(x))})
+    document = average_replicates().apply(Document.of(table))
+    return slope(fit_table(document.table, document.specification), None)
+
 
 if __name__ == "__main__":
     random = np.random.default_rng(2027)
     heading(f"95% interval, {TRIALS:,} trials", "holds the truth")
     for label, make, options, holds in CASES:
+        row(label, percent([holds(fit(make(random), **options), random) for _ in range(TRIALS)]))
+    for count in (2, 3):
         row(
-            label,
-            f"{np.mean([holds(fit(make(random), **options), random) for _ in range(TRIALS)]):.1%}",
+            f"means of {count} replicates",
+            percent([averaged(random, count) for _ in range(TRIALS)]),
         )
+    plateau = [near_a_plateau(random) for _ in range(TRIALS // 4)]
+    row(f"x read back near a plateau, {len(plateau):,} trials", percent(plateau))
+    correlated_slopes(random)
+    shape_parameters(random)
     heading("well-behaved data, 2,000 trials", "no findings")
     for n in (8, 30, 1000):
         for basis in ("poly(x, 1)", "poly(x, 2)"):

@@ -130,7 +130,7 @@ def test_replicates_are_stacked_and_averaged_without_hiding_a_moved_point():
     assert_allclose(averaged.table["value"].values(slice(0, 3)), [2, 4, 7])
     assert_allclose(averaged.table["standard error"].values(slice(0, 3)), [1, 2, 4])
     assert result_of(averaged).altered == "1 moved point"
-    assert averaged.specification.sigma == "standard error"
+    assert averaged.specification.count == "count"
     assert_allclose(result_of(edits.revert().apply(averaged)).coefficients, [0, 2], atol=1e-14)
 
 

@@ -144,8 +144,8 @@ def test_the_growth_rate_and_season_of_co2_with_honest_errors(start, shared_data
     user = start(shared_data / "real" / "co2_mm_mlo.csv")
     user.press("Season")
     user.window.model.cards[0].slider.setValue(2)
-    user.tool("Diagnostics")
-    user.press("Use Newey–West errors")
+    assert "Neighbouring residuals are alike" in " ".join(user.result.findings)
+    assert user.window.results.finding.isVisible()
     amplitude = user.tool("Uncertainty").page.sheet.rows()[0]
     predict = user.tool("Predict")
     user.type("2015", predict.at)
@@ -154,7 +154,8 @@ def test_the_growth_rate_and_season_of_co2_with_honest_errors(start, shared_data
     t = np.array(user.values("decimal date")) - 2015
     waves = [f(2 * np.pi * k * t) for k in (1, 2) for f in (np.sin, np.cos)]
     model = sm.OLS(user.values("average"), np.column_stack([t**0, t, t**2, *waves]))
-    peer = model.fit(cov_type="HAC", cov_kwds={"maxlags": user.result.lag})
+    peer = model.fit()
+    assert user.result.widened_errors[2] > 5 * peer.bse[2]
     assert_allclose(
         [predict.page.sheet[key][0] for key in ("slope", "slope_error")],
         [peer.params[1], peer.bse[1]],

@@ -66,7 +66,7 @@ def _remark(problem: Problem, penalty: float) -> str:
         return meaning
     return (
         f"{meaning} It minimizes the deviance + λ·Σb², with λ = {penalty:.4g}; "
-        "use the bootstrap for errors."
+        "the bootstrap shows how β varies."
     )
 
 

@@ -133,7 +133,7 @@ def _result(problem: Problem, factored: Factored, table: Table) -> Result:
         factored.n,
         parameters,
     )
-    advice = "Least-squares errors do not apply; use the bootstrap."
+    advice = "Least-squares errors do not apply; the bootstrap shows how β varies."
     return replace(result, details=details, remarks=(remark, advice), kept=factored)
 
 
