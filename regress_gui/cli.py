@@ -27,6 +27,7 @@ _LOOKS = {
     "resolution": "in dots per inch",
     "residuals": "a panel under the fit",
     "results": "a box with the coefficients",
+    "findings": "what is wrong with the fit, under the figure",
     "confidence": "the band of the fit",
     "prediction": "the band of a new measurement",
     "measured": "draw y in the units of the column that it is a formula of",

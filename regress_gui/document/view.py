@@ -20,6 +20,7 @@ class FigureLook:
     legend: bool = True
     residuals: bool = True
     results: bool = False
+    findings: bool = True
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from typing import Any, BinaryIO, NamedTuple
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from regress_gui.data.clock import time_text
 from regress_gui.data.errors import InputError
-from regress_gui.export.code.spreadsheet import serial_day
+from regress_gui.export.code.spreadsheet import MARCH_1900, serial_day
 
 MOST_ROWS = 1_048_576
 
@@ -56,6 +57,9 @@ class Page:
             elif isinstance(cell, Formula):
                 value = cell.value if math.isfinite(cell.value) else "#NUM!"
                 sheet.write_formula(row, place, cell.text, None, value)
+            elif isinstance(cell, Moment) and cell.seconds < MARCH_1900:
+                # Excel shows such a date a day late, or not at all.
+                sheet.write_string(row, place, time_text(0, round(cell.seconds, 3)), look)
             elif isinstance(cell, Moment):
                 sheet.write_number(row, place, serial_day(cell.seconds), self.styles["time"])
             elif cell:

@@ -100,9 +100,10 @@ def _figure(record: Record) -> Figure:
     axes[-1].set_xlabel(
         _wrapped(look.x_label or _printed(scene.x_label, subject.axes.x), look.width - 25)
     )
-    if record.cautions:
-        text = _wrapped(" ".join(record.cautions), look.width - 6, most=12)
-        figure.supxlabel(text, size="medium", color="#b3261e")
+    if cautions := record.cautions if look.findings else record.alarms:
+        text = _wrapped(" ".join(cautions), look.width - 6, most=12)
+        size, colour = ("medium", "#b3261e") if record.alarms else ("small", "0.35")
+        figure.supxlabel(text, size=size, color=colour)
     box = "\n".join(map(one_line, brief(record))) if look.results else ""
     if look.legend or box:
         top.add_key(box, look.legend)

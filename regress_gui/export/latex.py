@@ -180,7 +180,7 @@ class _Set(str):
 
 def _cell(text: str) -> str:
     if isinstance(text, Number) and text != "–":
-        return f"${_number(text)}$"
+        return "${}$".format(text.replace("∞", r"\infty") if "∞" in text else _number(text))
     return text if isinstance(text, _Set) else escaped(text)
 
 

@@ -138,10 +138,14 @@ class Record:
         return f"This fit rests on {altered}, not on the measurements alone." if altered else ""
 
     @property
+    def alarms(self) -> list[str]:
+        """Why the numbers are not what they seem."""
+        return [alarm for alarm in (self.warning, *self.result.doubts) if alarm]
+
+    @property
     def cautions(self) -> list[str]:
         """What even the briefest export must say."""
-        cautions = (self.warning, *self.result.doubts, *self.result.findings)
-        return [caution for caution in cautions if caution]
+        return [*self.alarms, *self.result.findings]
 
     @property
     def notes(self) -> list[str]:

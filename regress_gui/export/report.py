@@ -57,7 +57,14 @@ def _section(block: Block) -> str:
 def as_html(record: Record) -> str:
     result, look = record.result, record.document.view.figure
     title = look.title or f"{result.problem.axes.y.label} in {record.source.name}"
-    figure = {"width": 180, "height": 95, "resolution": 200, "title": "", "results": False}
+    figure = {
+        "width": 180,
+        "height": 95,
+        "resolution": 200,
+        "title": "",
+        "results": False,
+        "findings": False,
+    }
     picture = b64encode(as_svg(record.styled(figure)).encode()).decode()
     changes = changes_block(result)
     blocks = [

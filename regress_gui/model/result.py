@@ -384,7 +384,7 @@ class Result:
 
     def predict(self, data: Any) -> Floats:
         """The fit at new values: a mapping or DataFrame with "x", or with columns by name."""
-        given = table_from(data)
+        given = table_from(data, like=self.table)
         direct = sources(self.table, *map(column, self.predictors))
         by_x = "x" in given and "x" not in direct and not all(name in given for name in self.inputs)
         for name in direct if by_x else self.inputs:

@@ -27,7 +27,12 @@ _NUMBERS = {
     "height": ("&Height", " mm", SIZES),
     "resolution": ("R&esolution", " dpi", RESOLUTIONS),
 }
-_SWITCHES = {"legend": "&Legend", "residuals": "&Residual panel", "results": "Results &box"}
+_SWITCHES = {
+    "legend": "&Legend",
+    "residuals": "&Residual panel",
+    "results": "Results &box",
+    "findings": "&Findings",
+}
 
 
 def picture(record: Record) -> QImage:

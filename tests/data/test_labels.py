@@ -117,3 +117,20 @@ def test_ids_keep_their_digits_beside_a_missing_one(tmp_path, column):
 def test_labels_with_a_decimal_comma_stay_apart(tmp_path):
     (path := tmp_path / "a.csv").write_text("g;x;y\n1,1;1,5;2\n1,10;2,5;3\n1,1;3,5;4\n1,10;4,5;6\n")
     assert fit(path, where='g == "1,10"').n == 2
+
+
+@pytest.mark.parametrize("case", LABELS)
+def test_one_label_is_predicted_and_filtered_for_without_quotes(case):
+    name, cells = LABELS[case]
+    y = [float(sorted(set(cells)).index(cell)) for cell in cells]
+    data = {name: typed(cells), "x": range(len(y)), "y": y}
+    result = fit(data, x="x", y="y", basis=f"levels({name})")
+    assert_allclose(result.predict({name: typed(cells)[1:2]}), y[1], atol=1e-12)
+    chosen = fit(data, x="x", y="y", basis="1", where=f"{name} == {cells[1]}")
+    assert chosen.n == cells.count(cells[1])
+
+
+def test_groups_of_sixteen_digits_stay_apart():
+    ids = [1234567890123450 + k for k in (1, 2)]
+    result = fit({"g": ids * 3, "x": range(6), "y": [1, 2, 4, 3, 5, 9]}, group="g")
+    assert list(result.analysis("groups")["group"])[:2] == list(map(str, ids))

@@ -115,7 +115,7 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("change", "sentence"),
     [
-        (lambda d: d.update(version=2), "newer version"),
+        (lambda d: d.update(version=99), "newer version"),
         (lambda d: d.update(rows=10**12), "the limit is"),
         (lambda d: d.update(rows=2), "damaged"),
         (lambda d: d.update(current=5), "damaged"),

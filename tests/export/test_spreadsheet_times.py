@@ -90,3 +90,8 @@ def test_a_time_of_day_without_the_date_beside_it_gets_no_value(tmp_path):
     text = render(fit(path), "formula")
     assert "IF(A2<1,NA()," in text
     assert "time is the date plus the time of day" in text
+
+
+def test_a_workbook_has_dates_that_excel_cannot_show_as_text(recalculated):
+    page = pages(recalculated / "dates before 1900 exported.xlsx")["Data"]
+    assert cells_under(page, "t") == CASES["dates before 1900"].cells

@@ -16,6 +16,8 @@ from tests.ui.conftest import answer_dialog, start  # noqa: F401
 
 EXPECTED = json.loads((HERE / "expected.json").read_text("utf-8"))
 _NUMBER = re.compile(r"(\d+\.?\d*(?:[eE][-+]?\d+)?)")
+_REMARK = re.compile(r'\+N\(".*"\)$')
+"""A finding in a spreadsheet formula, which adds zero to it."""
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +48,7 @@ def differences(found, expected, place=""):
 
 def _agree(found, expected):
     if isinstance(found, str) and isinstance(expected, str):
+        found = _REMARK.sub("", found) if not _REMARK.search(expected) else found
         new, old = _NUMBER.split(found), _NUMBER.split(expected)
         return new[::2] == old[::2] and all(
             map(_agree, map(float, new[1::2]), map(float, old[1::2]))

@@ -148,7 +148,7 @@ class Names:
 
     def _text_comparison(self, node: Node) -> Expression | None:
         for label, other in (node.children, node.children[::-1]):
-            if label.kind == "text" and other.kind in ("name", "quoted"):
+            if label.kind in ("text", "number") and other.kind in ("name", "quoted"):
                 operand = self.operand(other)
                 if self.is_text(operand):
                     if node.word not in ("==", "=", "!="):

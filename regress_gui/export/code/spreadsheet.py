@@ -19,7 +19,7 @@ from regress_gui.export.record import Record, inert, one_line
 LONGEST = 8_192
 """Characters in a formula, in Excel."""
 _DAY_OF_1970 = 25_569
-_MARCH_1900, _START_OF_1904 = -25_508 * DAY, -24_107 * DAY
+MARCH_1900, _START_OF_1904 = -25_508 * DAY, -24_107 * DAY
 _LONGEST_DURATION = 10_000 * 3_600
 """Seconds. The readers take up to four digits of hours."""
 _PLAIN = "sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh exp ln log10 sqrt abs sign"
@@ -133,7 +133,7 @@ def _was_joined(table: Table, column: Column) -> bool:
 def _in_source(cell: str, record: Record, name: str) -> str:
     """Excel takes 1900 for a leap year, so its earlier days are numbered one too low."""
     table = record.result.table
-    if record.source.sheet and _seconds(table, table[name]).min() < _MARCH_1900:
+    if record.source.sheet and _seconds(table, table[name]).min() < MARCH_1900:
         return f"IF(AND({cell}>=1,{cell}<60),{cell}+1,{cell})"
     return cell
 

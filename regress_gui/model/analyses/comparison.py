@@ -153,7 +153,9 @@ def group_rows(result: Result) -> dict[str, Flags]:
     else:
         values = Values(table, every).of(column_or_formula(problem.names, name))
         levels = np.unique(values[used & np.isfinite(values)]).tolist()
-        groups = ((f"{level:.15g}", values == level) for level in levels)
+        groups = (
+            (f"{level:.{16 if level.is_integer() else 15}g}", values == level) for level in levels
+        )
     if len(levels) > MOST_GROUPS:
         raise InputError(
             f"{name} has more than {MOST_GROUPS} different values, which is too many groups."

@@ -17,7 +17,7 @@ def profile(result: Result) -> Sheet:
     uncertainty = result.uncertainty
     if not uncertainty.can_profile:
         raise InputError(
-            "Profile intervals need a least-squares or Huber fit that is not exact, "
+            "Profile intervals need a fit by least squares or Huber's method that is not exact, "
             f"with at most {MOST_PROFILED} parameters."
         )
     ends = uncertainty.profile_intervals

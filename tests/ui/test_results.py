@@ -1,0 +1,39 @@
+"""What the Result panel leads with."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+
+
+def shown(user):
+    grid = user.window.results.table.grid
+    columns = zip(*grid.rows, strict=True)
+    return {title: cells for (title, _), cells in zip(grid.headings, columns, strict=True)}
+
+
+def test_a_lopsided_interval_shows_both_ends_and_keeps_its_shape_during_a_drag(start, table_file):
+    path = table_file(t=[1, 2, 3, 4, 5, 7], v=[8.3, 10.3, 19, 16, 15.6, 19.8])
+    user = start(path, equation="A*(1 - exp(-k*x))")
+    assert shown(user)["95% CI"][1].shown == "0.13 to 1.81"
+    end = user.point(5) + QPointF(0, 20)
+    user.drag(user.point(5), end, release=False)
+    low, high = map(float, shown(user)["95% CI"][1].value.split(" to "))
+    rate = user.result.coefficients[1]
+    assert (high - rate) / (rate - low) == pytest.approx((1.808 - 0.531) / (0.531 - 0.131), 0.01)
+    user.mouse("release", end)
+    user.settle()
+    assert shown(user)["95% CI"][1].value == "{} to {}".format(*user.result.confidence_intervals[1])
+
+
+def test_the_error_that_holds_comes_first_and_the_finding_is_in_view(start, table_file):
+    x = np.arange(120)
+    user = start(table_file(t=x, v=x + np.random.default_rng(0).normal(size=120).cumsum()))
+    cells, notice = shown(user), user.window.results.finding
+    assert list(cells)[2:4] == ["error", "textbook"]
+    assert cells["error"][1].value > 3 * cells["textbook"][1].value
+    assert notice.isVisible()
+    user.session.specify("", errors="standard", basis="spline(x, 3)")
+    user.settle()
+    user.tool("Diagnostics")
+    user.press("Allow for it")
+    assert user.result.interval_method == "t, autocorrelation"
