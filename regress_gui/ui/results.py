@@ -10,6 +10,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from regress_gui.data.errors import counted
 from regress_gui.document import edits
 from regress_gui.export.pretty import pretty
 from regress_gui.model.analyses.findings import Finding
@@ -129,7 +130,10 @@ class ResultPanel(QWidget):
             return
         message = finding_message(self._session, findings[0])
         if len(findings) > 1:
-            more = f"{len(findings) - 1} more…", partial(self._open_tool, "Diagnostics")
+            more = (
+                counted(len(findings) - 1, "more finding") + "…",
+                partial(self._open_tool, "Diagnostics"),
+            )
             message = replace(message, remedies=(*message.remedies, more))
         self.finding.tell(message)
 

@@ -59,6 +59,7 @@ OTHER_KINDS_OF_FIT = {
 }
 ONLY_LEAST_SQUARES = {
     ("Parameters", "Profile intervals"): "least squares",
+    ("Overfitting", "Bias and variance"): "least squares",
     ("Diagnostics", "ANOVA and lack of fit"): "least squares",
     ("Diagnostics", "Variance inflation"): "least squares",
 }

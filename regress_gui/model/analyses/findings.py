@@ -131,7 +131,9 @@ def _scatter(rows: Influence) -> Finding | None:
     if result.specification.robust_errors or n < 8 or not np.ptp(squares):
         return None
     trend = float(np.corrcoef(ranks, np.sqrt(squares))[0, 1])
-    if not math.erfc(abs(trend) * math.sqrt(n / 2)) < _RISK:
+    # Alike neighbours count as fewer rows.
+    alike = autocorrelation(rows.weighted[ranks.argsort()]) ** 2 if noise_of(result) else 0
+    if not math.erfc(abs(trend) * math.sqrt(n * (1 - alike) / (1 + alike) / 2)) < _RISK:
         return None
     text = (
         f"The scatter {'grows' if trend > 0 else 'shrinks'} with "

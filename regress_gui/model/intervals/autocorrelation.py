@@ -20,7 +20,7 @@ from regress_gui.data.rows import Floats, Ids, Rows, runs
 
 _BLOCK = 4_096
 _TIMES = 18
-"""Correlation times, from half a row to the whole table."""
+"""Correlation times, from half a row to half the table."""
 _SHARES = np.array([1, 0.8, 0.55, 0.3, 0.1, 0.02])
 """Of the variance that is correlated."""
 _ODDS = 4.0
@@ -104,7 +104,7 @@ class Noise:
     @classmethod
     def of(cls, bands: Bands) -> Noise | None:
         """None unless the residuals are clearly autocorrelated."""
-        times = np.geomspace(0.5, bands.counts.sum(), _TIMES)
+        times = np.geomspace(0.5, bands.counts.sum() / 2, _TIMES)
         places = np.arange(_TIMES, dtype=float), np.arange(len(_SHARES), dtype=float)
         spacing = 1.0
         for zoom in range(_MOST_ZOOMS + 1):
