@@ -121,7 +121,12 @@ def fast_wave(u, between):
 def slit(u, between):
     span, centre = between(0.003, 0.5), between(1, 3) - 2
     x = centre * (u[1] < 0.02) + span * (u - between(0.3, 0.7))
-    true = {"a": 1, "k": between(10, 40) / span, "x0": x.mean() + span / 11, "c": 0.1}
+    true = {
+        "a": 1,
+        "k": between(10, 40) / span,
+        "x0": x.mean() + span * between(0.01, 0.1),
+        "c": 0.1,
+    }
     return "a*(sin(k*sin(x - x0))/(k*sin(x - x0)))^2 + c", x, true, 0
 
 
