@@ -9,12 +9,12 @@ import numpy as np
 
 from regress_gui.data.rows import Flags, Floats
 from regress_gui.model.conditioning import EPSILON
-from regress_gui.model.nonlinear.projection import Projection
+from regress_gui.model.nonlinear.projection import Projection, Solution
 from regress_gui.model.norms import lengths
 
 _ROUNDING = 1e-15
 _MOST_DAMPING = 1e12
-_MOST_STEPS_WHEN_CLOSE, _STRAIGHT_STEPS = 30, 8
+_MOST_STEPS_WHEN_CLOSE, _STRAIGHT_STEPS, _PLAIN_STEPS = 30, 8, 25
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,8 @@ def descend(
             tried = np.where(relative[:, None], scaled_by(thetas, steps), thetas + steps)
             tried = np.clip(tried, low, high)[active]
             trial, before = projection.solve(tried), now.norms[active]
+            if turn >= _PLAIN_STEPS:
+                tried, trial = _corrected(projection, tried, trial, shrink[active], damping[active])
             shares = gains[active] / before[:, None]
             hoped = (shares**2 * (1 - (1 - singular * filters)[active] ** 2)).sum(axis=1)
             ratio = (1 - (trial.norms / before) ** 2) / hoped
@@ -106,3 +108,20 @@ def descend(
     order = now.norms.argsort(kind="stable")
     found = (thetas, now.norms, now.linear, now.whole, level, damping >= _MOST_DAMPING)
     return Minima(*(array[order] for array in found))  # type: ignore[arg-type]
+
+
+def _corrected(
+    projection: Projection, tried: Floats, trial: Solution, shrink: Floats, damping: Floats
+) -> tuple[Floats, Solution]:
+    """A long step along a curved valley ends up its wall. One more, damped so that it moves only
+    across the valley, comes down again; it is kept where it helps."""
+    left, singular, right = np.linalg.svd(trial.jacobian * shrink[:, None], False)
+    gains = np.einsum("bij,bi->bj", left, np.nan_to_num(trial.residuals))
+    filters = singular / (singular**2 + 100 * damping[:, None] + 1e-24)
+    steps = np.einsum("bij,bi->bj", right, gains * filters) * shrink
+    again = np.clip(tried + steps, *projection.model.bounds)
+    second = projection.solve(again)
+    better = second.norms < trial.norms
+    for name, array in vars(trial).items():
+        array[better] = getattr(second, name)[better]
+    return np.where(better[:, None], again, tried), trial
