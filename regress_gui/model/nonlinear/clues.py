@@ -66,7 +66,7 @@ class Clues:
     def fast_wave_stands_out(self, variable: Expression) -> bool:
         """Whether such a wave is stronger than noise would give at any of these frequencies."""
         power, usual = self._spectrum(variable)
-        return bool(power[usual:].max(initial=0) > math.log(len(power)) + 1)
+        return bool(power[usual:].max(initial=0) > math.log(len(power)) + 3)
 
     def cycles(
         self, sample: Projection, variable: Expression, random: np.random.Generator, count: int
