@@ -170,3 +170,13 @@ def test_the_work_of_a_crashed_window_is_recovered_or_discarded(start, a_csv, la
     user.press(label, user.window.offer)
     assert (len(user.result.terms) == 3) == (label == "Recover")
     assert start().window.offer.message is None
+
+
+def test_the_other_sign_of_a_parameter_is_taken(start, table_file):
+    x = np.geomspace(0.5, 20, len(X))
+    y = 1 + 7 / (1 + (x / 3) ** 2) + 0.5 * (-1) ** X
+    user = start(table_file(x=x, y=y), equation="c + (d - c)*exp(-(x/e)^b)")
+    place = user.result.terms.index("b")
+    before = user.result.coefficients[place]
+    user.press("Use the other sign", user.tool("Diagnostics"))
+    assert user.result.coefficients[place] * before < 0
