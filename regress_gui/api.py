@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from regress_gui.data.arrays import Excerpt
-from regress_gui.data.clock import UNITS
-from regress_gui.data.errors import InputError
-from regress_gui.data.formula.syntax import tokens
-from regress_gui.data.readers import ReadOptions
-from regress_gui.data.table import Table, without_unit
-from regress_gui.document.document import Document
-from regress_gui.document.opening import fitted, open_with, specified, split_options
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import InputError
 from regress_gui.export.formats import FORMATS, format_name
 from regress_gui.export.record import Record
-from regress_gui.model.analyses.sheet import Sheet
-from regress_gui.model.result import Result
-from regress_gui.model.specification import Specification
+from regress_gui.fitting.result import Result
+from regress_gui.formula.syntax import tokens
+from regress_gui.project.document import Document
+from regress_gui.project.opening import fitted, open_with, specified, split_options
+from regress_gui.readers.arrays import Excerpt
+from regress_gui.readers.sources import ReadOptions
+from regress_gui.series.specification import Specification
+from regress_gui.table.clock import UNITS
+from regress_gui.table.table import Table, without_unit
 
 __all__ = ["InputError", "Result", "compare", "fit", "fit_files", "render", "save"]
 
@@ -53,7 +53,7 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
     paths = [Path(data)] if isinstance(data, str | os.PathLike) else []
     excerpt = None
     if like and paths:
-        from regress_gui.document.template import load_template, open_like
+        from regress_gui.project.template import load_template, open_like
 
         document = open_like(paths[0], template := load_template(Path(like)), options)
         paths += [Path(like), *template.source.paths]
@@ -76,8 +76,8 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
 def fit_files(files: Iterable[File], *, like: File | None = None, **options: Any) -> Sheet:
     """A row for each file, or for each sample that is read back. A file that cannot be fitted
     has the reason in the column "problem". `pandas.DataFrame(dict(sheet))` makes a frame of it."""
-    from regress_gui.document.template import load_template
-    from regress_gui.export.batch import Batch, outcomes
+    from regress_gui.export.tables.batch import Batch, outcomes
+    from regress_gui.project.template import load_template
 
     paths = (Path(files),) if isinstance(files, str) else tuple(map(Path, files))
     template = load_template(Path(like)) if like else None
@@ -109,7 +109,7 @@ def _origin(result: Result) -> _Origin:
 
 def compare(**results: Result) -> Sheet:
     """Results of the same data side by side, with an F-test for those that are nested."""
-    from regress_gui.model.analyses import comparison
+    from regress_gui.analyses.selection import comparison
 
     return comparison.compare(results)
 

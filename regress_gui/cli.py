@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from regress_gui import __version__
-from regress_gui.data.errors import InputError
+from regress_gui.errors import InputError
 
 if TYPE_CHECKING:
     from regress_gui.export.formats import Format
@@ -45,7 +45,7 @@ def _numbers(text: str) -> list[float]:
 
 
 def _parser(fitting: bool) -> _Parser:
-    from regress_gui.model.specification import Specification, flag
+    from regress_gui.series.specification import Specification, flag
 
     if fitting:
         parser = _Parser(prog="regress-gui fit", description="Fit files and print the result.")
@@ -152,14 +152,14 @@ def _fit_one(
     name: str,
     output: Path | None,
 ) -> int:
-    from regress_gui.document.opening import fitted, open_with
     from regress_gui.export.formats import FORMATS
     from regress_gui.export.record import Record
+    from regress_gui.project.opening import fitted, open_with
 
     protected = [path]
     if like:
-        from regress_gui.document.template import load_template
-        from regress_gui.export.batch import record_of
+        from regress_gui.export.tables.batch import record_of
+        from regress_gui.project.template import load_template
 
         record = record_of(path, template := load_template(like), options)
         protected += [like, *template.source.paths]
@@ -173,9 +173,9 @@ def _fit_one(
 def _fit_batch(
     paths: list[Path], like: Path | None, options: dict[str, Any], name: str, output: Path | None
 ) -> int:
-    from regress_gui.document.template import load_template
-    from regress_gui.export.batch import Batch, outcomes
     from regress_gui.export.formats import BATCH_FORMATS
+    from regress_gui.export.tables.batch import Batch, outcomes
+    from regress_gui.project.template import load_template
 
     def show(text: str) -> None:
         if sys.stderr.isatty():
@@ -204,10 +204,10 @@ def _deliver(kind: Format, content: object, output: Path | None, protected: list
 
 
 def _open_window(options: dict[str, Any]) -> int:
-    from regress_gui.ui.display import require_display
+    from regress_gui.ui.shell.display import require_display
 
     require_display()
-    from regress_gui.ui.application import run
+    from regress_gui.ui.shell.application import run
 
     file = options.pop("file")
     return run(Path(file) if file else None, options)

@@ -13,7 +13,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF, QSettings
 from PySide6.QtWidgets import QApplication
 
-from regress_gui.ui.window import MainWindow
+from regress_gui.ui.shell.window import MainWindow
 from tests.ui.driver import Driver
 
 DOCS = Path(__file__).parent.parent / "docs"

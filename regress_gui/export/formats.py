@@ -11,8 +11,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from regress_gui.data.errors import InputError, listed
-from regress_gui.document.atomic import destination, replacing
+from regress_gui.errors import InputError, listed
+from regress_gui.project.storage.atomic import destination, replacing
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _with_sources(paths: Iterable[Path], output: Path) -> Iterator[Path]:
     for path in paths:
         yield path
         if path.suffix.lower() == ".regress":  # Spelled out, so that a table loads no zip library.
-            from regress_gui.document.project import source_of
+            from regress_gui.project.storage.archive import source_of
 
             source = source_of(path)
             yield from source.paths
@@ -85,26 +85,26 @@ def _with_sources(paths: Iterable[Path], output: Path) -> Iterator[Path]:
 
 
 FORMATS = {
-    "text": Format("Coefficients as Text", ".txt", "coefficients.as_text"),
-    "csv": Format("Coefficients as CSV", ".csv", "coefficients.as_csv"),
-    "json": Format("Coefficients as JSON", ".json", "coefficients.as_json"),
-    "table": Format("Table with Fit and Residuals", ".csv", "rows.write_rows", True),
-    "xlsx": Format("Workbook", ".xlsx", "workbook.write_workbook", True),
-    "html": Format("Report", ".html", "report.as_html"),
-    "latex": Format("LaTeX", ".tex", "latex.as_latex"),
-    "markdown": Format("Markdown", ".md", "markdown.as_markdown"),
+    "text": Format("Coefficients as Text", ".txt", "tables.coefficients.as_text"),
+    "csv": Format("Coefficients as CSV", ".csv", "tables.coefficients.as_csv"),
+    "json": Format("Coefficients as JSON", ".json", "tables.coefficients.as_json"),
+    "table": Format("Table with Fit and Residuals", ".csv", "tables.rows.write_rows", True),
+    "xlsx": Format("Workbook", ".xlsx", "tables.workbook.write_workbook", True),
+    "html": Format("Report", ".html", "documents.report.as_html"),
+    "latex": Format("LaTeX", ".tex", "documents.latex.as_latex"),
+    "markdown": Format("Markdown", ".md", "documents.markdown.as_markdown"),
     "python": Format("Python", ".py", "code.python.as_python"),
     "c": Format("C", ".c", "code.c.as_c"),
     "formula": Format("Spreadsheet Formula", ".txt", "code.spreadsheet.as_formula"),
-    "png": Format("Figure as PNG", ".png", "figure.write_png", True),
-    "svg": Format("Figure as SVG", ".svg", "figure.as_svg"),
-    "pdf": Format("Figure as PDF", ".pdf", "figure.write_pdf", True),
+    "png": Format("Figure as PNG", ".png", "figures.figure.write_png", True),
+    "svg": Format("Figure as SVG", ".svg", "figures.figure.as_svg"),
+    "pdf": Format("Figure as PDF", ".pdf", "figures.figure.write_pdf", True),
 }
 BATCH_FORMATS = {
-    "text": Format("Text", ".txt", "batch.as_text"),
-    "csv": Format("CSV", ".csv", "batch.as_csv"),
-    "json": Format("JSON", ".json", "batch.as_json"),
-    "xlsx": Format("Workbook", ".xlsx", "workbook.write_batch", True),
+    "text": Format("Text", ".txt", "tables.batch.as_text"),
+    "csv": Format("CSV", ".csv", "tables.batch.as_csv"),
+    "json": Format("JSON", ".json", "tables.batch.as_json"),
+    "xlsx": Format("Workbook", ".xlsx", "tables.workbook.write_batch", True),
 }
 
 

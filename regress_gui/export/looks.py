@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
 
-from regress_gui.data.errors import InputError, listed
-from regress_gui.document.view import FigureLook, View
+from regress_gui.errors import InputError, listed
+from regress_gui.project.view import FigureLook, View
 
 CHOICES = {"c_type": ("double", "float"), "returns": ("measured", "fitted")}
 SIZES = (40, 1_000)

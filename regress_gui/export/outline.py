@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from regress_gui.export.pretty import pretty
+from regress_gui.analyses.glossary import headline, words
+from regress_gui.analyses.sheet import Sheet
 from regress_gui.export.record import Record, coefficients, further_errors, one_line
 from regress_gui.export.rounding import quoted, rounded_end, rounded_together
-from regress_gui.model.analyses.glossary import headline, words
-from regress_gui.model.analyses.sheet import Sheet
-from regress_gui.model.result import Result
+from regress_gui.fitting.result import Result
+from regress_gui.formula.pretty import pretty
 
 _MOST_ROWS = 200
 

@@ -8,17 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from regress_gui.data.errors import InputError, counted
-from regress_gui.document.document import Document, Source
+from regress_gui.analyses.catalogue import asked_for
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import InputError, counted
 from regress_gui.export.looks import CodeLook, restyled
-from regress_gui.model.analyses.catalogue import asked_for
-from regress_gui.model.analyses.sheet import Sheet
-from regress_gui.model.fitting import Attempt
-from regress_gui.model.result import Result
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.solving import Attempt
+from regress_gui.project.document import Document, Source
 
 if TYPE_CHECKING:
-    from regress_gui.export.scene import Scene
-    from regress_gui.export.subject import Subject
+    from regress_gui.plotting.scene import Scene
+    from regress_gui.plotting.subject import Subject
 
 
 class Coefficient(NamedTuple):
@@ -74,7 +74,7 @@ class Record:
 
     @property
     def subject(self) -> Subject:
-        from regress_gui.export.subject import Subject
+        from regress_gui.plotting.subject import Subject
 
         problem = self.result.problem
         attempt = Attempt(problem.axes, problem, problem.basis, self.result)
@@ -83,9 +83,9 @@ class Record:
     @property
     def scene(self) -> Scene:
         """The plot, with the other fits or the groups if their tool is open."""
-        from regress_gui.export import overlays
-        from regress_gui.export.scenes import fit_scene
-        from regress_gui.model.analyses import comparison
+        from regress_gui.analyses.selection import comparison
+        from regress_gui.plotting import overlays
+        from regress_gui.plotting.scenes import fit_scene
 
         subject, result, tools = self.subject, self.result, self.document.view.tools
         scene = fit_scene(subject)
@@ -118,7 +118,7 @@ class Record:
         """The further tables that were asked for."""
         sheets = {name: self._answer(name) for name in asked_for(self.result)}
         if len(self.document.fits) > 1:
-            from regress_gui.model.analyses.comparison import compare
+            from regress_gui.analyses.selection.comparison import compare
 
             sheets["comparison"] = compare(self.document.results(self.result))
         return sheets

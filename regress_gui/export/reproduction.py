@@ -14,25 +14,19 @@ from typing import Any
 
 import numpy as np
 
-from regress_gui.data.arrays import table_from
-from regress_gui.data.errors import InputError, listed
-from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import number_text
-from regress_gui.data.readers.options import GUESS
-from regress_gui.data.rows import row_set
-from regress_gui.data.table import Table
-from regress_gui.document.document import Document
-from regress_gui.document.opening import (
-    EXAMPLE_PREFIX,
-    EXAMPLES,
-    example_name,
-    open_with,
-    specified,
-)
+from regress_gui.errors import InputError, listed
 from regress_gui.export.record import Record
-from regress_gui.model.fitting import fit_table
-from regress_gui.model.result import Result
-from regress_gui.model.specification import Specification, differences, flag
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.solving import fit_table
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import number_text
+from regress_gui.project.document import Document
+from regress_gui.project.opening import EXAMPLE_PREFIX, EXAMPLES, example_name, open_with, specified
+from regress_gui.readers.arrays import table_from
+from regress_gui.readers.options import GUESS
+from regress_gui.series.specification import Specification, differences, flag
+from regress_gui.table.rows import row_set
+from regress_gui.table.table import Table
 
 _MOST_NAMED_ROWS = 40
 _MOST_CELLS = 10_000

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from regress_gui.data import cancel
-from regress_gui.data.errors import InputError
+from regress_gui import cancel
+from regress_gui.errors import InputError
 
 T = TypeVar("T")
 

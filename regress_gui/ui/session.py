@@ -10,22 +10,22 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from regress_gui.data.errors import InputError
-from regress_gui.data.formula.names import Names
-from regress_gui.data.rows import NO_ROWS, Ids, without
-from regress_gui.data.table import Table
-from regress_gui.document import edits
-from regress_gui.document.document import Document, Edit
-from regress_gui.document.history import History
-from regress_gui.document.view import FigureLook, View
-from regress_gui.export.scene import Scene
-from regress_gui.export.subject import Subject
-from regress_gui.model.axes import Axes
-from regress_gui.model.dragging import follower, needs_only_the_factor
-from regress_gui.model.fitting import Attempt, attempt
-from regress_gui.model.result import Result
-from regress_gui.model.specification import Specification
-from regress_gui.model.typed import by_term
+from regress_gui.errors import InputError
+from regress_gui.fitting.dragging import follower, needs_only_the_factor
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.solving import Attempt, attempt
+from regress_gui.formula.names import Names
+from regress_gui.models.entries import by_term
+from regress_gui.plotting.scene import Scene
+from regress_gui.plotting.subject import Subject
+from regress_gui.project import edits
+from regress_gui.project.document import Document, Edit
+from regress_gui.project.history import History
+from regress_gui.project.view import FigureLook, View
+from regress_gui.series.axes import Axes
+from regress_gui.series.specification import Specification
+from regress_gui.table.rows import NO_ROWS, Ids, without
+from regress_gui.table.table import Table
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.preferences import settings
 

@@ -6,10 +6,10 @@ from scipy.signal import lfilter
 from scipy.special import stdtrit
 
 from regress_gui import fit
-from regress_gui.data.arrays import table_from
-from regress_gui.document.document import Document
-from regress_gui.document.reshaping import average_replicates
-from regress_gui.model.fitting import fit_table
+from regress_gui.fitting.solving import fit_table
+from regress_gui.project.document import Document
+from regress_gui.project.edits.reshaping import average_replicates
+from regress_gui.readers.arrays import table_from
 from tests.benchmarks.timing import heading, row
 
 TRIALS = 4_000

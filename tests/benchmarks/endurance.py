@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from regress_gui.document.opening import open_path
+from regress_gui.project.opening import open_path
 from tests.benchmarks.timing import heading, ms, row
 from tests.benchmarks.window import open_window
 from tests.ui.monkey import Monkey

@@ -10,7 +10,7 @@ import polars as pl
 from PySide6.QtWidgets import QApplication
 
 from regress_gui import fit
-from regress_gui.model.analyses.catalogue import asked_for
+from regress_gui.analyses.catalogue import asked_for
 from tests.benchmarks.command_line import PROGRAM, process
 from tests.benchmarks.timing import heading, noisy_curve, race, row
 from tests.benchmarks.window import load, open_window

@@ -11,7 +11,7 @@ import polars as pl
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from regress_gui.data.readers import read_file
+from regress_gui.readers.sources import read_file
 from tests.benchmarks.timing import race
 
 ROWS = 1_000_000

@@ -18,10 +18,10 @@ from PySide6.QtCore import QPointF, QSettings
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from regress_gui.data.arrays import table_from
-from regress_gui.document.document import Document
-from regress_gui.model.specification import Specification
-from regress_gui.ui.window import MainWindow
+from regress_gui.project.document import Document
+from regress_gui.readers.arrays import table_from
+from regress_gui.series.specification import Specification
+from regress_gui.ui.shell.window import MainWindow
 from tests.benchmarks.timing import compare, heading, ms, noisy_curve, row
 from tests.ui.driver import Driver
 

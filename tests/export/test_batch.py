@@ -13,12 +13,14 @@ from numpy.testing import assert_allclose
 
 from regress_gui import InputError, fit, fit_files
 from regress_gui.cli import main
-from regress_gui.data.rows import row_set
-from regress_gui.document import columns, edits, project
-from regress_gui.document.opening import open_text, open_with
 from regress_gui.export.record import Record
 from regress_gui.export.reproduction import as_command, as_script
-from regress_gui.model.fitting import fit_table
+from regress_gui.fitting.solving import fit_table
+from regress_gui.project import edits
+from regress_gui.project.edits import columns
+from regress_gui.project.opening import open_text, open_with
+from regress_gui.project.storage import archive
+from regress_gui.table.rows import row_set
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +55,7 @@ def method():
         edits.move_point(0, {"area": 7}),
     ):
         document = edit.apply(document)
-    project.save(excluding(document, 2), Path("method.regress"))
+    archive.save(excluding(document, 2), Path("method.regress"))
     return "method.regress"
 
 
@@ -97,7 +99,7 @@ def test_a_batch_that_succeeds_is_silent_and_lists_whole_results_in_json(a_csv, 
 
 
 def test_a_column_that_the_file_lacks_is_never_guessed():
-    project.save(open_with(written("a.csv", "x,y\n1,2\n2,4\n"), {}), Path("a.regress"))
+    archive.save(open_with(written("a.csv", "x,y\n1,2\n2,4\n"), {}), Path("a.regress"))
     sheet = fit_files([written("b.csv", "x,volts\n1,2\n2,5\n"), "a.csv"], like="a.regress")
     assert "no column y" in sheet["problem"][0]
     assert_allclose(sheet["coefficient of x"], [np.nan, 2])
@@ -106,7 +108,7 @@ def test_a_column_that_the_file_lacks_is_never_guessed():
 def test_times_keep_the_projects_unit():
     written("long.csv", "t,v\n2024-01-01,0\n2024-01-11,10\n2024-01-21,20\n")
     written("short.csv", "t,v\n2025-06-01,0\n2025-06-02,1\n2025-06-03,2\n")
-    project.save(open_with(Path("long.csv"), {}), Path("a.regress"))
+    archive.save(open_with(Path("long.csv"), {}), Path("a.regress"))
     assert_allclose(fit("short.csv", like="a.regress").coefficients, [0, 1], atol=1e-12)
 
 
@@ -159,7 +161,7 @@ def test_a_moved_point_needs_the_project_or_the_data_written_out(a_csv, run_fit)
     assert command.text.startswith(f"# {command.shortfall}")
     assert "1 moved point" in script.text
     assert_allclose(run_script(script.text), [-0.71, 2.37])
-    project.save(record.document, saved := Path("a.regress"))
+    archive.save(record.document, saved := Path("a.regress"))
     assert_allclose(run_command(as_command(record, saved).text, run_fit), [-0.71, 2.37])
 
 

@@ -13,10 +13,10 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 from regress_gui import InputError, fit, render
-from regress_gui.data.formula.functions import FUNCTIONS, OPERATORS
 from regress_gui.export.code.python import PYTHON
-from regress_gui.model.families import FAMILIES
-from regress_gui.model.families.shapes import Shape
+from regress_gui.formula.functions import FUNCTIONS, OPERATORS
+from regress_gui.models.families.catalogue import FAMILIES
+from regress_gui.models.families.shapes import Shape
 from tests.export.cases import NASTY, X, arguments_of, cases
 
 every_case = pytest.mark.parametrize("name", cases())

@@ -20,12 +20,13 @@ from matplotlib.image import imread
 
 from regress_gui import InputError, __version__, fit, render, save
 from regress_gui.cli import main
-from regress_gui.data.rows import row_set
-from regress_gui.document import edits, project
-from regress_gui.document.opening import open_with
 from regress_gui.export.formats import FORMATS
 from regress_gui.export.record import Record
-from regress_gui.model.fitting import fit_table
+from regress_gui.fitting.solving import fit_table
+from regress_gui.project import edits
+from regress_gui.project.opening import open_with
+from regress_gui.project.storage import archive
+from regress_gui.table.rows import row_set
 from tests.export.cases import NASTY, X, Y, cases
 
 
@@ -90,7 +91,7 @@ def test_the_report_stands_alone_and_lists_its_source_and_every_change(altered, 
 
 def test_the_checksum_is_of_the_file_as_it_was_read(a_csv, tmp_path):
     checksum = hashlib.sha256(a_csv.read_bytes()).hexdigest()
-    project.save(open_with(a_csv, {}), saved := tmp_path / "a.regress")
+    archive.save(open_with(a_csv, {}), saved := tmp_path / "a.regress")
     os.utime(a_csv, (0, 0))
     assert "has changed" not in render(fit(saved), "html")
     a_csv.write_text(a_csv.read_text().replace("2.1", "2.2"))
@@ -100,7 +101,7 @@ def test_the_checksum_is_of_the_file_as_it_was_read(a_csv, tmp_path):
 
 
 def test_a_large_file_is_hashed_only_while_it_is_unchanged(a_csv, monkeypatch):
-    monkeypatch.setattr("regress_gui.document.fingerprint._QUICK_TO_HASH", 10)
+    monkeypatch.setattr("regress_gui.project.fingerprint._QUICK_TO_HASH", 10)
     result = fit(a_csv)
     assert hashlib.sha256(a_csv.read_bytes()).hexdigest() in render(result, "html")
     a_csv.write_text(a_csv.read_text() + "6,12\n")

@@ -13,11 +13,11 @@ import pytest
 
 from regress_gui import InputError, fit, save
 from regress_gui.cli import main
-from regress_gui.document import project
-from regress_gui.document.opening import open_path
-from regress_gui.document.recovery import Journal
-from regress_gui.export.batch import Batch, outcomes
 from regress_gui.export.formats import BATCH_FORMATS, FORMATS
+from regress_gui.export.tables.batch import Batch, outcomes
+from regress_gui.project.opening import open_path
+from regress_gui.project.storage import archive
+from regress_gui.project.storage.recovery import Journal
 
 resource = pytest.importorskip("resource")
 
@@ -34,7 +34,7 @@ def alias(request, a_csv, monkeypatch):
 
 
 def test_the_command_line_never_overwrites_a_source(alias, a_csv, capsys):
-    project.save(open_path(a_csv), Path("p.regress"))
+    archive.save(open_path(a_csv), Path("p.regress"))
     Path("b.csv").write_text("time,volts\n1,2\n2,3\n3,5\n")
     for files in (
         ["a.csv"],
@@ -53,11 +53,11 @@ def test_python_and_projects_never_overwrite_a_source(alias, a_csv):
         with pytest.raises(InputError, match="never overwritten"):
             save(fit("a.csv"), alias, name)
     with pytest.raises(InputError, match="never overwritten"):
-        project.save(open_path(a_csv), Path(alias))
+        archive.save(open_path(a_csv), Path(alias))
 
 
 def test_a_project_that_was_moved_away_still_knows_its_source(alias, a_csv):
-    project.save(open_path(a_csv), Path("p.regress"))
+    archive.save(open_path(a_csv), Path("p.regress"))
     os.renames("p.regress", "away/p.regress")
     with pytest.raises(InputError, match="never overwritten"):
         save(fit("away/p.regress"), alias)
@@ -85,7 +85,7 @@ def test_a_full_disk_is_named_and_leaves_the_old_file_and_no_litter(name, tmp_pa
     source.write_text("x,y\n" + "".join(f"{k},{k + k * k % 7}\n" for k in range(60)))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     if name == "project":
-        write = partial(project.save, open_path(source), path)
+        write = partial(archive.save, open_path(source), path)
     elif name in FORMATS:
         write = partial(save, fit(source), path, name)
     else:

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog
 
-from regress_gui.ui.window import MainWindow
+from regress_gui.ui.shell.window import MainWindow
 from tests.ui.driver import Driver
 
 

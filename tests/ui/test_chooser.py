@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from regress_gui.model.families import FAMILIES
+from regress_gui.models.families.catalogue import FAMILIES
 
 
 @pytest.mark.parametrize(

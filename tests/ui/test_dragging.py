@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF, Qt
 
-from regress_gui.document import columns
+from regress_gui.project.edits import columns
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 

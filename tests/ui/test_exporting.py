@@ -4,7 +4,7 @@ import shlex
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from regress_gui.document import project
+from regress_gui.project.storage import archive
 
 
 def clipboard():
@@ -25,7 +25,7 @@ def test_the_figure_is_previewed_saved_and_remembered(user, tmp_path, answer_dia
     assert "slope: 1.990 ± 0.060" in path.read_text()
     saved = answer_dialog(tmp_path / "a.regress")
     user.command("Save Project")
-    assert project.load(saved).view.figure.title == "<b>$T$"
+    assert archive.load(saved).view.figure.title == "<b>$T$"
 
 
 def test_the_figure_is_copied_at_its_size(user):

@@ -9,9 +9,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from regress_gui.data import cancel
-from regress_gui.document.opening import EXAMPLES
-from regress_gui.ui.application import report_fault
+from regress_gui import cancel
+from regress_gui.project.opening import EXAMPLES
+from regress_gui.ui.shell.application import report_fault
 
 
 def test_the_first_view_is_a_fitted_example_that_fits_the_screen(start):

@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QSpinBox
 
-from regress_gui.document import columns, edits, project
-from regress_gui.document.recovery import Journal
+from regress_gui.project import edits
+from regress_gui.project.edits import columns
+from regress_gui.project.storage import archive
+from regress_gui.project.storage.recovery import Journal
 from tests.ui.test_files import crash
 
 
@@ -51,7 +53,7 @@ def full_disk(_):
 
 
 def basis_in(path):
-    return project.load(path).specification.basis
+    return archive.load(path).specification.basis
 
 
 def labels(user, name):
@@ -114,7 +116,7 @@ def test_saving_waits_for_a_slow_edit(user, saved):
     user.window.files.save()
     go.set()
     user.settle()
-    assert project.load(saved).table["volts"].values(slice(0, 1)) == 9
+    assert archive.load(saved).table["volts"].values(slice(0, 1)) == 9
 
 
 def test_the_window_holds_on_to_no_earlier_copy_of_a_large_fill(start, table_file):
@@ -135,7 +137,7 @@ def test_the_window_holds_on_to_no_earlier_copy_of_a_large_fill(start, table_fil
 def test_ctrl_s_saves_the_cell_that_is_being_typed(user, saved):
     start_typing(user)
     user.keys("Ctrl+S")
-    assert project.load(saved).table["volts"].values(slice(1, 2)) == 7.5
+    assert archive.load(saved).table["volts"].values(slice(1, 2)) == 7.5
     assert not user.session.unsaved
 
 
@@ -198,7 +200,7 @@ def test_ctrl_s_saves_the_count_that_is_being_typed(user, saved):
 def test_ctrl_s_does_not_save_half_of_a_formula(user, saved):
     user.type("x > 2 and", user.window.data.where)
     user.keys("Ctrl+S")
-    assert project.load(saved).specification.where == ""
+    assert archive.load(saved).specification.where == ""
     assert user.window.data.where.text() == "x > 2 and"
 
 

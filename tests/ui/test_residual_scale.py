@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from regress_gui import fit, render
-from regress_gui.document import edits
+from regress_gui.project import edits
 
 X = np.arange(0, 20.5, 0.5)
 Y = np.exp(X / 2)

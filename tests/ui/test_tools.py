@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from regress_gui.document import generating
-from regress_gui.model.fitting import METHODS
+from regress_gui.fitting.solving import METHODS
+from regress_gui.project import generating
 from regress_gui.ui.tools.catalogue import TOOLS
 
 

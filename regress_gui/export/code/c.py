@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from regress_gui.data.errors import InputError
+from regress_gui.errors import InputError
 from regress_gui.export.code.language import Language, calls, comparisons
 from regress_gui.export.code.listing import Listing, Statement, wrapped
 from regress_gui.export.code.reserved import is_in_c_library

@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regress_gui.data.formula.calculus import substitute, times, total
-from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import ONE, Expression, apply, number, product, shifted
-from regress_gui.model.basis import memberships
-from regress_gui.model.curve import Curve, Probability
-from regress_gui.model.polynomials import MOST_DEGREE
-from regress_gui.model.result import Result
+from regress_gui.fitting.curve import Curve, Probability
+from regress_gui.fitting.result import Result
+from regress_gui.formula.calculus import substitute, times, total
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import ONE, Expression, apply, number, product, shifted
+from regress_gui.models.basis import memberships
+from regress_gui.models.polynomials import MOST_DEGREE
 
 _ORTHOGONAL = ("chebyshev_t", "legendre_p")
 _MOST_CANCELLATION = 16

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from regress_gui.data.errors import InputError
-from regress_gui.data.formula.expression import ATOM, Expression, column
-from regress_gui.data.formula.syntax import POWER, PRECEDENCE, PRODUCT, SIGN
+from regress_gui.errors import InputError
+from regress_gui.formula.expression import ATOM, Expression, column
+from regress_gui.formula.syntax import POWER, PRECEDENCE, PRODUCT, SIGN
 
 Spelled = Mapping[Expression, str]
 """Parts that have a name: arguments, steps and cells."""

@@ -7,11 +7,11 @@ import textwrap
 import unicodedata
 from dataclasses import dataclass
 
-from regress_gui.data.errors import InputError
-from regress_gui.data.formula.expression import Expression, number_text
+from regress_gui.errors import InputError
 from regress_gui.export.code.language import Language, steps
 from regress_gui.export.code.reserved import is_taken
 from regress_gui.export.code.routine import Routine
+from regress_gui.formula.expression import Expression, number_text
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 
-from regress_gui.data.formula.functions import FUNCTIONS
+from regress_gui.formula.functions import FUNCTIONS
 
 _C_KEYWORDS = """alignas alignof asm auto bool case char const constexpr default do double enum
 extern false float goto inline int long nullptr register restrict short signed sizeof static

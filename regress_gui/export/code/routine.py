@@ -11,19 +11,19 @@ from typing import Any
 import numpy as np
 
 from regress_gui import __version__
-from regress_gui.data.errors import listed
-from regress_gui.data.formula.calculus import inverse, substitute
-from regress_gui.data.formula.evaluation import Values
-from regress_gui.data.formula.expression import FIT, ROW, Expression, column, number_text
-from regress_gui.data.formula.functions import FUNCTIONS, OPERATORS
-from regress_gui.data.formula.names import Names
-from regress_gui.data.rows import Floats
-from regress_gui.data.table import Table
+from regress_gui.analyses.diagnostics.influence import measured_residuals
+from regress_gui.analyses.estimates.predictions import input_names
+from regress_gui.errors import listed
 from regress_gui.export.code.forms import safe_form
 from regress_gui.export.record import Record, one_line
-from regress_gui.model.analyses.estimates import input_names
-from regress_gui.model.analyses.influence import measured_residuals
-from regress_gui.model.result import Result
+from regress_gui.fitting.result import Result
+from regress_gui.formula.calculus import inverse, substitute
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import FIT, ROW, Expression, column, number_text
+from regress_gui.formula.functions import FUNCTIONS, OPERATORS
+from regress_gui.formula.names import Names
+from regress_gui.table.rows import Floats
+from regress_gui.table.table import Table
 
 Inputs = Mapping[Expression, Any]
 """An array for each argument."""

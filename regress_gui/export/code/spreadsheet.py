@@ -6,15 +6,15 @@ import re
 
 import numpy as np
 
-from regress_gui.data.clock import DAY, Clock
-from regress_gui.data.column import Column
-from regress_gui.data.errors import InputError
-from regress_gui.data.formula.expression import ATOM, number_text
-from regress_gui.data.rows import Floats
-from regress_gui.data.table import Table
+from regress_gui.errors import InputError
 from regress_gui.export.code.language import Language, Spelled, calls, comparisons
 from regress_gui.export.code.routine import Routine
 from regress_gui.export.record import Record, inert, one_line
+from regress_gui.formula.expression import ATOM, number_text
+from regress_gui.table.clock import DAY, Clock
+from regress_gui.table.column import Column
+from regress_gui.table.rows import Floats
+from regress_gui.table.table import Table
 
 LONGEST = 8_192
 """Characters in a formula, in Excel."""

@@ -14,18 +14,18 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsView
 
-from regress_gui.data import cancel
-from regress_gui.data.rows import NO_ROWS, Ids
-from regress_gui.export.pretty import pretty
-from regress_gui.export.scene import Frame, Scale, Scene
-from regress_gui.export.styles import style
-from regress_gui.ui import theme
-from regress_gui.ui.cells import brief
-from regress_gui.ui.faults import surviving
+from regress_gui import cancel
+from regress_gui.formula.pretty import pretty
+from regress_gui.plotting.scene import Frame, Scale, Scene
+from regress_gui.plotting.styles import style
+from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.picture import Picture, Survey
 from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks
+from regress_gui.ui.widgets import theme
+from regress_gui.ui.widgets.cells import brief
+from regress_gui.ui.widgets.faults import surviving
 
 _QUIET_SECONDS = 0.03
 Framing = Callable[[Scene, Frame], Frame]

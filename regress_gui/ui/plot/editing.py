@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from regress_gui.data.errors import InputError
-from regress_gui.document import edits
-from regress_gui.export.subject import Subject
-from regress_gui.model.placing import cell_for, handle
+from regress_gui.errors import InputError
+from regress_gui.plotting.subject import Subject
+from regress_gui.project import edits
+from regress_gui.series.placing import cell_for, handle
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.gestures import Gesture, Modifier, Pan, RubberBand, to_pixel
 from regress_gui.ui.plot.handles import Handles

@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from regress_gui.data.rows import NO_ROWS, Ids, among, as_ids, row_set, without
-from regress_gui.export.scene import Scale, Scene
-from regress_gui.ui import theme
+from regress_gui.plotting.scene import Scale, Scene
+from regress_gui.table.rows import NO_ROWS, Ids, among, as_ids, row_set, without
+from regress_gui.ui.widgets import theme
 
 if TYPE_CHECKING:
     from regress_gui.ui.plot.navigation import Navigable

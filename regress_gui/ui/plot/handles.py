@@ -9,18 +9,18 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPen
 
-from regress_gui.export.scene import Frame
-from regress_gui.export.styles import style
-from regress_gui.model.families.shapes import Shape
-from regress_gui.model.result import Result
-from regress_gui.ui import theme
+from regress_gui.fitting.result import Result
+from regress_gui.models.families.shapes import Shape
+from regress_gui.plotting.scene import Frame
+from regress_gui.plotting.styles import style
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.gestures import Gesture, Modifier, Pan, to_pixel
 from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.session import Session
+from regress_gui.ui.widgets import theme
 
 if TYPE_CHECKING:
-    from regress_gui.model.nonlinear.peaks import Peak
+    from regress_gui.analyses.estimates.peaks import Peak
 
 _SIDE = 9
 _NEW_WIDTH = 24
@@ -62,8 +62,8 @@ class Handle:
 
 class PlacePeak(Pan):
     def click(self, modifiers: Qt.KeyboardModifier) -> None:
-        from regress_gui.model.nonlinear.editing import with_model
-        from regress_gui.model.nonlinear.peaks import Peak, started_basis
+        from regress_gui.analyses.estimates.peaks import Peak, started_basis
+        from regress_gui.models.editing import with_model
 
         session, scale, pixel = self.session, self.frame.x, self.start.x()
         state, family = session.state, Placing.of(session).family
@@ -102,7 +102,7 @@ class MoveHandle(Gesture):
         self.canvas.viewport().update()
 
     def finish(self, keep: bool) -> None:
-        from regress_gui.model.nonlinear.peaks import moving
+        from regress_gui.analyses.estimates.peaks import moving
 
         if keep:
             names = self._peak.widths if self._handle.side else ["centre", "height"]
@@ -175,7 +175,7 @@ class Handles:
 
 def _handles(result: Result) -> list[Handle]:
     """They lie on the curve, so that they stand on whatever is under the peak."""
-    from regress_gui.model.nonlinear.peaks import peaks_of
+    from regress_gui.analyses.estimates.peaks import peaks_of
 
     handles = []
     for peak in peaks_of(result):

@@ -8,17 +8,17 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
-from regress_gui.data.clock import time_text
-from regress_gui.data.rows import NO_ROWS
-from regress_gui.export.scene import Frame, Pair, Scale
-from regress_gui.export.styles import style
-from regress_gui.ui import theme
-from regress_gui.ui.cells import brief
-from regress_gui.ui.faults import surviving
+from regress_gui.plotting.scene import Frame, Pair, Scale
+from regress_gui.plotting.styles import style
+from regress_gui.table.clock import time_text
+from regress_gui.table.rows import NO_ROWS
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.canvas import Canvas, everything
 from regress_gui.ui.plot.gestures import Button, Gesture, Key, Modifier, Pan, RubberBand, to_pixel
 from regress_gui.ui.session import Session
+from regress_gui.ui.widgets import theme
+from regress_gui.ui.widgets.cells import brief
+from regress_gui.ui.widgets.faults import surviving
 
 REACH = 9
 """Pixels from a point within which the pointer is on it."""

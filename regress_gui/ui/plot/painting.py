@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
 
-from regress_gui.data.rows import Floats
-from regress_gui.export.raster import Raster
-from regress_gui.export.styles import Style, shades
-from regress_gui.ui import theme
+from regress_gui.plotting.raster import Raster
+from regress_gui.plotting.styles import Style, shades
+from regress_gui.table.rows import Floats
+from regress_gui.ui.widgets import theme
 
 Hint = QPainter.RenderHint
 _STRETCH = 12

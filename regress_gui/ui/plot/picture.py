@@ -8,12 +8,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from regress_gui.data.rows import NO_ROWS, Ids, among
-from regress_gui.export.raster import Raster
-from regress_gui.export.scene import Frame, Points, Scene
-from regress_gui.export.styles import shades, style
-from regress_gui.ui import theme
+from regress_gui.plotting.raster import Raster
+from regress_gui.plotting.scene import Frame, Points, Scene
+from regress_gui.plotting.styles import shades, style
+from regress_gui.table.rows import NO_ROWS, Ids, among
 from regress_gui.ui.plot import painting
+from regress_gui.ui.widgets import theme
 
 _FOLLOWING = 1_500
 """How many points that shift with the fit are redrawn on each frame of a drag."""

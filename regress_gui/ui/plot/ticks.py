@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
-from regress_gui.data.clock import Clock, time_text
-from regress_gui.data.formula.expression import number_text
-from regress_gui.export.scene import Scale
-from regress_gui.ui.cells import brief
+from regress_gui.formula.expression import number_text
+from regress_gui.plotting.scene import Scale
+from regress_gui.table.clock import Clock, time_text
+from regress_gui.ui.widgets.cells import brief
 
 _DATES = -5e10, 2e11
 """Seconds since 1970 that a calendar can show."""

@@ -9,18 +9,18 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSlider
 
-from regress_gui.data.rows import Floats
-from regress_gui.export import charts, overlays
-from regress_gui.export.pretty import pretty
-from regress_gui.export.subject import Subject
-from regress_gui.model.analyses.algebra import Quadratic
-from regress_gui.model.result import Result
-from regress_gui.ui.cells import brief
-from regress_gui.ui.layouts import STRETCH, clear, column, scrolled
+from regress_gui.analyses.teaching.algebra import Quadratic
+from regress_gui.fitting.result import Result
+from regress_gui.formula.pretty import pretty
+from regress_gui.plotting import charts, overlays
+from regress_gui.plotting.subject import Subject
+from regress_gui.table.rows import Floats
 from regress_gui.ui.session import Session
-from regress_gui.ui.tools.controls import quietly
-from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
-from regress_gui.ui.widgets import Label, button, having
+from regress_gui.ui.tools.frame.controls import quietly
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
+from regress_gui.ui.widgets.basic import Label, button, having
+from regress_gui.ui.widgets.cells import brief
+from regress_gui.ui.widgets.layouts import STRETCH, clear, column, scrolled
 
 TRYING = "Try it yourself"
 _MOST_SLIDERS, _NOTCHES = 20, 500

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from regress_gui.ui.session import Session
-    from regress_gui.ui.tools.tool import Tool
+    from regress_gui.ui.tools.frame.tool import Tool
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ TOOLS = (
     Entry(
         "Gradient Descent",
         "View",
-        "descent.GradientDescent",
+        "gradient_descent.GradientDescent",
         "Watch the fit being found step by step",
     ),
     Entry("Surface", "View", "generator.Surface", "The fit over two predictors, as a colour map"),

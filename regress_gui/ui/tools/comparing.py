@@ -7,18 +7,18 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex
 
-from regress_gui.data.errors import InputError
-from regress_gui.document import fits
-from regress_gui.document.document import Document
-from regress_gui.export import overlays
-from regress_gui.export.subject import Subject
-from regress_gui.model.analyses import comparison
-from regress_gui.model.result import Result
-from regress_gui.model.specification import differences
-from regress_gui.ui.fields import Choice, FormulaEdit
+from regress_gui.analyses.selection import comparison
+from regress_gui.errors import InputError
+from regress_gui.fitting.result import Result
+from regress_gui.plotting import overlays
+from regress_gui.plotting.subject import Subject
+from regress_gui.project.document import Document
+from regress_gui.project.edits import fits
+from regress_gui.series.specification import differences
 from regress_gui.ui.session import Message, Session
-from regress_gui.ui.tools.tool import Compute, Page, Tool
-from regress_gui.ui.widgets import button
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
+from regress_gui.ui.widgets.basic import button
+from regress_gui.ui.widgets.fields import Choice, FormulaEdit
 
 FITS, SUGGESTED = "Your fits", "Suggest a model"
 

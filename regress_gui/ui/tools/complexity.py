@@ -9,14 +9,14 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from regress_gui.export import charts, overlays
-from regress_gui.export.subject import Subject
-from regress_gui.model.analyses import resampling, validation
-from regress_gui.model.analyses.sheet import Sheet
-from regress_gui.model.result import Result
+from regress_gui.analyses.selection import resampling, validation
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.fitting.result import Result
+from regress_gui.plotting import charts, overlays
+from regress_gui.plotting.subject import Subject
 from regress_gui.ui.plot.gestures import Gesture
 from regress_gui.ui.session import Session
-from regress_gui.ui.tools.tool import Compute, Page, Tool
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 
 BY_DEGREE, BY_PENALTY, PATHS = "Error against the degree", "Error against λ", "Coefficient paths"
 _SHARES = {"none": "", **{f"{share}%": f"{share}%" for share in (10, 20, 25, 30, 50)}}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from regress_gui.export import charts
-from regress_gui.export.subject import SHADINGS, Subject
-from regress_gui.model.analyses.findings import find, why_none
-from regress_gui.model.result import Result
-from regress_gui.ui.fields import Choice
-from regress_gui.ui.findings import finding_message
+from regress_gui.analyses.diagnostics.findings import find, why_none
+from regress_gui.fitting.result import Result
+from regress_gui.plotting import charts
+from regress_gui.plotting.subject import SHADINGS, Subject
 from regress_gui.ui.session import Message, Session
-from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
+from regress_gui.ui.tools.frame.findings import finding_message
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
+from regress_gui.ui.widgets.fields import Choice
 
 
 class Diagnostics(Tool):

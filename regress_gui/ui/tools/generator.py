@@ -8,16 +8,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox
 
-from regress_gui.document import generating
-from regress_gui.document.recipe import Recipe
-from regress_gui.export import charts
-from regress_gui.model import typed
-from regress_gui.ui.fields import FormulaEdit, Slider
-from regress_gui.ui.layouts import STRETCH, boxed, column, row
+from regress_gui.models import entries
+from regress_gui.plotting import charts
+from regress_gui.project import generating
+from regress_gui.project.recipe import Recipe
 from regress_gui.ui.session import Session
-from regress_gui.ui.tools.controls import quietly
-from regress_gui.ui.tools.tool import Compute, Page, Tool
-from regress_gui.ui.widgets import Label, button, having
+from regress_gui.ui.tools.frame.controls import quietly
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
+from regress_gui.ui.widgets.basic import Label, button, having
+from regress_gui.ui.widgets.fields import FormulaEdit, Slider
+from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
 
 _COUNTS = (
     *range(2, 30),
@@ -36,7 +36,7 @@ class MakeData(Tool):
         super().__init__(session)
         self._recipe = session.document.recipe or Recipe()
         self.formula = self._field("formula", str, "of x, or of x and z")
-        ends = [self._field(name, typed.number) for name in ("low", "high")]
+        ends = [self._field(name, entries.number) for name in ("low", "high")]
         self.seed = having(QSpinBox(maximum=999_999), keyboardTracking=False)
         self.seed.valueChanged.connect(lambda seed: self._change(None, seed=seed))
         self.even = QCheckBox("Evenly spaced")

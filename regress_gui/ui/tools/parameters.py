@@ -8,26 +8,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from regress_gui.data.errors import InputError
-from regress_gui.data.formula.expression import number_text
-from regress_gui.export.pretty import pretty
-from regress_gui.model import typed
-from regress_gui.model.nonlinear.model import unrestricted
-from regress_gui.model.nonlinear.parameters import (
-    Parameter,
-    Setting,
-    applied,
-    finder,
-    settings_of,
-    written,
-)
-from regress_gui.model.typed_equation import MOST_PARAMETERS
-from regress_gui.ui.cells import brief
-from regress_gui.ui.fields import Choice, FormulaEdit
-from regress_gui.ui.layouts import STRETCH, clear, column, scrolled
+from regress_gui.errors import InputError
+from regress_gui.fitting.nonlinear.separable import unrestricted
+from regress_gui.formula.expression import number_text
+from regress_gui.formula.pretty import pretty
+from regress_gui.models import entries
+from regress_gui.models.parameters import Parameter, Setting, applied, finder, settings_of, written
+from regress_gui.models.typed_equation import MOST_PARAMETERS
 from regress_gui.ui.session import Session
-from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
-from regress_gui.ui.widgets import Elided, Label, having, tip
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
+from regress_gui.ui.widgets.basic import Elided, Label, having, tip
+from regress_gui.ui.widgets.cells import brief
+from regress_gui.ui.widgets.fields import Choice, FormulaEdit
+from regress_gui.ui.widgets.layouts import STRETCH, clear, column, scrolled
 
 _SETTINGS = "Starts and bounds"
 _KINDS = {
@@ -124,7 +117,7 @@ class Parameters(Tool):
 
     def _field(self, name: str, kind: str) -> FormulaEdit:
         def changed(text: str) -> list[Setting]:
-            return self._with(name, kind, typed.number(text) if text.strip() else None)
+            return self._with(name, kind, entries.number(text) if text.strip() else None)
 
         def check(text: str) -> None:
             own = [s for s in changed(text) if s.name == name and s.kind != "separate"]

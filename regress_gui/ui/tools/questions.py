@@ -7,18 +7,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from regress_gui.data.errors import listed
-from regress_gui.export import overlays
-from regress_gui.export.pretty import pretty
-from regress_gui.export.subject import Subject
-from regress_gui.model import typed
-from regress_gui.model.analyses.derived import intervals, typed_quantities
-from regress_gui.model.analyses.estimates import input_names
-from regress_gui.model.result import Result
-from regress_gui.model.sandwich import KINDS
+from regress_gui.analyses.estimates.derived import intervals, typed_quantities
+from regress_gui.analyses.estimates.predictions import input_names
+from regress_gui.errors import listed
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.sandwich import KINDS
+from regress_gui.formula.pretty import pretty
+from regress_gui.models import entries
+from regress_gui.plotting import overlays
+from regress_gui.plotting.subject import Subject
 from regress_gui.ui.session import Message, Session
-from regress_gui.ui.tools.tool import Compute, Page, Tool, analysis
-from regress_gui.ui.widgets import action, literal
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
+from regress_gui.ui.widgets.basic import action, literal
 
 LEVELS = {"68.3% (1σ)": 0.6827, "90%": 0.9, "95%": 0.95, "99%": 0.99, "99.9%": 0.999}
 
@@ -80,12 +80,12 @@ class Uncertainty(Tool):
         typed_quantities(text, self._terms())
 
     def _check_held(self, text: str) -> None:
-        typed.values_by_index(text, self._terms())
+        entries.values_by_index(text, self._terms())
 
     def _check_points(self, text: str) -> None:
         result = self.session.state.result
         if result and text.strip():
-            typed.entries(text.strip(" ()"), len(input_names(result)) + 1, spaced="," in text)
+            entries.entries(text.strip(" ()"), len(input_names(result)) + 1, spaced="," in text)
 
     def shown(self, page: Page) -> None:
         result = self.session.state.result

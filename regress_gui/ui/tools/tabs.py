@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget
 
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.catalogue import TOOLS
-from regress_gui.ui.widgets import small_button
+from regress_gui.ui.widgets.basic import small_button
 
 if TYPE_CHECKING:
-    from regress_gui.ui.tools.tool import Tool
+    from regress_gui.ui.tools.frame.tool import Tool
 
 _SHARES = {False: [7300, 2700], True: [5500, 4500]}
 """Of the height, for the plot and what is under it: without a tool, and with one."""

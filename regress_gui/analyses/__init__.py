@@ -1,0 +1,1 @@
+"""Questions put to a result, each answered by a small table."""

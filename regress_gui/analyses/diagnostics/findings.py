@@ -1,0 +1,241 @@
+"""What is wrong with a fit, in plain words, and the change that would mend it.
+
+Each test is strict enough that together they speak up for under a tenth of well-behaved data sets.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+
+from regress_gui.analyses.diagnostics.influence import Influence
+from regress_gui.analyses.diagnostics.variance import f_test, inflation_factors
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.fitting.curve import Combination
+from regress_gui.fitting.intervals.law import Law, dispersion_of, noise_of
+from regress_gui.fitting.qr.factor import one_blas_thread, triangle
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.sandwich import autocorrelation, in_series_order, stored_residuals
+from regress_gui.formula.evaluation import Values
+from regress_gui.models.basis_text import recounted
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set
+
+_RISK = 0.01
+_MOST_ROWS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    kind: str
+    text: str
+    remedy: str = ""
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """Of the specification."""
+    exclude: Ids = field(default_factory=lambda: NO_ROWS)
+
+
+def find(result: Result) -> list[Finding]:
+    if "findings" not in result.memo:
+        with one_blas_thread():
+            result.memo["findings"] = _find(result)
+    found: list[Finding] = result.memo["findings"]
+    return found
+
+
+def _find(result: Result) -> list[Finding]:
+    found = [*_residuals(result), _dispersion(result)]
+    if result.problem.shaped:
+        from regress_gui.fitting.nonlinear.rivals import rivals
+
+        found += [Finding("rival", r.text, r.remedy, r.changes) for r in rivals(result)]
+    return [finding for finding in found if finding]
+
+
+def _residuals(result: Result) -> list[Finding | None]:
+    if result.unit_factor is None or result.dof < 2 or result.is_exact:
+        return []
+    correlated = _autocorrelation(result)
+    if result.specification.method != "least-squares":
+        return [correlated]
+    usage = result.problem.usage
+    spread = Influence.at(result, np.flatnonzero(usage.used)[:: -(-result.n // _MOST_ROWS)])
+    extremes = np.array([(residuals := stored_residuals(result)).argmin(), residuals.argmax()])
+    suspects = Influence.at(result, row_set(usage.sample, extremes[usage.used[extremes]]))
+    # A curve that is missing looks like autocorrelation too, and is the thing to mend.
+    curvature = _curvature(spread, bool(noise_of(result)))
+    return [curvature, correlated, _scatter(spread), _one_point(suspects), _twins(result)]
+
+
+def _across(rows: Influence) -> Floats:
+    """x or, with several predictors, the fit; from −1 to 1."""
+    result = rows.result
+    u = (
+        rows.y - rows.raw
+        if result.predictors
+        else Values(result.table, rows.rows).of(result.problem.axes.x.expression)
+    )
+    return np.asarray(np.nan_to_num((u - u.min()) / (np.ptp(u) or 1) * 2 - 1))
+
+
+def _curvature(rows: Influence, correlated: bool) -> Finding | None:
+    """Would low powers that the model lacks lower Q by more than chance? Correlated noise bends
+    the residuals too, so then they must also account for most of Q, or for the correlation."""
+    result = rows.result
+    values = Values(result.table, rows.rows)
+    root_weights = result.root_weights(values)
+    assert result.unit_factor is not None
+    jacobian = result.curve.jacobian(values) @ result.unit_factor
+    degree = min(2 if result.predictors else int(result.parameters), 12) + (result.dof > 4)
+    extended = np.column_stack(
+        [jacobian, np.polynomial.chebyshev.chebvander(_across(rows), degree)]
+    )
+    extended *= 1 if root_weights is None else root_weights[:, None]
+    extended /= np.maximum(np.linalg.norm(extended, axis=0), 1e-300)
+    factor = triangle(np.column_stack([extended, rows.weighted]))
+    widths = jacobian.shape[1], extended.shape[1]
+    fits = [np.linalg.lstsq(factor[:, :width], factor[:, -1], 1e-7) for width in widths]
+    (before, few), (after, many) = (
+        (float(np.square(factor[:, -1] - factor[:, : len(fit[0])] @ fit[0]).sum()), int(fit[2]))
+        for fit in fits
+    )
+    if not f_test(before - after, many - few, after, len(rows.rows) - many)[1] < _RISK:
+        return None
+    left = (rows.weighted - extended @ fits[1][0])[_across(rows).argsort(kind="stable")]
+    if correlated and after > before / 2 and autocorrelation(left) * math.sqrt(len(left)) > 2:
+        return None
+    text = f"The residuals still follow a curve, which holds {1 - after / before:.0%} of Q."
+    specification = result.specification
+    if specification.equation:
+        return Finding("curvature", text)
+    for checked in result.problem.items:
+        item = checked.item
+        if item.family and item.count and item.family.name != "fourier" and item.family.count:
+            more = recounted(specification.basis, item, checked.count + 1)
+            return Finding(
+                "curvature", text, f"Raise the {item.family.count.name}", {"basis": more}
+            )
+    powers = chain(["1", "x"], (f"x^{power}" for power in count(2)))
+    term = next(term for term in powers if term not in result.terms)
+    return Finding("curvature", text, f"Add {term}", {"basis": f"{specification.basis}, {term}"})
+
+
+def _scatter(rows: Influence) -> Finding | None:
+    """The correlation of the residuals' size with the rank of x, after Glejser."""
+    result, n = rows.result, len(rows.rows)
+    squares, ranks = rows.weighted**2, _across(rows).argsort(kind="stable").argsort()
+    if result.specification.robust_errors or n < 8 or not np.ptp(squares):
+        return None
+    trend = float(np.corrcoef(ranks, np.sqrt(squares))[0, 1])
+    # Alike neighbours count as fewer rows.
+    alike = autocorrelation(rows.weighted[ranks.argsort()]) ** 2 if noise_of(result) else 0
+    if not math.erfc(abs(trend) * math.sqrt(n * (1 - alike) / (1 + alike) / 2)) < _RISK:
+        return None
+    text = (
+        f"The scatter {'grows' if trend > 0 else 'shrinks'} with "
+        f"{'the fit' if result.predictors else result.x}, "
+        "so the errors are misjudged. Weights would mend that best."
+    )
+    if result.problem.weighting.sigma_x:
+        return Finding("scatter", text)
+    return Finding("scatter", text, "Use HC3 errors", {"errors": "hc3"})
+
+
+def _unwidened(kind: str, text: str) -> Finding:
+    text = f"{text}, so the errors and intervals are too small."
+    return Finding(kind, text, "Allow for it", {"errors": "auto"})
+
+
+def _autocorrelation(result: Result) -> Finding | None:
+    kind = result.specification.errors.lower()
+    if kind == "newey-west" or not noise_of(result):
+        return None
+    rho = autocorrelation(stored_residuals(result)[in_series_order(result)])
+    text = f"Neighbouring residuals are alike (autocorrelation {rho:.2f})"
+    if kind != "auto":
+        return _unwidened("autocorrelation", text)
+    return Finding("autocorrelation", f"{text}. The intervals and p-values allow for that.")
+
+
+def _dispersion(result: Result) -> Finding | None:
+    if (dispersion := dispersion_of(result)) == 1:
+        return None
+    things, measure, size = "counts", "χ²", result.q
+    if "deviance" in result.details:
+        things, measure, size = "shares", "deviance", result.deviance
+    text = (
+        f"The {things} scatter {math.sqrt(dispersion):.2g} times as much as chance would make "
+        f"them ({measure} {size:.3g} on {result.dof:g} degrees of freedom)"
+    )
+    if result.specification.errors.lower() != "auto":
+        return _unwidened("dispersion", text)
+    return Finding("dispersion", f"{text}. The intervals and p-values allow for that.")
+
+
+def _one_point(rows: Influence) -> Finding | None:
+    from scipy.special import stdtr
+
+    result = rows.result
+    sizes = np.nan_to_num(np.abs(rows.studentized), posinf=1e9)
+    odd, strong = int(sizes.argmax()), int(rows.leverage.argmax())
+    chance = 2 * result.n * stdtr(result.dof - 1, -sizes[odd])
+    if rows.leverage[strong] > max(0.9, 3 * result.parameters / result.n) and not result.predictors:
+        place, text = strong, f"decides the fit almost alone (leverage {rows.leverage[strong]:.2f})"
+    elif chance < 3 * _RISK and rows.cooks_distance[odd] > 1:
+        place, text = odd, f"decides the fit (Cook's distance {rows.cooks_distance[odd]:.2g})"
+    elif chance < _RISK:
+        place, text = odd, "lies far from the curve that the others follow"
+    else:
+        return None
+    row = rows.rows[place : place + 1]
+    return Finding(
+        "influence", f"Row {row[0] + 1} {text}. Check that measurement.", "Exclude it", exclude=row
+    )
+
+
+def _twins(result: Result) -> Finding | None:
+    """Two terms of different variables, each made doubtful by the other."""
+    if not isinstance(result.curve, Combination) or len(result.terms) < 2:
+        return None
+    chances = Law.textbook(result).p_values(result.to_user, result.t_values)
+    doubtful = np.flatnonzero(chances > 0.05)
+    polynomials, terms = result.problem.basis.polynomials, result.problem.basis.terms
+    atoms = [
+        {atom for monomial in polynomial for atom, _ in monomial} for polynomial in polynomials
+    ]
+    pairs = [
+        (abs(result.correlation[a, b]), a, b)
+        for a in doubtful[:50]
+        for b in doubtful[:50]
+        if a < b and terms[a].item != terms[b].item and atoms[a] != atoms[b]
+    ]
+    if pairs := [pair for pair in pairs if pair[0] >= 0.9]:
+        inflated = inflation_factors(result) > 30
+        pairs = [(size, a, b) for size, a, b in pairs if inflated[a] and inflated[b]]
+    if not pairs:
+        return None
+    _, first, second = max(pairs)
+    weaker = result.terms[max(first, second, key=lambda index: chances[index])]
+    text = f"The data can hardly tell {result.terms[first]} from {result.terms[second]}."
+    return Finding(
+        "collinearity",
+        text,
+        f"Tick off {weaker:.20}",
+        {"omit": (*result.specification.omit, weaker)},
+    )
+
+
+def why_none(result: Result) -> str:
+    """For a result in which `find` finds nothing."""
+    if result.specification.method == "least-squares":
+        return "Nothing stands out in the residuals."
+    return "Only least-squares fits are checked in full."
+
+
+def findings(result: Result) -> Sheet:
+    found = [(finding.kind, finding.text, finding.remedy) for finding in find(result)]
+    return Sheet.of("Findings", "kind finding remedy", found, "" if found else why_none(result))

@@ -1,0 +1,1 @@
+"""Further quantities, with their errors."""

@@ -1,0 +1,160 @@
+"""Quantities that are formulas of the coefficients, with errors from the full covariance."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import listed
+from regress_gui.fitting.intervals.formulas import coefficient, linearized
+from regress_gui.fitting.problem import located
+from regress_gui.fitting.qr.norms import lengths
+from regress_gui.fitting.result import Result
+from regress_gui.formula.calculus import substitute
+from regress_gui.formula.expression import Expression, apply, write
+from regress_gui.formula.linearity import parameter, parameters_in
+from regress_gui.formula.names import Names
+from regress_gui.formula.syntax import Node
+from regress_gui.models import entries
+from regress_gui.models.basis import CheckedItem
+from regress_gui.models.basis_text import source
+from regress_gui.models.families.shapes import Shape
+from regress_gui.table.table import Table, unique_names
+
+_NOTHING = Table((), 1)
+
+
+def typed_quantities(text: str, terms: list[str]) -> list[tuple[str, Expression]]:
+    """A later formula may use an earlier one's name."""
+    known = {name: coefficient(index) for name, index in entries.coefficient_names(terms).items()}
+    quantities = []
+    for name, node in entries.assignments(text):
+        _require_known(node, known)
+        expression = Names(_NOTHING, extra=known).expression(node)
+        quantities.append((name or source(text, node), expression))
+        known = (
+            {**known, name: expression}
+            if name and sum(1 for _ in expression.walk()) < 500
+            else known
+        )
+    return quantities
+
+
+def _require_known(node: Node, known: dict[str, Expression]) -> None:
+    if node.kind in ("name", "quoted") and node.word not in (*known, "pi", "π", "deg"):
+        count = sum(name.startswith("β") for name in known)
+        numbered = listed([f"b{index}" for index in range(count)])
+        raise node.error(f"There is no coefficient {node.word}. This fit has {numbered}.")
+    for child in node.children:
+        _require_known(child, known)
+
+
+def _waves(result: Result) -> list[tuple[str, Expression]]:
+    """a·sin θ + b·cos θ = A·sin(θ + φ)."""
+    terms = result.problem.basis.terms
+    places = {t.expression: result.terms.index(t.label) for t in terms if t.label in result.terms}
+    quantities = []
+    for sine, index in places.items():
+        if (
+            sine.operation == "sin"
+            and (other := places.get(sine._replace(operation="cos"))) is not None
+        ):
+            angle, a, b = write(sine.operands[0], "x"), coefficient(index), coefficient(other)
+            phase = math.atan2(result.coefficients[other], result.coefficients[index])
+            # Measured from the estimate, so that its interval can pass ±π.
+            cosine, sine_ = math.cos(phase), math.sin(phase)
+            across = apply("-", apply("*", b, cosine), apply("*", a, sine_))
+            along = apply("+", apply("*", a, cosine), apply("*", b, sine_))
+            quantities += [
+                (f"amplitude of {angle}", apply("hypot", a, b)),
+                (f"phase of {angle}", apply("+", phase, apply("atan2", across, along))),
+            ]
+    return quantities
+
+
+def of_shapes(result: Result, items: Sequence[CheckedItem]) -> list[tuple[str, Expression]]:
+    """Such as a peak's width and area; for each group, if its parameters differ by group."""
+    if not result.problem.shaped:
+        return []
+    from regress_gui.fitting.nonlinear.separable import model_of
+
+    parameters = model_of(result.problem).parameters
+    groups = dict.fromkeys(one.name.removeprefix(one.stem) for one in parameters if one.stem)
+    quantities = []
+    for checked, group in product(items, groups or [""]):
+        if isinstance(family := checked.item.family, Shape):
+            places = {
+                parameter(one.stem or one.name): coefficient(index)
+                for index, one in enumerate(parameters)
+                if one.name in (one.stem + group, one.name * (not one.stem))
+            }
+            for name, formula in family.derived(checked.suffix).items():
+                if places.keys() >= set(parameters_in(formula)):
+                    quantities.append((name + checked.suffix + group, substitute(formula, places)))
+    return quantities
+
+
+def automatic(result: Result) -> list[tuple[str, Expression]]:
+    """Those that the basis itself suggests."""
+    return [*of_shapes(result, result.problem.items), *_waves(result)]
+
+
+def first_order(
+    result: Result, quantities: list[tuple[str, Expression]]
+) -> list[tuple[str, float, float]]:
+    """Each one's name, value and standard error."""
+    values, gradients = linearized(result, [expression for _, expression in quantities])
+    with np.errstate(all="ignore"):
+        errors = np.where(np.isfinite(values), lengths(gradients @ result.factor), np.nan)
+    names = [name for name, _ in quantities]
+    return list(zip(names, values.tolist(), errors.tolist(), strict=True))
+
+
+def derived(result: Result) -> Sheet:
+    with located("derived quantities", result.specification.derived):
+        quantities = typed_quantities(result.specification.derived, result.terms)
+    own = automatic(result)
+    quantities += own
+    ends = result.uncertainty.of_formulas([expression for _, expression in quantities]).tolist()
+    rows: Sequence[tuple[Any, ...]] = [
+        (*row, *pair) for row, pair in zip(first_order(result, quantities), ends, strict=True)
+    ]
+    phases = (
+        "Phases are φ in A·sin(θ + φ), in radians."
+        if any(name.startswith("phase of") for name, _ in own)
+        else ""
+    )
+    keys = "quantity value standard_error low high"
+    if result.scaled_errors is not None:
+        keys, rows = f"{keys} scaled_error", [(*row, row[2] * result.rmse) for row in rows]
+    return Sheet.of("Derived quantities", keys, rows, phases)
+
+
+def _matrix(title: str, result: Result, matrix: np.ndarray) -> Sheet:
+    first, *keys = unique_names(["term", *result.terms])
+    return Sheet(title, {first: result.terms, **dict(zip(keys, matrix.T, strict=True))})
+
+
+def covariance(result: Result) -> Sheet:
+    return _matrix("Covariance", result, result.covariance)
+
+
+def correlation(result: Result) -> Sheet:
+    return _matrix("Correlation", result, result.correlation)
+
+
+def intervals(result: Result) -> Sheet:
+    columns = {
+        "name": [f"b{index}" for index in range(len(result.terms))],
+        "term": result.terms,
+        "β": result.coefficients,
+        "standard_error": result.standard_errors,
+        "low": result.confidence_intervals[:, 0],
+        "high": result.confidence_intervals[:, 1],
+    }
+    return Sheet("Coefficients", columns, (result.uncertainty.description,))

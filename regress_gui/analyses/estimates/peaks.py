@@ -1,0 +1,99 @@
+"""The peaks of a fit, and the edits that place or move one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from regress_gui.fitting.result import Result
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import number_text
+from regress_gui.formula.linearity import parameter
+from regress_gui.models.basis_text import call
+from regress_gui.models.families.shapes import Shape
+from regress_gui.models.parameters import Setting, settings_of, written
+from regress_gui.table.rows import Floats
+from regress_gui.table.table import Table
+
+_NOTHING = Table((), 1)
+
+
+@dataclass(frozen=True)
+class Peak:
+    family: Shape
+    values: Mapping[str, float]
+    """Of the family's parameters."""
+    item: int = -1
+    """Its place in the basis."""
+    suffix: str = ""
+
+    @classmethod
+    def new(cls, family: Shape, centre: float, width: float) -> Peak:
+        return cls(family, dict.fromkeys(family.parameters, 1.0) | {"centre": centre}).widened(
+            width
+        )
+
+    @property
+    def widths(self) -> list[str]:
+        return [name for name in self.family.numbers if name != "centre"]
+
+    def _given(self, count: int) -> Values:
+        numbers = {parameter(name): value for name, value in self.values.items()}
+        return Values(_NOTHING, slice(0, count)).given(numbers)
+
+    @property
+    def width(self) -> float:
+        """At half maximum."""
+        return float(self._given(1).of(self.family.derived("")["FWHM"])[0])
+
+    def at(self, x: Floats) -> Floats:
+        return self._given(len(x)).given({self.family.variable: x}).of(self.family.function)
+
+    def changed(self, **values: float) -> Peak:
+        return replace(self, values={**self.values, **values})
+
+    def widened(self, width: float) -> Peak:
+        return self.changed(
+            **{name: self.values[name] * width / self.width for name in self.widths}
+        )
+
+    @property
+    def text(self) -> str:
+        """As an item of a basis that starts here."""
+        starts = ((name, number_text(self.rounded(name))) for name in self.family.numbers)
+        return call(self.family, "x", None, starts)
+
+    def rounded(self, name: str) -> float:
+        size = abs(self.values[name]) if name == "height" else self.width
+        return round(self.values[name], 2 - math.floor(math.log10(size or 1))) + 0.0
+
+
+def peaks_of(result: Result) -> list[Peak]:
+    """Those along the plot's x."""
+    found, fitted = [], dict(zip(result.terms, result.coefficients.tolist(), strict=True))
+    for index, checked in enumerate(() if result.predictors else result.problem.items):
+        family, suffix = checked.item.family, checked.suffix
+        along = checked.variables[0].operation == "x"
+        if isinstance(family, Shape) and family.is_peak and along and f"height{suffix}" in fitted:
+            peak = Peak(family, {n: fitted[n + suffix] for n in family.parameters}, index, suffix)
+            found += [peak] * (0 < peak.width < math.inf)
+    return found
+
+
+def started_basis(result: Result, *moved: Peak) -> list[str]:
+    """The items, with every peak started where it is, so that moving one leaves the others."""
+    texts = [checked.item.text for checked in result.problem.items]
+    for peak in (*peaks_of(result), *moved):
+        texts[peak.item] = peak.text
+    return texts
+
+
+def moving(result: Result, peak: Peak, names: list[str], hold: bool) -> dict[str, Any]:
+    """The changes that put these parameters of a peak at its values. A held one stays held."""
+    settings, values = settings_of(result.specification), {n + peak.suffix: n for n in names}
+    held = set(values) if hold else {s.name for s in settings if s.kind == "held"} & set(values)
+    settings = [s for s in settings if s.name not in values or s.kind not in ("start", "held")]
+    settings += [Setting(name, "held", peak.rounded(values[name])) for name in sorted(held)]
+    return {"basis": ", ".join(started_basis(result, peak)), **written(settings)}

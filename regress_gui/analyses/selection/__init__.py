@@ -1,0 +1,1 @@
+"""Which model: comparison, cross-validation and resampling."""

@@ -1,0 +1,294 @@
+"""Fits side by side: named fits, the groups of a column, and the built-in bases."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from regress_gui import cancel
+from regress_gui.analyses.diagnostics.influence import Influence, criteria
+from regress_gui.analyses.diagnostics.variance import f_test
+from regress_gui.analyses.selection.period import likely_period
+from regress_gui.analyses.selection.validation import cross_validate, settled
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import InputError
+from regress_gui.fitting.curve import Combination, Curve
+from regress_gui.fitting.intervals.law import Law
+from regress_gui.fitting.intervals.losses import deviance_rises
+from regress_gui.fitting.nonlinear.separable import model_of
+from regress_gui.fitting.problem import Problem
+from regress_gui.fitting.qr.system import Working
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.solving import fit_table, solve, step_for
+from regress_gui.formula.evaluation import Values
+from regress_gui.models.parameters import settings_of, written
+from regress_gui.series.usage import FitError
+from regress_gui.series.weighting import column_or_formula
+from regress_gui.table.rows import Flags
+
+MOST_GROUPS = 200
+
+
+def difference(first: Result, second: Result) -> str:
+    """Why two fits cannot be ranked against each other; empty if they can."""
+    one, other = first.problem, second.problem
+    if one.axes.y.expression != other.axes.y.expression or (
+        (one.specification.method == "logistic") != (other.specification.method == "logistic")
+    ):
+        return "another response"
+    if not np.array_equal(one.usage.used, other.usage.used):
+        return "other rows"
+    return "other weights" if one.weighting != other.weighting else ""
+
+
+def _neighbours(result: Result) -> list[Curve]:
+    """Its curve, and another of the same model that is a few standard errors away."""
+    direction = np.random.default_rng(0).uniform(0.5, 1, result.factor.shape[1])
+    return [result.curve, result.curve.moved(np.nan_to_num(result.factor @ direction) / 2)]
+
+
+def _reproduces(result: Result, curve: Curve) -> bool:
+    """Whether its model can be fitted to this curve exactly."""
+    sampled = np.zeros(result.table.size, bool)
+    sampled[result.problem.usage.sample] = True
+    problem, values = result.problem.on(sampled), Values(result.table, slice(0, result.table.size))
+    root_weights = result.root_weights(values)
+    working = Working(
+        np.ones(values.count) if root_weights is None else root_weights, curve.at(values)
+    )
+    step, close = step_for(problem, refine=False), 1e-4 * result.residual_norm
+    try:
+        return any(step(working, near).residual_norm <= close for near in (result, None))
+    except FitError:
+        return False
+
+
+def _within(small: Result, large: Result) -> bool:
+    """Whether every curve of `small` is one of `large`, by least squares with fixed weights."""
+    for result in (small, large):
+        weighting = result.problem.weighting
+        if (
+            result.specification.method != "least-squares"
+            or weighting.follows_fit
+            or weighting.sigma_x
+        ):
+            return False
+    if small.parameters >= large.parameters:
+        return False
+    if not (isinstance(large.curve, Combination) and isinstance(small.curve, Combination)):
+        return all(_reproduces(large, curve) for curve in _neighbours(small))
+    values = Values(large.table, large.problem.usage.sample)
+    outer = np.linalg.qr(large.curve.jacobian(values))[0]
+    inner = np.linalg.qr(small.curve.jacobian(values))[0]
+    gap = small.curve.at(values) - large.curve.at(values)
+    inner = np.column_stack(
+        [
+            inner,
+            gap / (np.linalg.norm(gap) + 1e-6 * np.linalg.norm(large.curve.at(values)) + 1e-300),
+        ]
+    )
+    return bool(np.abs(inner - outer @ (outer.T @ inner)).max() < 1e-7)
+
+
+def _scores(result: Result) -> dict[str, float]:
+    log_weight = Influence.of(result).log_weight if result.problem.weighting.root else 0.0
+    scores = criteria(result, log_weight)
+    error, spread = cross_validate(result)
+    return {
+        "terms": result.parameters,
+        "q": result.q,
+        "aicc": scores["aicc"],
+        "bic": scores["bic"],
+        "cv_error": error,
+        "cv_error_spread": spread,
+    }
+
+
+def compare(results: Mapping[str, Result | InputError], first: Result | None = None) -> Sheet:
+    """Fits that cannot be set against the first have no scores, and say why."""
+    fitted = {name: result for name, result in results.items() if isinstance(result, Result)}
+    first = first or next(iter(fitted.values()), None)
+    alike = {
+        name: result for name, result in fitted.items() if first and not difference(first, result)
+    }
+    scores = {name: _scores(result) for name, result in alike.items()}
+    ranked = [name for name in scores if not math.isnan(scores[name]["aicc"])]
+    best = min(ranked, key=lambda name: scores[name]["aicc"]) if len(ranked) > 1 else None
+    keys, rows = ["terms", "q", "aicc", "bic", "cv_error"], []
+    for name, result in results.items():
+        test, notes = (math.nan, math.nan), ["lowest AICc"] * (name == best)
+        if not isinstance(result, Result):
+            notes.append(str(result))
+        elif name not in alike:
+            notes.append(f"not comparable: {difference(first, result)}" if first else "")
+        elif inner := [other for other in alike if _within(alike[other], result)]:
+            smaller = alike[against := max(inner, key=lambda other: alike[other].parameters)]
+            test = f_test(smaller.q - result.q, smaller.dof - result.dof, result.q, result.dof)
+            notes.append(f"F against {against}")
+        rows.append(
+            (
+                name,
+                *(scores.get(name, {}).get(key, math.nan) for key in keys),
+                *test,
+                "; ".join(notes),
+            )
+        )
+    return Sheet.of("Comparison", ["fit", *keys, "f", "p", "note"], rows)
+
+
+def group_rows(result: Result) -> dict[str, Flags]:
+    """The used rows of each value of the grouping column."""
+    problem, table = result.problem, result.table
+    if not result.specification.group.strip():
+        raise InputError("Choose the column whose values are the groups.")
+    every, used = slice(0, table.size), problem.usage.used
+    name = result.specification.group.strip()
+    if name in table and table[name].kind == "text":
+        texts = table[name].texts(every)
+        levels: list[Any] = sorted(texts.filter(used).drop_nulls().unique().head(MOST_GROUPS + 1))
+        groups = ((level, (texts == level).fill_null(False).to_numpy()) for level in levels)
+    else:
+        values = Values(table, every).of(column_or_formula(problem.names, name))
+        levels = np.unique(values[used & np.isfinite(values)]).tolist()
+        groups = (
+            (f"{level:.{16 if level.is_integer() else 15}g}", values == level) for level in levels
+        )
+    if len(levels) > MOST_GROUPS:
+        raise InputError(
+            f"{name} has more than {MOST_GROUPS} different values, which is too many groups."
+        )
+    return {label: rows & used for label, rows in groups}
+
+
+def pooled(problem: Problem) -> Problem:
+    """With no parameter that differs by group, nor anything said about one group's own."""
+    specification = problem.specification
+    if not specification.separate:
+        return problem
+    own = {one.name for one in model_of(problem).parameters if one.stem}
+    kept = [s for s in settings_of(specification) if s.kind != "separate" and s.name not in own]
+    return problem.respecified(specification.updated(written(kept)))
+
+
+def group_fits(result: Result) -> dict[str, Result | InputError]:
+    """Every group has the whole table's knots and ranges, so that their coefficients compare."""
+    fits: dict[str, Result | InputError] = {}
+    problem = pooled(result.problem)
+    for label, rows in group_rows(result).items():
+        try:
+            fits[label] = solve(problem.on(rows))
+        except InputError as error:
+            fits[label] = error
+    return fits
+
+
+def groups(result: Result, fits: Mapping[str, Result | InputError] | None = None) -> Sheet:
+    fits = group_fits(result) if fits is None else fits
+    good = [fit for fit in fits.values() if isinstance(fit, Result)]
+    terms, rows = good[0].terms if good else [], []
+    for label, fit in fits.items():
+        if isinstance(fit, Result):
+            pairs = np.column_stack([fit.coefficients, fit.standard_errors]).ravel().tolist()
+            rows.append((label, fit.n, *pairs, fit.q, " ".join(fit.doubts)))
+        else:
+            rows.append((label, *[math.nan] * (2 * len(terms) + 2), str(fit)))
+    keys = [
+        "group",
+        "rows",
+        *(f"{kind} of {term}" for term in terms for kind in ("β", "error")),
+        "Q",
+        "note",
+    ]
+    test = _one_curve(result, good) if len(good) == len(fits) else {}
+    return Sheet.of("Groups", keys, rows, _verdict(test["p"]) if test else "")
+
+
+def _one_curve(result: Result, fits: list[Result]) -> dict[str, float]:
+    """The F-test of one curve for all rows, against these fits that share the rows out."""
+    if result.specification.method != "least-squares" or sum(fit.n for fit in fits) != result.n:
+        return {}
+    one = solve(pooled(result.problem)) if result.specification.separate else result
+    rest, dof = sum(fit.q for fit in fits), sum(fit.dof for fit in fits)
+    # Weights that follow each fit are not the same in both, so their Q do not compare.
+    gain = (
+        sum(_rise(fit, one) for fit in fits)
+        if result.problem.weighting.follows_fit
+        else one.q - rest
+    )
+    ratio, chance = f_test(gain, one.dof - dof, rest, dof)
+    if math.isnan(chance):
+        return {}
+    return {"Q of one curve": one.q, "Q of separate curves": rest, "f": ratio, "p": chance}
+
+
+def _rise(result: Result, other: Result) -> float:
+    """In the quasi-deviance on its rows, from its curve to the other's."""
+    values = Values(result.table, np.flatnonzero(result.problem.usage.used))
+    ends = result.curve.at(values), other.curve.at(values)
+    y = values.of(result.problem.axes.y.expression)
+    return float(deviance_rises(result.problem.weighting, values, y, *ends).sum())
+
+
+def _verdict(chance: float) -> str:
+    words = (
+        "The groups differ: one curve would not do"
+        if chance < 0.05
+        else "One curve would do for all groups"
+    )
+    return f"{words} (F-test, p = {chance:.2g})."
+
+
+def group_test(result: Result) -> Sheet:
+    """One curve for all, against this fit if its parameters differ by group, and otherwise
+    against a curve for each group."""
+    fits = [result] if result.specification.separate else group_fits(result).values()
+    if not (test := _one_curve(result, [fit for fit in fits if isinstance(fit, Result)])):
+        raise InputError(
+            "The test needs least squares, and two or more groups that "
+            "hold every row and can each be fitted."
+        )
+    return Sheet.record("One curve for all groups?", test, _verdict(test["p"]))
+
+
+def suggestions(result: Result) -> Sheet:
+    """The built-in bases by cross-validated error. The simplest within one standard error of
+    the best comes first."""
+    period = likely_period(result.table, result.problem.axes)
+    cycles = ((0, 1), (1, 1), (1, 2), (2, 2))
+    bases = [
+        *("1", "x", "1, ln(x)", "1, 1/x", "1, sqrt(x)"),
+        *(f"poly(x, {degree})" for degree in range(1, 7)),
+        *(f"poly(x, {degree}), fourier(x, {count}, period={period})" for degree, count in cycles),
+        *(f"spline(x, {knots})" for knots in (2, 4, 8, 16)),
+    ]
+    plain = settled(result)
+    rows = []
+    for index, basis in enumerate(bases):
+        cancel.progress(index / len(bases))
+        try:
+            other = fit_table(result.table, plain.with_basis_alone(basis))
+        except InputError:
+            continue
+        # The period was picked from all the rows, which the folds do not charge for. Noise has a
+        # strongest cycle too, so one counts only if it stands out from every period there is.
+        chances = Law.textbook(other).p_values(other.to_user, other.t_values)
+        size, sine = len(other.terms), next((t for t in other.terms if t.startswith("sin(")), None)
+        if sine and not np.fmin.reduce(chances[other.terms.index(sine) :][:2]) * other.n < 1e-3:
+            continue
+        if size <= other.n / 2 + 1 and not math.isnan((scores := cross_validate(other))[0]):
+            rows.append((basis, size, *scores))
+    if not rows:
+        raise InputError("There are too few rows to compare models.")
+    rows.sort(key=lambda row: row[2])
+    good = rows[0][2] + rows[0][3] + 1e-12 * result.spread_norm
+    chosen = min((row for row in rows if row[2] <= good), key=lambda row: (row[1], row[2]))
+    listed = [(*chosen, "suggested"), *((*row, "") for row in rows if row is not chosen)]
+    return Sheet.of(
+        "Suggested models",
+        "basis terms cv_error cv_error_spread note",
+        listed,
+        "The first is the simplest within one standard error of the best.",
+    )

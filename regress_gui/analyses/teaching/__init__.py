@@ -1,0 +1,1 @@
+"""What least squares does, for a class to see."""

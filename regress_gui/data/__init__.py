@@ -1,1 +1,0 @@
-"""The table, its readers and the formula language."""

@@ -1,1 +1,0 @@
-"""The one formula language: text → syntax → expression over a table's columns → values."""

@@ -1,0 +1,1 @@
+"""Results set in type: HTML, LaTeX and Markdown."""

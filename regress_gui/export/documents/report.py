@@ -1,0 +1,95 @@
+"""A report in one HTML file, which prints on a page and loads nothing from elsewhere."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+
+from regress_gui.export.figures.figure import as_svg
+from regress_gui.export.outline import Block, Number, model_block, result_blocks, shown_x
+from regress_gui.export.provenance import changes_block, source_block
+from regress_gui.export.record import Record
+
+_STYLE = """
+@page { margin: 14mm }
+body { font: 9.5pt/1.35 system-ui, sans-serif; color: #1d2126; background: white;
+  max-width: 182mm; margin: 2em auto; overflow-wrap: break-word }
+@media print { body { margin: 0 auto; font-size: 8.5pt } }
+h1 { font-size: 1.6em; margin: 0 0 .3em }
+h2 { font-size: 1.05em; margin: .9em 0 .2em; break-after: avoid }
+p, ul { margin: .25em 0 }
+ul { padding-left: 1.2em }
+img { display: block; margin: .5em auto 0; max-width: 100%; max-height: 95mm }
+main { display: flex; flex-wrap: wrap; column-gap: 2.5em }
+section { flex: 1 1 auto; max-width: 100% }
+section > p { width: 0; min-width: 100%; color: #555c66 }
+table { border-collapse: collapse; width: 100%; border-block: 1px solid }
+th { border-bottom: 1px solid #999; font-weight: 600 }
+th, td { padding: .08em .5em; text-align: left; vertical-align: top }
+tr { break-inside: avoid }
+.number { text-align: right; font-variant-numeric: tabular-nums }
+td.number { white-space: nowrap }
+.equation { font: 1.1em ui-monospace, monospace }
+.caution { color: #b3261e; border: 1px solid; padding: .3em .6em; font-weight: 600 }
+"""
+
+
+def _section(block: Block) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        parts = (
+            f"<{tag}{' class=number' * right}>"
+            + escape(cell.replace("-", "−") if isinstance(cell, Number) else cell)
+            + f"</{tag}>"
+            for cell, right in zip(cells, numeric, strict=True)
+        )
+        return f"<tr>{''.join(parts)}</tr>\n"
+
+    numeric, table = block.numeric(), ""
+    if block.rows:
+        head = f"<thead>{line('th', block.headings)}</thead>" if block.headings else ""
+        table = f"<table>{head}{''.join(line('td', row) for row in block.rows)}</table>"
+    notes = "".join(f"<p>{escape(note)}</p>" for note in block.notes)
+    return f"<section><h2>{escape(block.title)}</h2>{table}{notes}</section>"
+
+
+def as_html(record: Record) -> str:
+    result, look = record.result, record.document.view.figure
+    title = look.title or f"{result.problem.axes.y.label} in {record.source.name}"
+    figure = {
+        "width": 180,
+        "height": 95,
+        "resolution": 200,
+        "title": "",
+        "results": False,
+        "findings": False,
+    }
+    picture = b64encode(as_svg(record.styled(figure)).encode()).decode()
+    changes = changes_block(result)
+    blocks = [
+        *(block for block in result_blocks(record) if block.title != "Findings"),
+        model_block(record),
+        changes if changes.rows else replace(changes, notes=["None."]),
+        source_block(record.source),
+    ]
+    remarks = [
+        note
+        for note in (*result.analysis("findings").notes, *shown_x(result), *record.notes)
+        if note not in record.cautions and " is excluded: " not in note
+    ]
+    lines = [
+        '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width">',
+        f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>",
+        f"<h1>{escape(title)}</h1>",
+        *(f"<p class=caution>{escape(caution)}</p>" for caution in record.cautions),
+        f"<p class=equation>{escape(result.equation.shown)}</p>",
+        f'<img alt="The data and the fit" src="data:image/svg+xml;base64,{picture}">',
+        "<main>",
+        *map(_section, blocks),
+        "</main>\n<h2>Findings and notes</h2>",
+        f"<ul>{''.join(f'<li>{escape(remark)}</li>' for remark in remarks)}</ul>",
+        "</html>",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,213 @@
+"""One scene on one pair of matplotlib's axes."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib import dates, ticker
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize, to_rgb
+
+from regress_gui.export.record import one_line
+from regress_gui.formula.syntax import SUPERSCRIPTS
+from regress_gui.plotting.raster import Raster
+from regress_gui.plotting.scene import Area, Frame, Line, Points, Scale, Scene
+from regress_gui.plotting.styles import shades, style
+from regress_gui.table.clock import DAY
+from regress_gui.table.rows import Floats
+
+_MARKERS = {"dot": "o", "ring": "o", "diamond": "D", "cross": "x"}
+_POINTS_PER_PIXEL = 0.55
+_PIXELS_PER_MILLIMETRE = 5
+_MOST_NAMED = 15
+_CORNERS = (
+    "upper left",
+    "upper right",
+    "lower right",
+    "lower left",
+    "upper center",
+    "lower center",
+)
+_SHADES = ListedColormap(shades(256))
+_RAISED = str.maketrans("0123456789-", SUPERSCRIPTS)
+
+
+class Panel:
+    def __init__(self, axes: Axes, scene: Scene, frame: Frame, width: float, height: float) -> None:
+        """The size is in millimetres."""
+        density = min(_PIXELS_PER_MILLIMETRE, 1_500 / max(width, height))
+        self.axes, self._clock = axes, scene.clock
+        self._frame = frame = Frame(
+            replace(frame.x, pixels=width * density), replace(frame.y, pixels=height * density)
+        )
+        self._named: dict[str, Any] = {}
+        self._ink: list[Floats] = [np.empty((0, 2))]
+        """Where something is drawn, as shares of the width and the height."""
+        for axis, scale in ((axes.xaxis, frame.x), (axes.yaxis, frame.y)):
+            if scale.log:
+                axes.set(**{"xscale" if axis is axes.xaxis else "yscale": "log"})
+                _label_decades(axis, scale)
+        if scene.image:
+            self._image(_SHADES(scene.image(frame)), 0)
+        if scene.key:
+            scale_of_shades = ScalarMappable(Normalize(*scene.key[1:]), _SHADES)
+            axes.figure.colorbar(scale_of_shades, ax=axes, label=one_line(scene.key[0]))
+        for points in scene.points:
+            self._points(points)
+        for line in scene.lines:
+            self._line(line)
+        for area in scene.areas:
+            self._area(area)
+        axes.set_xlim(*self._across(frame.x.value(np.array([0, frame.x.pixels]))))
+        axes.set_ylim(frame.y.at(0), frame.y.at(frame.y.pixels))
+        if scene.clock:
+            calendar: Any = dates
+            locator = calendar.AutoDateLocator(minticks=3, maxticks=max(5, int(width / 18)))
+            axes.xaxis.set_major_locator(locator)
+            axes.xaxis.set_major_formatter(calendar.ConciseDateFormatter(locator))
+        elif not frame.x.log:
+            digits = len(f"{frame.x.high:.0f}") - min(
+                0, int(math.log10(frame.x.high - frame.x.low)) - 1
+            )
+            axes.locator_params("x", nbins=max(2, min(9, int(width / (2.6 * min(digits, 8) + 8)))))
+
+    def _across(self, x: Floats) -> Floats:
+        """matplotlib counts dates in days since 1970."""
+        return (x * self._clock.seconds + self._clock.origin) / DAY if self._clock else x
+
+    def _note(self, label: str, artist: Any, x: Floats, y: Floats) -> None:
+        frame = self._frame
+        shares = np.column_stack(
+            [frame.x.place(x) / frame.x.pixels, frame.y.place(y) / frame.y.pixels]
+        )
+        seen = shares[((shares >= 0) & (shares <= 1)).all(axis=1)]
+        self._ink.append(seen)
+        if label and len(seen):
+            self._named.setdefault(label, artist)
+
+    def _image(self, colours: Any, height: float) -> None:
+        whole = self.axes.transAxes
+        self.axes.imshow(
+            colours, aspect="auto", extent=(0, 1, 0, 1), transform=whole, zorder=height
+        )
+
+    def _area(self, area: Area) -> None:
+        x, y, look = *area.trace(self._frame), style(area.style)
+        for part in np.split(np.arange(len(x)), np.flatnonzero(np.isnan(x + y))):
+            if len(part := part[np.isfinite((x + y)[part])]):
+                (patch,) = self.axes.fill(
+                    self._across(x[part]), y[part], color=look.colours[0], alpha=look.opacity, lw=0
+                )
+                patch.set_zorder(0.5)
+                if area.label:
+                    self._note(area.label, patch, x[part], y[part])
+
+    def _line(self, line: Line) -> None:
+        (x, y), look = line.trace(self._frame), style(line.style)
+        dashes = "--" if look.shape == "dashed" else "-"
+        (artist,) = self.axes.plot(
+            self._across(x),
+            y,
+            dashes,
+            color=look.colours[0],
+            lw=look.size * 0.65,
+            alpha=look.opacity,
+        )
+        self._note(line.label, artist, x, y)
+
+    def _points(self, points: Points) -> None:
+        raster, look = Raster.of(points, self._frame), style(points.style)
+        colour, count = look.colours[0], len(raster.rows)
+        if not count:
+            return
+        x, y = points.read(raster.rows)
+        size = (
+            look.size
+            * _POINTS_PER_PIXEL
+            * (1 if count <= 100 else max(0.35, (100 / count) ** 0.35))
+        )
+        marks = slice(None if raster.counts is None and not points.shade else 0)
+        (artist,) = self.axes.plot(
+            self._across(x[marks]),
+            y[marks],
+            _MARKERS[look.shape],
+            color=colour,
+            markerfacecolor="none" if look.shape == "ring" else colour,
+            markersize=size * (0.8 if points.bars or look.shape == "diamond" else 1),
+            zorder=2.5 if count <= 200 else 1.8,  # Many would bury the curve.
+            markeredgewidth=0.7 * (look.shape in ("ring", "cross")),
+        )
+        self._note(points.label, artist, x, y)
+        if raster.counts is not None:
+            # An image, so that a million points make no larger a file than a few thousand.
+            image = np.empty((*raster.counts.shape, 4), np.float32)
+            image[..., :3], image[..., 3] = to_rgb(colour), raster.opacity()
+            self._image(image, 1)
+            return
+        if points.shade:
+            colours = _SHADES(np.clip(np.nan_to_num(points.shade(raster.rows)), 0, 1) * 1.0)
+            self.axes.scatter(self._across(x), y, size**2, colours, linewidths=0, zorder=2)
+        if points.bars:
+            self._bars(x, y, *points.bars(raster.rows), colour)
+
+    def _bars(self, x: Floats, y: Floats, wide: Floats, tall: Floats, colour: str) -> None:
+        """As one broken line, which keeps a vector file small."""
+        gap = np.full(len(x), np.nan)
+        across = np.column_stack([x - wide, x + wide, gap, x, x, gap]).ravel()
+        up = np.column_stack([y, y, gap, y - tall, y + tall, gap]).ravel()
+        faint = 1 if len(x) <= 200 else 0.35
+        self.axes.plot(self._across(across), up, color=colour, lw=0.7, alpha=faint, zorder=1.5)
+        self._note("", None, across, up)
+
+    def add_key(self, results: str, legend: bool) -> None:
+        """In the corner where it hides least or, if it hides something in each, beside the plot."""
+        named = list(self._named.items())[: _MOST_NAMED * legend]
+        labels = [one_line(label if len(label) <= 32 else label[:31] + "…") for label, _ in named]
+        key = self.axes.legend(
+            [artist for _, artist in named],
+            [" "] * len(named),
+            title=results,
+            alignment="left",
+            loc="upper left",
+        )
+        for text, label in zip(key.get_texts(), labels, strict=True):
+            text.set_text(label)  # Given at once, a label that starts with _ would be skipped.
+        key.set_in_layout(False)
+        figure: Any = self.axes.figure
+        figure.get_layout_engine().execute(figure)
+        ink = np.concatenate(self._ink)
+
+        def hidden(corner: Any) -> int:
+            key.set_loc(corner)
+            box = key.get_window_extent().padded(3).transformed(self.axes.transAxes.inverted())
+            return int(((ink >= box.min) & (ink <= box.max)).all(axis=1).sum())
+
+        narrow = key.get_window_extent().width < 0.45 * figure.bbox.width
+        if hidden(min(_CORNERS, key=hidden)) and narrow:
+            key.set_loc("upper left")
+            key.set_bbox_to_anchor((1, 1))
+            key.set_in_layout(True)
+
+
+def _label_decades(axis: Axis, scale: Scale) -> None:
+    """The usual labels are typeset as mathematics, which is off so that names stay text."""
+    decades, plain = scale.high - scale.low, scale.low > -4.3 and scale.high < 5.9
+
+    def label(value: float, _: object) -> str:
+        digits, _, power = f"{value:e}".partition("e")
+        if plain or decades < 1:
+            return f"{value:.10g}"
+        return f"{float(digits):g}×".removeprefix("1×") + "10" + str(int(power)).translate(_RAISED)
+
+    if decades < 1:
+        axis.set_major_locator(ticker.MaxNLocator(6))
+        axis.set_minor_locator(ticker.NullLocator())
+    elif decades < 2.5:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(label)
+    axis.set_minor_formatter(ticker.NullFormatter())

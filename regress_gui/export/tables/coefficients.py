@@ -1,0 +1,199 @@
+"""The coefficients and statistics as text, JSON and CSV, at full precision."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from regress_gui import __version__
+from regress_gui.analyses.glossary import headline, words
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.export.record import (
+    Coefficient,
+    Record,
+    coefficients,
+    further_errors,
+    inert,
+    one_line,
+)
+from regress_gui.fitting.result import Result
+from regress_gui.formula.expression import number_text
+
+_JSON_ATTRIBUTES = (
+    "terms",
+    "coefficients",
+    "standard_errors",
+    "t_values",
+    "p_values",
+    "level",
+    "confidence_intervals",
+    "interval_method",
+    "covariance",
+    "scaled_errors",
+    "widened_errors",
+    "q",
+    "rmse",
+    "r_squared",
+    "adjusted_r_squared",
+    "n",
+    "dof",
+    "chi_squared",
+    "reduced_chi_squared",
+    "chi_squared_p",
+    "doubts",
+    "findings",
+    "left_out",
+    "moved_points",
+    "added_points",
+    "x_origin",
+    "x_unit_seconds",
+)
+
+
+_ERROR_HEADINGS = {
+    "scaled_error": "error scaled by the scatter",
+    "widened_error": "error to quote",
+}
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, float):
+        return "undefined" if math.isnan(value) else number_text(value)
+    return ", ".join(map(_words, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def aligned(rows: Iterable[Sequence[Any]]) -> list[str]:
+    cells = [[one_line(_words(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def as_text(record: Record) -> str:
+    result = record.result
+    percent = f"{100 * result.level:g}%"
+    heading: tuple[str, ...] = (
+        "term",
+        "coefficient",
+        "standard error",
+        "t",
+        "p",
+        f"{percent} low",
+        f"{percent} high",
+    )
+    table: list[tuple[Any, ...]] = [
+        (*row[:3], *(float(f"{value:.4g}") for value in row[3:5]), *row[5:])
+        for row in coefficients(result)
+    ]
+    for key, errors in further_errors(result).items():
+        heading += (_ERROR_HEADINGS[key],)
+        table = [(*row, error) for row, error in zip(table, errors, strict=True)]
+    if result.unit_factor is None:
+        heading, table = heading[:2], [row[:2] for row in table]
+    listed_below = result.findings if "findings" in record.sheets else ()
+    blocks = [
+        aligned(record.model.items()),
+        [str(result.equation)],
+        aligned([heading, *table]),
+        aligned((words(key)[0], value) for key, value in headline(result).items()),
+        [note for note in record.notes if note not in listed_below],
+        *(
+            [sheet.title, *aligned(sheet_rows(sheet)), *sheet.notes]
+            for sheet in record.sheets.values()
+        ),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def sheet_rows(sheet: Sheet) -> list[Sequence[Any]]:
+    """With its headings above, or for a single record beside."""
+    labels = [words(key)[0] for key in sheet]
+    return (
+        list(zip(labels, sheet.rows()[0], strict=True)) if sheet.single else [labels, *sheet.rows()]
+    )
+
+
+def plain(value: Any) -> Any:
+    """As JSON can hold it, with null for what is undefined."""
+    if isinstance(value, np.ndarray):
+        return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
+    if isinstance(value, np.generic):
+        return plain(value.item())
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def summary(record: Record) -> dict[str, Any]:
+    return {
+        **record.model,
+        "equation": str(record.result.equation),
+        **{name: getattr(record.result, name) for name in _JSON_ATTRIBUTES},
+        **headline(record.result),
+        "analyses": {
+            name: {**sheet, "notes": sheet.notes} for name, sheet in record.sheets.items()
+        },
+        "notes": record.notes,
+        "version": __version__,
+    }
+
+
+def as_json(record: Record) -> str:
+    entries = (
+        f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
+        for key, value in plain(summary(record)).items()
+    )
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
+    def cell(value: Any) -> str:
+        if isinstance(value, float | int):
+            return "" if math.isnan(value) else _words(value)
+        return inert(_words(value))
+
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerows(map(cell, row) for row in rows)
+    return text.getvalue()
+
+
+def coefficient_columns(result: Result) -> dict[str, Sequence[Any]]:
+    columns: dict[str, Sequence[Any]] = dict(
+        zip(Coefficient._fields, zip(*coefficients(result), strict=True), strict=True)
+    )
+    return columns | further_errors(result)
+
+
+def as_csv(record: Record, separator: str = ",") -> str:
+    """One plain table with a row for each term. What concerns the whole fit is in the first row,
+    and further tables stand to the right."""
+    result = record.result
+    columns = coefficient_columns(result)
+    whole = {
+        "level": result.level,
+        "q": result.q,
+        **record.model,
+        **headline(result),
+        "equation": str(result.equation),
+        "notes": " ".join(record.notes),
+    }
+    columns |= {key: [value] for key, value in whole.items()}
+    for name, sheet in record.sheets.items():
+        cells = zip(*sheet.rows(), strict=True)
+        columns |= {f"{name}: {key}": values for key, values in zip(sheet, cells, strict=False)}
+        if sheet.notes:
+            columns[f"{name}: notes"] = [" ".join(sheet.notes)]
+    return delimited([columns, *zip_longest(*columns.values(), fillvalue="")], separator)
+
+
+def as_equation(record: Record) -> str:
+    return "\n".join(map(one_line, [str(record.result.equation), *record.cautions]))

@@ -1,0 +1,114 @@
+"""The table with its fitted values and residuals, streamed as CSV."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+
+from regress_gui import cancel
+from regress_gui.export.record import Record, inert
+from regress_gui.fitting.result import Result
+from regress_gui.formula.evaluation import Values
+from regress_gui.series.usage import Status
+from regress_gui.table.clock import split_seconds
+from regress_gui.table.rows import Floats, Ids, Rows, among, as_ids, count, flagged
+from regress_gui.table.table import Table, unique_names
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_CELLS_AT_A_TIME = 1_000_000
+
+
+def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Series:
+    """A column as it is written out: numbers in full, and text that is inert."""
+
+    column = table[name]
+    if column.formula:
+        values = Values(table, rows).column(name)
+    else:
+        values = column.values(rows)
+        if measured:
+            values = np.where(among(table.added, rows), np.nan, column.measured(rows))
+    series = _times(values, column.origin) if column.kind == "time" else _numbers(values)
+    if measured or not column.has_text(rows).any():
+        return series
+    texts = column.texts(rows).str.replace(r"^(\s*[=+@-])", "'$1")
+    return texts.fill_null(series)
+
+
+def _numbers(values: Floats) -> pl.Series:
+    import polars as pl
+
+    series = pl.Series(np.ascontiguousarray(values), nan_to_null=True)
+    return series.cast(pl.String).str.strip_suffix(".0")
+
+
+def _times(values: Floats, origin: int) -> pl.Series:
+    import polars as pl
+
+    whole, nanoseconds = (pl.Series(p).cast(pl.Int64, strict=False) for p in split_seconds(values))
+    # polars counts nanoseconds for six centuries only, so the last three digits are added as text.
+    moments = ((whole + origin) * 10**6 + nanoseconds // 1000).cast(pl.Datetime("us"))
+    if not (finer := nanoseconds % 1000).max():
+        return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+    return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.6f") + finer.cast(pl.String).str.zfill(3)
+
+
+def frame(record: Record, rows: Rows) -> pl.DataFrame:
+    import polars as pl
+
+    result, table = record.result, record.result.table
+    columns = [(column.label, cells(table, column.name, rows)) for column in table.columns]
+    if result.problem.axes.y.column is None:
+        y = Values(table, rows).of(result.problem.axes.y.expression)
+        columns.append((result.y, _numbers(y)))
+    words = pl.Series([status.words for status in Status])
+    columns += [
+        ("fitted", _numbers(result.fitted_at(rows))),
+        ("residual", _numbers(result.residuals_at(rows))),
+        ("status", words.gather(result.problem.usage.status[rows])),
+    ]
+    if table.reasons:
+        reasons = [inert(table.reasons.get(row, "")) or None for row in as_ids(rows).tolist()]
+        columns.append(("reason", pl.Series(reasons, dtype=pl.String)))
+    moved = table.moved()
+    if len(moved) or len(table.added):
+        change = np.where(among(table.added, rows), 2, among(moved, rows))
+        columns.append(("change", pl.Series([None, "moved", "added"]).gather(change)))
+        columns += [
+            (f"measured {column.name}", cells(table, column.name, rows, measured=True))
+            for column in table.columns
+            if len(column.moved) and column.kind != "text"
+        ]
+    if record.cautions:
+        first = as_ids(rows) == table.present().argmax()
+        said = pl.Series([None, inert(" ".join(record.cautions))])
+        columns.append(("caution", said.gather(first.astype(int))))
+    names = unique_names(inert(name) for name, _ in columns)
+    return pl.DataFrame(dict(zip(names, (series for _, series in columns), strict=True)))
+
+
+def write_rows(record: Record, stream: BinaryIO) -> None:
+    table, done = record.result.table, 0
+    for rows in flagged(table.present(), max(1_000, _CELLS_AT_A_TIME // (len(table.columns) + 3))):
+        stream.write(frame(record, rows).write_csv(include_header=not done).encode())
+        done += count(rows)
+        cancel.progress(done / table.row_count)
+
+
+def block_text(table: Table, result: Result | None, rows: Ids, wanted: Sequence[str | bool]) -> str:
+    """Cells for the clipboard. Each is wanted by its column's name; True is the fit and False
+    the residual."""
+    import polars as pl
+
+    series = []
+    for name in wanted:
+        if isinstance(name, str):
+            series.append(cells(table, name, rows))
+        elif result:
+            series.append(_numbers(result.fitted_at(rows) if name else result.residuals_at(rows)))
+    block = pl.DataFrame({str(place): one for place, one in enumerate(series)})
+    return block.write_csv(separator="\t", include_header=False)

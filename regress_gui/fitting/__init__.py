@@ -1,0 +1,1 @@
+"""From points, a model and a method to a result."""

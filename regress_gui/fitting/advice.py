@@ -1,0 +1,56 @@
+"""The sentences that say how a fit treated its errors, and which to quote."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from regress_gui.errors import counted
+from regress_gui.series.usage import Status
+
+if TYPE_CHECKING:
+    from regress_gui.fitting.result import Result
+
+
+def advice(result: Result) -> list[str]:
+    problem, lines = result.problem, []
+    axes, weighting = problem.axes, problem.weighting
+    if result.dof <= 0 and math.isnan(result.scatter) and result.unit_factor is not None:
+        errors = "" if result.sigma_known else ", and its errors are undefined"
+        lines.append(f"With as many terms as rows the fit is exact{errors}.")
+    elif result.scaled_errors is not None and result.unit_factor is not None:
+        lines.append(_which_errors(result))
+    if axes.y.column is None and (measured := axes.measured(axes.y)):
+        worst = result.specification.method == "minimax"
+        carried = f"; σ is carried over from {measured}" if weighting.sigma else ""
+        if worst and not weighting.root:
+            carried = f". For the least worst error in {measured}, give it a constant σ, such as 1"
+        lines.append(
+            f"{'The worst error' if worst else 'Q'} is made least in {axes.y.name}, "
+            f"not in {measured} itself{carried}."
+        )
+    if blanks := result.left_out.get(Status.WITH_NO_WEIGHT.words):
+        lines.append(
+            f"Left out {counted(blanks, 'row')} whose weight is zero or infinite, "
+            "as 1/x is at a blank."
+        )
+    if result.equation.recast:
+        lines.append(
+            "The equation is the same curve as β, written about an "
+            "origin so that it survives rounding."
+        )
+    return lines
+
+
+def _which_errors(result: Result) -> str:
+    if result.chi_squared_p < 0.05:
+        return (
+            f"The scatter is {result.rmse:.2g} times what σ allows. Check the model, "
+            "and quote the scaled errors."
+        )
+    if result.chi_squared_p > 0.95:
+        return (
+            "The scatter is well below σ, which may be overstated. "
+            "Quote the errors from σ if you trust it."
+        )
+    return "The scatter agrees with σ. Quote the errors from σ."

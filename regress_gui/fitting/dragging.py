@@ -1,0 +1,78 @@
+"""Refitting while one row changes, where possible at a cost that does not grow with the table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui.errors import InputError
+from regress_gui.fitting.problem import Problem
+from regress_gui.fitting.qr.factor import merge, one_blas_thread
+from regress_gui.fitting.qr.system import System
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.solving import Attempt, attempt, method_of
+from regress_gui.series.specification import Specification
+from regress_gui.series.usage import FitError, name_rows
+from regress_gui.table.table import Table
+
+_FRESH_ROWS, _FRESH_TERMS = 2_000, 24
+"""Up to this size a whole fresh fit, with its knots and ranges, takes a fraction of a frame."""
+
+
+class HeldFit:
+    """Every row but one, factored once. Knots, ranges and nodes stay as they were."""
+
+    def __init__(self, problem: Problem, row: int) -> None:
+        self._method, self._row = method_of(problem.specification), np.array([row])
+        others = problem.usage.used.copy()
+        others[row] = False
+        self._n = int(np.count_nonzero(others))
+        with one_blas_thread():
+            self._system = System.of(problem, plain=self._method.plain)
+            self._factor = self._system.factor(others)
+
+    def refit(self, table: Table) -> Result:
+        """The fit of `table`, which differs from the problem's in the one row only."""
+        system, factor, n = self._system, self._factor, self._n
+        assert self._method.from_factor
+        with one_blas_thread():
+            if not system.problem.usage.criteria.status(table, self._row)[0]:
+                factor, n = merge(factor, system.rows(table, self._row)), n + 1
+                if not np.isfinite(factor).all():
+                    raise FitError(f"The model is undefined in {name_rows(self._row)}.", self._row)
+            return self._method.from_factor(system, factor, table, n)
+
+
+def needs_only_the_factor(result: Result) -> bool:
+    """Whether one pass over the rows is all that this kind of fit takes."""
+    weighting, specification = result.problem.weighting, result.specification
+    iterates = weighting.follows_fit or weighting.sigma_x or specification.robust_errors
+    return bool(method_of(specification).from_factor) and not (iterates or result.problem.shaped)
+
+
+def follower(start: Attempt, specification: Specification, row: int) -> Callable[[Table], Attempt]:
+    """How to refit on each frame while `row` is dragged. A cross-validated λ is held."""
+    last = start.result
+    if last and "penalty" in last.details:
+        specification = replace(specification, penalty=repr(last.penalty))
+    small = last and last.table.size <= _FRESH_ROWS and len(last.terms) <= _FRESH_TERMS
+
+    def afresh(table: Table) -> Attempt:
+        nonlocal last
+        outcome = attempt(table, specification, last, dragging=True)
+        last = outcome.result or last
+        return replace(outcome, before=start.result)
+
+    if last is None or small or not needs_only_the_factor(last):
+        return afresh
+    held = HeldFit(last.problem.respecified(specification), row)
+
+    def appended(table: Table) -> Attempt:
+        try:
+            return replace(start, result=held.refit(table), before=start.result)
+        except InputError as error:
+            return replace(start, result=None, error=error)
+
+    return appended

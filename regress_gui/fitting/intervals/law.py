@@ -1,0 +1,166 @@
+"""How far an estimate falls from the truth, where it is linear in the parameters.
+
+That is Student's t in units of the standard error, unless the rows are autocorrelated or counts
+scatter more than they should.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_gui.fitting.curve import Probability
+from regress_gui.fitting.intervals.autocorrelation import Bands, Noise, is_long
+from regress_gui.fitting.methods.huber import BEND
+from regress_gui.fitting.qr.factor import one_blas_thread
+from regress_gui.fitting.qr.norms import lengths
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.sandwich import in_series_order, stored_residuals, whitened
+from regress_gui.formula.evaluation import Values
+from regress_gui.table.rows import Floats, Rows
+
+_LEAST_DOF = 8
+_RISK = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    factor: Floats
+    """L, with L·Lᵀ the covariance of the free parameters if the rows are independent."""
+    dof: float
+    scatter: float
+    """The standard deviation of a new measurement of unit weight."""
+    dispersion: float = 1.0
+    """By which the variance is taken to exceed what σ, or the distribution of counts, says."""
+    noise: Noise | None = None
+
+    @classmethod
+    def textbook(cls, result: Result) -> Law:
+        return cls(result.factor, result.error_dof, result.unit_scatter)
+
+    @property
+    def is_textbook(self) -> bool:
+        return self.noise is None and self.dispersion == 1
+
+    def quantile(self, level: float) -> float:
+        from scipy.special import stdtrit
+
+        return float(stdtrit(self.dof, 0.5 + level / 2))
+
+    def half_widths(self, gradients: Floats, level: float) -> Floats:
+        """For quantities with these derivatives by the free parameters."""
+        from scipy.special import stdtr
+
+        with np.errstate(all="ignore"):
+            directions = gradients @ self.factor
+            half = self.quantile(level) * lengths(directions)
+        if self.noise is None:
+            return half
+        # The quantile of a mixture of t distributions, by bisection on its logarithm. Fast terms
+        # can be better known than the textbook says, but that is not relied on.
+        inflation = self.noise.inflation(_unit(directions))
+        low, high = np.ones(len(half)), np.maximum(inflation.max(axis=1), 1)
+        for _ in range(18):
+            middle = np.sqrt(low * high)
+            tails = stdtr(self.dof, -self.quantile(level) * middle[:, None] / inflation)
+            short = 2 * tails @ self.noise.chances > 1 - level
+            low, high = np.where(short, middle, low), np.where(short, high, middle)
+        return half * np.sqrt(low * high)  # type: ignore[no-any-return]
+
+    def p_values(self, gradients: Floats, t_values: Floats) -> Floats:
+        """Two-sided, for distances in textbook standard errors."""
+        from scipy.special import stdtr
+
+        distances = np.abs(t_values) / math.sqrt(self.dispersion)
+        chances: Floats = 2 * stdtr(self.dof, -distances)
+        if self.noise is None:
+            return chances
+        with np.errstate(all="ignore"):
+            inflation = self.noise.inflation(_unit(gradients @ self.factor))
+        mixed = 2 * stdtr(self.dof, -distances[:, None] / inflation) @ self.noise.chances
+        return np.asarray(np.maximum(chances, mixed))
+
+
+def _unit(directions: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(directions / lengths(directions)[:, None])
+
+
+def law_of(result: Result) -> Law:
+    law = Law.textbook(result)
+    if result.specification.errors.lower() != "auto":
+        return law
+    if noise := noise_of(result):
+        # A stated σ says nothing of how the noise is correlated, so the residuals set its size.
+        excess = max(result.rmse, 1.0) if result.scale_known else 1.0
+        scatter = law.scatter * excess * math.sqrt(max(noise.variance, 1.0))
+        return Law(law.factor * excess, result.dof, scatter, excess**2, noise)
+    if (dispersion := dispersion_of(result)) > 1:
+        root = math.sqrt(dispersion)
+        return Law(law.factor * root, result.dof, root, dispersion)
+    return law
+
+
+def dispersion_of(result: Result) -> float:
+    """For counts and shares, Pearson's χ² over its degrees of freedom, if that is too large for
+    chance; otherwise 1."""
+    from scipy.special import chdtrc
+
+    problem = result.problem
+    if result.unit_factor is None or not result.dof > 0:
+        return 1.0
+    if isinstance(result.curve, Probability):
+        chi_squared = _pearson(result)
+    elif result.scale_known and problem.weighting.counts_events(problem.axes.y.expression):
+        chi_squared = result.q
+    else:
+        return 1.0
+    return chi_squared / result.dof if chdtrc(result.dof, chi_squared) < _RISK else 1.0
+
+
+def _pearson(result: Result) -> float:
+    """Zero where each row is one trial, whose variance its probability fixes."""
+    problem, total, shares = result.problem, 0.0, False
+    for rows in problem.usage.chunks(result.chunk) if problem.weighting.root else ():
+        values = Values(result.table, rows)
+        y, p = values.of(problem.axes.y.expression), result.curve.at(values)
+        shares |= bool(((y > 0) & (y < 1)).any())
+        with np.errstate(all="ignore"):
+            total += float(np.nansum(result.weighted(values, y - p) ** 2 / (p * (1 - p))))
+    return total if shares else 0.0
+
+
+def noise_of(result: Result) -> Noise | None:
+    """None unless the residuals are clearly autocorrelated."""
+    if "noise" not in result.memo:
+        with one_blas_thread():
+            result.memo["noise"] = _noise(result)
+    noise: Noise | None = result.memo["noise"]
+    return noise
+
+
+def _noise(result: Result) -> Noise | None:
+    unit_factor = result.unit_factor
+    if unit_factor is None or isinstance(result.curve, Probability) or result.is_exact:
+        return None
+    if result.dof < _LEAST_DOF or not result.parameters:
+        return None
+    order = in_series_order(result)
+    residuals = stored_residuals(result)[order]
+    if scale := result.details.get("robust_scale"):
+        residuals = residuals.clip(-BEND * scale, BEND * scale)
+    if not 0 < (size := max(residuals.max(), -residuals.min())) < math.inf:
+        return None
+    residuals /= size
+    if is_long(order) and not Noise.of(Bands.of_residuals(residuals)):
+        return None
+
+    def read(run: Rows) -> Floats:
+        return np.column_stack([np.nan_to_num(whitened(result, order[run])[0]), residuals[run]])
+
+    try:
+        return Noise.of(Bands.of(read, len(order)))
+    except np.linalg.LinAlgError:  # The residuals are rounding, and lie within the model.
+        return None

@@ -1,0 +1,123 @@
+"""The fitted curve of a model with shape parameters, and its equation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regress_gui.fitting.curve import Combination, Curve, columns_of
+from regress_gui.fitting.equation import Equation, Piece, equation_of, short_x
+from regress_gui.fitting.nonlinear.separable import Model
+from regress_gui.fitting.problem import Problem
+from regress_gui.formula.calculus import derivative, substitute, total
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import ONE, Expression, apply, number, write
+from regress_gui.formula.linearity import linear_parts, parameters_in
+from regress_gui.formula.syntax import PRODUCT
+from regress_gui.table.rows import Floats
+
+if TYPE_CHECKING:
+    from regress_gui.fitting.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Shaped(Curve):
+    """A formula with parameters, plus the plain part in its conditioned form."""
+
+    model: Model
+    formula: Expression
+    nodes: tuple[Expression, ...]
+    numbers: Floats
+    """The value of each of `nodes`."""
+    mixing: Floats
+    """Their derivatives by the free parameters."""
+    plain: Combination | None
+    plain_problem: Problem | None
+
+    def _given(self, values: Values) -> Values:
+        return values.given(dict(zip(self.nodes, self.numbers, strict=True)))
+
+    def at(self, values: Values) -> Floats:
+        with np.errstate(all="ignore"):
+            return self._given(values).of(self.formula) + (
+                self.plain.at(values) if self.plain else 0
+            )
+
+    def jacobian(self, values: Values) -> Floats:
+        given = self._given(values)
+        slopes = columns_of(given, tuple(derivative(self.formula, node) for node in self.nodes))
+        slopes[~np.isfinite(slopes) & np.isfinite(given.of(self.formula))[:, None]] = 0
+        with np.errstate(all="ignore"):
+            return slopes @ self.mixing + (self.plain.jacobian(values) if self.plain else 0)
+
+    def moved(self, step: Floats) -> Shaped:
+        plain = self.plain.moved(step) if self.plain else None
+        return replace(self, numbers=self.numbers + self.mixing @ step, plain=plain)
+
+    def slope(self, variable: Expression) -> Shaped:
+        plain = self.plain.slope(variable) if self.plain else None
+        return replace(self, formula=derivative(self.formula, variable), plain=plain)
+
+    @property
+    def expression(self) -> Expression:
+        own = _filled(self.formula, dict(zip(self.nodes, self.numbers.tolist(), strict=True)))
+        return total([own, *([self.plain.expression] if self.plain else [])])
+
+    def equation(self, result: Result) -> Equation:
+        model, problem = self.model, result.problem
+        exact = dict(zip(model.by_node, result.coefficients.tolist(), strict=True))
+        digits = self._digits(result)
+        rounded = {node: float(f"{exact[node]:.{digits[node]}g}") for node in self.nodes}
+        pieces = []
+        for part in model.shaped:
+            coefficient, function, count = 1.0, part, 17
+            parts = linear_parts(part, parameters_in(part))
+            if len(parts) == 1 and ONE not in parts:
+                ((node, function),) = parts.items()
+                coefficient, count = exact[node], digits[node]
+            if function.operation == "negate":
+                coefficient, function = -coefficient, function.operands[0]
+            short = write(_filled(function, rounded), short_x(problem), PRODUCT)
+            pieces.append(Piece(coefficient, _filled(function, exact), count, short, count == 17))
+        if not (self.plain and self.plain_problem):
+            return Equation(problem.axes.y.name, tuple(pieces))
+        beta = np.array([exact[node] for node in model.plain])
+        plain = equation_of(self.plain_problem, self.plain, beta, result.rmse)
+        leads = model.parameters[0].node in model.plain
+        return replace(
+            plain, pieces=(*plain.pieces, *pieces) if leads else (*pieces, *plain.pieces)
+        )
+
+    def _digits(self, result: Result) -> dict[Expression, int]:
+        """How many of each number's digits it takes to leave the curve where it is."""
+        values = Values(result.table, result.problem.usage.sample)
+        span, given = float(np.ptp(self.at(values))), self._given(values)
+        allowed = max(min(1e-4 * span, np.nan_to_num(1e-2 * result.rmse)), 1e-9 * span, 1e-300)
+        slopes = columns_of(given, tuple(derivative(self.formula, node) for node in self.nodes))
+        with np.errstate(all="ignore"):
+            effects = np.nan_to_num(np.abs(slopes * self.numbers), posinf=0).max(axis=0)
+            needs = np.ceil(np.log10(effects * len(effects) / allowed) + 0.7)
+        return dict(
+            zip(self.nodes, map(int, np.nan_to_num(needs, nan=16).clip(5, 16)), strict=True)
+        )
+
+
+def _filled(expression: Expression, numbers: Mapping[Expression, float]) -> Expression:
+    return _tidy(substitute(expression, {node: number(v) for node, v in numbers.items()}))
+
+
+def _tidy(expression: Expression) -> Expression:
+    """Without the double signs that negative numbers leave, as in x − −3."""
+    operation, operands = expression.operation, tuple(map(_tidy, expression.operands))
+    if operation == "+" and operands[1].operation == "negate":
+        return apply("-", operands[0], operands[1].operands[0])
+    if operands and operands[-1].operation == "number":
+        value = operands[-1].value
+        if operation == "negate":
+            return number(-value)
+        if operation in ("+", "-") and value < 0:
+            return apply("-" if operation == "+" else "+", operands[0], -value)
+    return expression._replace(operands=operands)

@@ -1,0 +1,148 @@
+"""What the data say about the parameters at a minimum, and the reasons to doubt it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regress_gui.errors import listed
+from regress_gui.fitting.nonlinear.marquardt import Minima, scaled_by
+from regress_gui.fitting.nonlinear.projection import Projection
+from regress_gui.fitting.qr.conditioning import RANK_TOLERANCE
+from regress_gui.fitting.qr.norms import lengths, norm
+from regress_gui.table.rows import Flags, Floats
+
+_MOST_CHANGE = 3.0
+_SHARES = (1, -1, 0.5, -0.5)
+"""Of a standard error."""
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The unknowns are the plain part's weights, the other linear coefficients, and θ."""
+
+    unknowns: Floats
+    residual_norm: float
+    directions: Floats
+    """Unknowns × free parameters, each of which moves the weighted curve by one unit, at right
+    angles to the others. None leaves a bound, or goes where the curve would not change."""
+    on_bound: tuple[str, ...]
+    tangled: tuple[str, ...]
+    """Those that can change with no change in the curve."""
+    vague: tuple[str, ...]
+    """Those whose errors are too large to mean anything."""
+    converged: bool
+
+    @property
+    def sound(self) -> bool:
+        return self.converged and not (self.tangled or self.vague)
+
+    def doubts(self) -> tuple[str, ...]:
+        found = []
+        if not self.converged:
+            found.append("The fit did not converge. Try starting values, bounds or another model.")
+        if names := self.on_bound:
+            found.append(
+                f"The fit sits on a bound of {listed(names)}, and errors take it as fixed."
+            )
+        if names := (*self.tangled, *(name for name in self.vague if name not in self.tangled)):
+            found.append(
+                f"The data cannot determine {listed(names)}. Hold a value, or use a simpler model."
+            )
+        return tuple(found)
+
+
+def judge(projection: Projection, sample: Projection, minima: Minima) -> Verdict:
+    """Of the lowest minimum. `sample` is a small stand-in for the rows."""
+    model, theta, linear, whole = (
+        projection.model,
+        *(array[0] for array in (minima.thetas, minima.linear, minima.whole)),
+    )
+    unknowns, nodes = np.append(linear, theta), [*model.functions, *model.shapes]
+    first = len(unknowns) - len(nodes)
+    low, high = model.bounds_of(nodes)
+    pinned = np.append(
+        np.zeros(first, bool), (unknowns[first:] <= low) | (unknowns[first:] >= high)
+    )
+    residual_norm = norm(whole[:, -1] - whole[:, : len(linear)] @ linear)
+
+    scales = np.maximum(lengths(whole[None, :, :-1])[0], 1e-300)
+    _, singular, right = np.linalg.svd((whole[:, :-1] / scales)[:, ~pinned], full_matrices=False)
+    seen, axes = singular > RANK_TOLERANCE, np.zeros((len(unknowns), len(singular)))
+    axes[~pinned] = right.T
+    with np.errstate(all="ignore"):
+        directions = np.nan_to_num(axes[:, seen] / singular[seen] / scales[:, None])
+    tangled = np.abs(axes[:, ~seen]).max(axis=1, initial=0) > 1e-4
+    names = [node.value for node in (*model.plain, *nodes)]
+    if projection.plain and projection.plain.conditioning:
+        tangled[:first] = (projection.plain.conditioning.to_user != 0) @ tangled[:first]
+
+    scatter = residual_norm / math.sqrt(max(len(projection.rows) - seen.sum(), 1))
+    errors = directions[len(linear) :] * max(scatter, 1e-15 * projection.size)
+    vague = np.append(np.zeros(len(linear), bool), _vague(sample, theta, linear, errors))
+    # At a corner, such as a break that falls on a row, the slope of Q does not pass through zero.
+    cornered = minima.stuck[0] and model.has_corners
+
+    def named(flags: Flags) -> tuple[str, ...]:
+        return tuple(sorted((names[k] for k in np.flatnonzero(flags)), key=model.names.index))
+
+    return Verdict(
+        unknowns,
+        residual_norm,
+        directions,
+        named(pinned),
+        named(tangled),
+        named(vague & ~pinned),
+        bool(minima.level[0] or cornered),
+    )
+
+
+def about_as_low(projection: Projection, norm: float, least: float) -> bool:
+    """Whether a minimum's √Q is within what a 95% interval allows above the least."""
+    from scipy.special import stdtrit
+
+    dof = projection.dof
+    return bool(norm <= least * math.sqrt(1 + stdtrit(dof, 0.975) ** 2 / dof))
+
+
+def _vague(sample: Projection, theta: Floats, linear: Floats, factor: Floats) -> Flags:
+    """Errors assume that the curve answers to a parameter alike throughout its interval. They
+    mean nothing if within a standard error it answers several times more, or less."""
+    if not len(theta):
+        return np.zeros(0, bool)
+    with np.errstate(all="ignore"):
+        moves = np.nan_to_num(factor / lengths(factor)[:, None]) @ factor.T
+        steps = np.vstack([k * moves for k in _SHARES])
+        noise = np.nan_to_num(sample.misses(theta, linear) / sample.root_weights)
+        exact = replace(sample, y=sample.y - noise)
+        vague = _unsteady(exact, theta, theta + steps, np.zeros(len(theta), bool))
+        # The factor a of a*exp(-k*x), far from x = 0, is known closely for any one k, but only in
+        # its order of magnitude over them all. Such a parameter is judged by its logarithm.
+        factors = vague & _follows_others(factor, theta) if vague.any() else vague
+        if factors.any():
+            moved = np.where(factors, scaled_by(theta, steps), theta + steps)
+            vague &= _unsteady(exact, theta, moved, factors)
+    return vague
+
+
+def _follows_others(factor: Floats, theta: Floats) -> Flags:
+    """Those that have nearly all their error from another that is known ten times better."""
+    errors = lengths(factor)
+    directions, shares = factor / errors[:, None], errors / np.abs(theta)
+    tied = np.abs(directions @ directions.T) > 0.99
+    return np.asarray((tied & (10 * shares < shares[:, None]) & (shares < 0.3)).any(axis=1))
+
+
+def _unsteady(exact: Projection, theta: Floats, moved: Floats, logarithmic: Flags) -> Flags:
+    """`moved` holds, for each of the shares, θ with each parameter moved by that."""
+    thetas = np.clip(np.vstack([theta, moved]), *exact.model.bounds)
+    solution = exact.solve(thetas)
+    answers = lengths(solution.whole[:, :, solution.linear.shape[1] : -1])
+    answers *= np.where(logarithmic, np.abs(thetas), 1)
+    ratios = np.array([np.diag(side) for side in np.split(answers[1:], len(_SHARES))]) / answers[0]
+    steady = (ratios < _MOST_CHANGE) & (ratios > 1 / _MOST_CHANGE)
+    # An interval may reach past the edge of where the model is defined.
+    undefined = np.isinf(solution.norms[1:]).reshape(ratios.shape)
+    return ~(steady | undefined).all(axis=0) | undefined.all(axis=0)  # type: ignore[no-any-return]

@@ -1,0 +1,168 @@
+"""Which minimum a fit ends in: the one below the starts, or the lowest that a search finds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regress_gui.fitting.nonlinear.judgement import Verdict, about_as_low, judge
+from regress_gui.fitting.nonlinear.marquardt import Effort, descend
+from regress_gui.fitting.nonlinear.origin import Origin
+from regress_gui.fitting.nonlinear.projection import Projection, measured_parts, projection_of
+from regress_gui.fitting.nonlinear.search.clues import Clues
+from regress_gui.fitting.nonlinear.search.symmetry import conventional
+from regress_gui.fitting.nonlinear.search.trials import sample_of, search, search_groups
+from regress_gui.fitting.nonlinear.separable import Model, model_of
+from regress_gui.fitting.problem import Problem
+from regress_gui.fitting.qr.system import Working
+from regress_gui.formula.expression import Expression
+from regress_gui.models.parameters import settings_of, written
+from regress_gui.series.specification import Specification
+from regress_gui.series.usage import FitError
+from regress_gui.table.rows import Floats
+
+_GLANCE, _SURVEYED = 400, 100_000
+
+
+@dataclass(frozen=True)
+class Found:
+    verdict: Verdict
+    doubts: tuple[str, ...] = ()
+    """About the choice of minimum. Refits that stay in it inherit them."""
+    remarks: tuple[str, ...] = ()
+    failures: int = 0
+    """How many refits in a row have not converged."""
+    others: tuple[Mapping[Expression, float], ...] = ()
+    """Shape parameters near other minima, which may fit about as well."""
+    origin: Origin | None = None
+    """From which the exponentials count, if that is not as typed."""
+
+
+class Finder:
+    def __init__(self, problem: Problem, projection: Projection, effort: Effort) -> None:
+        self._problem, self._projection, self._effort = problem, projection, effort
+        self._seed = problem.specification.seed
+        random, self._sample = np.random.default_rng(self._seed), projection
+        if len(projection.rows) > 2 * _GLANCE:
+            surveyed = sample_of(projection, _SURVEYED, random)
+            self._sample = sample_of(surveyed, _GLANCE, random, Clues.first(surveyed).chances())
+
+    def settle(self, theta: Floats) -> Verdict | None:
+        """The minimum below θ; None if the model is undefined there."""
+        minima = descend(self._projection, theta[None], self._effort)
+        if np.isinf(minima.norms[0]):
+            return None
+        return judge(self._projection, self._sample, minima)
+
+    def _from(self, starts: Floats) -> Found | None:
+        projection, problem = self._projection, self._problem
+        if not len(starts):
+            thetas = starts[None]
+        elif projection.model.groups and np.isnan(starts).any():
+            pooled = problem.respecified(_pooled(problem, projection.model))
+            alone = projection_of(pooled, model_of(pooled), Working(self._root_weights()))[0]
+            thetas = search_groups(projection, alone, self._seed)
+        else:
+            thetas = search(projection, starts, self._seed)
+        if (verdict := self._conventional(thetas[0])) is None:
+            return None
+        # A descent from a start and a poor draw may cross to the other sign of an exponent.
+        if (self._theta(verdict) * starts < 0).any():
+            loyal = next((theta for theta in thetas[1:] if not (theta * starts < 0).any()), None)
+            verdict = verdict if loyal is None else self._conventional(loyal) or verdict
+        return Found(verdict, others=tuple(map(self._named, thetas[1:])))
+
+    def _conventional(self, theta: Floats) -> Verdict | None:
+        """As `settle`, and of equal minima the one to report."""
+        if (verdict := self.settle(theta)) is None or not len(theta):
+            return verdict
+        theta = self._theta(verdict)
+        usual = conventional(self._sample, theta)
+        return verdict if (usual == theta).all() else self.settle(usual)
+
+    def _theta(self, verdict: Verdict) -> Floats:
+        return verdict.unknowns[len(verdict.unknowns) - len(self._projection.model.shapes) :]
+
+    def _named(self, theta: Floats) -> dict[Expression, float]:
+        return dict(zip(self._projection.model.shapes, theta.tolist(), strict=True))
+
+    def _root_weights(self) -> Floats:
+        root_weights = np.zeros(self._problem.table.size)
+        root_weights[self._projection.rows] = self._projection.root_weights
+        return root_weights
+
+    def find(self) -> Found:
+        if origin := Origin.of(self._problem, self._projection):
+            with suppress(FitError):
+                if found := self._counted_from(origin):
+                    return found
+        return self._as_typed()
+
+    def _counted_from(self, origin: Origin) -> Found | None:
+        problem = origin.applied(self._problem)
+        projection = replace(self._projection, model=model_of(problem))
+        finder = Finder(problem, projection, self._effort)
+        found, sample = finder._as_typed(), finder._sample
+        if not (drift := origin.drift(sample, found.verdict)):
+            return None
+        theta, model = finder._theta(found.verdict), projection.model
+        if origin.overflows(sample, theta):
+            said = (origin.remark([node.value for node in model.by_node if node in drift]),)
+            # One group's values stand among the others', where only doubts are shown.
+            if problem.whole:
+                return replace(found, origin=origin, doubts=found.doubts + said)
+            return replace(found, origin=origin, remarks=found.remarks + said)
+        if np.isfinite(model.starts).any():
+            return None
+        verdict = self.settle(origin.at_zero(sample, theta, drift))
+        if verdict is None or self._beats(replace(found.verdict, converged=False), verdict):
+            return None
+        return Found(verdict)
+
+    def _as_typed(self) -> Found:
+        """Starts choose the minimum, unless they lead to none that can be trusted."""
+        model = self._projection.model
+        own, other = self._from(model.starts), None
+        if np.isfinite(model.starts).any():
+            other = self._from(np.full(len(model.shapes), np.nan))
+        if own and other and not self._beats(other.verdict, own.verdict):
+            return replace(own, others=other.others)
+        if own and other:
+            lower = other.verdict.residual_norm
+            if own.verdict.converged and about_as_low(
+                self._projection, own.verdict.residual_norm, lower
+            ):
+                return replace(own, others=(self._named(self._theta(other.verdict)),))
+            if own.verdict.sound:
+                doubt = (
+                    f"The starting values lead to a local minimum. Without them Q falls to "
+                    f"{lower**2:.4g}."
+                )
+                return replace(own, doubts=(doubt,))
+        if other:
+            remark = "The starting values led nowhere, so others were found."
+            return replace(other, remarks=(remark,))
+        if own is None:
+            for part in measured_parts(model.formula):
+                self._problem.usage.require(part)
+            raise FitError(
+                "The model is undefined or overflows in some rows for every value tried. "
+                "Look for a logarithm or root of a negative number, or give starting values."
+            )
+        return own
+
+    def _beats(self, one: Verdict, other: Verdict) -> bool:
+        margin = 1e-6 * other.residual_norm + 1e-12 * self._projection.size
+        leeway = margin if one.sound and not other.sound else -margin
+        return one.residual_norm < other.residual_norm + leeway
+
+
+def _pooled(problem: Problem, model: Model) -> Specification:
+    """With no parameter that differs by group, nor anything said about one group's own."""
+    own = {one.name for one in model.parameters if one.stem}
+    settings = settings_of(problem.specification)
+    kept = [s for s in settings if s.kind != "separate" and s.name not in own]
+    return problem.specification.updated(written(kept))

@@ -1,0 +1,1 @@
+"""The search for the lowest minimum, and the choice among equal ones."""

@@ -1,0 +1,243 @@
+"""A specification applied to a table: every name looked up and every row judged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from regress_gui import limits
+from regress_gui.errors import FormulaError, InputError
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import FIT, ONE, Expression, column, write
+from regress_gui.formula.linearity import parameters_in, split
+from regress_gui.formula.names import Names, sources
+from regress_gui.formula.syntax import tokens
+from regress_gui.models import basis as bases
+from regress_gui.models.families.family import Function
+from regress_gui.models.families.shapes import Shape
+from regress_gui.models.typed_equation import right_side
+from regress_gui.series.axes import Axes
+from regress_gui.series.specification import Specification
+from regress_gui.series.usage import Criteria, FitError, Status, Usage, name_rows
+from regress_gui.series.weighting import Weighting, percentage
+from regress_gui.table.rows import Flags, Floats
+from regress_gui.table.table import Table
+
+
+@contextmanager
+def located(field: str, text: str = "") -> Iterator[None]:
+    """Say which formula a mistake is in, and where."""
+    try:
+        yield
+    except FormulaError as error:
+        place = text[error.start : error.end][:40]
+        raise InputError(f"In the {field}{f' at “{place}”' if place else ''}: {error}") from error
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    specification: Specification
+    axes: Axes
+    items: tuple[bases.CheckedItem, ...]
+    weighting: Weighting
+    usage: Usage
+    whole: Problem | None = None
+    """If this is a group, a fold or a resample: the problem whose knots and ranges it keeps."""
+    counts: Floats | None = None
+    """For a resample, how often each row was drawn."""
+    formula: Expression | None = None
+    """A typed equation that is not linear, in place of `items`. A linear one becomes items."""
+    group: Expression | None = None
+    """What tells the groups apart, if some parameters differ by group."""
+
+    @classmethod
+    def of(cls, table: Table, specification: Specification, axes: Axes | None = None) -> Problem:
+        if not 0 < specification.level < 1:
+            raise InputError("The confidence level must be between 0 and 1, such as 0.95.")
+        if specification.seed < 0:
+            raise InputError("The seed cannot be negative.")
+        axes = axes or Axes.of(table, specification)
+        names = axes.names(table)
+        _refuse_two_meanings(table, axes, specification)
+        items, formula = _model(specification, names)
+        group = _group(specification, names)
+        with located("errors"):
+            weighting = Weighting.of(names, axes, specification)
+        needed = [
+            axes.y.expression,
+            *weighting.formulas,
+            *[axes.x.expression] * bool(weighting.sigma_x),
+            *filter(None, (formula, group)),
+        ]
+        for item in items:
+            if item.item.family or item.item.text not in specification.omit:
+                needed += item.variables
+        criteria = _criteria(names, axes, specification, needed, weighting)
+        usage = Usage.of(table, criteria)
+        return cls(specification, axes, items, weighting, usage, formula=formula, group=group)
+
+    @property
+    def shaped(self) -> bool:
+        """Whether it takes more than the linear solver."""
+        return bool(
+            self.formula
+            or self.specification.bounds.strip()
+            or self.specification.separate.strip()
+            or any(isinstance(checked.item.family, Shape) for checked in self.items)
+        )
+
+    @property
+    def functions(self) -> list[Expression]:
+        """Everything that a prediction evaluates."""
+        group = self.group if self.specification.separate.strip() else None
+        return [
+            *(term.expression for term in self.basis.terms),
+            *filter(None, (self.formula, group)),
+        ]
+
+    @property
+    def table(self) -> Table:
+        return self.usage.table
+
+    @property
+    def names(self) -> Names:
+        return self.axes.names(self.table)
+
+    @cached_property
+    def basis(self) -> bases.Basis:
+        if self.whole:
+            return self.whole.basis
+        if not self.usage.n:
+            empty = not self.table.row_count
+            raise FitError(
+                f"There are no rows to fit{'' if empty else ': ' + self.usage.summary()}."
+            )
+        basis = bases.build(self.items, self.specification.omit, self.usage)
+        limits.check(self.usage.n * len(basis.terms), limits.ROWS_TIMES_TERMS, "rows times terms")
+        return basis
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """The columns whose cells the fit rests on."""
+        return sources(self.table, *map(column, self.usage.criteria.reads))
+
+    def on(self, rows: Flags) -> Problem:
+        """The same functions on some of the used rows."""
+        status = np.where(self.usage.used & ~rows, np.uint8(Status.FILTERED_OUT), self.usage.status)
+        return replace(self, usage=replace(self.usage, status=status), whole=self)
+
+    def respecified(self, specification: Specification) -> Problem:
+        """For a change that leaves the rows and the functions as they are."""
+        return replace(self, specification=specification, whole=self.whole or self)
+
+    def root_weights(self, values: Values, fitted: Floats | None = None) -> Floats | None:
+        root_weights = self.weighting.root_weights(values, fitted)
+        if self.counts is None:
+            return root_weights
+        return np.sqrt(self.counts[values.rows]) * (1 if root_weights is None else root_weights)
+
+    def require_errors(self) -> None:
+        """Name the rows whose σ or weight cannot be used."""
+        usage, weighting = self.usage, self.weighting
+        for formula, words, least in (
+            (weighting.sigma, "The error σ of y", 5e-324),
+            (weighting.sigma_x, "The error σ of x", 0),
+            (weighting.weights, "The weight", 0),
+            (weighting.count, "The count", 5e-324),
+        ):
+            if formula and FIT not in formula.walk():
+                values = usage.gather(formula)
+                if not np.isfinite(values).all():
+                    usage.require(formula, words)
+                if values.min(initial=1) < least:
+                    rows = np.flatnonzero(usage.used)[values < least]
+                    raise FitError(
+                        f"{words} is {'zero or ' * bool(least)}negative in {name_rows(rows)}.", rows
+                    )
+
+    def require_finite(self) -> None:
+        """Raise the sentence that names the first quantity which is undefined on a used row."""
+        self.usage.require(self.axes.y.expression)
+        for term in self.basis.terms:
+            self.usage.require(term.expression, term.function.written())
+
+
+def _model(
+    specification: Specification, names: Names
+) -> tuple[tuple[bases.CheckedItem, ...], Expression | None]:
+    if not specification.equation.strip():
+        with located("basis", specification.basis):
+            return bases.check(specification.basis, names), None
+    with located("equation", specification.equation):
+        formula = right_side(specification.equation, names)
+    nodes = parameters_in(formula)
+    if (parts := split(formula, nodes)) is None or ONE in parts:
+        return (), formula
+    return tuple(bases.named_item(node.value, Function(parts[node])) for node in nodes), None
+
+
+def _group(specification: Specification, names: Names) -> Expression | None:
+    if not specification.separate.strip():
+        return None
+    if not (text := specification.group.strip()):
+        raise InputError("For parameters to differ by group, choose the column of the groups.")
+    with located("groups", text):
+        return column(text) if text in names.table else names.formula(text)
+
+
+def _refuse_two_meanings(table: Table, axes: Axes, specification: Specification) -> None:
+    """With ln(y) as the y axis and a column called y, "y > 0" could test either."""
+    for letter, axis in (("x", axes.x), ("y", axes.y)):
+        if not axis.column and letter in axis.expression.columns():
+            for words, text in (
+                ("row filter", specification.where),
+                ("weights", specification.weights),
+            ):
+                if any((token.kind, token.word) == ("name", letter) for token in tokens(text)):
+                    spelled = write(axis.expression, letter)
+                    raise InputError(
+                        f"In the {words}, {letter} could be the column or {axis.name}. "
+                        f"Write `{letter}` for the column, or {spelled}."
+                    )
+
+
+def _criteria(
+    names: Names,
+    axes: Axes,
+    specification: Specification,
+    needed: list[Expression],
+    weighting: Weighting,
+) -> Criteria:
+    def optional(field: str, text: str) -> Expression | None:
+        with located(field, text):
+            return names.formula(text) if text.strip() else None
+
+    share = percentage(specification.test)
+    with suppress(ValueError):
+        share = float(specification.test)
+    if share is not None and not 0 <= share < 1:
+        raise InputError("The share of test rows must be from 0 to below 100%.")
+    where = optional("row filter", specification.where)
+    test = optional("test rows", specification.test) if share is None else None
+    sources(names.table, *needed, *filter(None, (where, test)))
+    ends = specification.x_range
+    if len(ends) not in (0, 2):
+        raise InputError("The range of x needs two numbers, low and high.")
+    criteria = Criteria(
+        tuple(dict.fromkeys(name for part in needed for name in part.columns())),
+        where,
+        (axes.x.expression, min(ends), max(ends)) if ends else None,
+        None if weighting.follows_fit else weighting.weights,
+        test,
+    )
+    if share:
+        # Each row keeps its draw whatever is edited, so the split holds still.
+        draws = np.random.default_rng(specification.seed).random(names.table.size)
+        usable = np.flatnonzero(Usage.of(names.table, criteria).used)
+        held = usable[np.argsort(draws[usable])[: round(share * len(usable))]]
+        criteria = replace(criteria, held_back=np.sort(held))
+    return criteria

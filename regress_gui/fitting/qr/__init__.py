@@ -1,0 +1,1 @@
+"""The rows of a problem, conditioned and folded into one triangle."""

@@ -1,0 +1,1 @@
+"""The one formula language: text → syntax → expression over a table's columns."""

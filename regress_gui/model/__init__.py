@@ -1,1 +1,0 @@
-"""Specification, basis functions, solver and statistics: numpy and no Qt."""

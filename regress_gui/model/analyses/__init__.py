@@ -1,1 +1,0 @@
-"""Further results of a fit, each a small table. They use only what every result has."""

@@ -1,0 +1,1 @@
+"""What is fitted: bases, equations and their parameters."""

@@ -1,0 +1,1 @@
+"""What a plot shows and its styles, for the window and for paper."""

@@ -1,0 +1,225 @@
+"""What a plot shows, apart from how it is painted. The window and the figures both draw these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from regress_gui.table.clock import Clock
+from regress_gui.table.rows import Floats, Ids, Rows, in_runs, runs
+
+Pair: TypeAlias = tuple[Floats, Floats]
+_MARGIN = 0.06
+_FAR = 1e5
+"""Pixels. Painters slow down or overflow on coordinates far beyond the page."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """One axis. Its ends are in *view* units: the data's own, or their logarithms."""
+
+    low: float
+    high: float
+    pixels: float = 1.0
+    log: bool = False
+
+    def view(self, values: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.log10(values) if self.log else values
+
+    def place(self, values: Floats) -> Floats:
+        """Pixels from the low end."""
+        with np.errstate(all="ignore"):
+            return (self.view(values) - self.low) * (self.pixels / (self.high - self.low))
+
+    def value(self, pixels: Floats) -> Floats:
+        view = self.low + pixels * ((self.high - self.low) / self.pixels)
+        with np.errstate(all="ignore"):
+            return 10**view if self.log else view
+
+    def at(self, pixel: float) -> float:
+        return float(self.value(np.array([pixel]))[0])
+
+    def between(self, first: float, last: float) -> Scale:
+        """The part between two pixels, stretched over the whole; unchanged if doubles run out."""
+        step = (self.high - self.low) / self.pixels
+        low, high = self.low + first * step, self.low + last * step
+        size = max(abs(low), abs(high))
+        usable = 1e-300 < high - low > 2e-15 * size and size < (300 if self.log else 1e300)
+        return replace(self, low=low, high=high) if usable else self
+
+    def around(self, low: float, high: float) -> Scale:
+        """With a margin around two ends in view units."""
+        if not low <= high:
+            low, high = 0.0, 1.0
+        low, high = max(low, -1e300), min(high, 1e300)
+        margin = _MARGIN * (high - low) or (0.5 if self.log else abs(low) / 2) or 1.0
+        margin = max(margin, 4e-15 * abs(low), 1e-300)
+        return replace(self, low=low - margin, high=high + margin)
+
+
+@dataclass(frozen=True)
+class Frame:
+    x: Scale
+    y: Scale
+
+    def pixels(self, x: Floats, y: Floats) -> Pair:
+        """From the top left corner."""
+        return self.x.place(x), self.y.pixels - self.y.place(y)
+
+    def near_pixels(self, x: Floats, y: Floats) -> Pair:
+        return tuple(np.clip(part, -_FAR, _FAR) for part in self.pixels(x, y))  # type: ignore[return-value]
+
+    def samples(self, low: float = -np.inf, high: float = np.inf) -> Floats:
+        """About one x for each pixel between two values. They are unevenly spaced, so that a
+        curve too fast to resolve fills its envelope and shows no false slow wave."""
+        ends = np.nan_to_num(self.x.place(np.array([low, high])), nan=0)
+        first, last = np.clip(ends, 0, self.x.pixels)
+        steps = np.arange(int(last - first) + 2.0)
+        steps[1:-1] += steps[1:-1] ** 2 * 0.6180339887498949 % 1 - 0.5
+        return self.x.value(first + steps * ((last - first) / steps[-1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Read in chunks, so that no plot holds a copy of a large table."""
+
+    style: str
+    chunks: Callable[[], Iterable[Rows]]
+    read: Callable[[Rows], Pair]
+    label: str = ""
+    follows_fit: bool = False
+    """Whether every point shifts when one is dragged."""
+    are_rows: bool = True
+    """Whether the ids are those of the table's rows, which can be picked."""
+    bars: Callable[[Rows], Pair] | None = None
+    """Half the lengths of the error bars, across and up; NaN for none."""
+    shade: Callable[[Rows], Floats] | None = None
+    """From 0 to 1, shown as a colour."""
+    sets_y: bool = True
+    """Whether the view grows in height to hold them. It always does in width."""
+
+    @classmethod
+    def of(cls, style: str, x: Floats, y: Floats, label: str = "") -> Points:
+        return cls(
+            style, lambda: runs(len(x)), lambda rows: (x[rows], y[rows]), label, are_rows=False
+        )
+
+    def only(self, rows: Ids, style: str = "") -> Points:
+        return replace(self, style=style or self.style, chunks=lambda: in_runs(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """NaN breaks it."""
+
+    style: str
+    trace: Callable[[Frame], Pair]
+    label: str = ""
+    framed: bool = False
+    """Whether the view widens to hold it."""
+
+    @classmethod
+    def of(cls, style: str, x: Iterable[float], y: Iterable[float], label: str = "") -> Line:
+        pair = np.array(list(x), float), np.array(list(y), float)
+        return cls(style, lambda _: pair, label, framed=True)
+
+    @classmethod
+    def level(cls, style: str, y: float, label: str = "") -> Line:
+        return cls(style, lambda f: (f.x.value(np.array([0, f.x.pixels])), np.full(2, y)), label)
+
+    @classmethod
+    def upright(cls, style: str, x: float, label: str = "") -> Line:
+        return cls(style, lambda f: (np.full(2, x), f.y.value(np.array([0, f.y.pixels]))), label)
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    """Filled polygons, parted by NaN."""
+
+    style: str
+    trace: Callable[[Frame], Pair]
+    label: str = ""
+    framed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    x_label: str = ""
+    y_label: str = ""
+    points: tuple[Points, ...] = ()
+    lines: tuple[Line, ...] = ()
+    areas: tuple[Area, ...] = ()
+    log_x: bool = False
+    log_y: bool = False
+    clock: Clock | None = None
+    """Given if x is a time."""
+    about_zero: bool = False
+    """Whether y is framed evenly above and below zero."""
+    legend: bool = False
+    image: Callable[[Frame], Floats] | None = None
+    """Shades from 0 to 1, top row first, to stretch over the whole frame."""
+    key: tuple[str, float, float] | None = None
+    """What the shades stand for, and their two ends."""
+
+    def under(self, overlay: Scene) -> Scene:
+        """With a tool's marks added. Its squares take the place of the fit's."""
+        replaced = {area.style.removeprefix("trial ") for area in overlay.areas}
+        return replace(
+            self,
+            points=(*self.points, *overlay.points),
+            lines=(*overlay.lines, *self.lines),
+            areas=(*(area for area in self.areas if area.style not in replaced), *overlay.areas),
+            legend=self.legend or overlay.legend,
+        )
+
+    def named(self) -> list[Line | Points]:
+        """What a legend lists."""
+        return [
+            *(line for line in self.lines if line.label),
+            *(p for p in self.points if p.label and p.style.startswith(("dots", "test"))),
+        ]
+
+    def framed_by(self, window: tuple[float, ...]) -> Frame | None:
+        """The view with these ends, if they are those of one."""
+        if len(window) != 4 or not (window[0] < window[1] and window[2] < window[3]):
+            return None
+        return Frame(
+            Scale(window[0], window[1], 1, self.log_x), Scale(window[2], window[3], 1, self.log_y)
+        )
+
+    def frame(self, x: Scale | None = None) -> Frame:
+        """The view that holds everything; with `x` given, only y is chosen."""
+        scales = [Scale(0, 1, 200, self.log_x), Scale(0, 1, 200, self.log_y)]
+        ends = [[np.inf, -np.inf], [np.inf, -np.inf]]
+
+        def widen(pair: Pair, sets_y: bool = True) -> None:
+            across, up = scales[0].view(pair[0]), scales[1].view(pair[1])
+            if not (shown := np.isfinite(across) & np.isfinite(up)).all():
+                across, up = across[shown], up[shown]
+            for end, values in zip(ends, (across, up) if sets_y else (across,), strict=False):
+                end[:] = values.min(initial=end[0]), values.max(initial=end[1])
+
+        for points in self.points:
+            for rows in points.chunks():
+                widen(pair := points.read(rows), points.sets_y)
+                if points.bars:
+                    across, up = (np.nan_to_num(part) for part in points.bars(rows))
+                    widen((pair[0] - across, pair[1] - up))
+                    widen((pair[0] + across, pair[1] + up))
+        inner = (
+            Scale(ends[0][0], ends[0][1], 200, self.log_x) if ends[0][0] < ends[0][1] else scales[0]
+        )
+        shapes: tuple[Line | Area, ...] = (*self.lines, *self.areas)
+        for shape in shapes:
+            if shape.framed:
+                widen(shape.trace(Frame(inner, scales[1])))
+        if self.about_zero and ends[1][0] <= ends[1][1]:
+            reach = 1.05 * max(map(abs, ends[1]))
+            ends[1] = [-reach, reach]
+        return Frame(
+            x or scales[0].around(*map(float, ends[0])), scales[1].around(*map(float, ends[1]))
+        )

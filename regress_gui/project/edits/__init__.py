@@ -1,0 +1,215 @@
+"""Edits of cells, rows and the specification."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regress_gui import limits
+from regress_gui.errors import InputError, counted
+from regress_gui.fitting.solving import METHODS, PARTICULAR
+from regress_gui.project.document import Document, Edit
+from regress_gui.project.storage.sharing import without_deleted_quotes
+from regress_gui.readers.sources import AmbiguityError, parse_cells
+from regress_gui.series.axes import two_valued
+from regress_gui.series.specification import Specification
+from regress_gui.table.clock import parse_time
+from regress_gui.table.column import Column, Layer
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set
+from regress_gui.table.table import Table
+
+
+def table_edit(label: str, change: Callable[[Table], Table], changes_data: bool = True) -> Edit:
+    return Edit(label, lambda document: document.with_table(change(document.table)), changes_data)
+
+
+def specify(label: str, **changes: Any) -> Edit:
+    def apply(document: Document) -> Document:
+        specification = replace(document.specification, **changes)
+        unchanged = specification == document.specification
+        return document if unchanged else document.with_specification(specification)
+
+    return Edit(label, apply)
+
+
+def choose_method(name: str) -> Edit:
+    """Settings that the method does not take are dropped."""
+
+    def apply(document: Document) -> Document:
+        before = document.specification
+        dropped = PARTICULAR - set(METHODS[name].settings) | {"penalty"}
+        changes = {setting: getattr(Specification(), setting) for setting in dropped}
+        if name == "logistic":
+            changes["sigma"] = ""
+            changes["y"] = two_valued(document.table, before.x, before.y) or before.y
+        return document.with_specification(replace(before, method=name, **changes)).pinned()
+
+    return Edit(f"Choose {METHODS[name].title}", apply)
+
+
+def _point(row: int, value: float | str) -> Layer:
+    if isinstance(value, str):
+        return Layer(np.array([row]), np.array([np.nan]), {row: value})
+    return Layer(np.array([row]), np.array([value], float))
+
+
+def moved(table: Table, row: int, values: Mapping[str, float | str]) -> Table:
+    for name, value in values.items():
+        table = table.with_column(table[name].changed(_point(row, value)))
+    return table
+
+
+def move_point(row: int, values: Mapping[str, float | str]) -> Edit:
+    return table_edit("Move Point", lambda table: moved(table, row, values))
+
+
+def add_point(values: Mapping[str, float | str]) -> Edit:
+    def change(table: Table) -> Table:
+        row = table.size
+        table = replace(table, size=row + 1, added=row_set(table.added, row))
+        for name, value in values.items():
+            table = table.with_column(table[name].typed(_point(row, value)))
+        return table
+
+    return table_edit("Add Point", change)
+
+
+def grown(table: Table, size: int) -> Table:
+    """With empty rows at the end. Under loaded data they count as added; otherwise the user
+    is typing in measurements."""
+    if size <= table.size:
+        return table
+    limits.check_table(size, len(table.columns))
+    loaded = any(len(column.loaded) for column in table.columns)
+    added = row_set(table.added, np.arange(table.size, size)) if loaded else table.added
+    return replace(table, size=size, added=added)
+
+
+def add_row() -> Edit:
+    return table_edit("Add Row", lambda table: grown(table, table.size + 1))
+
+
+def type_cells(label: str, rows: Ids, cells: Mapping[str, Sequence[str]]) -> Edit:
+    """Text typed or pasted into `rows` of some columns. New rows and columns are made."""
+
+    def change(table: Table) -> Table:
+        table = grown(table, int(rows.max(initial=-1)) + 1)
+        for name, texts in cells.items():
+            if name not in table:
+                table = replace(table, columns=(*table.columns, Column(name)))
+            table = table.with_column(_typed(table[name], rows, texts))
+        return table
+
+    return table_edit(label, change)
+
+
+def require_cells(column: Column) -> None:
+    if column.formula:
+        raise InputError(
+            f"{column.name} is computed as {column.formula}, so it has no cells to edit."
+        )
+
+
+_NUMBER = re.compile(r"[-+−]?[\d.,'\s]+([eE][-+−]?\d+)?")
+
+
+def _numbers(texts: Sequence[str], unit: str) -> Floats:
+    """Stricter than a file's reader: a letter after a number is a slip unless it is the unit."""
+    bare = (text.removesuffix(unit).strip() for text in texts)
+    plain = [text if _NUMBER.fullmatch(text) else "" for text in bare]
+    try:
+        return parse_cells(plain) if any(plain) else np.full(len(texts), np.nan)
+    except AmbiguityError as error:
+        text = next((text for text in plain if "," in text), plain[0])
+        raise InputError(
+            f"“{text}” can be read in two ways. "
+            f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
+        ) from error
+
+
+def _typed(column: Column, rows: Ids, texts: Sequence[str]) -> Column:
+    require_cells(column)
+    texts = [text.strip() for text in texts]
+    if column.kind == "number":
+        values = _numbers(texts, column.unit)
+    else:
+        times = (
+            parse_time(text, column.origin) if column.kind == "time" else None for text in texts
+        )
+        values = np.array(list(times), float)
+    words = {int(rows[k]): texts[k] for k in np.flatnonzero(np.isnan(values)) if texts[k]}
+    if words and column.kind != "text":
+        if (
+            not len(column.loaded) + len(column.entered)
+            and np.isnan(values).all()
+            and column.name not in "xy"
+        ):
+            column = replace(column, kind="text")
+        elif len(texts) == 1:
+            wanted = "a number" if column.kind == "number" else "a time such as 2024-03-31 14:05"
+            raise InputError(f"“{texts[0]}” is not {wanted}. The cell is unchanged.")
+    order = rows.argsort(kind="stable")
+    return column.typed(Layer(rows[order], values[order], words))
+
+
+def clear_cells(label: str, rows: Ids, names: Sequence[str]) -> Edit:
+    def change(table: Table) -> Table:
+        for name in names:
+            require_cells(table[name])
+            empty = Layer(row_set(rows), np.full(len(rows), np.nan))
+            table = table.with_column(table[name].typed(empty))
+        return table
+
+    return table_edit(label, change)
+
+
+def _rows_label(verb: str, rows: Ids) -> str:
+    return f"{verb} {'Row' if len(rows) == 1 else counted(len(rows), 'Row')}"
+
+
+def delete_rows(rows: Ids) -> Edit:
+    def apply(document: Document) -> Document:
+        return without_deleted_quotes(document.with_table(document.table.without_rows(rows)))
+
+    return Edit(_rows_label("Delete", rows), apply, changes_data=True)
+
+
+def exclude(rows: Ids, reason: str = "") -> Edit:
+    def change(table: Table) -> Table:
+        reasons = {**table.reasons, **dict.fromkeys(rows.tolist() if reason else (), reason)}
+        return replace(table, excluded=row_set(table.excluded, rows), reasons=reasons)
+
+    return table_edit(_rows_label("Exclude", rows), change, changes_data=False)
+
+
+def include(rows: Ids) -> Edit:
+    return table_edit(
+        _rows_label("Include", rows), lambda table: table.including(rows), changes_data=False
+    )
+
+
+def accept_added() -> Edit:
+    """For rows that the user typed in as further measurements."""
+    return table_edit(
+        "Keep as Measured",
+        lambda table: replace(table, added=np.intersect1d(table.added, table.deleted)),
+    )
+
+
+def revert(rows: Ids | None = None) -> Edit:
+    """Put moved points back where they were measured, and remove added ones: these, or all."""
+
+    def change(table: Table) -> Table:
+        chosen = row_set(NO_ROWS, table.moved(), table.added) if rows is None else row_set(rows)
+        columns = tuple(
+            replace(column, moved=column.moved.without(chosen)) if len(column.moved) else column
+            for column in table.columns
+        )
+        removed = np.intersect1d(table.added, chosen)
+        return replace(table, columns=columns).without_rows(removed)
+
+    return table_edit("Revert All" if rows is None else _rows_label("Revert", rows), change)

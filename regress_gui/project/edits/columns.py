@@ -1,0 +1,146 @@
+"""Edits that add, rename, redefine or remove a column."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui import limits
+from regress_gui.errors import InputError, listed
+from regress_gui.formula.expression import column as column_expression
+from regress_gui.formula.expression import write
+from regress_gui.formula.names import Names, rename, sources
+from regress_gui.formula.syntax import tokens
+from regress_gui.project.document import Document, Edit
+from regress_gui.project.edits import require_cells, table_edit
+from regress_gui.series.axes import Axes
+from regress_gui.table.column import Column, Layer
+from regress_gui.table.rows import Ids
+from regress_gui.table.table import Table, unique_names, without_unit
+
+
+def free_name(table: Table, name: str) -> str:
+    return unique_names([*table.names, name])[-1]
+
+
+def _checked_name(table: Table, name: str) -> str:
+    if not (name := " ".join(name.split())):
+        raise InputError("A column needs a name.")
+    if name in table:
+        raise InputError(f"There is already a column {name}.")
+    return name
+
+
+def settled_formula(document: Document, formula: str) -> str:
+    """With x and y spelled out, so that choosing other axes does not change the column."""
+    table = document.table
+    if not any(
+        (token.kind, token.word) in (("name", "x"), ("name", "y")) for token in tokens(formula)
+    ):
+        Names(table).formula(formula)
+        return formula.strip()
+    return write(Axes.of(table, document.specification).names(table).formula(formula))
+
+
+def define(old: str | None, name: str, formula: str, unit: str, place: int | None = None) -> Edit:
+    """Insert a column at `place`, or change the name, formula and unit of the column `old`."""
+
+    def apply(document: Document) -> Document:
+        table = document.table
+        settled = settled_formula(document, formula) if formula.strip() else ""
+        if old is None:
+            limits.check_table(table.size, len(table.columns) + 1)
+            columns = list(table.columns)
+            new = Column(_checked_name(table, name), unit=unit.strip(), formula=settled)
+            columns.insert(len(columns) if place is None else place, new)
+            table = replace(table, columns=tuple(columns))
+        elif bool(settled) != bool(table[old].formula):
+            raise InputError(
+                "A computed column needs a formula."
+                if not settled
+                else f"{old} holds cells of its own."
+            )
+        else:
+            table = table.with_column(replace(table[old], unit=unit.strip(), formula=settled))
+        sources(table, *(column_expression(c.name) for c in table.columns if c.formula))
+        document = document.with_table(table)
+        return document if old is None or name == old else _renamed(document, old, name)
+
+    return Edit("Insert Column" if old is None else "Change Column", apply)
+
+
+def _renamed(document: Document, old: str, name: str) -> Document:
+    new = _checked_name(document.table, name)
+    table, fits = document.table, document.fits
+    columns = [
+        replace(column, name=new, loaded_as=column.loaded_as or old)
+        if column.name == old
+        else column
+        for column in table.columns
+    ]
+    for word in {old, without_unit(old), table[old].label}:
+        if table.find(word) == old:
+            columns = [
+                replace(column, formula=rename(column.formula, word, new)) for column in columns
+            ]
+            fits = tuple(replace(f, specification=f.specification.renamed(word, new)) for f in fits)
+    return replace(document, table=replace(table, columns=tuple(columns)), fits=fits)
+
+
+def delete_columns(names: list[str]) -> Edit:
+    def change(table: Table) -> Table:
+        kept = tuple(column for column in table.columns if column.name not in names)
+        for column in kept:
+            reads = Names(table).formula(column.formula).columns() if column.formula else ()
+            if needed := [name for name in names if name in reads]:
+                raise InputError(
+                    f"{column.name} is computed from {listed(needed)}. Delete it first."
+                )
+        if not kept:
+            raise InputError("A table needs at least one column.")
+        return replace(table, columns=kept)
+
+    def apply(document: Document) -> Document:
+        return document.with_table(change(document.table)).without_columns(names)
+
+    return Edit("Delete Column", apply, changes_data=True)
+
+
+def treat_as_missing(names: list[str], codes: tuple[float, ...] | None) -> Edit:
+    """Read `codes` as empty in these columns, or with None stop doing so. The cells keep them."""
+
+    def change(table: Table) -> Table:
+        for column in [table[name] for name in names if not table[name].formula]:
+            missing = tuple(sorted({*column.missing, *codes})) if codes else ()
+            table = table.with_column(replace(column, missing=missing))
+        return table
+
+    return table_edit("Treat as Missing" if codes else "Restore Missing Codes", change, False)
+
+
+def fill(rows: Ids, names: list[str], series: bool) -> Edit:
+    """Repeat the first cell down `rows`, or continue in the step from the first to the second."""
+
+    def change(table: Table) -> Table:
+        order = rows.argsort(kind="stable")
+        for column in [table[name] for name in names]:
+            require_cells(column)
+            first, second = column.values(rows[[0, min(1, len(rows) - 1)]])
+            values = np.full(len(rows), first)
+            if series:
+                if np.isnan(first):
+                    raise InputError(
+                        f"A series starts from a number, and {column.name} has none there."
+                    )
+                values += np.arange(len(rows)) * (1 if np.isnan(second) else second - first)
+                # 0.1, 0.2 goes on to 0.3, as it would if typed.
+                shown = [np.format_float_positional(v) for v in (first, np.nan_to_num(second))]
+                if (decimals := max(len(text.partition(".")[2]) for text in shown)) < 15:
+                    values = values.round(decimals)
+            text = column.texts(rows[:1])[0] if column.has_text(rows[:1])[0] else None
+            words = dict.fromkeys(rows.tolist(), text) if text else {}
+            table = table.with_column(column.typed(Layer(rows[order], values[order], words)))
+        return table
+
+    return table_edit("Fill Series" if series else "Fill Down", change)

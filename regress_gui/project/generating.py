@@ -1,0 +1,109 @@
+"""Synthetic data from a formula and seeded noise, with fresh points to test a fit on."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui import limits
+from regress_gui.errors import InputError
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.names import Names
+from regress_gui.formula.syntax import tokens
+from regress_gui.project.document import Document, Edit, Source
+from regress_gui.project.opening import example_name
+from regress_gui.project.recipe import Recipe
+from regress_gui.project.view import View
+from regress_gui.series.specification import Specification
+from regress_gui.table.column import Column
+from regress_gui.table.table import Table
+
+_TEST_POINTS = 30
+_FRANKE = (
+    "0.75*exp(-((9x - 2)^2 + (9z - 2)^2)/4) + 0.75*exp(-(9x + 1)^2/49 - (9z + 1)/10)"
+    " + 0.5*exp(-((9x - 7)^2 + (9z - 3)^2)/4) - 0.2*exp(-(9x - 4)^2 - (9z - 7)^2)"
+)
+LESSONS = {
+    "line": ("A noisy line", Recipe("2 + 3x", 0, 5, 20, 1.5), "poly(x, 1)", ("Make Data",)),
+    "overfitting": (
+        "Overfitting: 20 noisy points",
+        Recipe(),
+        "poly(x, 3)",
+        ("Make Data", "Overfitting"),
+    ),
+    "runge": (
+        "Runge's function",
+        Recipe("1/(1 + 25x^2)", -1, 1, 15, 0),
+        "poly(x, 10)",
+        ("Make Data",),
+    ),
+    "franke": (
+        "Franke's surface",
+        Recipe(_FRANKE, 0, 1, 300, 0.05),
+        "poly(x, z, 5)",
+        ("Make Data", "Surface"),
+    ),
+}
+"""A title, the recipe, a basis, and the tools that open with it."""
+
+
+def _variables(recipe: Recipe) -> list[str]:
+    return ["x", "z"] if any(token.word == "z" for token in tokens(recipe.formula)) else ["x"]
+
+
+def table_of(recipe: Recipe) -> Table:
+    """Each column has its own stream of draws, so a point stays put while others are added."""
+    if not recipe.low < recipe.high:
+        raise InputError("The range must run from low to high.")
+    names, count = _variables(recipe), recipe.count
+    limits.check_table(count + _TEST_POINTS, 4)
+
+    def streams(column: int) -> list[tuple[np.random.Generator, int]]:
+        return [
+            (np.random.default_rng([recipe.seed, column, part]), size)
+            for part, size in enumerate((count, _TEST_POINTS))
+        ]
+
+    columns = []
+    for place, name in enumerate(names, 1):
+        values = np.concatenate(
+            [random.uniform(recipe.low, recipe.high, size) for random, size in streams(place)]
+        )
+        if recipe.even and len(names) == 1:
+            values[:count] = np.linspace(recipe.low, recipe.high, count)
+        columns.append(Column(name, values))
+    inputs = Table.of(columns)
+    y = Values(inputs, slice(0, inputs.size)).of(Names(inputs).formula(recipe.formula))
+    y = y + recipe.noise * np.concatenate(
+        [random.standard_normal(size) for random, size in streams(0)]
+    )
+    return Table.of(
+        [*columns, Column("y", y), Column("test", (np.arange(inputs.size) >= count).astype(float))]
+    )
+
+
+def generated(recipe: Recipe, basis: str = "", tools: tuple[str, ...] = ()) -> Document:
+    basis = basis or f"poly({', '.join(_variables(recipe))}, 3)"
+    specification = Specification("x", "y", basis, test="test", truth=recipe.formula)
+    document = Document.of(table_of(recipe), Source("generated (synthetic data)"), specification)
+    return replace(document, recipe=recipe, view=View(tools=tools))
+
+
+def lesson(name: str) -> Document:
+    _, recipe, basis, tools = LESSONS[name]
+    return replace(generated(recipe, basis, tools), source=Source(example_name(name)))
+
+
+def remake(recipe: Recipe) -> Edit:
+    def apply(document: Document) -> Document:
+        fresh = generated(recipe)
+        if document.table.names != fresh.table.names:  # The fits may name columns that are gone.
+            return fresh
+        fits = [
+            replace(fit, specification=replace(fit.specification, truth=recipe.formula))
+            for fit in document.fits
+        ]
+        return replace(document, table=fresh.table, fits=tuple(fits), recipe=recipe)
+
+    return Edit("Remake Data", apply, changes_data=True)

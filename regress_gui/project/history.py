@@ -1,0 +1,51 @@
+"""Undo and redo: the present document, and on either side the steps that lead away from it."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from regress_gui.project.difference import Difference
+from regress_gui.project.document import Document
+
+MOST_STEPS = 10_000
+
+
+class History:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._past: deque[tuple[str, Difference]] = deque(maxlen=MOST_STEPS)
+        self._future: deque[tuple[str, Difference]] = deque()
+        self._gesture: object = None
+
+    @property
+    def undo_label(self) -> str:
+        """Empty if there is nothing to undo."""
+        return self._past[-1][0] if self._past else ""
+
+    @property
+    def redo_label(self) -> str:
+        return self._future[-1][0] if self._future else ""
+
+    def record(self, label: str, document: Document, gesture: object = None) -> None:
+        """Steps that follow each other with the same `gesture`, as a slider's do, become one."""
+        before = self.document
+        if gesture is not None and gesture == self._gesture:
+            before = self._past.pop()[1].restore(before)
+        self._past.append((label, Difference(before, document)))
+        self._future.clear()
+        self.document, self._gesture = document, gesture
+
+    def retract(self, gesture: object) -> None:
+        """Forget the last step, if this gesture made it."""
+        if gesture == self._gesture:
+            self.step(-1)
+            self._future.clear()
+
+    def step(self, direction: int) -> None:
+        """−1 undoes and +1 redoes."""
+        ahead, behind = (self._future, self._past) if direction > 0 else (self._past, self._future)
+        if direction and ahead:
+            label, difference = ahead.pop()
+            left, self.document = self.document, difference.restore(self.document)
+            behind.append((label, Difference(left, self.document)))
+        self._gesture = None

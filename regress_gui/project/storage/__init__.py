@@ -1,0 +1,1 @@
+"""The project file, and unsaved work kept against a crash."""

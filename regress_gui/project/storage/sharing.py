@@ -1,0 +1,97 @@
+"""What a project that is sent to someone must not hold: deleted rows, and where it was saved."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from regress_gui.project.document import Document, Source
+from regress_gui.project.storage.atomic import destination
+from regress_gui.table.column import Column
+from regress_gui.table.rows import Floats, Ids
+
+_QUOTED_LINE = re.compile(r"(line [\d,]+): '.*'\)")
+_NUMBER = re.compile(r"\d(?:[.,' \u00a0\u202f]?\d)*")
+
+
+def without_deleted_cells(document: Document) -> Document:
+    """Deleted rows become empty. They keep their ids, and so every row keeps its number."""
+    table = document.table
+    if not len(table.deleted):
+        return document
+    columns = tuple(_emptied(column, table.deleted) for column in table.columns)
+    table = replace(table.without_rows(table.deleted), columns=columns)
+    return without_deleted_quotes(document).with_table(table)
+
+
+def _emptied(column: Column, rows: Ids) -> Column:
+    loaded, text = column.loaded, column.loaded_text
+    if len(inside := rows[rows < len(loaded)]):
+        if column.kind != "text":
+            loaded = loaded.copy()
+            loaded[inside] = np.nan
+        if text is not None:
+            text = text.clone().scatter(inside, None)
+    entered, moved = column.entered.without(rows), column.moved.without(rows)
+    return replace(column, loaded=loaded, loaded_text=text, entered=entered, moved=moved)
+
+
+def without_deleted_quotes(document: Document) -> Document:
+    """A reader's note may quote a line, or a cell as in "'v' has 1,200, which was read as 1200".
+    Which row a line became is not kept, so every line is left with its number alone."""
+    table, notes = document.table, []
+    for note in document.source.notes:
+        note = _QUOTED_LINE.sub(r"\1)", note)
+        for column in table.columns:
+            start, name, rest = note.partition(f"'{column.loaded_as or column.name}' ")
+            if rest:
+                gone = column.loaded[table.deleted[table.deleted < len(column.loaded)]]
+                note = start + name + _NUMBER.sub(partial(_unless_among, gone), rest)
+        notes.append(note)
+    return replace(document, source=replace(document.source, notes=tuple(notes)))
+
+
+def _unless_among(values: Floats, number: re.Match[str]) -> str:
+    """Only digits are compared, since a sign, a decimal mark or a unit may have been read in."""
+    with np.errstate(all="ignore"):
+        decades = np.log10(abs(values)) - np.log10(float(re.sub(r"\D", "", number[0])))
+        return "…" if (abs(decades - decades.round()) < 1e-12).any() else number[0]
+
+
+def relative_to(project: Path, source: Source) -> Source:
+    """With the paths that lead to its files from the project's folder."""
+    folder = destination(project).parent
+
+    def relative(path: Path) -> Path:
+        as_named, past_links = (
+            (path, project.parent),
+            (destination(path.parent) / path.name, folder),
+        )
+        for end, start in (as_named, past_links):
+            with suppress(ValueError):  # No relative path leads to another drive.
+                way = Path(os.path.relpath(end, start))
+                if destination(folder / way) == destination(path):
+                    return way
+        return Path(path.name)
+
+    return _with_paths(source, relative)
+
+
+def located_from(project: Path, source: Source) -> Source:
+    """With full paths again."""
+    folder = destination(project).parent
+    return _with_paths(
+        source, lambda path: path if path.is_absolute() else Path(os.path.normpath(folder / path))
+    )
+
+
+def _with_paths(source: Source, change: Callable[[Path], Path]) -> Source:
+    path = change(source.path) if source.path else None
+    return replace(source, path=path, others=tuple(map(change, source.others)))

@@ -1,0 +1,1 @@
+"""What one cell can be: a number, a time, a unit or a label."""

@@ -1,0 +1,173 @@
+"""Excel and OpenDocument workbooks, parsed by calamine."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from typing import Any, BinaryIO
+
+import polars as pl
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
+
+from regress_gui import limits
+from regress_gui.errors import listed
+from regress_gui.readers.cells.grammar import is_comment, pattern
+from regress_gui.readers.options import Progress, Reading, ReadOptions, Unreadable
+from regress_gui.readers.structure.body import read_body
+from regress_gui.readers.structure.extent import find_extent
+from regress_gui.readers.structure.layout import Head, given_start, lay_out
+from regress_gui.table.clock import DAY
+
+HEAD_ROWS = 300
+BLOCK_ROWS = 20_000
+Cells = Sequence[Any]
+_DAYS_ZERO = (datetime(1899, 12, 31), datetime(1904, 1, 1))
+"""What the number 0 stands for, in each of the two ways in which workbooks count days."""
+
+
+def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
+    with _opened(stream) as book:
+        names = tuple(book.sheet_names)
+        sheet, head, note = _choose_sheet(book, options, progress)
+        rows = _rows(sheet, options.last_line)
+    layout = lay_out(head, options)
+    extra = ("",) * (len(rows[0]) - layout.width if rows else 0)
+    layout = replace(
+        layout, names=layout.names + extra, units=layout.units + extra, decimal=options.decimal
+    )
+
+    def frames() -> Iterator[pl.DataFrame]:
+        for start in range(layout.first_line - 1, len(rows), BLOCK_ROWS):
+            columns = zip(*rows[start : start + BLOCK_ROWS], strict=True)
+            yield pl.DataFrame({str(place): _series(cells) for place, cells in enumerate(columns)})
+            progress(0.5 + 0.3 * start / len(rows))
+
+    reading = read_body(frames(), layout, options, progress)
+    resolved = replace(reading.options, sheet=sheet.name)
+    return Reading(reading.table, resolved, (*note, *reading.notes), names)
+
+
+def preview(stream: BinaryIO, options: ReadOptions, count: int) -> list[str]:
+    with _opened(stream) as book:
+        sheet = _choose_sheet(book, options, lambda _: None)[0]
+        return [
+            "\t".join(" ".join(_text(cell).split()) for cell in row) for row in _rows(sheet, count)
+        ]
+
+
+def sheet_names(stream: BinaryIO) -> tuple[str, ...]:
+    with _opened(stream) as book:
+        return tuple(book.sheet_names)
+
+
+@contextmanager
+def _opened(stream: BinaryIO) -> Iterator[CalamineWorkbook]:
+    try:
+        if zipfile.is_zipfile(stream):
+            with zipfile.ZipFile(stream) as archive:
+                size = sum(member.file_size for member in archive.infolist())
+            limits.check(size, limits.ZIP_EXPANDED_BYTES, "bytes when unpacked")
+        stream.seek(0)
+        yield CalamineWorkbook.from_filelike(stream)
+    except PasswordError as error:
+        raise Unreadable("it is protected by a password; save a copy without one") from error
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        NotImplementedError,
+        UnicodeError,
+    ) as error:
+        if "limit exceeded" in str(error):
+            raise Unreadable("a sheet spans too many cells, the empty ones included") from error
+        raise Unreadable("it is damaged, or is not a workbook") from error
+    except BaseException as error:
+        # calamine panics on a date far out of range, with a class that cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise Unreadable("it is damaged, or holds an impossible date") from error
+
+
+def _choose_sheet(
+    book: CalamineWorkbook, options: ReadOptions, progress: Progress
+) -> tuple[CalamineSheet, Head, tuple[str, ...]]:
+    """The named sheet, or the first with a table, or failing that the one with the most rows."""
+    names = book.sheet_names
+    if options.sheet and options.sheet not in names:
+        raise Unreadable(f"it has no sheet '{options.sheet}', only {listed(names)}")
+    hidden = {sheet.name for sheet in book.sheets_metadata if "Hidden" in str(sheet.visible)}
+    found = []
+    for name in [options.sheet] if options.sheet else sorted(names, key=hidden.__contains__):
+        progress(0.1)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        head = _head(sheet, options)
+        if any(map(any, head.rows)):
+            found.append((sheet, head))
+        if len(head.extent.data) >= 3 and len(head.extent.form.places) >= 2:
+            found = found[-1:]
+            break
+    if not found:
+        raise Unreadable(
+            f"the sheet '{options.sheet}' is empty" if options.sheet else "it is empty"
+        )
+    sheet, head = max(found, key=lambda pair: len(pair[1].extent.data))
+    passed = not options.sheet and sheet.name != names[0]
+    return sheet, head, (f"The table is from the sheet '{sheet.name}'.",) * passed
+
+
+def _head(sheet: CalamineSheet, options: ReadOptions) -> Head:
+    top = max(options.first_line or 0, options.header_line or 0, (sheet.start or (0, 0))[0])
+    count = min(top + HEAD_ROWS, options.last_line or limits.ROWS)
+    rows = [list(map(_text, row)) for row in _rows(sheet, count)]
+    patterns = [
+        ""
+        if row < (options.header_line or 0) or (is_comment(cells[0]) and not any(cells[1:]))
+        else pattern(cells)
+        for row, cells in enumerate(rows)
+    ]
+    return Head(rows, find_extent(rows, patterns, given_start(options)), rows.__getitem__)
+
+
+def _rows(sheet: CalamineSheet, count: int | None) -> Sequence[Cells]:
+    if sheet.end is None:
+        return []
+    limits.check_table(sheet.end[0] + 1, sheet.end[1] + 1)
+    rows: list[Any] = sheet.to_python(False, count, preserve_errors=True, empty_as_none=True)
+    head = rows[(sheet.start or (0, 0))[0] :][:HEAD_ROWS]
+    for place, cells in enumerate(zip(*head, strict=True)):
+        if time in map(type, cells):
+            _count_past_midnight(rows, place)
+    return rows
+
+
+def _count_past_midnight(rows: list[list[Any]], place: int) -> None:
+    """Among times of day, calamine gives 25:00 as a date on the workbook's first day."""
+    dated = [row for row in rows if isinstance(row[place], date)]
+    moments = [datetime.fromisoformat(row[place].isoformat()) for row in dated]
+    for zero in _DAYS_ZERO:
+        if all(0 < (moment - zero).days < 59 for moment in moments):
+            for row, moment in zip(dated, moments, strict=True):
+                row[place] = moment - zero
+
+
+def _series(cells: Cells) -> pl.Series:
+    if set(map(type, cells)) <= {float, int, type(None)}:
+        return pl.Series(cells, dtype=pl.Float64)
+    return pl.Series([_text(cell) or None for cell in cells], dtype=pl.String)
+
+
+def _text(cell: Any) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        # A fourth decimal shows that the point in 1.234 does not mark thousands.
+        return re.sub(r"^-?[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", repr(cell).removesuffix(".0"))
+    if isinstance(cell, timedelta) and cell >= timedelta(0):
+        minutes, seconds = divmod(cell.days * DAY + cell.seconds, 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}.{cell.microseconds:06}"
+    return str(getattr(cell, "value", cell)).strip()

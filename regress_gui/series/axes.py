@@ -1,0 +1,258 @@
+"""Which quantities are x and y."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from regress_gui.errors import FormulaError, InputError, counted, listed
+from regress_gui.formula.calculus import substitute
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import Expression, apply, column, write
+from regress_gui.formula.names import Names
+from regress_gui.formula.syntax import tokens
+from regress_gui.series.specification import Specification
+from regress_gui.table.clock import UNITS
+from regress_gui.table.column import Column
+from regress_gui.table.rows import Floats, runs
+from regress_gui.table.table import Table, without_unit
+
+_COUNTERS = {"#", "index", "id", "no", "no.", "nr", "row", "record", "unnamed: 0"}
+_GLANCE = 1_000
+
+
+@dataclass(frozen=True)
+class Axis:
+    expression: Expression
+    name: str
+    label: str
+    """The name with its unit."""
+    column: str | None
+    """The column, if the axis is simply one."""
+    is_time: bool = False
+    classes: tuple[str | float, ...] = ()
+    """For a logistic fit: the column's two values, which the axis shows as 0 and 1."""
+
+
+@dataclass(frozen=True)
+class Axes:
+    x: Axis
+    y: Axis
+
+    @classmethod
+    def of(cls, table: Table, specification: Specification) -> Axes:
+        x, y = specification.x.strip(), specification.y.strip()
+        if x.isdecimal() and y.isdecimal() and not (x in table and y in table):
+            x, y = _at_position(table, x), _at_position(table, y)
+        # In "ln(y)", y is the column of that name or else the one that would have been chosen.
+        plain_x, plain_y = _plain(table, x), _plain(table, y)
+        if not (plain_x and plain_y):
+            if specification.method == "logistic" and not y:
+                plain_y = two_valued(table, plain_x)
+            plain_x, plain_y = guess(table, plain_x, plain_y)
+        if not (
+            x
+            or specification.equation
+            or any(token.word == "x" for token in tokens(specification.basis))
+        ) and not (plain_x and plain_y):
+            # A lone column, for a model such as a constant, which needs no x.
+            x, plain_x, plain_y = "row", "", plain_y or plain_x
+        if not (x or plain_x) or not (y or plain_y):
+            raise InputError(_too_few_columns(table))
+        names = _axis_names(table, plain_x, plain_y)
+        across = _axis(names, x or plain_x, "x")
+        if specification.method == "logistic":
+            return cls(across, _class_axis(names, y or plain_y, bool(specification.weights)))
+        return cls(across, _axis(names, y or plain_y, "y"))
+
+    def measured(self, axis: Axis) -> str:
+        """The one column that an axis is a function of, if there is one. In y/x, that is y."""
+        names = axis.expression.columns()
+        if axis is self.y and len(names) > 1:
+            names = tuple(name for name in names if name not in self.x.expression.columns())
+        return names[0] if len(names) == 1 else ""
+
+    def names(self, table: Table) -> Names:
+        return Names(table, apply("x", self.x.expression), self.y.expression)
+
+
+def _axis_names(table: Table, x: str, y: str) -> Names:
+    pairs = (("x", x), ("y", y))
+    across, up = (
+        column(name) if name and not table.find(letter) else None for letter, name in pairs
+    )
+    return Names(table, across, up)
+
+
+def columns_in(table: Table, axis: str) -> list[str]:
+    words = [axis] if axis in table else [token.word for token in tokens(axis)]
+    return list(filter(None, map(table.find, words)))
+
+
+def _written(table: Table, expression: Expression) -> str:
+    """T^2, not `T (s)`^2."""
+    short = {name: without_unit(name) for name in expression.columns()}
+    plain = {
+        column(name): column(word)
+        for name, word in short.items()
+        if table.find(word) == name and word not in ("pi", "deg", "row", *UNITS)
+    }
+    return write(substitute(expression, plain))
+
+
+def axis_text(table: Table, specification: Specification, text: str) -> str:
+    """What to store for an axis typed in the window, where x and y are the columns now plotted."""
+    if text in table:
+        return text
+    plotted = [
+        next(iter(columns_in(table, axis)), "") for axis in (specification.x, specification.y)
+    ]
+    expression = _axis_names(table, *plotted).formula(text)
+    if not expression.varies:
+        raise InputError("This is the same in every row. Use a column in it.")
+    return expression.value if expression.operation == "column" else _written(table, expression)
+
+
+def guess(table: Table, x: str = "", y: str = "") -> tuple[str, str]:
+    """Fill in whichever of x and y is empty. One stays empty if no column will do."""
+    numeric = [c.name for c in table.columns if c.kind != "text" and c.name not in (x, y)]
+    x = x or next((name for name in numeric if name.lower() == "x"), "")
+    y = y or next((name for name in numeric if name.lower() == "y"), "")
+    glances = {name: _glance(table, table[name]) for name in numeric if name not in (x, y)}
+    names = list(glances)
+    empty = [name for name in names if not len(glances[name])]
+    counters = [name for name in names if _is_counter(table, name, glances[name])]
+    constant = [name for name in names if len(glances[name]) > 2 and not np.ptp(glances[name])]
+    for dull in map(set, (empty, counters, constant)):
+        if len(rest := [name for name in names if name not in dull]) >= (not x) + (not y):
+            names = rest
+    if not x and names:
+        times = [name for name in names[:2] if table[name].kind == "time"]
+        x = times[-1] if times else names[0]
+        # year, month, decimal year: the last says what the first does, in full.
+        for name in names[2:-1]:
+            whole, finer = glances[x], glances[name]
+            if np.array_equal(np.floor(finer), whole) and not np.array_equal(finer, whole):
+                x = name
+    if not y:
+        numbers = [name for name in names if name != x and table[name].kind == "number"]
+        after = set(table.names[table.names.index(x) :] if x in table else ())
+        y = next((name for name in numbers if name in after), numbers[0] if numbers else "")
+    return x, y
+
+
+def _is_counter(table: Table, name: str, values: Floats) -> bool:
+    """By its name, or by counting up namelessly before named columns, as a saved index does."""
+    nameless = name == "column 1" and not table.names[-1].startswith("column ")
+    return name.lower() in _COUNTERS or (nameless and bool((np.diff(values) == 1).all()))
+
+
+def _glance(table: Table, source: Column) -> Floats:
+    """The first values of a column, however far down they start."""
+    for run in runs(
+        table.size if source.formula or len(source.loaded) + len(source.entered) else 0
+    ):
+        values = Values(table, run).column(source.name)
+        if len(values := values[np.isfinite(values)]):
+            return values[:_GLANCE]
+    return np.empty(0)
+
+
+def _too_few_columns(table: Table) -> str:
+    numeric = [c.name for c in table.columns if c.kind != "text"]
+    if len(numeric) == 1:
+        return (
+            f"Only the column {numeric[0]} holds numbers, and a fit needs two. "
+            "To fit it against the row's number, choose row as x."
+            + " For the odds of two classes, choose the logistic method."
+            * bool(two_valued(table, numeric[0]))
+        )
+    return f"A fit needs two columns of numbers. The columns are {listed(table.names) or 'none'}."
+
+
+def _plain(table: Table, text: str) -> str:
+    """The column that `text` names or numbers, if it does."""
+    if name := table.find(" ".join(text.split())):
+        return name
+    return _at_position(table, text) if text.isdecimal() else ""
+
+
+def _at_position(table: Table, digits: str) -> str:
+    if len(digits) > 9 or not 1 <= int(digits) <= len(table.columns):
+        columns = counted(len(table.columns), "column")
+        raise InputError(f"There is no column {digits:.20}: the table has {columns}.")
+    return table.names[int(digits) - 1]
+
+
+def _axis(names: Names, text: str, letter: str) -> Axis:
+    table = names.table
+    if plain := _plain(table, text):
+        expression = column(plain)
+        if table[plain].kind == "text":
+            raise InputError(f"The column {plain} holds text, so it cannot be {letter}.")
+    else:
+        try:
+            expression = names.formula(text)
+        except FormulaError as error:
+            raise InputError(
+                f"{letter} is “{text}”: {error} The columns are {listed(table.names, 12)}."
+            ) from error
+    if expression.operation != "column":
+        return Axis(expression, _written(table, expression), _written(table, expression), None)
+    source = table[expression.value]
+    return Axis(expression, source.name, source.label, source.name, source.kind == "time")
+
+
+def _classes(table: Table, name: str) -> list[Any]:
+    """A column's different values, in order; no more than three are looked for."""
+    every = slice(0, table.size)
+    if table[name].kind == "text":
+        texts = table[name].texts(every).filter(table.present())
+        return sorted(texts.drop_nulls().unique().head(3))
+    values = np.delete(Values(table, every).column(name), table.deleted)
+    low, high = (
+        float(np.fmin.reduce(values, initial=np.inf)),
+        float(np.fmax.reduce(values, initial=-np.inf)),
+    )
+    between = values[(values > low) & (values < high)][:1].tolist()
+    return sorted({low, *between, high}) if low <= high else []
+
+
+def two_valued(table: Table, but: str = "", rather: str = "y") -> str:
+    """The last column that can be the response of a logistic fit, if any can."""
+    names = [rather] * (rather in table) + [name for name in table.names[::-1] if name != but]
+    return next((name for name in names if len(_classes(table, name)) == 2), "")
+
+
+def _class_axis(names: Names, text: str, weighted: bool) -> Axis:
+    table = names.table
+    name = _plain(table, text)
+    classes = _classes(table, name) if name else []
+    if len(classes) == 2:
+        second = classes[1]
+        test = (
+            Expression("matches", (), (name, second))
+            if isinstance(second, str)
+            else apply("==", column(name), second)
+        )
+        test = column(name) if classes == [0, 1] else test
+        shown = second if isinstance(second, str) else f"{second:g}"
+        return Axis(test, name, f"{name} is {shown}", name, classes=tuple(classes))
+    if name and table[name].kind == "text":
+        raise InputError(
+            "A logistic fit needs a y with two values, "
+            f"and {name} has {'more' if len(classes) > 2 else 'fewer'}."
+        )
+    axis = _axis(names, text, "y")
+    values = Values(table, slice(0, table.size)).of(axis.expression)
+    values = values[np.isfinite(values) & table.present()]
+    # A share of successes is a response too, with the number of trials as its weight.
+    if not (((values >= 0) & (values <= 1)) if weighted else np.isin(values, (0, 1))).all():
+        raise InputError(
+            f"A logistic fit needs a y with two values, and {axis.name} has more. "
+            f"Choose another column, or a test such as {write(axis.expression)} "
+            f"> {np.median(values):g}."
+        )
+    return axis

@@ -1,0 +1,1 @@
+"""The immutable table: columns, rows and times."""

@@ -1,0 +1,149 @@
+"""The immutable table. Every version shares the loaded arrays, so a snapshot is cheap."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from regress_gui import limits
+from regress_gui.table.clock import Clock
+from regress_gui.table.column import Column, Layer
+from regress_gui.table.rows import NO_ROWS, Flags, Ids, locate, row_set, without
+
+ROW_SETS = ("deleted", "excluded", "added")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    size: int
+    """The number of row ids, those of deleted rows included."""
+    deleted: Ids = field(default_factory=lambda: NO_ROWS)
+    excluded: Ids = field(default_factory=lambda: NO_ROWS)
+    reasons: Mapping[int, str] = field(default_factory=dict)
+    """Why rows were excluded, where the user said."""
+    added: Ids = field(default_factory=lambda: NO_ROWS)
+    """Rows that the user made up, as opposed to loaded or measured."""
+    clock: Clock | None = None
+    """One clock for all time columns, so that they can be compared and subtracted."""
+
+    @classmethod
+    def of(cls, columns: Sequence[Column]) -> Table:
+        """A table of freshly loaded columns. Empty and repeated names are made unique."""
+        size = max((len(column.loaded) for column in columns), default=0)
+        limits.check_table(size, len(columns))
+        names = unique_names(column.name for column in columns)
+        named = tuple(replace(c, name=name) for c, name in zip(columns, names, strict=True))
+        return cls(named, size, clock=_clock(columns))
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.by_name)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.by_name[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.by_name
+
+    @cached_property
+    def _other_names(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.columns:
+            for other in {without_unit(column.name), column.label}:
+                found.setdefault(other, []).append(column.name)
+        return found
+
+    def find(self, word: str) -> str:
+        """The column that `word` names, with or without its unit; empty if there is not just
+        one."""
+        if word in self:
+            return word
+        names = self._other_names.get(word, ())
+        return names[0] if len(names) == 1 else ""
+
+    @property
+    def row_count(self) -> int:
+        return self.size - len(self.deleted)
+
+    def present(self) -> Flags:
+        """For each id, whether its row still exists."""
+        flags = np.ones(self.size, bool)
+        flags[self.deleted] = False
+        return flags
+
+    def moved(self, names: Iterable[str] | None = None) -> Ids:
+        """The rows changed from their measured values, in these columns or in any."""
+        columns = self.columns if names is None else [self[name] for name in names]
+        return row_set(NO_ROWS, *(column.moved.rows for column in columns))
+
+    def including(self, rows: Ids) -> Table:
+        """With these rows no longer excluded, and so without their reasons."""
+        if not len(freed := self.excluded[locate(self.excluded, rows)[1]]):
+            return self
+        reasons = dict(self.reasons)
+        for row in freed.tolist() if reasons else ():
+            reasons.pop(row, None)
+        return replace(self, excluded=without(self.excluded, row_set(freed)), reasons=reasons)
+
+    def without_rows(self, rows: Ids) -> Table:
+        """With these rows deleted."""
+        return replace(self.including(rows), deleted=row_set(self.deleted, rows))
+
+    def around(self, columns: Sequence[Column], size: int) -> Table:
+        """Other cells under this table's clock and computed columns, as for a prediction."""
+        names = {column.name for column in columns}
+        computed = [c for c in self.columns if c.formula and c.name not in names]
+        return Table((*columns, *computed), size, clock=self.clock)
+
+    def as_measured(self) -> Table:
+        columns = (replace(c, moved=Layer()) if len(c.moved) else c for c in self.columns)
+        return replace(self, columns=tuple(columns))
+
+    def with_column(self, column: Column) -> Table:
+        """With the column of this name replaced."""
+        columns = tuple(column if old.name == column.name else old for old in self.columns)
+        return replace(self, columns=columns)
+
+
+def without_unit(name: str) -> str:
+    """'T' for 'T (s)' or 'T [s]'."""
+    return (
+        re.sub(r"(?<=\S) ?(\([^()]*\)|\[[^][]*\])$", "", name)
+        if " (" in name or "[" in name
+        else name
+    )
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Names on one line; an empty one becomes 'column 3' and a repeated one 'volts 2'."""
+    tidy = [" ".join(name.split()) or f"column {n}" for n, name in enumerate(names, 1)]
+    taken, copies, unique = set(tidy), dict.fromkeys(tidy, 0), []
+    for name in tidy:
+        copies[name] += 1
+        if copies[name] > 1:
+            while f"{name} {copies[name]}" in taken:
+                copies[name] += 1
+            name = f"{name} {copies[name]}"
+            taken.add(name)
+        unique.append(name)
+    return unique
+
+
+def _clock(columns: Sequence[Column]) -> Clock | None:
+    times = [column for column in columns if column.kind == "time"]
+    for column in times:
+        first = np.fmin.reduce(column.loaded, initial=np.inf)
+        if np.isfinite(first):
+            return Clock.spanning(
+                column.origin + first, column.origin + float(np.nanmax(column.loaded))
+            )
+    return Clock(0, "second") if times else None

@@ -1,0 +1,1 @@
+"""Exports that have settings and a preview."""

@@ -1,0 +1,40 @@
+"""What the export dialogs share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
+
+from regress_gui.export.record import Record
+from regress_gui.ui.widgets.basic import Label, button
+
+if TYPE_CHECKING:
+    from regress_gui.ui.shell.exporting import Exporter
+
+
+class ExportDialog(QDialog):
+    """Its background work goes by the key `job`, and is dropped when it closes."""
+
+    def __init__(self, exporter: Exporter, record: Record, title: str) -> None:
+        super().__init__(exporter.window)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.exporter, self.record, self.jobs = exporter, record, exporter.session.jobs
+        self.job = object()
+        self.problem = Label(tone="error", wrap=True)
+        self.close_button = button("Close", self.reject)
+        self.resize(900, 560)
+
+    def begin(self) -> None:
+        self.problem.hide()
+        self.open()
+        self.refresh()
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def done(self, outcome: int) -> None:
+        self.jobs.drop(self.job)
+        super().done(outcome)

@@ -1,0 +1,32 @@
+"""The Help menu's two pages."""
+
+from __future__ import annotations
+
+from importlib import resources
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
+
+from regress_gui import __version__
+from regress_gui.ui.widgets.layouts import column
+
+
+def show_help(parent: QWidget) -> None:
+    page = QTextBrowser(openLinks=False)
+    page.document().setDocumentMargin(14)
+    page.setMarkdown((resources.files("regress_gui.resources") / "guide.md").read_text("utf-8"))
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Quick Guide")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(page))
+    dialog.resize(720, 620)
+    dialog.show()
+
+
+def show_about(parent: QWidget) -> None:
+    box = QMessageBox(
+        parent, text=f"Regress {__version__}\nLeast-squares fitting that follows your hand."
+    )
+    box.setWindowTitle("About Regress")
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

@@ -1,0 +1,257 @@
+"""The Data panel: which columns and rows are fitted, and the table itself."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from regress_gui.formula.syntax import quote
+from regress_gui.series.axes import axis_text, columns_in
+from regress_gui.table.rows import NO_ROWS, Ids, row_set
+from regress_gui.table.table import Table
+from regress_gui.ui.panels.data.commands import Commands
+from regress_gui.ui.panels.data.model import DataModel, Order, ranked
+from regress_gui.ui.panels.data.uncertainties import ErrorsField
+from regress_gui.ui.panels.data.view import DataView
+from regress_gui.ui.session import Session
+from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, tip
+from regress_gui.ui.widgets.fields import FormulaChoice, FormulaEdit
+from regress_gui.ui.widgets.focus import finish_typing
+from regress_gui.ui.widgets.layouts import STRETCH, column, row
+
+
+class DataPanel(QWidget):
+    asked = Signal(object, bool)
+    """A context menu is wanted at this place on the screen, for a column (True) or for cells."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.model = DataModel(session.state, session.apply)
+        self.view = DataView(self.model)
+        self.view.setObjectName("dataTable")
+        self.view.setAccessibleName("Data")
+        self.commands = Commands(session, self.view)
+        self.source = Elided(tone="muted")
+        self.axes = {
+            letter: FormulaChoice(letter, self._axis_text, example, self._as_formula)
+            for letter, example in (("x", "such as ln(time)"), ("y", "such as 1/(T + 273.15)"))
+        }
+        self.where = FormulaEdit(self._check_filter, "all, or a test such as x > 0")
+        self.where.setAccessibleName("Row filter")
+        self.form = having(QGridLayout(), verticalSpacing=4)
+        self.form.setColumnStretch(1, 1)
+        for letter, choice in self.axes.items():
+            choice.choice.setObjectName(f"{letter}Column")
+            self.add_field(letter, choice, f"The column, or a formula, that is {letter}.")
+            choice.accepted.connect(partial(self._choose_axis, letter))
+        self.errors = ErrorsField(session)
+        self.add_field(
+            "errors",
+            self.errors,
+            "Known errors σ give χ². Weights say only which rows count for more.",
+        )
+        self.add_field("rows", self.where, "Fit only the rows for which this holds.")
+        self.form.addWidget(self.where.problem, self.form.rowCount(), 1)
+        self.where.accepted.connect(
+            lambda text, spell: session.specify("Filter Rows", spell, where=text.strip())
+        )
+        adders = row(
+            small_button("+ Row", "Add a row at the end", self.commands.add_row),
+            small_button(
+                "+ Column", "Add a column to type into", partial(self.commands.insert_column, False)
+            ),
+            small_button(
+                "+ Formula",
+                "Add a column computed from others",
+                partial(self.commands.insert_column, True),
+            ),
+            STRETCH,
+            spacing=0,
+        )
+        heading = row(Label("Data", bold=True), self.source)
+        heading.setStretch(1, 1)
+        self.setLayout(
+            column(heading, self.form, self.view, adders, margin=(8, 6, 4, 2), spacing=4)
+        )
+        self._arranged_for: object = None
+        self._ordered_for: Table | None = None
+        self._sorted_by, self._ranking = ("", False), NO_ROWS
+        self._syncing = False
+        self._connect()
+
+    def add_field(self, label: str, field: QWidget, hint: str) -> None:
+        name, place = Label(label), self.form.rowCount()
+        name.setToolTip(tip(hint))
+        name.setMinimumHeight(self.where.sizeHint().height())
+        self.form.addWidget(name, place, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
+        self.form.addWidget(field, place, 1)
+
+    def _connect(self) -> None:
+        session, view = self._session, self.view
+        session.opened.connect(self._opened)
+        session.changed.connect(self._show)
+        session.viewed.connect(self._viewed)
+        session.selected.connect(self._selected)
+        view.selectionModel().selectionChanged.connect(self._select)
+        view.header.sectionDoubleClicked.connect(lambda: self.commands.change_column())
+        for widget in (view, view.header, view.verticalHeader()):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(partial(self._ask, widget))
+
+    def _ask(self, widget: QWidget, place: QPoint) -> None:
+        view = self.view
+        if (
+            widget is view.header
+            and (section := view.header.logicalIndexAt(place)) not in view.block()[1]
+        ):
+            view.selectColumn(section)
+        elif (
+            widget is view.verticalHeader()
+            and (line := view.rowAt(place.y())) not in view.block()[0]
+        ):
+            view.selectRow(line)
+        self.asked.emit(
+            (view.viewport() if widget is view else widget).mapToGlobal(place),
+            widget is view.header,
+        )
+
+    def _as_formula(self, axis: str) -> str:
+        return quote(axis) if axis in self.model.table and axis not in ("x", "y") else axis
+
+    def _axis_text(self, text: str) -> str:
+        return axis_text(self._session.document.table, self._session.document.specification, text)
+
+    def _check_filter(self, text: str) -> None:
+        if text.strip():
+            self._session.names().formula(text)
+
+    def _choose_axis(self, letter: str, text: str, spell: object) -> None:
+        before, other = self._session.document.specification, "y" if letter == "x" else "x"
+        changes: dict[str, object] = {letter: self._axis_text(text)}
+        # Choosing the other axis's column swaps them.
+        if spell is None and changes[letter] == getattr(before, other):
+            changes[other] = getattr(before, letter)
+        if changes.get("x", before.x) != before.x:
+            changes["x_range"] = ()
+        # An error belongs to its measured column, and does not pass to another.
+        table = self._session.document.table
+        for axis, errors in (("x", ["sigma_x"]), ("y", ["sigma", "sigma_x"])):
+            old, new = (
+                columns_in(table, str(t))
+                for t in (getattr(before, axis), changes.get(axis, getattr(before, axis)))
+            )
+            if old and not set(old) & set(new):
+                changes |= dict.fromkeys(errors, "")
+        self._session.specify(f"Choose {letter}", spell, **changes)
+
+    def _opened(self) -> None:
+        self._arranged_for = self._ordered_for = None
+        self._sorted_by, self._ranking = ("", False), NO_ROWS
+        self._session.jobs.drop("sort")
+        self.view.selectionModel().clear()
+        self.view.scrollToTop()
+        if not self._session.document.table.size:
+            QTimer.singleShot(0, self, self._ready_to_type)
+
+    def _ready_to_type(self) -> None:
+        self.view.setCurrentIndex(self.model.index(0, 1))
+        self.view.setFocus()
+
+    def _viewed(self) -> None:
+        """Rows stay where a sort put them while their values are edited, as in a spreadsheet."""
+        view, table = self._session.view, self._session.document.table
+        if self._sorted_by == (view.sort, view.descending):
+            return
+        self._sorted_by = view.sort, view.descending
+
+        def done(ranking: Ids) -> None:
+            finish_typing(self)  # While the cell is still in its place.
+            self._ranking, self._ordered_for = ranking, None
+            self._show()
+            self._selected()
+
+        work = (
+            partial(ranked, table, view.sort, view.descending)
+            if view.sort in table
+            else lambda: NO_ROWS
+        )
+        self._session.jobs.run("sort", "Sorting", work, done)
+
+    def _show(self) -> None:
+        state = self._session.state
+        if state.dragged is not None:
+            self.model.follow(state)
+            self.view.repaint_outcomes(state.dragged)
+            return
+        table, specification, source = state.table, state.specification, state.document.source
+        self.source.setText(source.name + (f", {source.sheet}" if len(source.sheets) > 1 else ""))
+        choices = {c.label: c.name for c in table.columns if c.kind != "text"}
+        classes = (
+            {c.label: c.name for c in table.columns}
+            if specification.method == "logistic"
+            else choices
+        )
+        self.axes["x"].display({**choices, "row number": "row"}, specification.x)
+        self.axes["y"].display(classes, specification.y)
+        self.where.display(specification.where)
+        self._syncing = True
+        self.model.highlight(self._session.selection)
+        self.model.show(state, self._order(table))
+        self._syncing = False
+        self._arrange(table)
+        if (
+            len(self.view.block()[0])
+            and not len(self._session.selection)
+            and self.commands.whole_rows()
+        ):
+            self._selected()
+
+    def _order(self, table: Table) -> Order:
+        before, self._ordered_for = self._ordered_for, table
+        if before and before.size == table.size and before.deleted is table.deleted:
+            return self.model.order
+        return Order.of(table, self._ranking)
+
+    def _arrange(self, table: Table) -> None:
+        specification, view = self._session.state.specification, self._session.view
+        places = {name: place for place, name in enumerate(table.names, 1)}
+        marks = {
+            places[n]: m
+            for n, m in ((specification.x, "x"), (specification.y, "y"))
+            if n in places and n != m
+        }
+        if view.sort in places:
+            marks[places[view.sort]] = marks.get(places[view.sort], "") + (
+                "▾" if view.descending else "▴"
+            )
+        key = (
+            [c.label for c in table.columns],
+            marks,
+            specification.x,
+            specification.y,
+            self.font().pointSizeF(),
+        )
+        if key != self._arranged_for:
+            self._arranged_for, self.view.header.marks = key, marks
+            read = [columns_in(table, axis)[:1] for axis in (specification.x, specification.y)]
+            shown = [places[name] for names in read for name in names]
+            count = self.model.columnCount()
+            others = sorted(set(places.values()) - set(shown))[: 2 - len(set(shown))]
+            self.view.arrange([*sorted({*shown, *others}), count - 2, count - 1])
+
+    def _select(self) -> None:
+        if not self._syncing:
+            self._syncing = True
+            self._session.select(row_set(self.view.ids(self.view.block()[0])))
+            self._syncing = False
+
+    def _selected(self) -> None:
+        self.model.highlight(self._session.selection)
+        self.view.viewport().update()
+        if not self._syncing:
+            self._syncing = True
+            self.view.select_rows(self._session.selection)
+            self._syncing = False

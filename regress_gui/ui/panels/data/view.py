@@ -1,0 +1,274 @@
+"""The table on screen. Selections are read as ranges, so they cost the same at any size."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QRect, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QHeaderView,
+    QLineEdit,
+    QStyle,
+    QStyleOptionButton,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from regress_gui.table.rows import NO_ROWS, Ids, row_set
+from regress_gui.ui.panels.data.model import TICK, DataModel
+from regress_gui.ui.widgets import theme
+from regress_gui.ui.widgets.basic import having
+from regress_gui.ui.widgets.cells import RIGHT, CellDelegate, Data, Index
+from regress_gui.ui.widgets.faults import surviving
+
+_MOST_RANGES = 200
+
+
+@surviving
+class Header(QHeaderView):
+    """Qt's own painting asks every cell of a selected column for its flags."""
+
+    def __init__(self, orientation: Qt.Orientation, view: DataView) -> None:
+        super().__init__(orientation, view)
+        self.marks: dict[int, str] = {}
+        """Signs beside some titles: x, y, the direction of a sort."""
+        self.setSectionsClickable(True)
+        self.setMinimumSectionSize(8)
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        metrics = self.fontMetrics()
+        digits = len(str(self.model().table.size + 30))  # type: ignore[attr-defined]
+        return QSize(metrics.horizontalAdvance("0" * digits) + 10, metrics.height() + 8)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        across = self.orientation() == Qt.Orientation.Horizontal
+        painter.fillRect(rect, theme.role(theme.Role.Window))
+        painter.setPen(theme.tone("rule"))
+        painter.drawLine(rect.topRight(), rect.bottomRight())
+        if across:
+            painter.drawLine(rect.bottomLeft(), rect.bottomRight())
+        title = self.model().headerData(section, self.orientation()) or ""
+        rect, metrics = rect.adjusted(3, 0, -4, 0), self.fontMetrics()
+        if mark := self.marks.get(section, ""):
+            painter.setPen(theme.role(theme.Role.Link))
+            painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, mark)
+            rect.adjust(metrics.horizontalAdvance(mark + " "), 0, 0, 0)
+        painter.setPen(theme.role(theme.Role.Text) if across else theme.tone("muted"))
+        title = "✓" if across and section == TICK else title
+        painter.drawText(
+            rect, RIGHT, metrics.elidedText(title, Qt.TextElideMode.ElideRight, rect.width())
+        )
+
+
+@surviving
+class Delegate(CellDelegate):
+    _model: DataModel
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if index.column() == TICK and (ticked := self._model.ticked(index.row())) is not None:
+            box = QStyleOptionButton()
+            box.palette, box.rect = option.palette, QRect(0, 0, 13, 13)
+            box.rect.moveCenter(option.rect.center())
+            flags = QStyle.StateFlag
+            left_out = self._model.cell(index.row(), TICK).hint  # For a reason other than the tick.
+            mark = flags.State_NoChange if left_out else flags.State_On
+            box.state = flags.State_Enabled | (mark if ticked else flags.State_Off)
+            self._view.style().drawPrimitive(
+                QStyle.PrimitiveElement.PE_IndicatorCheckBox, box, painter
+            )
+            if theme.is_dark():  # The style's own outline vanishes on a dark ground.
+                painter.setPen(theme.tone("rule"))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(box.rect.adjusted(0, 0, -1, -1))
+
+    def editorEvent(
+        self, event: Any, model: Any, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        """The whole cell is the tick's target."""
+        clicked = (
+            event.type() == QEvent.Type.MouseButtonRelease
+            and event.button() == Qt.MouseButton.LeftButton
+        )
+        spaced = event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Space
+        if index.column() != TICK or not (clicked or spaced):
+            return False
+        state = (
+            Qt.CheckState.Unchecked if self._model.ticked(index.row()) else Qt.CheckState.Checked
+        )
+        return self._model.setData(index, state, Data.CheckStateRole)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        return QLineEdit(parent, frame=False)
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Qt calls this again whenever the table changes, as when a slow fit arrives."""
+        if not (isinstance(editor, QLineEdit) and editor.isModified()):
+            super().setEditorData(editor, index)
+
+
+@surviving
+class DataView(QTableView):
+    def __init__(self, model: DataModel) -> None:
+        super().__init__()
+        having(self, wordWrap=False, cornerButtonEnabled=True, tabKeyNavigation=False)
+        self.source = model
+        self._tabbed_from = 0
+        """The column to which Enter returns after Tab."""
+        model.setParent(self)
+        self.header = Header(Qt.Orientation.Horizontal, self)
+        self.setHorizontalHeader(self.header)
+        self.setVerticalHeader(Header(Qt.Orientation.Vertical, self))
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setItemDelegate(Delegate(self, model))
+        self.setModel(model)
+
+    def arrange(self, leading: Sequence[int] = ()) -> None:
+        """Size the columns from their first rows. The `leading` ones go first, beside the ticks,
+        and are squeezed to be in sight together."""
+        model, metrics, header = self.source, self.fontMetrics(), self.header
+        digit, count = metrics.horizontalAdvance("0"), model.columnCount()
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        order = list(dict.fromkeys([TICK, *leading, *range(count)]))
+        widths = {TICK: metrics.height() + 8.0}
+        for place in order[1:200]:
+            column, lines = model.column_at(place), range(min(20, model.rowCount()))
+            longest = (
+                max((len(model.cell(row, place).text) for row in lines), default=0) if column else 0
+            )
+            most = 9 if column and column.kind == "number" else 23
+            title = (
+                f"{header.marks.get(place, '')} "
+                f"{model.title(place)[: 9 if place in leading else 16]}"
+            ).strip()
+            widths[place] = (
+                max(
+                    min(max(longest, 5) if longest else 6.5, most) * digit,
+                    metrics.horizontalAdvance(title),
+                )
+                + 10
+            )
+        room = self.width() - self.verticalHeader().sizeHint().width() - widths[TICK] - 18
+        squeeze = room / (sum(widths[place] for place in leading) or room)
+        for place, width in widths.items():
+            column = model.column_at(place)
+            least = 1 if column and column.kind != "number" else 0.8  # Only numbers can be rounded.
+            factor = min(max(squeeze, least), 1.25) if place in leading else 1
+            header.resizeSection(place, int(width * factor))
+        for visual, logical in enumerate(order):
+            if header.visualIndex(logical) != visual:
+                header.moveSection(header.visualIndex(logical), visual)
+        self.horizontalScrollBar().setValue(0)
+
+    def data_places(self) -> list[int]:
+        """The table's own columns, from left to right as shown."""
+        return sorted(range(1, len(self.source.table.columns) + 1), key=self.header.visualIndex)
+
+    def block(self) -> tuple[Ids, list[int]]:
+        """The places of the selected rows, and the selected columns from left to right."""
+        selection = self.selectionModel().selection()
+        ranges = [selection.at(index) for index in range(selection.count())]
+        spans = {(part.top(), part.bottom() + 1) for part in ranges}
+        columns = {c for part in ranges for c in range(part.left(), part.right() + 1)}
+        return row_set(NO_ROWS, *(np.arange(*span) for span in sorted(spans))), sorted(
+            columns, key=self.header.visualIndex
+        )
+
+    def ids(self, places: Ids) -> Ids:
+        order = self.source.order
+        places = places[places < order.count]
+        return places if order.rows is None else order.rows[places]
+
+    def select_rows(self, rows: Ids) -> None:
+        """Qt is slow with many ranges. Past a few, the rows are only highlighted."""
+        model, places, selection = self.source, self.source.order.places(rows), QItemSelection()
+        starts = np.flatnonzero(np.diff(places, prepend=-2) > 1)
+        if 0 < len(starts) <= _MOST_RANGES:
+            for top, bottom in zip(
+                places[starts].tolist(), places[np.roll(starts - 1, -1)].tolist(), strict=True
+            ):
+                selection.select(model.index(top, 0), model.index(bottom, model.columnCount() - 1))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if len(places):
+            across = self.horizontalScrollBar().value()
+            first = model.index(int(places[0]), max(1, self.currentIndex().column()))
+            self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.scrollTo(first)
+            self.horizontalScrollBar().setValue(across)
+
+    def repaint_outcomes(self, row: int) -> None:
+        """The fit and residual of every row, and all of the row that is dragged."""
+        viewport, count = self.viewport(), self.source.columnCount()
+        for place in (count - 2, count - 1):
+            viewport.update(
+                self.columnViewportPosition(place), 0, self.columnWidth(place), viewport.height()
+            )
+        place = int(self.source.order.places(np.array([row]))[0])
+        if self.rowAt(0) <= place < self.rowAt(0) + 200:
+            viewport.update(
+                0, self.rowViewportPosition(place), viewport.width(), self.rowHeight(place)
+            )
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """As in a spreadsheet, Enter goes down and Tab goes on to the next cell that can be
+        typed in."""
+        hints = QAbstractItemDelegate.EndEditHint
+        super().closeEditor(editor, hints.NoHint)
+        row, place, places = (
+            self.currentIndex().row(),
+            self.currentIndex().column(),
+            self.data_places(),
+        )
+        if hint == hints.SubmitModelCache:
+            row, place, self._tabbed_from = row + 1, self._tabbed_from or place, 0
+        elif hint in (hints.EditNextItem, hints.EditPreviousItem) and place in places:
+            self._tabbed_from = self._tabbed_from or place
+            step = 1 if hint == hints.EditNextItem else -1
+            down, across = divmod(places.index(place) + step, len(places))
+            row, place = max(0, row + down), places[across]
+        if hint not in (hints.NoHint, hints.RevertModelCache) and row < self.source.rowCount():
+            self.setCurrentIndex(self.source.index(row, place))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._tabbed_from = 0
+
+    def event(self, event: QEvent) -> bool:
+        """A letter typed on a cell belongs to the cell, and is no tool's shortcut."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            one_cell = (
+                self.selectionModel().selection().count()
+                == 1
+                == self.selectionModel().selection().at(0).width()
+            )
+            commanded = event.modifiers() & (
+                Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+            )
+            if (
+                one_cell
+                and not commanded
+                and event.text().isalpha()
+                and self.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable
+            ):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and self.state() != self.State.EditingState
+        ):
+            if self.currentIndex().flags() & Qt.ItemFlag.ItemIsEditable:
+                self.edit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's search would read every row."""

@@ -1,0 +1,86 @@
+"""The choice of method, and the one setting that it has."""
+
+from __future__ import annotations
+
+import math
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from regress_gui.fitting.methods.penalized import Factored, penalty_of
+from regress_gui.fitting.solving import METHODS
+from regress_gui.project import edits
+from regress_gui.ui.session import Session
+from regress_gui.ui.widgets.basic import having, small_button, tip
+from regress_gui.ui.widgets.fields import Choice, FormulaEdit, Slider
+from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
+
+_NOTCHES = 10
+"""Of the slider in a factor of ten."""
+
+
+class MethodBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.choice = Choice({method.title: name for name, method in METHODS.items()})
+        """To be placed by the owner."""
+        self.choice.setAccessibleName("Method")
+        for index, method in enumerate(METHODS.values()):
+            self.choice.setItemData(index, tip(method.description), Qt.ItemDataRole.ToolTipRole)
+        self.choice.chosen.connect(lambda name: session.apply(edits.choose_method(name)))
+        self.slider, self.penalty = (
+            Slider(),
+            FormulaEdit(penalty_of, "none"),
+        )
+        self.penalty.setFixedWidth(5 * self.fontMetrics().height())
+        self.penalty.setAccessibleName("Penalty")
+        self.automatic = small_button(
+            "Auto", "Choose λ by ten-fold cross-validation", lambda: self._set("cv")
+        )
+        self.automatic.setCheckable(True)
+        self.rank = having(QSpinBox(maximum=9999), specialValueText="all", keyboardTracking=False)
+        self._penalty_row = boxed(row("penalty λ", self.slider, self.penalty, self.automatic))
+        self._rank_row = boxed(row("singular values kept", self.rank, STRETCH))
+        self.setLayout(column(self._penalty_row, self._rank_row, self.penalty.problem))
+        self.slider.valueChanged.connect(
+            lambda notch: self._set(f"{10 ** (notch / _NOTCHES):.2g}", self.slider.gesture)
+        )
+        self.penalty.accepted.connect(self._set)
+        self.rank.valueChanged.connect(lambda rank: session.specify("Change Rank", rank=rank))
+        self.hide()
+        session.changed.connect(self._show)
+
+    def _set(self, penalty: str, gesture: object = None) -> None:
+        self._session.specify("Change Penalty", gesture, penalty=penalty.strip())
+        self._show()
+
+    def _show(self) -> None:
+        state = self._session.state
+        if state.dragged is not None:
+            return
+        specification, result = state.specification, state.result
+        method = METHODS.get(specification.method)
+        settings = method.settings if method else ()
+        self.choice.display(specification.method)
+        self.setVisible("penalty" in settings or "rank" in settings)
+        self._penalty_row.setVisible("penalty" in settings)
+        self._rank_row.setVisible("rank" in settings)
+        with QSignalBlocker(self.rank):
+            self.rank.setValue(specification.rank)
+        automatic = specification.method != "logistic" and specification.penalty in ("", "cv")
+        self.automatic.setVisible(specification.method != "logistic")
+        self.automatic.setChecked(automatic)
+        if "penalty" not in settings or state.pending:
+            return
+        ends, penalty = (1e-4, 1e4), penalty_of(specification.penalty) if result else None
+        if result and isinstance(result.kept, Factored):
+            grid = result.kept.shrinkage.grid(specification.method)
+            ends, penalty = (grid[0], grid[-1]), result.penalty
+        self.penalty.display(f"{penalty:.3g}" if automatic and penalty else specification.penalty)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(
+                math.floor(_NOTCHES * math.log10(ends[0])),
+                math.ceil(_NOTCHES * math.log10(ends[1])),
+            )
+            self.slider.setValue(round(_NOTCHES * math.log10(penalty or ends[0])))

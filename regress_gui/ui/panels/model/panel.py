@@ -1,0 +1,291 @@
+"""The Model panel. The basis is one line of text; everything here reads and rewrites that line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from regress_gui.analyses.selection.period import likely_period
+from regress_gui.errors import InputError
+from regress_gui.formula.syntax import quote
+from regress_gui.models import basis as bases
+from regress_gui.models.basis_text import Item, call, items
+from regress_gui.models.families.catalogue import FAMILIES
+from regress_gui.models.families.family import Family
+from regress_gui.models.families.shapes import SHAPES, Shape
+from regress_gui.series.specification import Specification
+from regress_gui.ui.panels.model.cards import Card, FamilyCard, FormulaCard
+from regress_gui.ui.panels.model.equation import EquationPane
+from regress_gui.ui.panels.model.presets import PRESETS, Preset, PresetButton
+from regress_gui.ui.panels.model.shapes import ShapeCard
+from regress_gui.ui.plot.handles import Placing
+from regress_gui.ui.session import Session
+from regress_gui.ui.widgets.basic import Label, action, having, literal, small_button, tip
+from regress_gui.ui.widgets.fields import FormulaEdit
+from regress_gui.ui.widgets.layouts import STRETCH, column, row, scrolled
+
+_ABOUT_PARAMETERS = ("start", "bounds", "hold", "separate")
+
+
+class _BasisLine(FormulaEdit):
+    wanted = Signal()
+
+    def take_focus(self) -> None:
+        self.wanted.emit()
+        super().take_focus()
+
+
+class ModelPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.presets = [PresetButton(preset) for preset in PRESETS]
+        for button in self.presets:
+            button.clicked.connect(partial(self._use, button.preset))
+        self.cards: list[Card] = []
+        self._kinds: list[Family | None] = []
+        self._items: tuple[Item, ...] = ()
+        self._drafting = False
+        """Whether the last card is a new formula that is not yet in the basis."""
+        self._list = column(STRETCH, spacing=4)
+        self._scroll = scrolled(self._list)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.add_menu = QMenu("&Add Basis", self, toolTipsVisible=True)
+        self.add_menu.aboutToShow.connect(self._fill_menu)
+        self.add_button = QPushButton("+ Add basis")
+        self.add_button.setMenu(self.add_menu)
+        self.line = _BasisLine(self._check, "such as 1, x, ln(x)")
+        self.line.wanted.connect(partial(self._switch, False))
+        self.line.setObjectName("basisText")
+        self.line.setAccessibleName("Basis")
+        self.line.setToolTip(
+            tip("The whole basis as text: formulas and families, separated by commas.")
+        )
+        self.line.accepted.connect(partial(self._write, "Edit Basis"))
+        self.equation = EquationPane(session.names)
+        self.equation.field.accepted.connect(self._write_equation)
+        self.equation.hide()
+        self.switch = small_button(
+            "Equation",
+            "Type a model with named parameters, such as a*exp(-x/tau) + c, in place of the basis",
+            lambda: self._switch(self.switch.isChecked()),
+        )
+        having(self.switch, checkable=True, autoRaise=False)
+        self._typing, self._last_equation = False, ""
+        """Whether the equation's field is open though still empty, and what it last held."""
+        self._spell: tuple[object, Specification] = (None, Specification())
+        self.heading = row(Label("Model", bold=True), self.switch, STRETCH)
+        self.setLayout(
+            column(
+                self.heading,
+                row(*self.presets, spacing=0),
+                self._scroll,
+                self.equation,
+                having(row(self.add_button, self.line), alignment=Qt.AlignmentFlag.AlignLeft),
+                self.line.problem,
+                margin=(4, 6, 8, 4),
+                spacing=4,
+            )
+        )
+        session.opened.connect(self._forget)
+        session.changed.connect(self._show)
+
+    def _check(self, text: str) -> None:
+        bases.check(text, self._session.names())
+
+    def _write(self, label: str, basis: str, gesture: object = None) -> None:
+        self._change(label, gesture, basis=basis.strip(), equation="")
+
+    def _write_equation(self, text: str, gesture: object = None) -> None:
+        self._change("Edit Equation", gesture, equation=text.strip(), omit=())
+
+    def _change(
+        self, label: str, gesture: object, removed: int | None = None, **changes: Any
+    ) -> None:
+        """Settings are carried from where a spell of typing began, so that a parameter whose name
+        is missing for a keystroke keeps them."""
+        session, self._typing = self._session, False
+        if gesture is None or gesture is not self._spell[0]:
+            self._spell = gesture, session.state.specification
+        said = {name: getattr(self._spell[1], name) for name in _ABOUT_PARAMETERS}
+        if any(said.values()) and session.state.attempt.axes:
+            from regress_gui.models.editing import with_model
+
+            changes = said | with_model(self._spell[1], session.names(), removed, **changes)
+        session.specify(label, gesture, **changes)
+
+    def _switch(self, to_equation: bool) -> None:
+        if not to_equation:
+            self._change("Use Basis", None, equation="")
+        elif self._last_equation:
+            self._write_equation(self._last_equation)
+        self._typing = to_equation and not self._session.state.specification.equation
+        self._show()
+        if to_equation:
+            self.equation.field.take_focus()
+
+    def _forget(self) -> None:
+        self._typing, self._last_equation = False, ""
+
+    def _period(self) -> str:
+        state = self._session.state
+        return likely_period(state.table, state.attempt.axes) if state.attempt.axes else "1"
+
+    def _use(self, preset: Preset, *_: object) -> None:
+        basis = preset.basis.format(period=self._period() if "{" in preset.basis else "")
+        self._drafting = False
+        self._change(f"Choose {preset.title}", None, basis=basis, omit=(), equation="")
+        self._show()
+
+    def _append(self, text: str) -> None:
+        self._drafting = False
+        self._write("Add Basis", ", ".join([*(item.text for item in self._items), text]))
+        self._show()
+        QTimer.singleShot(30, self, self._reveal_last)
+
+    def _reveal_last(self) -> None:
+        if self.cards:
+            self._scroll.ensureWidgetVisible(self.cards[-1], 0, 0)
+
+    def _add_family(self, family: Family, variable: str = "x") -> None:
+        known = "period" in family.numbers and not isinstance(family, Shape)
+        options = [("period", self._period())] if known else []
+        self._append(
+            call(family, variable, family.count.default if family.count else None, options)
+        )
+
+    def draft_formula(self) -> None:
+        self._drafting = True
+        self._switch(False)
+        self.cards[-1].findChildren(FormulaEdit)[0].setFocus()
+        QTimer.singleShot(30, self, self._reveal_last)
+
+    def _fill_menu(self) -> None:
+        menu, state = self.add_menu, self._session.state
+        menu.clear()
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        specification = state.specification
+        others = [
+            c for c in state.table.columns if c.name not in (specification.x, specification.y)
+        ]
+        for family in FAMILIES.values():
+            if isinstance(family, Shape):
+                continue
+            if family.takes_text:
+                groups = menu.addMenu(family.title)
+                groups.setEnabled(bool(others))
+                for other in sorted(others, key=lambda c: c.kind != "text")[:200]:
+                    action(
+                        groups,
+                        literal(other.name),
+                        partial(self._add_family, family, quote(other.name)),
+                    )
+            else:
+                action(
+                    menu, family.title, partial(self._add_family, family), hint=family.description
+                )
+        self._fill_shapes(menu.addMenu("Decays, peaks and waves"))
+        menu.addSeparator()
+        present = {item.text for item in self._items}
+        numeric = [c.name for c in others if c.kind != "text" and quote(c.name) not in present]
+        predictors = menu.addMenu("Another column")
+        predictors.setEnabled(bool(numeric))
+        for name in numeric[:200]:
+            action(predictors, literal(name), partial(self._append, quote(name)))
+        if len(numeric) > 1:
+            predictors.addSeparator()
+            action(
+                predictors, "All of these", partial(self._append, ", ".join(map(quote, numeric)))
+            )
+        action(menu, "Your own formula", self.draft_formula)
+        action(menu, "An equation instead", partial(self._switch, True))
+
+    def _fill_shapes(self, menu: QMenu) -> None:
+        menu.setToolTipsVisible(True)
+        for shape in SHAPES:
+            action(menu, shape.title, partial(self._add_family, shape), hint=shape.description)
+        menu.addSeparator()
+        for shape in (shape for shape in SHAPES if shape.is_peak):
+            action(menu, f"Click to place a {shape.title}", self._placer(shape))
+
+    def _placer(self, shape: Shape) -> Callable[[], None]:
+        return partial(Placing.of(self._session).start, shape)
+
+    def _rewrite(self, card: Card, text: str, gesture: object) -> None:
+        index, texts = self.cards.index(card), [item.text for item in self._items]
+        self._drafting &= index < len(texts)
+        texts[index : index + 1] = [text.strip()] if text else []
+        if text:
+            self._write("Edit Basis", ", ".join(texts), gesture)
+        else:
+            self._change("Remove Basis", gesture, index, basis=", ".join(texts), equation="")
+        self._show()
+
+    def _tick(self, label: str, on: bool) -> None:
+        omit = [other for other in self._session.state.specification.omit if other != label]
+        self._session.specify(
+            "Tick Term" if on else "Tick Off Term", omit=tuple(omit if on else [*omit, label])
+        )
+
+    def _show(self) -> None:
+        state = self._session.state
+        for card in self.cards:
+            if isinstance(card, ShapeCard):
+                card.found.setEnabled(state.dragged is None and not state.pending)
+        if state.dragged is not None:
+            return
+        specification = state.specification
+        typed = bool(specification.equation) or self._typing
+        self._last_equation = specification.equation or self._last_equation
+        self.switch.setChecked(typed)
+        for widget, shown in ((self._scroll, False), (self.line, False), (self.equation, True)):
+            widget.setVisible(shown == typed)
+        if typed:
+            self.equation.display(specification.equation)
+        self.line.display(specification.basis)
+        for button in self.presets:
+            start, slot, _ = button.preset.basis.partition("{")
+            matches = (
+                specification.basis.startswith(start) if slot else specification.basis == start
+            )
+            button.setChecked(matches and not (specification.omit or typed))
+        try:
+            self._items = items(specification.basis)
+        except InputError:  # The Result panel says what is wrong with it.
+            self._items = ()
+        self._match_cards([item.family for item in self._items] + [None] * self._drafting)
+        basis = None if specification.equation else state.attempt.basis
+        for index, (card, item) in enumerate(zip(self.cards, self._items, strict=False)):
+            card.display(specification.basis, item)
+            if not state.pending:
+                terms = [term for term in basis.listed if term.item == index] if basis else []
+                card.display_terms(terms, specification.omit, basis.repeated if basis else ())
+                if isinstance(card, ShapeCard):
+                    card.display_result(state.result if basis else None, index)
+
+    def _match_cards(self, kinds: list[Family | None]) -> None:
+        """Cards are kept where they still fit, so that the one in use keeps the focus."""
+        same = 0
+        while same < min(len(kinds), len(self._kinds)) and kinds[same] is self._kinds[same]:
+            same += 1
+        for card in self.cards[same:]:
+            self._list.removeWidget(card)
+            card.hide()
+            card.deleteLater()
+        del self.cards[same:]
+        for family in kinds[same:]:
+            if isinstance(family, Shape):
+                card = ShapeCard(family, self._check, self._placer(family))
+            else:
+                card = FamilyCard(family, self._check) if family else FormulaCard(self._check)
+            card.rewritten.connect(partial(self._rewrite, card))
+            card.ticked.connect(self._tick)
+            self._list.insertWidget(len(self.cards), card)
+            self.cards.append(card)
+        self._kinds = kinds

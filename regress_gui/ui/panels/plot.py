@@ -1,0 +1,193 @@
+"""The middle of the window: the equation, the plot, and under it the residuals and tools."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, reduce
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from regress_gui.formula.pretty import pretty
+from regress_gui.plotting.scene import Scene
+from regress_gui.plotting.scenes import fit_scene, residual_scene
+from regress_gui.project import edits
+from regress_gui.ui.plot.canvas import Framing, everything, widened
+from regress_gui.ui.plot.editing import TOOLS, Editor
+from regress_gui.ui.plot.navigation import Navigable
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.tools.tabs import ToolTabs
+from regress_gui.ui.widgets.basic import Elided, small_button, tip
+from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.widgets.layouts import column, row
+from regress_gui.ui.widgets.notice import Notice
+
+_EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
+
+
+@surviving
+class PlotPanel(QWidget):
+    def __init__(self, session: Session, copy_equation: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self._scene = Scene()
+        session.opened.connect(self._forget)
+        self.equation = Elided(lines=2)
+        self.equation.setAccessibleName("Equation")
+        self.strip = Notice(Elided())
+        self.plot = Navigable(session, "Data and fit")
+        self.plot.setObjectName("fitPlot")
+        self.residuals = Navigable(session, "Residuals")
+        self.residuals.setObjectName("residualPlot")
+        self.residuals.titled = False
+        self.editor = Editor(self.plot)
+        self.residuals.begin = self.editor.begin_selecting(self.residuals)
+        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self.tabs.addTab(self.residuals, "Residuals")
+        self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.splitter.addWidget(self.plot)
+        self.splitter.addWidget(self.tabs)
+        self.tools = ToolTabs(session, self.tabs, self.splitter)
+        copy = small_button("Copy", "Copy the equation at full precision", copy_equation)
+        # The strip always has its room, so that the plot never jumps under the pointer.
+        self.strip.setFixedHeight(copy.sizeHint().height() + 8)
+        self.setLayout(
+            layout := column(
+                row(self.equation, copy, margin=(8, 4, 2, 0)), self.strip, self.splitter, spacing=4
+            )
+        )
+        layout.setStretchFactor(self.splitter, 1)
+        self._subject_of: object = None
+        self._view = session.view
+        session.overlaid.connect(self._overlaid)
+        session.changed.connect(self._show)
+        session.viewed.connect(self._viewed)
+        for leader, follower in ((self.plot, self.residuals), (self.residuals, self.plot)):
+            leader.steered.connect(partial(self._steered, leader, follower))
+        self.plot.framed.connect(self._link)
+
+    def choose_tool(self, tool: str) -> None:
+        self.editor.tool = tool
+        self._show_strip()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_equation()
+
+    def _forget(self) -> None:
+        self._subject_of, self._view = None, self._session.view
+
+    def _viewed(self) -> None:
+        before, self._view = self._view, self._session.view
+        if before.drawing() != self._view.drawing():
+            self._show()
+        else:
+            self._show_strip()
+
+    def _show(self) -> None:
+        session, state = self._session, self._session.state
+        self.equation.setEnabled(not state.stale)
+        if state.pending:
+            self.plot.wait()
+            self.residuals.wait()
+            return
+        self._show_equation()
+        self._show_strip()
+        subject = session.subject
+        self.plot.placeholder = "" if state.table.row_count else _EMPTY
+        scenes = (fit_scene(subject), residual_scene(subject)) if subject else (Scene(), Scene())
+        self._scene = scenes[0]
+        scenes = self._with_overlays(), scenes[1]
+        if state.dragged is not None:
+            self.plot.follow(scenes[0], state.dragged, state.lagging)
+            self.residuals.follow(scenes[1], state.dragged, state.lagging)
+            return
+        self.plot.selection = self.residuals.selection = session.selection
+        self.plot.present(scenes[0], self._framing(scenes[0]))
+        self._present_residuals(scenes[1])
+
+    def _with_overlays(self) -> Scene:
+        return reduce(Scene.under, self._session.overlays.values(), self._scene)
+
+    def _overlaid(self, points: bool) -> None:
+        state = self._session.state
+        if points and state.dragged is None and not state.pending:
+            self.plot.present(self._with_overlays())
+        elif not state.pending:
+            self.plot.redraw(self._with_overlays())
+
+    def _framing(self, scene: Scene) -> Framing | None:
+        """The view is kept while it shows the same quantities."""
+        session = self._session
+        shown = scene.x_label, scene.y_label, scene.log_x, scene.log_y, session.view.terms
+        first, same, self._subject_of = self._subject_of is None, shown == self._subject_of, shown
+        window = session.view.window
+        if first and (saved := scene.framed_by(window)):
+            return lambda *_: saved
+        if not same:
+            session.look(window=())
+            return everything
+        return None if window or (self.editor.tool == "add" and not session.locked) else widened
+
+    def _present_residuals(self, scene: Scene) -> None:
+        x = self.plot.frame.x
+        self.residuals.present(scene, lambda scene, _: scene.frame(replace(x, log=scene.log_x)))
+
+    def _link(self) -> None:
+        mine, theirs = self.plot.frame.x, self.residuals.frame.x
+        if (mine.low, mine.high) != (theirs.low, theirs.high):
+            self.residuals.share_x(mine)
+
+    def _steered(self, leader: Navigable, follower: Navigable, chosen: bool) -> None:
+        if leader is self.residuals:
+            if chosen:
+                follower.share_x(leader.frame.x)
+            else:
+                follower.present(follower.plotted, everything)
+        x, y = self.plot.frame.x, self.plot.frame.y
+        self._session.look(window=(x.low, x.high, y.low, y.high) if chosen else ())
+
+    def _show_equation(self) -> None:
+        state = self._session.state
+        text = pretty(state.result.equation.shown) if state.result else ""
+        # Lines break between terms, never inside one.
+        depth, letters = 0, []
+        for index, letter in enumerate(text):
+            depth += (letter == "(") - (letter == ")")
+            breaks = not depth and text[index + 1 : index + 3] in ("+ ", "− ")
+            letters.append("\N{NO-BREAK SPACE}" if letter == " " and not breaks else letter)
+        self.equation.setText("".join(letters))
+        if state.dragged is None:
+            self.equation.setToolTip(tip(text[:2000]))
+            self._fit_equation()
+
+    def _fit_equation(self) -> None:
+        lines = max(2, len(self.equation.wrapped(3)))
+        if lines != self.equation.lines:
+            self.equation.lines = lines
+            self.equation.updateGeometry()
+
+    def _show_strip(self) -> None:
+        session, result = self._session, self._session.state.result
+        if result and result.altered:
+            remedies = [("Revert", partial(session.apply, edits.revert()))]
+            if result.added_points:
+                remedies.append(
+                    ("Keep added as data", partial(session.apply, edits.accept_added()))
+                )
+            self.strip.tell(
+                Message(f"This fit rests on {result.altered}.", "warning", tuple(remedies))
+            )
+        elif not session.state.table.row_count:
+            self.strip.tell(Message("Type x, press Tab, type y, press Enter."))
+        elif session.locked and self.editor.tool in ("move", "add"):
+            self.strip.tell(
+                Message("The data is locked. Points can be selected and excluded, not moved.")
+            )
+        elif self.editor.tool == "range" and session.subject and session.subject.against_fitted:
+            self.strip.tell(
+                Message("With several predictors, use the row filter in place of a range.")
+            )
+        else:
+            self.strip.tell(Message(TOOLS[self.editor.tool]))

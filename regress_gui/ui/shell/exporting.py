@@ -1,0 +1,131 @@
+"""Results out of the window: to a file or to the clipboard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from regress_gui.export.formats import FORMATS, Format
+from regress_gui.export.looks import CodeLook
+from regress_gui.export.record import Record
+from regress_gui.export.tables.coefficients import as_csv, as_equation
+from regress_gui.ui.dialogs.questions import choose_to_save
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.shell.files import Files
+from regress_gui.ui.widgets.basic import action
+
+
+class Exporter:
+    def __init__(self, window: QWidget, session: Session, files: Files) -> None:
+        self.window, self.session, self._files = window, session, files
+        self.code, self.language = CodeLook(), "python"
+        """As last chosen."""
+
+    def fill(self, menu: QMenu) -> None:
+        def saving(parent: QMenu, name: str, *keys: str) -> None:
+            action(parent, f"{FORMATS[name].title}…", partial(self.save, name), *keys)
+
+        action(menu, "&Figure…", partial(self._open, "figure.FigureDialog"), "Ctrl+Shift+E")
+        action(menu, "C&ode: Python, C, Spreadsheet…", partial(self._open, "code.CodeDialog"))
+        saving(menu, "html")
+        saving(menu, "xlsx")
+        others = menu.addMenu("Other For&mats")
+        saving(others, "csv", "Ctrl+E")
+        for name in ("json", "text", "table", "", "latex", "markdown", "", "png", "svg", "pdf"):
+            saving(others, name) if name else others.addSeparator()
+        copying = menu.addMenu("&Copy")
+        action(copying, "Copy &Coefficients", self.copy_coefficients, "Ctrl+Shift+C")
+        action(copying, "Copy &Equation", self.copy_equation)
+        action(copying, "Copy &Figure", self.copy_figure)
+        for name in ("latex", "markdown"):
+            kind = FORMATS[name]
+            action(copying, f"Copy as {kind.title}", partial(self.copy, kind.title, kind.text))
+        copying.addSeparator()
+        action(copying, "Copy as Comman&d", partial(self._reproduce, "as_command", "the command"))
+        action(copying, "Copy as &Python", partial(self._reproduce, "as_script", "the script"))
+        menu.addSeparator()
+        action(menu, "&Batch: Fit Other Files…", partial(self._open, "batch.BatchDialog"))
+
+    def _open(self, dialog: str) -> None:
+        module, _, name = dialog.partition(".")
+        if record := self.record():
+            getattr(import_module(f"regress_gui.ui.dialogs.export.{module}"), name)(
+                self, record
+            ).begin()
+
+    def record(self) -> Record | None:
+        session, state = self.session, self.session.state
+        if state.result is None:
+            why = "The fit is still being computed." if state.pending else state.attempt.error
+            session.warn(f"There is no fit to export. {why}")
+            return None
+        record = Record(state.result, replace(state.document, view=session.view), self.code, True)
+        calibrating = "Read Back" in session.view.tools and not state.result.predictors
+        return record.asking("read-back", "standards") if calibrating else record
+
+    def save(self, name: str) -> None:
+        if record := self.record():
+            self.write(FORMATS[name], record, "table" if name == "table" else "fit")
+
+    def write(
+        self, kind: Format, content: object, word: str, dialog: QWidget | None = None
+    ) -> bool:
+        """Asks for a file, whose suggested name ends in `word`. Returns whether one was chosen."""
+        suggestion = self._files.suggestion(f" {word}{kind.suffix}")
+        path = choose_to_save(dialog or self.window, f"Export {kind.title}", suggestion, kind.title)
+        if path:
+            own = [
+                path for path in (self._files.project, *self.session.document.source.paths) if path
+            ]
+            self._files.export(path, partial(kind.save, content, path, own))
+        return bool(path)
+
+    def put(self, what: str, text: str) -> None:
+        """On the clipboard."""
+        QApplication.clipboard().setText(text)
+        self.session.hinted.emit(f"Copied {what}.")
+
+    def copy(self, what: str, write: Callable[[Record], str]) -> None:
+        if record := self.record():
+            self.session.jobs.run(
+                "copy", "Copying", partial(write, record), partial(self.put, what)
+            )
+
+    def copy_coefficients(self) -> None:
+        self.copy("the coefficients", partial(as_csv, separator="\t"))
+
+    def copy_equation(self) -> None:
+        self.copy("the equation", as_equation)
+
+    def copy_figure(self) -> None:
+        from PySide6.QtGui import QImage
+
+        from regress_gui.ui.dialogs.export.figure import picture
+
+        def done(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
+            self.session.hinted.emit("Copied the figure.")
+
+        if record := self.record():
+            self.session.jobs.run("copy", "Drawing the figure", partial(picture, record), done)
+
+    def _reproduce(self, way: str, what: str) -> None:
+        from regress_gui.export import reproduction
+
+        def done(found: reproduction.Reproduction) -> None:
+            self.put(what, found.text)
+            if found.shortfall:
+                remedy = (
+                    "Save project",
+                    partial(self._files.save, partial(self._reproduce, way, what)),
+                )
+                self.session.told.emit(Message(found.shortfall, "warning", (remedy,)))
+
+        if record := self.record():
+            project = None if self.session.unsaved else self._files.project
+            work = partial(getattr(reproduction, way), record, project)
+            self.session.jobs.run("copy", f"Checking {what}", work, done)

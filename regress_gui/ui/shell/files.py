@@ -1,0 +1,309 @@
+"""Opening and saving, without ever losing work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from regress_gui.errors import InputError
+from regress_gui.project.document import Document, Edit
+from regress_gui.project.edits import reshaping
+from regress_gui.project.edits.reloading import reload
+from regress_gui.project.fingerprint import Fingerprint
+from regress_gui.project.opening import open_example, open_path, open_text, open_with, split_options
+from regress_gui.project.storage import archive
+from regress_gui.project.storage.atomic import ConflictError, destination
+from regress_gui.readers.options import GUESS
+from regress_gui.readers.sources import ReadOptions
+from regress_gui.ui import preferences
+from regress_gui.ui.dialogs.questions import (
+    Answer,
+    Answers,
+    ask,
+    choose_tables,
+    choose_to_open,
+    choose_to_save,
+)
+from regress_gui.ui.jobs import CancelledError
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.shell.autosave import Autosave
+from regress_gui.ui.widgets.clipboard import pasted_text
+from regress_gui.ui.widgets.focus import finish_typing
+
+
+class Files(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.project: Path | None = None
+        self._as_seen = Fingerprint()
+        """The project's file as this window last read or wrote it."""
+        self.autosave = Autosave(session)
+        self._pasted = ""
+        session.requested.connect(lambda document: self.guard(partial(self._adopt, None, document)))
+
+    def start(self, path: Path | None, options: Mapping[str, Any]) -> None:
+        if path:
+            self._load(path, split_options(options)[0], partial(open_with, path, options))
+        else:
+            self._adopt(None, open_example("spring"))
+        self.autosave.offer(self._recovered)
+
+    def _recovered(self, document: Document, then: Callable[[], object]) -> None:
+        def adopt() -> None:
+            self._adopt(None, document, saved=False)
+            then()
+
+        self.guard(adopt)
+
+    def new(self) -> None:
+        self.guard(partial(self._adopt, None, Document.empty()))
+
+    def example(self, name: str) -> None:
+        self.guard(lambda: self._adopt(None, open_example(name)))
+
+    def choose(self) -> None:
+        if path := choose_to_open(self._window):
+            self.open(path)
+
+    def open(self, path: Path, *more: Path) -> None:
+        """Several files are stacked into one table."""
+
+        def read() -> Document:
+            first, *others = map(open_path, (path, *more))
+            return reshaping.stack_files(others).apply(first) if others else first
+
+        self.guard(partial(self._load, path, GUESS, read))
+
+    def paste(self, text: str | None = None) -> None:
+        text = pasted_text() if text is None else text
+        if text.strip():
+            self.guard(partial(self._load, text, GUESS, partial(open_text, text)))
+        else:
+            self._session.warn(
+                "The clipboard holds no text. Copy some cells in a spreadsheet first."
+            )
+
+    def reload(self, path: Path | None = None) -> None:
+        """From `path`, if the source is there now."""
+        source = self._session.document.source
+        if (path := path or source.path) is None:
+            self._session.warn(
+                "This table did not come from a file, so there is nothing to reload."
+            )
+        elif not path.exists():
+            text = f"There is no {path.name} in {path.parent}."
+            self._session.told.emit(Message(text, "error", (("Find the file…", self._relocate),)))
+        else:
+            self._session.apply_slowly(
+                Edit(
+                    "Reload",
+                    lambda document: reload(open_path(path, source.options)).apply(document),
+                    True,
+                ),
+                self._tell_notes,
+            )
+
+    def _relocate(self) -> None:
+        if paths := choose_tables(self._window, "Reload From"):
+            self.reload(paths[0])
+
+    def stack(self) -> None:
+        if paths := choose_tables(self._window, "Stack Files Under This Table"):
+            options = self._session.document.source.options
+
+            def apply(document: Document) -> Document:
+                return reshaping.stack_files([open_path(path, options) for path in paths]).apply(
+                    document
+                )
+
+            self._session.apply_slowly(Edit("Stack Files", apply, True), self._tell_notes)
+
+    def adjust_import(self) -> None:
+        source = self._session.document.source
+        if origin := source.path or self._pasted:
+            self._import_panel(origin, source.options, again=True)
+        else:
+            self._session.warn("Import settings apply to a table that was opened or pasted.")
+
+    def _import_panel(self, origin: Path | str, options: ReadOptions, again: bool) -> None:
+        from regress_gui.ui.dialogs.importing import ImportPanel
+
+        def take(document: Document) -> None:
+            if again:  # The same source read in another way: the model and the edits stay.
+                self._session.apply_slowly(
+                    replace(reload(document), label="Import Settings"), self._tell_notes
+                )
+            else:
+                self._adopt(origin, document)
+
+        ImportPanel(self._window, self._session.jobs, origin, options, take).open()
+
+    def _load(self, origin: Path | str, options: ReadOptions, read: Callable[[], Document]) -> None:
+        before = self._session.work
+        # Taken first, so that a project that is replaced while it is read counts as changed.
+        is_project = isinstance(origin, Path) and _is_project(origin)
+        as_seen = Fingerprint.of(Path(origin)) if is_project else Fingerprint()
+
+        def adopt(document: Document) -> None:
+            self._as_seen = as_seen
+            self._adopt(origin, document)
+
+        def unless_edited(then: Callable[[], object]) -> None:
+            """What was done since the user was last asked is asked about."""
+            finish_typing(self._window)
+            then() if self._session.work == before else self.guard(then)
+
+        def done(document: Document) -> None:
+            unless_edited(partial(adopt, document))
+
+        def read_as(chosen: ReadOptions) -> None:
+            unless_edited(partial(self._load, origin, chosen, partial(_read, origin, chosen)))
+
+        def adjust() -> None:
+            unless_edited(partial(self._import_panel, origin, options, False))
+
+        def failed(error: InputError) -> None:
+            is_table = isinstance(origin, str) or (origin.is_file() and not is_project)
+            choices: list[tuple[str, Callable[[], object]]] = [
+                (label, partial(read_as, chosen)) for label, chosen in getattr(error, "choices", ())
+            ]
+            remedies = (
+                (*choices, ("Import settings…", adjust))
+                if is_table and not isinstance(error, CancelledError)
+                else ()
+            )
+            self._session.told.emit(
+                Message(str(error), "warning" if choices else "error", remedies)
+            )
+            if self._session.state.attempt.axes is None:
+                self._session.step(0)
+
+        name = origin.name if isinstance(origin, Path) else "the clipboard"
+        self._session.jobs.run("open", f"Reading {name}", read, done, failed)
+
+    def _adopt(self, origin: Path | str | None, document: Document, saved: bool = True) -> None:
+        self._session.jobs.drop("open")
+        self._pasted = origin if isinstance(origin, str) else ""
+        self.project = origin if isinstance(origin, Path) and _is_project(origin) else None
+        if isinstance(origin, Path) and origin.exists():
+            preferences.remember_file(origin)
+        self._session.open(document, saved and not self._pasted)
+        if not self.project:
+            self._tell_notes()
+
+    def _tell_notes(self) -> None:
+        if notes := self._session.document.source.notes:
+            self._session.told.emit(
+                Message(" ".join(notes[:6]), remedies=(("Import settings…", self.adjust_import),))
+            )
+
+    def suggestion(self, ending: str) -> Path:
+        """A name for something made from this document, beside the file it came from."""
+        source = self._session.document.source
+        origin = self.project or source.path
+        stem = origin.stem if origin else source.name.partition(" (")[0]
+        return (origin.parent if origin else preferences.last_folder()) / f"{stem}{ending}"
+
+    def save(self, then: Callable[[], object] = bool, rename: bool = False) -> None:
+        """One at a time, so that saves land in order, and after any slow edit."""
+        finish_typing(self._window)
+        if self._session.jobs.postpones("save", ("save", "edit"), partial(self.save, then, rename)):
+            return
+        path = self.project
+        if rename or path is None:
+            path = choose_to_save(
+                self._window, "Save Project", self.suggestion(archive.SUFFIX), "Regress project"
+            )
+        if path:
+            own = self.project and destination(path) == destination(self.project)
+            self._write(path, self._as_seen if own else None, then)
+
+    def _write(self, path: Path, expected: Fingerprint | None, then: Callable[[], object]) -> None:
+        session = self._session
+        work, history = session.work, session.history
+        document = replace(session.document, view=session.view)
+
+        def write() -> Fingerprint:
+            archive.save(document, path, expected)
+            return Fingerprint.of(path)
+
+        def done(written: Fingerprint) -> None:
+            preferences.remember_file(path)
+            session.hinted.emit(f"Saved {path.name}.")
+            if session.history is history:
+                self.project, self._as_seen, session.saved = path, written, work
+                session.viewed.emit()
+                then()
+
+        def failed(error: InputError) -> None:
+            if isinstance(error, ConflictError) and session.history is history:
+                session.jobs.postponed.clear()
+                answers = {
+                    Answer.Save: ("Save &As…", partial(self.save, then, rename=True)),
+                    Answer.Discard: ("&Replace It", partial(self._write, path, None, then)),
+                }
+                text = f"{error} Replacing it loses those changes."
+                ask(self._window, "Project Changed", text, answers)
+            else:
+                self._stay(error)
+
+        session.jobs.run("save", "", write, done, failed)
+
+    def export(self, path: Path, write: Callable[[], object]) -> None:
+        """An earlier export to the same file is overtaken. The window stays until it is done."""
+        hint = partial(self._session.hinted.emit, f"Wrote {path}.")
+        self._session.jobs.run(
+            destination(path), f"Writing {path.name}", write, lambda _: hint(), self._stay
+        )
+
+    def _stay(self, error: InputError) -> None:
+        """The user must see that a file was not written."""
+        self._session.jobs.postponed.pop("leave", None)
+        self._session.warn(error)
+
+    def guard(self, then: Callable[[], object], closing: bool = False) -> None:
+        """Go on, once any unsaved work has been saved or given up."""
+        if self.may_leave(then, closing):
+            then()
+
+    def may_leave(self, later: Callable[[], object], closing: bool = False) -> bool:
+        """Whether nothing would be lost with this document. Otherwise `later` is called once that
+        is so, unless the user thinks better of it."""
+        session, again = self._session, partial(self.guard, later, closing)
+        if not self._typing_is_accepted():
+            return False
+        exports = [key for key in session.jobs.running if closing and isinstance(key, Path)]
+        if session.jobs.postpones("leave", ["save", "edit", *exports], again):
+            session.hinted.emit("Finishing the work in progress first…")
+            return False
+        if not session.unsaved:
+            return True
+        name = self.project.name if self.project else session.document.source.name
+        answers: Answers = {
+            Answer.Save: ("&Save", partial(self.save, again)),
+            Answer.Discard: ("&Don't Save", later),
+        }
+        ask(self._window, "Unsaved Work", f"Save your work on {name} as a project first?", answers)
+        return False
+
+    def _typing_is_accepted(self) -> bool:
+        objections: list[Message] = []
+        listening = self._session.told.connect(lambda message: objections.append(message))
+        finish_typing(self._window)
+        QObject.disconnect(listening)
+        return not objections
+
+
+def _is_project(path: Path) -> bool:
+    return path.suffix.lower() == archive.SUFFIX
+
+
+def _read(origin: Path | str, options: ReadOptions) -> Document:
+    return open_path(origin, options) if isinstance(origin, Path) else open_text(origin, options)

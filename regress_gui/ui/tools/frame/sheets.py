@@ -1,0 +1,72 @@
+"""A sheet of results as the cells of a grid."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from regress_gui.analyses.glossary import words
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.export.rounding import rounded_end, rounded_together
+from regress_gui.export.tables.coefficients import delimited, sheet_rows
+from regress_gui.formula.pretty import pretty
+from regress_gui.ui.widgets import theme
+from regress_gui.ui.widgets.cells import Cell, brief
+
+_MOST_CELLS = 30_000
+_ERRORS = ("standard_error", "slope_error")
+_ENDS = ("low", "high", "prediction_low", "prediction_high")
+_FORMULAS = ("term", "basis", "quantity")
+_ALARMS = ("FAIL", "extrapolated", "never reached", "below the", "above the", "not comparable")
+
+
+def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], list[str]]:
+    """Headings, cells, and a note if rows had to be left off."""
+    keys, most = list(sheet), max(10, _MOST_CELLS // len(sheet))
+    rows = sheet.rows(most + 1)
+    cells = [_cells(keys, values) for values in rows[:most]]
+    if sheet.single:
+        named = [(words(key), cell) for key, cell in zip(keys, cells[0], strict=True)]
+        return (
+            [(sheet.title, ""), ("value", "")],
+            [[Cell(label, hint=hint), cell] for (label, hint), cell in named],
+            [],
+        )
+    return (
+        [("Q", words(key)[1]) if key == "q" else words(key) for key in keys],
+        cells,
+        [f"The first {most:,} rows; Copy gives all."] * (len(rows) > most),
+    )
+
+
+def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
+    """A value is rounded to the error that follows it, and so are the ends of its intervals."""
+    cells, estimate, error = [], math.nan, math.nan
+    for place, (key, value) in enumerate(zip(keys, values, strict=True)):
+        following = keys[place + 1] if place + 1 < len(keys) else ""
+        if isinstance(value, str):
+            alarm = theme.tone("error") if value.startswith(_ALARMS) else None
+            cells.append(Cell(value, pretty(value) if key in _FORMULAS else "", alarm))
+        elif following in _ERRORS or following.startswith("error of "):
+            own = values[place + 1]
+            if key != "slope":
+                estimate, error = value, own
+            cells.append(Cell(value, rounded_together(value, own)[0] if value == value else "–"))
+        elif key in (*_ERRORS, "scaled_error") or key.startswith("error of "):
+            cells.append(Cell(value, rounded_together(0, value)[1]))
+        elif key in _ENDS and value == value:
+            cells.append(Cell(value, rounded_end(value, estimate, error)))
+        else:
+            cells.append(
+                Cell(
+                    value,
+                    brief(value, {"p": 2, "f": 3}.get(key, 5 if place or len(key) > 12 else 8)),
+                )
+            )
+    if cells[-1].ink:  # The note may be out of sight.
+        cells[0] = cells[0]._replace(ink=cells[-1].ink, hint=cells[-1].text)
+    return cells
+
+
+def sheet_text(sheet: Sheet) -> str:
+    return delimited(sheet_rows(sheet), "\t")

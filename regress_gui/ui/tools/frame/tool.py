@@ -1,0 +1,208 @@
+"""What every tool is: under its controls, pages of which only the chosen one is computed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, TypeAlias
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QStackedLayout,
+    QWidget,
+)
+
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import InputError
+from regress_gui.fitting.result import Result
+from regress_gui.plotting.scene import Scene
+from regress_gui.plotting.subject import Subject
+from regress_gui.ui.plot.canvas import everything, widened
+from regress_gui.ui.plot.navigation import Navigable
+from regress_gui.ui.session import Message, Session
+from regress_gui.ui.tools.frame.controls import Controls
+from regress_gui.ui.tools.frame.sheets import cells_of, sheet_text
+from regress_gui.ui.widgets.basic import Elided, small_button, tip
+from regress_gui.ui.widgets.cells import Grid
+from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row, scrolled
+from regress_gui.ui.widgets.notice import Notice
+
+_FRAME_SECONDS = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """A table, a chart or some messages, with what it adds to the main plot."""
+
+    sheet: Sheet | None = None
+    scene: Scene | None = None
+    messages: tuple[Message, ...] = ()
+    widget: QWidget | None = None
+    notes: tuple[str, ...] = ()
+    overlay: Scene | None = None
+    data: Any = None
+    """For the tool's own use."""
+
+
+Compute: TypeAlias = Callable[[Subject, Result], Page]
+"""It runs off the window's thread, so it must not touch a widget."""
+
+
+def analysis(name: str) -> Compute:
+    return lambda _, result: Page(result.analysis(name))
+
+
+@surviving
+class Tool(Controls):
+    lasting: ClassVar[str] = ""
+    """The page, if any, whose overlay stays on the plot while another tab is in front."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.page = Page()
+        self.grid, self.chart = Grid("Results"), Navigable(session, "Chart")
+        self._messages = column(spacing=4)
+        self._scroll = scrolled(column(self._messages, STRETCH))
+        self.body = QStackedLayout()
+        for widget in (self._scroll, self.grid, self.chart):
+            self.body.addWidget(widget)
+        self.notes = Elided(lines=2, tone="muted")
+        self._copy = small_button("Copy", "Copy the table with every digit", self._copy_sheet)
+        self.setLayout(
+            layout := column(
+                self.controls,
+                self.problem,
+                self.body,
+                row(self.notes, self._copy),
+                margin=(4, 4, 4, 0),
+                spacing=3,
+            )
+        )
+        layout.setStretchFactor(self.body, 1)
+        self.problem.hide()
+        self._seconds, self._owed, self._closed = 0.0, False, False
+        self._drawn: object = None
+        self.choice.chosen.connect(self.refresh)
+        session.changed.connect(self.refresh)
+        session.viewed.connect(self.display)
+
+    @property
+    def _lasts(self) -> bool:
+        return bool(self.lasting) and self.choice.value in (self.lasting, None)
+
+    def pages(self) -> Mapping[str, Compute]:
+        """By their titles. It is asked on each change, and may read the widgets."""
+        raise NotImplementedError
+
+    def shown(self, page: Page) -> None:
+        """Called once a page is on screen."""
+
+    def turn_to(self, title: str) -> None:
+        self.choice.offer({name: name for name in self.pages()})
+        self.choice.display(title)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """A page that is too slow for a drag waits, dimmed, until the drag ends."""
+        session, state = self.session, self.session.state
+        if self._closed or not (self.isVisible() or self._lasts):
+            return
+        pages, dragging = self.pages(), state.dragged is not None
+        if not dragging:
+            self.choice.offer({title: title for title in pages})
+            self.choice.setVisible(len(pages) > 1)
+            self.display()
+        subject, result = session.subject, state.result
+        self._owed = dragging and self in session.jobs.running
+        if state.stale or self._owed or (dragging and self._seconds > _FRAME_SECONDS):
+            self._dim()
+        elif subject is None or result is None:
+            session.jobs.drop(self)
+            self.present(
+                Page(messages=(Message("There is no fit yet; the Result panel says why."),))
+            )
+        else:
+            title, began = str(self.choice.value), time.monotonic()
+
+            def done(page: Page) -> None:
+                self._seconds = time.monotonic() - began
+                self.present(page)
+                if self._owed:
+                    self.refresh()
+
+            def failed(error: InputError) -> None:
+                done(Page(messages=(Message(str(error)),)))
+
+            patience = min(
+                session.jobs.patience, _FRAME_SECONDS if dragging or self._seconds > 0.1 else 1
+            )
+            if not session.jobs.run(
+                self, title, partial(pages[title], subject, result), done, failed, patience
+            ):
+                self._dim()
+
+    def _dim(self) -> None:
+        for widget in (self.grid, self._scroll, self.notes):
+            widget.setEnabled(False)
+        self.chart.wait()
+        self.session.overlay(self, None)
+
+    def present(self, page: Page) -> None:
+        self.page, dragged = page, self.session.state.dragged
+        for widget in (self.grid, self._scroll, self.notes):
+            widget.setEnabled(True)
+        notes = page.notes
+        if page.sheet is not None:
+            headings, cells, cut = cells_of(page.sheet)
+            self.grid.fill(headings, cells)
+            notes = (*cut, *notes, *page.sheet.notes)
+        elif not page.scene and not page.widget:
+            clear(self._messages)
+            for message in page.messages:
+                self._messages.addWidget(notice := Notice())
+                notice.tell(message)
+        table = page.sheet is not None
+        self.body.setCurrentWidget(
+            page.widget or (self.chart if page.scene else self.grid if table else self._scroll)
+        )
+        if page.scene:
+            drawn = self.choice.value, page.scene.x_label, page.scene.y_label
+            framing = (
+                everything if drawn != self._drawn else None if dragged is not None else widened
+            )
+            self._drawn, self.chart.selection = drawn, self.session.selection
+            self.chart.present(page.scene, framing)
+        self.notes.setText(" ".join(notes))
+        self.notes.setToolTip(tip(" ".join(notes)))
+        self.notes.setVisible(bool(notes) or table)
+        self._copy.setVisible(table)
+        self.session.overlay(self, page.overlay)
+        self.shown(page)
+
+    def _copy_sheet(self) -> None:
+        if (sheet := self.page.sheet) is not None:
+            self.session.jobs.run(
+                "copy", "Copying", partial(sheet_text, sheet), QApplication.clipboard().setText
+            )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not self._lasts and not event.spontaneous():
+            self._stop()
+
+    def _stop(self) -> None:
+        for key in (self, self.chart):
+            self.session.jobs.drop(key)
+        self.session.overlay(self, None)
+
+    def dismiss(self) -> None:
+        self._closed = True
+        self.hide()
+        self._stop()
+        self.deleteLater()

@@ -1,0 +1,60 @@
+"""A message in place, with its remedies."""
+
+from __future__ import annotations
+
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QWidget,
+)
+
+from regress_gui.ui.session import Message
+from regress_gui.ui.widgets import theme
+from regress_gui.ui.widgets.basic import Elided, Label, button, small_button
+from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row
+
+
+class Notice(QWidget):
+    """A message in place, with a button for each remedy."""
+
+    def __init__(
+        self, text: Label | Elided | None = None, closable: bool = False, stacked: bool = False
+    ) -> None:
+        super().__init__()
+        self.label = text or Label(wrap=True)
+        self.message: Message | None = None
+        self._buttons = row()
+        self._closable = closable
+        if stacked:
+            layout = column(self.label, row(self._buttons, STRETCH), margin=8)
+        else:
+            layout = row(self.label, self._buttons, margin=(8, 3, 4, 3))
+            layout.setStretch(0, 1)
+        self.setLayout(layout)
+        if closable:
+            layout.addWidget(small_button("✕", "Dismiss", lambda: self.tell(None)))
+        self.hide()
+
+    def tell(self, message: Message | None) -> None:
+        before, self.message = self.message, message
+        self.setVisible(message is not None)
+        if message is None:
+            return
+        self.label.setText(message.text)
+        labels = [label for label, _ in message.remedies]
+        if before is None or labels != [label for label, _ in before.remedies]:
+            clear(self._buttons)
+            for index, label in enumerate(labels):
+                self._buttons.addWidget(button(label, lambda k=index: self._remedy(k)))  # type: ignore[misc]
+        if before is None or before.kind != message.kind:
+            self.update()
+
+    def _remedy(self, index: int) -> None:
+        if message := self.message:
+            if self._closable:
+                self.tell(None)
+            message.remedies[index][1]()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.message:
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), theme.tone(f"{self.message.kind} ground"))
