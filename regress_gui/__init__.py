@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from regress_gui.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from regress_gui.api import InputError, Result, compare, fit, fit_files, render, save
 
 __all__ = ["InputError", "Result", "compare", "fit", "fit_files", "render", "save"]
-__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from regress_gui.analyses.catalogue import question
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.export.formats import FORMATS, format_name
 from regress_gui.export.record import Record
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.fit import Fit
 from regress_gui.formula.syntax import tokens
 from regress_gui.project.document import Document
 from regress_gui.project.opening import fitted, open_with, specified, split_options
+from regress_gui.public_result import Result
 from regress_gui.readers.arrays import Excerpt
 from regress_gui.readers.sources import ReadOptions
-from regress_gui.series.specification import Specification
 from regress_gui.table.clock import UNITS
 from regress_gui.table.table import Table, without_unit
 
@@ -64,11 +65,11 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
         if like or reading != ReadOptions():
             raise InputError("Settings for reading a file do not apply to data in memory.")
         fits = specified(Document.of(Table((), 0)), settings)
-        tests = [_mentioned(one.specification) for one in fits.fits]
-        timed = any(_names_a_time(one.specification) for one in fits.fits)
+        tests = [_mentioned(one) for one in fits.fits]
+        timed = any(_names_a_time(one) for one in fits.fits)
         excerpt = Excerpt.of(data, lambda name: any(test(name) for test in tests), timed)
         document = fits.with_table(excerpt.table)
-    result = fitted(document, options)
+    result = Result.of(fitted(document, options))
     _ORIGINS[result] = _Origin(document, tuple(path.absolute() for path in paths), excerpt)
     return result
 
@@ -104,7 +105,7 @@ def save(result: Result, file: File, format: str | None = None, **options: Any) 
 def _origin(result: Result) -> _Origin:
     if result in _ORIGINS:
         return _ORIGINS[result]
-    return _Origin(Document.of(result.table, None, result.specification), (), None)
+    return _Origin(Document.of(result.table, None, result.fit), (), None)
 
 
 def compare(**results: Result) -> Sheet:
@@ -114,12 +115,12 @@ def compare(**results: Result) -> Sheet:
     return comparison.compare(results)
 
 
-def _mentioned(specification: Specification) -> Callable[[str], bool]:
+def _mentioned(fit: Fit) -> Callable[[str], bool]:
     """A test for the columns that the fit can read, so that others need not be converted."""
-    texts = specification.formulas().values()
+    texts = fit.formulas().values()
     words = {*texts, *(token.word for text in texts for token in tokens(text))}
-    axes = (specification.x, specification.y)
-    guessed = specification.show or any(
+    axes = (fit.series.x, fit.series.y)
+    guessed = question(fit, "show") or any(
         not axis or axis.isdigit() or (axis != letter and letter in (t.word for t in tokens(axis)))
         for letter, axis in zip("xy", axes, strict=True)
     )
@@ -128,7 +129,7 @@ def _mentioned(specification: Specification) -> Callable[[str], bool]:
     )
 
 
-def _names_a_time(specification: Specification) -> bool:
+def _names_a_time(fit: Fit) -> bool:
     """Whether a formula has a unit of time, or text that may be a date."""
-    words = (token for text in specification.formulas().values() for token in tokens(text))
+    words = (token for text in fit.formulas().values() for token in tokens(text))
     return any(token.word in UNITS or token.kind == "text" for token in words)

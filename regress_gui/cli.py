@@ -7,12 +7,11 @@ import gc
 import os
 import sys
 import threading
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from regress_gui import __version__
 from regress_gui.errors import InputError
+from regress_gui.version import __version__
 
 if TYPE_CHECKING:
     from regress_gui.export.formats import Format
@@ -45,7 +44,8 @@ def _numbers(text: str) -> list[float]:
 
 
 def _parser(fitting: bool) -> _Parser:
-    from regress_gui.series.specification import Specification, flag
+    from regress_gui.analyses.catalogue import QUESTIONS
+    from regress_gui.options import OPTIONS, flag
 
     if fitting:
         parser = _Parser(prog="regress-gui fit", description="Fit files and print the result.")
@@ -63,13 +63,13 @@ def _parser(fitting: bool) -> _Parser:
     parser.allow_abbrev = False
     parser.add_argument("--version", action="version", version=f"Regress {__version__}")
     groups = [parser.add_argument_group(title) for title in ("the fit", "questions about the fit")]
-    for option in fields(Specification):
+    for option in OPTIONS.values():
         default = f" ({option.default})" if option.default not in ("", (), 0, -1) else ""
-        groups[option.metadata["asks"]].add_argument(
+        groups[option.name in QUESTIONS].add_argument(
             flag(option.name),
-            metavar=option.metadata["word"],
-            help=(option.metadata["about"] + default).replace("%", "%%"),
-            action="append" if option.type == "tuple[str, ...]" else "store",
+            metavar=option.word,
+            help=(option.about + default).replace("%", "%%"),
+            action="append" if option.default == () and option.name != "x_range" else "store",
         )
     groups[1].add_argument(
         "--against", metavar="BASIS", action="append", help="another basis to compare with"

@@ -2,12 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from difflib import get_close_matches
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A change that would mend an error or a finding. The window offers it as a button."""
+
+    label: str
+    options: Mapping[str, object] = field(default_factory=dict)
+    """Of the fit, as the command line names them."""
+    exclude: Sequence[int] = ()
+    """Row ids."""
+    reason: str = ""
+    """Why they are excluded."""
 
 
 class InputError(ValueError):
     """Bad input. The message is the sentence that the user reads."""
+
+    def __init__(self, message: str = "", remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
 
 
 class FormulaError(InputError):
@@ -17,6 +36,16 @@ class FormulaError(InputError):
         super().__init__(message)
         self.start = start
         self.end = end
+
+
+@contextmanager
+def located(name: str, text: str = "") -> Iterator[None]:
+    """Say which formula a mistake is in, and where."""
+    try:
+        yield
+    except FormulaError as error:
+        place = text[error.start : error.end][:40]
+        raise InputError(f"In the {name}{f' at “{place}”' if place else ''}: {error}") from error
 
 
 def counted(count: int, noun: str) -> str:

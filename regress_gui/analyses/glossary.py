@@ -110,11 +110,9 @@ def words(key: str) -> tuple[str, str]:
 def headline(result: Result) -> dict[str, float]:
     """The statistics that are shown with every fit of this kind."""
     keys = ["q", "rmse", "r_squared", "adjusted_r_squared"]
-    if result.specification.method == "logistic":
+    if result.fit.method.kind.has_link:
         keys = []
     elif result.sigma_known and not math.isnan(result.chi_squared_p):
         keys = ["chi_squared", "reduced_chi_squared", "chi_squared_p", "r_squared"]
-    keys += ["n", "dof", *(key for key in result.details if key in _ENTRIES)]
-    return {
-        key: getattr(result, key) for key in keys + ["test_rmse"] * bool(result.specification.test)
-    }
+    found = {key: getattr(result, key) for key in (*keys, "n", "dof")} | dict(result.details)
+    return found | ({"test_rmse": result.test_rmse} if result.fit.series.test else {})

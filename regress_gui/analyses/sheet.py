@@ -17,6 +17,8 @@ class Sheet(Mapping[str, Any]):
     columns: Mapping[str, Any]
     notes: tuple[str, ...] = ()
     single: bool = False
+    alarms: Sequence[bool] = ()
+    """For each row, whether it needs a look."""
 
     @classmethod
     def of(

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from regress_gui.analyses.catalogue import analyse, question
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.export.record import Record, coefficients, further_errors, one_line
 from regress_gui.export.rounding import quoted, rounded_end, rounded_together
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
 
@@ -125,18 +127,18 @@ def brief(record: Record, most: int = 8) -> list[str]:
         name = name if len(name) <= 30 else name[:29] + "…"
         return name + joint + quoted(value, low, high, coverage).replace("-", "−")
 
-    coverage = result.uncertainty.law.quantile(result.level)
+    coverage = uncertainty_of(result).law.quantile(result.level)
     names = {"1": "constant"}
-    if result.terms == ["1", "x"] and result.specification.method != "logistic":
+    if result.terms == ["1", "x"] and not result.fit.method.kind.has_link:
         names = {"1": "intercept", "x": "slope"}
-    joint = " = " if result.specification.equation else ": "
+    joint = " = " if result.fit.model.equation else ": "
     lines = [
         line(names.get(row.term) or pretty(row.term), joint, row.coefficient, row.low, row.high)
         for row in coefficients(result)[:most]
     ]
     lines += ["…"] * (len(result.terms) > most)
-    if result.specification.derived:
-        derived = result.analysis("derived").rows(most)
+    if question(result.fit, "derived"):
+        derived = analyse("derived", result).rows(most)
         lines += [line(name, " = ", value, low, high) for name, value, _, low, high, *_ in derived]
     statistics = headline(result)
     if "chi_squared" in statistics:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from regress_gui import __version__
 from regress_gui.export.outline import Block
 from regress_gui.fitting.result import Result
 from regress_gui.project.document import Source
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Ids, without
 from regress_gui.table.table import Table
+from regress_gui.version import __version__
 
 _MOST_DETAILED = 100
 """Rows of one kind that are listed with their values. The rest are listed by number."""

@@ -8,12 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from regress_gui.analyses.catalogue import asked_for
+from regress_gui.analyses.catalogue import analyse, asked_for, question
+from regress_gui.analyses.diagnostics.findings import sentences
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, counted
 from regress_gui.export.looks import CodeLook, restyled
+from regress_gui.fitting.advice import notes_on
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import Attempt
+from regress_gui.options import given_options, with_options
 from regress_gui.project.document import Document, Source
 
 if TYPE_CHECKING:
@@ -32,15 +36,23 @@ class Coefficient(NamedTuple):
 
 
 def coefficients(result: Result) -> list[Coefficient]:
-    columns = (result.coefficients, result.standard_errors, result.t_values, result.p_values)
-    lows, highs = result.confidence_intervals.T
+    columns = (
+        result.coefficients,
+        result.standard_errors,
+        result.t_values,
+        uncertainty_of(result).p_values,
+    )
+    lows, highs = uncertainty_of(result).intervals.T
     rows = zip(result.terms, *(c.tolist() for c in (*columns, lows, highs)), strict=True)
     return [Coefficient(*row) for row in rows]
 
 
 def further_errors(result: Result) -> dict[str, list[float]]:
     """Those that stand beside the standard errors in this kind of fit, by their keys."""
-    kinds = {"scaled_error": result.scaled_errors, "widened_error": result.widened_errors}
+    kinds = {
+        "scaled_error": result.scaled_errors,
+        "widened_error": uncertainty_of(result).widened_errors,
+    }
     return {key: errors.tolist() for key, errors in kinds.items() if errors is not None}
 
 
@@ -59,10 +71,10 @@ class Record:
 
     def asking(self, *analyses: str, **questions: Any) -> Record:
         """The same fit with further tables, and with other options of those that only ask."""
-        before = self.result.specification
-        asked = replace(before, show=(*before.show, *analyses), **questions)
-        result = replace(self.result, problem=self.result.problem.respecified(asked))
-        return replace(self, result=result, document=self.document.with_specification(asked))
+        show = (*question(self.result.fit, "show"), *analyses)
+        asked = with_options(self.result.fit, show=show, **questions)
+        result = replace(self.result, problem=self.result.problem.with_fit(asked))
+        return replace(self, result=result, document=self.document.with_fit(asked))
 
     @property
     def source(self) -> Source:
@@ -92,7 +104,7 @@ class Record:
         if "Compare" in tools:
             others = {n: r for n, r in self.document.results(result).items() if r is not result}
             scene = scene.under(overlays.curves(subject, others))
-        if "Groups" in tools and result.specification.group:
+        if "Groups" in tools and result.fit.series.group:
             fits, rows = comparison.group_fits(result), comparison.group_rows(result)
             scene = scene.under(overlays.grouped(subject, fits, rows))
         return scene
@@ -107,8 +119,8 @@ class Record:
             "x": result.x,
             "y": result.y,
         }
-        settings |= {"basis": "" if result.specification.equation else result.specification.basis}
-        fitted = result.specification.fitted().settings()
+        settings |= {"basis": "" if result.fit.model.equation else result.fit.model.basis}
+        fitted = given_options(result.fit.fitted())
         # In every format, "equation" is the fitted one, and "lag" and "penalty" are those in force.
         given = {"model" if name == "equation" else name: value for name, value in fitted.items()}
         return {name: value for name, value in (settings | given | settings).items() if value}
@@ -125,7 +137,7 @@ class Record:
 
     def _answer(self, name: str) -> Sheet:
         try:
-            return self.result.analysis(name)
+            return analyse(name, self.result)
         except InputError as error:
             if not self.forgiving:
                 raise
@@ -145,14 +157,14 @@ class Record:
     @property
     def cautions(self) -> list[str]:
         """What even the briefest export must say."""
-        return [*self.alarms, *self.result.findings]
+        return [*self.alarms, *sentences(self.result)]
 
     @property
     def notes(self) -> list[str]:
         result = self.result
-        notes = [*self.cautions, *self.source.notes, *result.notes[len(result.doubts) :]]
-        if not result.uncertainty.is_plain:
-            notes.append(result.uncertainty.description)
+        notes = [*self.cautions, *self.source.notes, *notes_on(result)]
+        if not uncertainty_of(result).is_plain:
+            notes.append(uncertainty_of(result).description)
         if result.left_out:
             notes.append(result.problem.usage.summary() + ".")
         for row, reason in sorted(result.table.reasons.items())[:100]:

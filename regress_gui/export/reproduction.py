@@ -16,15 +16,16 @@ import numpy as np
 
 from regress_gui.errors import InputError, listed
 from regress_gui.export.record import Record
+from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import fit_table
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import number_text
+from regress_gui.options import fit_of, flag, given_options
 from regress_gui.project.document import Document
-from regress_gui.project.opening import EXAMPLE_PREFIX, EXAMPLES, example_name, open_with, specified
+from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, example_name
+from regress_gui.project.opening import open_with, specified
 from regress_gui.readers.arrays import table_from
-from regress_gui.readers.options import GUESS
-from regress_gui.series.specification import Specification, differences, flag
 from regress_gui.table.rows import row_set
 from regress_gui.table.table import Table
 
@@ -50,7 +51,7 @@ class _Call:
                 document = open_with(self.data, self.options)
             else:
                 document = specified(Document.of(table_from(self.data)), self.options)
-            again = fit_table(document.table, document.specification)
+            again = fit_table(document.table, document.fit)
         except InputError:
             return False
         pairs = (
@@ -61,26 +62,24 @@ class _Call:
         )
 
 
-def _filtered(result: Result) -> Specification:
+def _filtered(result: Result) -> Fit:
     """With the rows that were excluded or deleted named in the filter."""
-    specification, rows = result.specification, row_set(result.table.excluded, result.table.deleted)
+    fit, rows = result.fit, row_set(result.table.excluded, result.table.deleted)
     if not 0 < len(rows) <= _MOST_NAMED_ROWS:
-        return specification
-    tests = [f"({specification.where})"] * bool(specification.where)
-    return replace(specification, where=" and ".join(tests + [f"row != {row + 1}" for row in rows]))
+        return fit
+    tests = [f"({fit.series.where})"] * bool(fit.series.where)
+    return fit.with_series(where=" and ".join(tests + [f"row != {row + 1}" for row in rows]))
 
 
 def _from_files(record: Record, project: Path | None) -> Iterator[_Call]:
-    source, specification = record.source, _filtered(record.result)
+    source, fit = record.source, _filtered(record.result)
     if source.path:
         codes = {number_text(code) for c in record.result.table.columns for code in c.missing}
         reading = replace(source.options, missing=tuple(sorted({*source.options.missing, *codes})))
-        yield _Call(source.path, differences(reading, GUESS) | specification.settings())
+        yield _Call(source.path, reading.given() | given_options(fit))
     for name, example in EXAMPLES.items():
         if source.name == example_name(name) and not source.path:
-            yield _Call(
-                Path(EXAMPLE_PREFIX + name), differences(specification, example.specification)
-            )
+            yield _Call(Path(EXAMPLE_PREFIX + name), given_options(fit, fit_of(**example.options)))
     if project:
         yield _Call(project.absolute(), {})
 
@@ -97,7 +96,7 @@ def _written_out(result: Result) -> Iterator[_Call]:
             ]
             for column in table.columns
         }
-        yield _Call(data, _filtered(result).settings())
+        yield _Call(data, given_options(_filtered(result)))
 
 
 def _shortfall(table: Table, from_file: bool) -> str:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
-from regress_gui.errors import counted
+from regress_gui.errors import counted, listed
+from regress_gui.fitting.result import Result
 from regress_gui.series.usage import Status
 
-if TYPE_CHECKING:
-    from regress_gui.fitting.result import Result
+
+def notes_on(result: Result) -> list[str]:
+    """What a reader needs to know beside the numbers."""
+    times = result.times
+    clock = [f"{listed(times)} is counted in {result.table.clock}."] if times else []
+    return [*clock, *advice(result), *result.remarks, *result.problem.basis.notes]
 
 
 def advice(result: Result) -> list[str]:
@@ -21,12 +25,12 @@ def advice(result: Result) -> list[str]:
     elif result.scaled_errors is not None and result.unit_factor is not None:
         lines.append(_which_errors(result))
     if axes.y.column is None and (measured := axes.measured(axes.y)):
-        worst = result.specification.method == "minimax"
+        objective = result.fit.method.kind.objective
         carried = f"; σ is carried over from {measured}" if weighting.sigma else ""
-        if worst and not weighting.root:
-            carried = f". For the least worst error in {measured}, give it a constant σ, such as 1"
+        if objective != "Q" and not weighting.root:
+            carried = f". To make it least in {measured}, give that a constant σ, such as 1"
         lines.append(
-            f"{'The worst error' if worst else 'Q'} is made least in {axes.y.name}, "
+            f"{objective.capitalize()} is made least in {axes.y.name}, "
             f"not in {measured} itself{carried}."
         )
     if blanks := result.left_out.get(Status.WITH_NO_WEIGHT.words):

@@ -8,19 +8,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regress_gui.fitting.equation import Equation, equation_of
+from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.conditioning import Conditioning
 from regress_gui.formula.calculus import derivative, times, total
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression, apply, number
 from regress_gui.table.rows import Floats
-
-if TYPE_CHECKING:
-    from regress_gui.fitting.result import Result
 
 
 def columns_of(values: Values, functions: tuple[Expression, ...]) -> Floats:
@@ -52,7 +49,7 @@ class Curve(ABC):
         """The curve as a formula of the columns, in a form that is safe to evaluate."""
 
     @abstractmethod
-    def equation(self, result: Result) -> Equation: ...
+    def equation(self, problem: Problem, coefficients: Floats, scatter: float) -> Equation: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +98,8 @@ class Combination(Curve):
             [times(number(w), f) for w, f in zip(self.weights.tolist(), self.members, strict=True)]
         )
 
-    def equation(self, result: Result) -> Equation:
-        return equation_of(result.problem, self, result.coefficients, result.rmse)
+    def equation(self, problem: Problem, coefficients: Floats, scatter: float) -> Equation:
+        return equation_of(problem, self, coefficients, scatter)
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,5 +135,5 @@ class Probability(Curve):
     def expression(self) -> Expression:
         return apply("/", 1, apply("+", 1, apply("exp", apply("negate", self.log_odds.expression))))
 
-    def equation(self, result: Result) -> Equation:
-        return replace(self.log_odds.equation(result), logistic=True)
+    def equation(self, problem: Problem, coefficients: Floats, scatter: float) -> Equation:
+        return replace(self.log_odds.equation(problem, coefficients, scatter), logistic=True)

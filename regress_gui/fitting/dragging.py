@@ -8,12 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.methods.rounds import function
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import merge, one_blas_thread
 from regress_gui.fitting.qr.system import System
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import Attempt, attempt, method_of
-from regress_gui.series.specification import Specification
+from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.series.usage import FitError, name_rows
 from regress_gui.table.table import Table
 
@@ -25,7 +26,7 @@ class HeldFit:
     """Every row but one, factored once. Knots, ranges and nodes stay as they were."""
 
     def __init__(self, problem: Problem, row: int) -> None:
-        self._method, self._row = method_of(problem.specification), np.array([row])
+        self._method, self._row = problem.fit.method.kind, np.array([row])
         others = problem.usage.used.copy()
         others[row] = False
         self._n = int(np.count_nonzero(others))
@@ -36,38 +37,37 @@ class HeldFit:
     def refit(self, table: Table) -> Result:
         """The fit of `table`, which differs from the problem's in the one row only."""
         system, factor, n = self._system, self._factor, self._n
-        assert self._method.from_factor
         with one_blas_thread():
             if not system.problem.usage.criteria.status(table, self._row)[0]:
                 factor, n = merge(factor, system.rows(table, self._row)), n + 1
                 if not np.isfinite(factor).all():
                     raise FitError(f"The model is undefined in {name_rows(self._row)}.", self._row)
-            return self._method.from_factor(system, factor, table, n)
+            return function(self._method.from_factor)(system, factor, table, n)
 
 
 def needs_only_the_factor(result: Result) -> bool:
     """Whether one pass over the rows is all that this kind of fit takes."""
-    weighting, specification = result.problem.weighting, result.specification
-    iterates = weighting.follows_fit or weighting.sigma_x or specification.robust_errors
-    return bool(method_of(specification).from_factor) and not (iterates or result.problem.shaped)
+    weighting, fit = result.problem.weighting, result.fit
+    iterates = weighting.follows_fit or weighting.sigma_x or fit.method.robust_errors
+    return bool(fit.method.kind.from_factor) and not (iterates or result.problem.shaped)
 
 
-def follower(start: Attempt, specification: Specification, row: int) -> Callable[[Table], Attempt]:
+def follower(start: Attempt, fit: Fit, row: int) -> Callable[[Table], Attempt]:
     """How to refit on each frame while `row` is dragged. A cross-validated λ is held."""
     last = start.result
     if last and "penalty" in last.details:
-        specification = replace(specification, penalty=repr(last.penalty))
+        fit = fit.with_method(penalty=repr(last.details["penalty"]))
     small = last and last.table.size <= _FRESH_ROWS and len(last.terms) <= _FRESH_TERMS
 
     def afresh(table: Table) -> Attempt:
         nonlocal last
-        outcome = attempt(table, specification, last, dragging=True)
+        outcome = attempt(table, fit, last, dragging=True)
         last = outcome.result or last
         return replace(outcome, before=start.result)
 
     if last is None or small or not needs_only_the_factor(last):
         return afresh
-    held = HeldFit(last.problem.respecified(specification), row)
+    held = HeldFit(last.problem.with_fit(fit), row)
 
     def appended(table: Table) -> Attempt:
         try:

@@ -10,12 +10,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from regress_gui.fitting.problem import Problem
-from regress_gui.fitting.qr.conditioning import EPSILON
+from regress_gui.fitting.qr.conditioning import EPSILON, Conditioning
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import (
     ONE,
@@ -30,13 +30,20 @@ from regress_gui.formula.syntax import PRODUCT
 from regress_gui.models.polynomials import Polynomial, add_multiple
 from regress_gui.table.rows import Floats
 
-if TYPE_CHECKING:
-    from regress_gui.fitting.curve import Combination
-
 _PROBES = 200
 _LEAST_DIGITS = 5
 _MOST_CANCELLATION = (100.0, 1e6, math.inf)
 """How far each form's terms may exceed their sum before the next form is preferred."""
+
+
+class Sum(Protocol):
+    """A curve that is a weighted sum of functions."""
+
+    @property
+    def weights(self) -> Floats: ...
+    @property
+    def conditioning(self) -> Conditioning | None: ...
+    def at(self, values: Values) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,7 @@ def short_x(problem: Problem) -> str | None:
     return "x" if axis.column and (len(axis.name) > 11 or not axis.name.isidentifier()) else None
 
 
-def equation_of(problem: Problem, curve: Combination, beta: Floats, scatter: float) -> Equation:
+def equation_of(problem: Problem, curve: Sum, beta: Floats, scatter: float) -> Equation:
     sample = problem.usage.sample
     probes = Values(
         problem.table,
@@ -146,7 +153,7 @@ def equation_of(problem: Problem, curve: Combination, beta: Floats, scatter: flo
 
 
 def _forms(
-    problem: Problem, curve: Combination, beta: Floats, probes: Values
+    problem: Problem, curve: Sum, beta: Floats, probes: Values
 ) -> Iterator[tuple[Floats, Sequence[Expression]]]:
     yield beta, [term.expression for term in problem.basis.terms]
 

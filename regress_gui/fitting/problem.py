@@ -1,16 +1,16 @@
-"""A specification applied to a table: every name looked up and every row judged."""
+"""A fit applied to a table: every name looked up and every row judged."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from regress_gui import limits
-from regress_gui.errors import FormulaError, InputError
+from regress_gui.errors import InputError, located
+from regress_gui.fitting.fit import Fit
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ONE, Expression, column, write
 from regress_gui.formula.linearity import parameters_in, split
@@ -21,26 +21,15 @@ from regress_gui.models.families.family import Function
 from regress_gui.models.families.shapes import Shape
 from regress_gui.models.typed_equation import right_side
 from regress_gui.series.axes import Axes
-from regress_gui.series.specification import Specification
 from regress_gui.series.usage import Criteria, FitError, Status, Usage, name_rows
 from regress_gui.series.weighting import Weighting, percentage
 from regress_gui.table.rows import Flags, Floats
 from regress_gui.table.table import Table
 
 
-@contextmanager
-def located(field: str, text: str = "") -> Iterator[None]:
-    """Say which formula a mistake is in, and where."""
-    try:
-        yield
-    except FormulaError as error:
-        place = text[error.start : error.end][:40]
-        raise InputError(f"In the {field}{f' at “{place}”' if place else ''}: {error}") from error
-
-
 @dataclass(frozen=True, eq=False)
 class Problem:
-    specification: Specification
+    fit: Fit
     axes: Axes
     items: tuple[bases.CheckedItem, ...]
     weighting: Weighting
@@ -55,18 +44,19 @@ class Problem:
     """What tells the groups apart, if some parameters differ by group."""
 
     @classmethod
-    def of(cls, table: Table, specification: Specification, axes: Axes | None = None) -> Problem:
-        if not 0 < specification.level < 1:
+    def of(cls, table: Table, fit: Fit, axes: Axes | None = None) -> Problem:
+        if not 0 < fit.method.level < 1:
             raise InputError("The confidence level must be between 0 and 1, such as 0.95.")
-        if specification.seed < 0:
+        if fit.method.seed < 0:
             raise InputError("The seed cannot be negative.")
-        axes = axes or Axes.of(table, specification)
+        axes = axes or fit.axes(table)
+        fit.require_columns(table)
         names = axes.names(table)
-        _refuse_two_meanings(table, axes, specification)
-        items, formula = _model(specification, names)
-        group = _group(specification, names)
+        _refuse_two_meanings(table, axes, fit)
+        items, formula = _model(fit, names)
+        group = _group(fit, names)
         with located("errors"):
-            weighting = Weighting.of(names, axes, specification)
+            weighting = Weighting.of(names, axes, fit.series)
         needed = [
             axes.y.expression,
             *weighting.formulas,
@@ -74,26 +64,26 @@ class Problem:
             *filter(None, (formula, group)),
         ]
         for item in items:
-            if item.item.family or item.item.text not in specification.omit:
+            if item.item.family or item.item.text not in fit.model.omit:
                 needed += item.variables
-        criteria = _criteria(names, axes, specification, needed, weighting)
+        criteria = _criteria(names, axes, fit, needed, weighting)
         usage = Usage.of(table, criteria)
-        return cls(specification, axes, items, weighting, usage, formula=formula, group=group)
+        return cls(fit, axes, items, weighting, usage, formula=formula, group=group)
 
     @property
     def shaped(self) -> bool:
         """Whether it takes more than the linear solver."""
         return bool(
             self.formula
-            or self.specification.bounds.strip()
-            or self.specification.separate.strip()
+            or self.fit.model.has("low", "high")
+            or self.fit.model.by_group
             or any(isinstance(checked.item.family, Shape) for checked in self.items)
         )
 
     @property
     def functions(self) -> list[Expression]:
         """Everything that a prediction evaluates."""
-        group = self.group if self.specification.separate.strip() else None
+        group = self.group if self.fit.model.by_group else None
         return [
             *(term.expression for term in self.basis.terms),
             *filter(None, (self.formula, group)),
@@ -116,7 +106,7 @@ class Problem:
             raise FitError(
                 f"There are no rows to fit{'' if empty else ': ' + self.usage.summary()}."
             )
-        basis = bases.build(self.items, self.specification.omit, self.usage)
+        basis = bases.build(self.items, self.fit.model.omit, self.usage)
         limits.check(self.usage.n * len(basis.terms), limits.ROWS_TIMES_TERMS, "rows times terms")
         return basis
 
@@ -130,9 +120,9 @@ class Problem:
         status = np.where(self.usage.used & ~rows, np.uint8(Status.FILTERED_OUT), self.usage.status)
         return replace(self, usage=replace(self.usage, status=status), whole=self)
 
-    def respecified(self, specification: Specification) -> Problem:
+    def with_fit(self, fit: Fit) -> Problem:
         """For a change that leaves the rows and the functions as they are."""
-        return replace(self, specification=specification, whole=self.whole or self)
+        return replace(self, fit=fit, whole=self.whole or self)
 
     def root_weights(self, values: Values, fitted: Floats | None = None) -> Floats | None:
         root_weights = self.weighting.root_weights(values, fitted)
@@ -166,36 +156,34 @@ class Problem:
             self.usage.require(term.expression, term.function.written())
 
 
-def _model(
-    specification: Specification, names: Names
-) -> tuple[tuple[bases.CheckedItem, ...], Expression | None]:
-    if not specification.equation.strip():
-        with located("basis", specification.basis):
-            return bases.check(specification.basis, names), None
-    with located("equation", specification.equation):
-        formula = right_side(specification.equation, names)
+def _model(fit: Fit, names: Names) -> tuple[tuple[bases.CheckedItem, ...], Expression | None]:
+    if not fit.model.equation.strip():
+        with located("basis", fit.model.basis):
+            return bases.check(fit.model.basis, names), None
+    with located("equation", fit.model.equation):
+        formula = right_side(fit.model.equation, names, fit.model.settings)
     nodes = parameters_in(formula)
     if (parts := split(formula, nodes)) is None or ONE in parts:
         return (), formula
     return tuple(bases.named_item(node.value, Function(parts[node])) for node in nodes), None
 
 
-def _group(specification: Specification, names: Names) -> Expression | None:
-    if not specification.separate.strip():
+def _group(fit: Fit, names: Names) -> Expression | None:
+    if not fit.model.by_group:
         return None
-    if not (text := specification.group.strip()):
+    if not (text := fit.series.group.strip()):
         raise InputError("For parameters to differ by group, choose the column of the groups.")
     with located("groups", text):
         return column(text) if text in names.table else names.formula(text)
 
 
-def _refuse_two_meanings(table: Table, axes: Axes, specification: Specification) -> None:
+def _refuse_two_meanings(table: Table, axes: Axes, fit: Fit) -> None:
     """With ln(y) as the y axis and a column called y, "y > 0" could test either."""
     for letter, axis in (("x", axes.x), ("y", axes.y)):
         if not axis.column and letter in axis.expression.columns():
             for words, text in (
-                ("row filter", specification.where),
-                ("weights", specification.weights),
+                ("row filter", fit.series.where),
+                ("weights", fit.series.weights),
             ):
                 if any((token.kind, token.word) == ("name", letter) for token in tokens(text)):
                     spelled = write(axis.expression, letter)
@@ -208,7 +196,7 @@ def _refuse_two_meanings(table: Table, axes: Axes, specification: Specification)
 def _criteria(
     names: Names,
     axes: Axes,
-    specification: Specification,
+    fit: Fit,
     needed: list[Expression],
     weighting: Weighting,
 ) -> Criteria:
@@ -216,15 +204,15 @@ def _criteria(
         with located(field, text):
             return names.formula(text) if text.strip() else None
 
-    share = percentage(specification.test)
+    share = percentage(fit.series.test)
     with suppress(ValueError):
-        share = float(specification.test)
+        share = float(fit.series.test)
     if share is not None and not 0 <= share < 1:
         raise InputError("The share of test rows must be from 0 to below 100%.")
-    where = optional("row filter", specification.where)
-    test = optional("test rows", specification.test) if share is None else None
+    where = optional("row filter", fit.series.where)
+    test = optional("test rows", fit.series.test) if share is None else None
     sources(names.table, *needed, *filter(None, (where, test)))
-    ends = specification.x_range
+    ends = fit.series.x_range
     if len(ends) not in (0, 2):
         raise InputError("The range of x needs two numbers, low and high.")
     criteria = Criteria(
@@ -236,7 +224,7 @@ def _criteria(
     )
     if share:
         # Each row keeps its draw whatever is edited, so the split holds still.
-        draws = np.random.default_rng(specification.seed).random(names.table.size)
+        draws = np.random.default_rng(fit.method.seed).random(names.table.size)
         usable = np.flatnonzero(Usage.of(names.table, criteria).used)
         held = usable[np.argsort(draws[usable])[: round(share * len(usable))]]
         criteria = replace(criteria, held_back=np.sort(held))

@@ -8,32 +8,28 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, wraps
+from typing import TypeVar
 
 import numpy as np
 
-from regress_gui.errors import InputError, counted, listed
+from regress_gui.errors import counted, listed
 from regress_gui.fitting.curve import Curve
 from regress_gui.fitting.equation import Equation
+from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import chunk_rows
 from regress_gui.fitting.qr.norms import lengths, norm
 from regress_gui.fitting.qr.system import Working
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import column
 from regress_gui.formula.names import sources
 from regress_gui.models.basis import unseen
-from regress_gui.readers.arrays import table_from
-from regress_gui.series.specification import Specification
 from regress_gui.series.usage import Status
 from regress_gui.table.clock import time_text
-from regress_gui.table.rows import Floats, Rows, runs, without
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, Rows, runs, without
 from regress_gui.table.table import Table
 
-if TYPE_CHECKING:
-    from regress_gui.analyses.sheet import Sheet
-    from regress_gui.fitting.intervals.uncertainty import Uncertainty
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,36 +55,28 @@ class Result:
     """The last round of an iterative method."""
     own_factor: Floats | None = None
     """In place of the usual factor of the covariance, as for robust errors."""
-    details: Mapping[str, Any] = field(default_factory=dict)
-    """Statistics that only some methods have. They can be read as attributes too."""
+    details: Mapping[str, float] = field(default_factory=dict)
+    """Statistics that only some methods have."""
     remarks: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     """Why the fit is not to be trusted, if it is not."""
-    kept: Any = None
+    kept: object = None
     """Whatever lets the method answer a similar problem sooner."""
+
+    boundary: Ids = field(default_factory=lambda: NO_ROWS)
+    """Rows in which the fit makes σ zero, and which hold the curve back."""
 
     def __repr__(self) -> str:
         return f"<Result {self.equation.shown}; Q = {self.q:g}, n = {self.n}>"
 
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return vars(self)["details"][name]
-        except KeyError:
-            raise AttributeError(f"A result of this kind has no {name}.") from None
-
-    @cached_property
-    def memo(self) -> dict[str, Any]:
-        """For what several analyses of this one result need."""
-        return {}
-
-    def moved(self, step: Floats, **changes: Any) -> Result:
+    def moved(self, step: Floats) -> Result:
         """With `step` added to the curve's free parameters. Q is the caller's to change."""
         coefficients = self.coefficients + self.to_user @ step
-        return replace(self, curve=self.curve.moved(step), coefficients=coefficients, **changes)
+        return replace(self, curve=self.curve.moved(step), coefficients=coefficients)
 
     @property
-    def specification(self) -> Specification:
-        return self.problem.specification
+    def fit(self) -> Fit:
+        return self.problem.fit
 
     @property
     def x(self) -> str:
@@ -100,7 +88,7 @@ class Result:
 
     @property
     def level(self) -> float:
-        return self.specification.level
+        return self.fit.method.level
 
     @property
     def q(self) -> float:
@@ -180,7 +168,7 @@ class Result:
     @property
     def chi_squared_p(self) -> float:
         """The chance of a χ² at least this large, if the model and the errors are right."""
-        if not (self.sigma_known and self.dof > 0 and self.specification.method == "least-squares"):
+        if not (self.sigma_known and self.dof > 0 and self.fit.method.kind.least_squares):
             return math.nan
         from scipy.special import chdtrc
 
@@ -189,9 +177,7 @@ class Result:
     @property
     def scale_known(self) -> bool:
         """Whether errors rest on no estimate of the scatter, so that intervals are normal."""
-        return (
-            self.sigma_known and self.own_factor is None
-        ) or self.specification.method == "logistic"
+        return (self.sigma_known and self.own_factor is None) or self.fit.method.kind.has_link
 
     @cached_property
     def factor(self) -> Floats:
@@ -236,38 +222,8 @@ class Result:
             )
 
     @cached_property
-    def uncertainty(self) -> Uncertainty:
-        from regress_gui.fitting.intervals.uncertainty import Uncertainty
-
-        return Uncertainty(self)
-
-    @property
-    def p_values(self) -> Floats:
-        """Two-sided, for the hypothesis that a coefficient is zero."""
-        return self.uncertainty.p_values
-
-    @property
-    def confidence_intervals(self) -> Floats:
-        """Low and high ends, terms × 2. An end that the data does not limit is infinite."""
-        return self.uncertainty.intervals
-
-    @property
-    def widened_errors(self) -> Floats | None:
-        """Where the intervals allow for autocorrelation or extra scatter: the errors to quote."""
-        return self.uncertainty.widened_errors
-
-    @property
-    def interval_method(self) -> str:
-        return self.uncertainty.method
-
-    @property
-    def findings(self) -> list[str]:
-        """What is wrong with the fit, in plain words."""
-        return list(self.analysis("findings")["finding"])
-
-    @cached_property
     def equation(self) -> Equation:
-        return self.curve.equation(self)
+        return self.curve.equation(self.problem, self.coefficients, self.rmse)
 
     @property
     def left_out(self) -> dict[str, int]:
@@ -304,7 +260,7 @@ class Result:
         return sources(self.table, *self.problem.functions)
 
     @cached_property
-    def _times(self) -> list[str]:
+    def times(self) -> list[str]:
         return [
             name for name in self.problem.usage.criteria.reads if self.table[name].kind == "time"
         ]
@@ -313,23 +269,15 @@ class Result:
     def x_origin(self) -> str | None:
         """The moment from which times are counted, if the fit reads any."""
         clock = self.table.clock
-        return time_text(clock.origin) if clock and self._times else None
+        return time_text(clock.origin) if clock and self.times else None
 
     @property
     def x_unit_seconds(self) -> int | None:
-        return self.table.clock.seconds if self.table.clock and self._times else None
-
-    @property
-    def notes(self) -> list[str]:
-        """What a reader needs to know beside the numbers."""
-        from regress_gui.fitting.advice import advice
-
-        clock = [f"{listed(self._times)} is counted in {self.table.clock}."] if self._times else []
-        return [*self.doubts, *clock, *advice(self), *self.remarks, *self.problem.basis.notes]
+        return self.table.clock.seconds if self.table.clock and self.times else None
 
     def root_weights(self, values: Values) -> Floats | None:
         """√w of the table's rows in Q."""
-        if self.problem.weighting.sigma_x and self.working:
+        if self.working and self.working.is_final:
             return self.working.root_weights[values.rows]
         fitted = self.curve.at(values) if self.problem.weighting.follows_fit else None
         return self.problem.weighting.root_weights(values, fitted)
@@ -368,7 +316,7 @@ class Result:
     @cached_property
     def test_rmse(self) -> float:
         """The root mean square of the weighted residuals of the rows held back."""
-        if not self.specification.test:
+        if not self.fit.series.test:
             return math.nan
         rows = np.flatnonzero(self.problem.usage.status == Status.HELD_BACK.value)
         errors = self.weighted(Values(self.table, rows), self.residuals_at(rows))
@@ -382,34 +330,6 @@ class Result:
     def along_x(self, x: Floats) -> Floats:
         return self.curve.at(self.on_x(x))
 
-    def predict(self, data: Any) -> Floats:
-        """The fit at new values: a mapping or DataFrame with "x", or with columns by name."""
-        given = table_from(data, like=self.table)
-        direct = sources(self.table, *map(column, self.predictors))
-        by_x = "x" in given and "x" not in direct and not all(name in given for name in self.inputs)
-        for name in direct if by_x else self.inputs:
-            if name not in given:
-                raise InputError(f"To predict, give values for the column {name}.")
-        for name in {*(direct if by_x else self.inputs)} | ({"x"} if by_x else set()):
-            if given[name].kind == "text" and (
-                name not in self.table or self.table[name].kind != "text"
-            ):
-                raise InputError(
-                    f"The values given for {name} are text, which the model cannot use."
-                )
-        table = self.table.around(given.columns, given.size)
-
-        def part(run: Rows) -> Floats:
-            return self.at(Values(table, run, Values(table, run).column("x") if by_x else None))
-
-        return self.each_row(part, table.size)
-
-    def analysis(self, name: str) -> Sheet:
-        """A table of further results, by the name that `--show` takes."""
-        from regress_gui.analyses.catalogue import analyse
-
-        return analyse(name, self)
-
     @property
     def chunk(self) -> int:
         return chunk_rows(len(self.terms) + 1)
@@ -420,3 +340,17 @@ class Result:
         for run in runs(len(values), self.chunk):
             values[run] = compute(run)
         return values
+
+
+def once(compute: Callable[[Result], T]) -> Callable[[Result], T]:
+    """A cached property of results, for what is computed above this module."""
+
+    @wraps(compute)
+    def cached(result: Result) -> T:
+        known, key = vars(result), f"{compute.__module__}.{compute.__qualname__}"
+        if key not in known:
+            known[key] = compute(result)
+        value: T = known[key]
+        return value
+
+    return cached

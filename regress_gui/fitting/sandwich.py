@@ -13,7 +13,7 @@ import numpy as np
 
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.qr.factor import fold
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.result import Result, once
 from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import FitError, name_rows
 from regress_gui.table.rows import Floats, Ids, Rows, as_ids, runs
@@ -61,18 +61,16 @@ def in_series_order(result: Result) -> Ids:
     return rows[np.lexsort(keys)] if keys else rows
 
 
+@once
 def stored_residuals(result: Result) -> Floats:
     """The weighted residual of each row id; 0 for a row that is not used."""
-    if "residuals" not in result.memo:
-        stored = np.zeros(result.table.size)
-        for rows in result.problem.usage.chunks(result.chunk):
-            values = Values(result.table, rows)
-            with np.errstate(all="ignore"):
-                misses = values.of(result.problem.axes.y.expression) - result.curve.at(values)
-                stored[rows] = result.weighted(values, misses)
-        result.memo["residuals"] = stored
-    residuals: Floats = result.memo["residuals"]
-    return residuals
+    stored = np.zeros(result.table.size)
+    for rows in result.problem.usage.chunks(result.chunk):
+        values = Values(result.table, rows)
+        with np.errstate(all="ignore"):
+            misses = values.of(result.problem.axes.y.expression) - result.curve.at(values)
+            stored[rows] = result.weighted(values, misses)
+    return stored
 
 
 def weighted_residuals(result: Result, rows: Ids) -> Floats:
@@ -98,15 +96,15 @@ def automatic_lag(residuals: Floats) -> int:
 
 
 def with_errors(result: Result) -> Result:
-    """With the kind of standard errors that the specification asks for."""
-    specification = result.specification
-    if (kind := specification.errors.lower()) not in KINDS:
+    """With the kind of standard errors that the fit asks for."""
+    fit = result.fit
+    if (kind := fit.method.errors) not in KINDS:
         raise InputError(
             f"There are no errors of the kind {kind}. The kinds are {listed(list(KINDS))}."
         )
-    if not specification.robust_errors:
+    if not fit.method.robust_errors:
         return result
-    if specification.method != "least-squares" or result.problem.weighting.sigma_x:
+    if not fit.method.kind.least_squares or result.problem.weighting.sigma_x:
         raise InputError(f"{kind} errors apply to least squares with no errors in x.")
     if result.unit_factor is None or result.dof <= 0 or not result.parameters:
         return result
@@ -120,7 +118,7 @@ def with_errors(result: Result) -> Result:
         remark, details = "The errors allow for unequal scatter (HC3).", {}
     else:
         order = in_order_of_x(result)
-        lag = min(specification.lag, result.n - 1)
+        lag = min(fit.method.lag, result.n - 1)
         lag = automatic_lag(weighted_residuals(result, order)) if lag < 0 else lag
         windows = list(runs(result.n + lag, max(result.chunk, lag)))
         middle = fold(windows, width, lambda run, out: _windowed(result, order, lag, run, out))

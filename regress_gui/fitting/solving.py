@@ -1,4 +1,4 @@
-"""The one way from a table and a specification to a result."""
+"""The one way from a table and a fit to a result."""
 
 from __future__ import annotations
 
@@ -8,13 +8,10 @@ from functools import partial
 import numpy as np
 
 from regress_gui.errors import InputError, listed
+from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.linear import solver
-from regress_gui.fitting.methods import penalized
-from regress_gui.fitting.methods.huber import huber
-from regress_gui.fitting.methods.least_squares import least_squares
-from regress_gui.fitting.methods.logistic import logistic
-from regress_gui.fitting.methods.method import Method, Step
-from regress_gui.fitting.methods.minimax import minimax
+from regress_gui.fitting.method import METHODS, PARTICULAR
+from regress_gui.fitting.methods.rounds import Step, function, require_finite
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import one_blas_thread
 from regress_gui.fitting.qr.system import Working
@@ -22,57 +19,30 @@ from regress_gui.fitting.result import Result
 from regress_gui.fitting.sandwich import with_errors
 from regress_gui.formula.evaluation import Values
 from regress_gui.models.basis import Basis
+from regress_gui.models.parameters import KINDS
 from regress_gui.series.axes import Axes
-from regress_gui.series.specification import Specification
 from regress_gui.table.table import Table
 
-_RESTRICTING = ("hold", "through", "start", "bounds", "separate")
+
+def _require_options(fit: Fit) -> None:
+    """Refuse those that the method does not take."""
+    model, method = fit.model, fit.method
+    given = {option: model.has(*kinds) for option, kinds in KINDS.items()} | {
+        "equation": model.equation,
+        "through": model.through,
+        "sigma_x": fit.series.sigma_x,
+        "penalty": method.penalty,
+        "rank": method.rank,
+    }
+    for option in sorted(PARTICULAR - set(method.kind.takes)):
+        if given[option]:
+            raise InputError(
+                f"{option} does not apply to {method.kind.name}, only to {_takers(option)}."
+            )
 
 
-def _shrinking(title: str, description: str, setting: str) -> Method:
-    return Method(title, description, penalized.penalized, penalized.from_factor, True, (setting,))
-
-
-METHODS = {
-    "least-squares": Method(
-        "Least squares",
-        "Makes the sum of squared residuals least.",
-        least_squares,
-        solver.from_factor,
-        settings=(*_RESTRICTING, "sigma_x", "equation"),
-    ),
-    "huber": Method(
-        "Huber, for outliers",
-        "Gives far points less weight.",
-        huber,
-        settings=(*_RESTRICTING, "equation"),
-    ),
-    "minimax": Method(
-        "Minimax", "Makes the worst residual least.", minimax, settings=(*_RESTRICTING, "equation")
-    ),
-    "ridge": _shrinking("Ridge", "Shrinks every coefficient by a penalty λ.", "penalty"),
-    "lasso": _shrinking("Lasso", "Shrinks some coefficients to exactly zero.", "penalty"),
-    "svd": _shrinking(
-        "Truncated SVD", "Drops the weakest directions; gives the minimum-norm solution.", "rank"
-    ),
-    "logistic": Method(
-        "Logistic", "The probability of one of two classes.", logistic, settings=("penalty",)
-    ),
-}
-PARTICULAR = {setting for method in METHODS.values() for setting in method.settings}
-"""The options that only some methods take."""
-
-
-def method_of(specification: Specification) -> Method:
-    if (method := METHODS.get(specification.method)) is None:
-        known = listed(list(METHODS), 20)
-        raise InputError(f"There is no method {specification.method}. The methods are {known}.")
-    for setting in sorted(specification.settings().keys() & PARTICULAR - set(method.settings)):
-        takers = [name for name, other in METHODS.items() if setting in other.settings]
-        raise InputError(
-            f"{setting} does not apply to {specification.method}, only to {listed(takers)}."
-        )
-    return method
+def _takers(option: str) -> str:
+    return listed([name for name, kind in METHODS.items() if option in kind.takes])
 
 
 def step_for(problem: Problem, refine: bool) -> Step:
@@ -89,16 +59,20 @@ def step_for(problem: Problem, refine: bool) -> Step:
 
 def solve(problem: Problem, near: Result | None = None, refine: bool = True) -> Result:
     """`near` is the result of a similar problem, from which a search may go on."""
-    method = method_of(problem.specification)
+    _require_options(problem.fit)
+    kind = problem.fit.method.kind
     problem.basis  # noqa: B018 - its error, such as that there are no rows, comes first.
     problem.require_errors()
-    if problem.shaped and "equation" not in method.settings:
-        takers = [name for name, other in METHODS.items() if "equation" in other.settings]
-        raise InputError(f"Functions with a free shape apply only to {listed(takers)}.")
-    if problem.specification.method != "least-squares" or problem.specification.robust_errors:
+    if problem.shaped and "equation" not in kind.takes:
+        raise InputError(f"Functions with a free shape apply only to {_takers('equation')}.")
+    if not kind.least_squares or problem.fit.method.robust_errors:
         _require_squarable(problem)
     with one_blas_thread():
-        result = with_errors(method.solve(problem, step_for(problem, refine), near))
+        with np.errstate(all="ignore"):
+            result = require_finite(
+                function(kind.function)(problem, step_for(problem, refine), near)
+            )
+        result = with_errors(result)
     if problem.shaped:
         from regress_gui.fitting.nonlinear.step import concluded
 
@@ -118,8 +92,8 @@ def _require_squarable(problem: Problem) -> None:
         )
 
 
-def fit_table(table: Table, specification: Specification) -> Result:
-    return solve(Problem.of(table, specification))
+def fit_table(table: Table, fit: Fit) -> Result:
+    return solve(Problem.of(table, fit))
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,31 +109,26 @@ class Attempt:
     """During a drag: the result at its start, whose intervals lend their shape to each frame."""
 
 
-def attempt(
-    table: Table, specification: Specification, last: Result | None = None, dragging: bool = False
-) -> Attempt:
+def attempt(table: Table, fit: Fit, last: Result | None = None, dragging: bool = False) -> Attempt:
     """Every committed edit of the data is a fresh fit. The `last` result spares work only where
     the table is the very same, or on the frames of a drag."""
     axes = problem = basis = None
     try:
-        axes = Axes.of(table, specification)
-        if (
-            last
-            and last.problem.table is table
-            and _same_rows_and_terms(last.specification, specification)
-        ):
-            problem = last.problem.respecified(specification)
-            if last.specification.fitted() == specification.fitted():
+        axes = fit.axes(table)
+        if last and last.problem.table is table and _same_rows_and_terms(last.fit, fit):
+            problem = last.problem.with_fit(fit)
+            if last.fit.fitted() == fit.fitted():
                 return Attempt(problem.axes, problem, problem.basis, replace(last, problem=problem))
         else:
-            problem, last = Problem.of(table, specification, axes), last if dragging else None
+            problem, last = Problem.of(table, fit, axes), last if dragging else None
         basis = problem.basis
         return Attempt(problem.axes, problem, basis, solve(problem, last, refine=not dragging))
     except InputError as error:
         return Attempt(axes, problem, basis, error=error.with_traceback(None))
 
 
-def _same_rows_and_terms(first: Specification, second: Specification) -> bool:
-    return 0 < second.level < 1 and replace(first.fitted(), penalty="", rank=0) == replace(
-        second.fitted(), penalty="", rank=0
-    )
+def _same_rows_and_terms(first: Fit, second: Fit) -> bool:
+    def untuned(fit: Fit) -> Fit:
+        return fit.fitted().with_method(penalty="", rank=0)
+
+    return 0 < second.method.level < 1 and untuned(first) == untuned(second)

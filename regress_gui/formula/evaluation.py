@@ -10,7 +10,7 @@ import numpy as np
 
 from regress_gui.formula.expression import Expression, column
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
-from regress_gui.formula.names import Names
+from regress_gui.formula.names import formula_of
 from regress_gui.table.rows import Floats, Rows, as_ids, count
 from regress_gui.table.table import Table
 
@@ -88,7 +88,7 @@ class Values:
     def _read(self, name: str) -> Any:
         source, clock = self._table[name], self._table.clock
         if source.formula:
-            return self._value(Names(self._table).formula(source.formula))
+            return self._value(formula_of(self._table, source))
         values = source.values(self.rows)
         if source.kind == "time" and clock:
             return (values + (source.origin - clock.origin)) / clock.seconds

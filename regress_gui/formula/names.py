@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
+
+import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import FormulaError, InputError, counted, nearest
 from regress_gui.formula.expression import PI, ROW, Expression, apply, column, number
-from regress_gui.formula.functions import FUNCTIONS
+from regress_gui.formula.functions import FUNCTIONS, OPERATORS
 from regress_gui.formula.syntax import COMPARISONS, Node, parse, quote, tokens
 from regress_gui.table.clock import UNITS, parse_time
+from regress_gui.table.column import Column
 from regress_gui.table.table import Table
 
 _CONSTANTS = {"pi": PI, "π": PI, "deg": Expression("constant", (), ("deg", math.pi / 180))}
@@ -32,6 +36,12 @@ class Names:
     y: Expression | None = None
     extra: Mapping[str, Expression] = field(default_factory=dict)
     """Further names, such as fit or b0. They go before a column's, unless that is in backticks."""
+    reserved: frozenset[str] = frozenset()
+    """Names that are no column's, though a column may have been given one since."""
+
+    def column_named(self, word: str) -> str:
+        """The column that a bare word names; empty if there is none."""
+        return "" if word in self.reserved else self.table.find(word)
 
     def formula(self, text: str) -> Expression:
         return self.expression(parse(text))
@@ -60,12 +70,11 @@ class Names:
 
     def constant(self, node: Node) -> float:
         """The value of a formula that reads no column."""
-        from regress_gui.formula.evaluation import Values
-
         expression = self.expression(node)
         if expression.varies:
             raise node.error("A plain number is wanted here, not a column.")
-        value = float(Values(self.table, slice(0, 1)).of(expression)[0])
+        with np.errstate(all="ignore"):
+            value = float(_folded(expression))
         if not math.isfinite(value):
             raise node.error("This is not a finite number.")
         return value
@@ -108,7 +117,7 @@ class Names:
             return chosen
         if word in self.extra and (bare or word not in self.table):
             return self.extra[word]
-        if word in self.table:
+        if word in self.table and not (bare and word in self.reserved):
             return column(word)
         if bare and word in _CONSTANTS:
             return _CONSTANTS[word]
@@ -192,6 +201,23 @@ class Names:
         return f"There is no function {word}." + (f" Did you mean {close}?" if close else "")
 
 
+def _folded(expression: Expression) -> Any:
+    operation, operands, value = expression
+    if operation in ("number", "constant"):
+        return np.float64(value if operation == "number" else value[1])
+    if operation not in (operations := OPERATORS | FUNCTIONS) or operation == "bspline":
+        return math.nan
+    return operations[operation].compute(*map(_folded, operands))
+
+
+def formula_of(table: Table, computed: Column) -> Expression:
+    return Names(table, reserved=computed.binding.reserved).formula(computed.formula)
+
+
+def is_built_in(word: str, table: Table) -> bool:
+    return word in _CONSTANTS or word == "row" or bool(table.clock and word in UNITS)
+
+
 def _function_name(word: str) -> str:
     """arcsin is asin."""
     return re.sub("^arc", "a", word.lower())
@@ -211,7 +237,7 @@ def sources(table: Table, *expressions: Expression) -> tuple[str, ...]:
             found[name] = None
         elif name not in depths:
             own = parse(formula).depth + 1
-            reads = Names(table).formula(formula).columns()
+            reads = formula_of(table, table[name]).columns()
             below = [visit(other, (*path, name), above + own) for other in reads]
             depths[name] = own + max(below, default=0)
         return depths.get(name, 0)
@@ -221,10 +247,9 @@ def sources(table: Table, *expressions: Expression) -> tuple[str, ...]:
     return tuple(found)
 
 
-def rename(text: str, old: str, new: str, chosen: tuple[str, ...] = ()) -> str:
-    """`text` with the column `old` called `new`. Bare names in `chosen` are not columns."""
+def operands_in(text: str) -> Iterator[Node]:
+    """The names that stand for a value: not those of functions, or of a family's settings."""
     words, nesting = list(tokens(text)), []
-    places = []
     for index, token in enumerate(words):
         following = words[index + 1].word if index + 1 < len(words) else ""
         if token.kind == "symbol" and token.word == "(":
@@ -232,11 +257,6 @@ def rename(text: str, old: str, new: str, chosen: tuple[str, ...] = ()) -> str:
             nesting.append(before.kind == "name" and _function_name(before.word) not in FUNCTIONS)
         elif token.kind == "symbol" and token.word == ")" and nesting:
             nesting.pop()
-        in_family = bool(nesting and nesting[-1])
-        other_meaning = token.word in chosen or following == "(" or (following == "=" and in_family)
-        is_column = token.kind == "quoted" or (token.kind == "name" and not other_meaning)
-        if is_column and token.word == old:
-            places.append(token)
-    for token in reversed(places):
-        text = text[: token.start] + quote(new) + text[token.end :]
-    return text
+        is_setting = following == "=" and bool(nesting and nesting[-1])
+        if token.kind == "quoted" or (token.kind == "name" and following != "(" and not is_setting):
+            yield token

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regress_gui.errors import InputError, counted, listed
+from regress_gui.errors import InputError, counted
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import Node, parse, parse_list, quote, tokens
 from regress_gui.models.basis_text import source
@@ -102,20 +102,3 @@ def assignments(text: str) -> list[tuple[str, Node]]:
         else:
             pairs.append(("", node))
     return pairs
-
-
-def values_by_index(text: str, labels: Sequence[str]) -> dict[int, float]:
-    """'b0 = 1, x^2 = 0' as the value for each of these coefficients."""
-    names = {name.replace(" ", ""): index for name, index in coefficient_names(labels).items()}
-    found = {}
-    for name, node in assignments(text):
-        if not name:
-            raise node.error("Write a name and a value, as in b0 = 1.")
-        if name.replace(" ", "") not in names:
-            raise InputError(
-                f"There is no coefficient {name}. They are {listed(labels)}, or b0, b1, … in order."
-            )
-        if names[name.replace(" ", "")] in found:
-            raise InputError(f"{name} is given twice.")
-        found[names[name.replace(" ", "")]] = Names(Table((), 0)).constant(node)
-    return found

@@ -1,4 +1,4 @@
-"""What the user has said about each parameter, to and from the text of the specification."""
+"""A model's parameters, and what the user has said about each."""
 
 from __future__ import annotations
 
@@ -7,15 +7,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from regress_gui.errors import InputError, listed
-from regress_gui.fitting.problem import located
+from regress_gui.errors import InputError, listed, located
 from regress_gui.formula.expression import Expression, number_text
 from regress_gui.formula.linearity import parameter
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import NAME, Node, backticked, parse_list
 from regress_gui.models import entries
 from regress_gui.models.basis_text import source
-from regress_gui.series.specification import Specification
 from regress_gui.table.table import Table
 
 _NUMBERS = Names(Table((), 0))
@@ -48,24 +46,30 @@ class Setting:
     value: float = 0.0
 
 
-def settings_of(specification: Specification) -> list[Setting]:
+KINDS = {
+    "start": ("start",),
+    "hold": ("held",),
+    "bounds": ("low", "high"),
+    "separate": ("separate",),
+}
+"""The kinds of setting that each option holds."""
+
+
+def parsed(option: str, text: str) -> list[Setting]:
+    if option == "separate":
+        with located("parameters that differ by group", text):
+            return [Setting(_name(text, node), "separate") for node in parse_list(text)]
+    if option == "bounds":
+        text = text.replace(",", ", ")  # In a>0,1<b the comma is no decimal mark.
+        with located("bounds", text):
+            return [setting for node in parse_list(text) for setting in _bounds(text, node)]
     found = []
-    for kind, words, text in (
-        ("start", "starting values", specification.start),
-        ("held", "held values", specification.hold),
-    ):
-        with located(words, text):
-            for name, node in entries.assignments(text):
-                if not name:
-                    raise node.error("Write a name and a value, as in a = 1.")
-                found.append(Setting(name, kind, _NUMBERS.constant(node)))
-    text = specification.bounds.replace(",", ", ")  # In a>0,1<b the comma is no decimal mark.
-    with located("bounds", text):
-        for node in parse_list(text):
-            found += _bounds(text, node)
-    text = specification.separate
-    with located("parameters that differ by group", text):
-        return found + [Setting(_name(text, node), "separate") for node in parse_list(text)]
+    with located("held values" if option == "hold" else "starting values", text):
+        for name, node in entries.assignments(text):
+            if not name:
+                raise node.error("Write a name and a value, as in a = 1.")
+            found.append(Setting(name, KINDS[option][0], _NUMBERS.constant(node)))
+    return found
 
 
 def _name(text: str, node: Node) -> str:
@@ -92,7 +96,7 @@ def _bounds(text: str, node: Node) -> Iterator[Setting]:
 
 
 def written(settings: Sequence[Setting]) -> dict[str, str]:
-    """The fields of a specification that say this."""
+    """The options that say this."""
 
     def text(**signs: str) -> str:
         return ", ".join(
@@ -127,6 +131,21 @@ def finder(parameters: Sequence[Parameter]) -> Callable[[str], list[int]]:
 def unknown(name: str, parameters: Sequence[Parameter]) -> InputError:
     names = listed([p.name for p in parameters], 12)
     return InputError(f"There is no parameter {name}. The parameters are {names}.")
+
+
+def held_by_place(labels: Sequence[str], settings: Sequence[Setting]) -> dict[int, float]:
+    """The held values among a linear model's coefficients."""
+    find, held = finder([Parameter(label) for label in labels]), {}
+    for setting in (setting for setting in settings if setting.kind == "held"):
+        if not (places := find(setting.name)):
+            raise InputError(
+                f"There is no coefficient {setting.name}. "
+                f"They are {listed(labels)}, or b0, b1, … in order."
+            )
+        if places[0] in held:
+            raise InputError(f"{setting.name} is given twice.")
+        held[places[0]] = setting.value
+    return held
 
 
 def applied(parameters: Sequence[Parameter], settings: Sequence[Setting]) -> tuple[Parameter, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regress_gui import limits
@@ -11,19 +11,19 @@ from regress_gui.formula.expression import Expression, write
 from regress_gui.formula.functions import FUNCTIONS
 from regress_gui.formula.linearity import parameter, parameters_in
 from regress_gui.formula.names import Names
-from regress_gui.formula.syntax import Node, parse, tokens
+from regress_gui.formula.syntax import Node, parse
 from regress_gui.models.joined_names import refuse_joined
+from regress_gui.models.parameters import Setting
 from regress_gui.table.clock import UNITS
 
 MOST_PARAMETERS = 200
 _RESERVED = ("x", "y", "pi", "π", "deg", "row")
 
 
-def right_side(text: str, names: Names, *settings: str) -> Expression:
-    """The model to fit. A name in the `settings`, such as starts or bounds, is surely a
-    parameter."""
+def right_side(text: str, names: Names, settings: Sequence[Setting] = ()) -> Expression:
+    """The model to fit. A name with a setting, such as a start, is surely a parameter."""
     expression = as_typed(text, names)
-    meant = {token.word for setting in settings for token in tokens(setting)}
+    meant = {setting.name for setting in settings}
     refuse_joined(text, expression, names, meant)
     return expression
 
@@ -46,7 +46,7 @@ def as_typed(text: str, names: Names) -> Expression:
 
 def _require_response(left: Node, names: Names) -> None:
     """A name of the user's own, as in V = or f(x) =, stands for y."""
-    own = not names.table.find(left.word) and left.word not in _RESERVED
+    own = not names.column_named(left.word) and left.word not in _RESERVED
     if own and (left.kind == "name" or (left.kind == "call" and left.word not in FUNCTIONS)):
         return
     if names.y and (response := names.expression(left)) != names.y:
@@ -58,7 +58,7 @@ def _unknown_names(node: Node, names: Names) -> Iterator[str]:
         names.operand(node.children[0])  # Unless e is a column, its error says to write exp.
     duration = names.table.clock and node.word in UNITS
     if node.kind == "name" and not (
-        names.table.find(node.word) or node.word in _RESERVED or duration
+        names.column_named(node.word) or node.word in _RESERVED or duration
     ):
         yield node.word
     for child in node.children:

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from regress_gui.analyses.diagnostics.influence import Influence
+from regress_gui.analyses.catalogue import analyse
+from regress_gui.analyses.diagnostics.influence import Influence, influence_of
 from regress_gui.analyses.glossary import words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.analyses.teaching.gradient_descent import Descent
@@ -54,7 +55,7 @@ def residuals(subject: Subject, kind: str, against: Any) -> Scene:
 
 
 def _scaled(result: Result) -> Floats:
-    rows = Influence.of(result)
+    rows = influence_of(result)
     scaled = (
         rows.studentized
         if result.unit_factor is not None and result.dof > 1
@@ -101,7 +102,7 @@ def histogram(result: Result) -> Scene:
 
 
 def autocorrelations(result: Result) -> Scene:
-    sheet, limit = result.analysis("autocorrelation"), 1.96 / np.sqrt(result.n)
+    sheet, limit = analyse("autocorrelation", result), 1.96 / np.sqrt(result.n)
     lags = np.array(sheet["lag"], float)
     lines = [Line.of("link", (0.5, lags[-1] + 0.5), (level, level)) for level in (limit, -limit)]
     bars = _bars(lags - 0.3, lags + 0.3, np.array(sheet["autocorrelation"]))
@@ -148,7 +149,7 @@ def _fixed(x: Floats, y: Floats, _: Frame) -> Pair:
     return x, y
 
 
-def singular_values(sheet: Sheet, kept: int | None) -> Scene:
+def singular_values(sheet: Sheet, kept: float | None) -> Scene:
     index = sheet["index"].astype(float)
     points = tuple(
         Points.of(f"dots {k}", index, sheet[key] / sheet[key][0], key)

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from regress_gui.analyses.catalogue import question
 from regress_gui.analyses.estimates import predictions
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination
@@ -99,12 +100,12 @@ def marked(subject: Subject, x: Floats, label: str) -> Scene:
 def predicted(subject: Subject, result: Result) -> Scene:
     if result.predictors:
         return Scene()
-    x = predictions.typed_values(result, result.specification.at)[1].of(
+    x = predictions.typed_values(result, question(result.fit, "at"))[1].of(
         apply("x", result.problem.axes.x.expression)
     )
-    if not result.specification.part:
+    if not question(result.fit, "part"):
         return marked(subject, x, "predicted")
-    part = predictions.chosen_part(result)
+    part = predictions.chosen_part(result, question(result.fit, "part"))
     return Scene(
         lines=(_curve(subject, "trial", lambda x: part.at(result.on_x(x)), "the chosen terms"),),
         legend=True,
@@ -112,10 +113,10 @@ def predicted(subject: Subject, result: Result) -> Scene:
 
 
 def integrated(subject: Subject, result: Result) -> Scene:
-    ends = predictions.typed_values(result, result.specification.area)[1].of(
+    ends = predictions.typed_values(result, question(result.fit, "area"))[1].of(
         apply("x", result.problem.axes.x.expression)
     )
-    part = predictions.chosen_part(result)
+    part = predictions.chosen_part(result, question(result.fit, "part"))
 
     def trace(frame: Frame) -> Pair:
         x, base = frame.samples(ends.min(), ends.max()), frame.y.at(0) if frame.y.log else 0

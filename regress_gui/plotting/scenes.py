@@ -8,10 +8,11 @@ from functools import partial
 
 import numpy as np
 
+from regress_gui.analyses.catalogue import question
 from regress_gui.analyses.estimates import predictions
 from regress_gui.errors import InputError
 from regress_gui.fitting.equation import Piece
-from regress_gui.fitting.intervals.bands import Band
+from regress_gui.fitting.intervals.bands import Band, band_of
 from regress_gui.fitting.result import Result
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.subject import SHADINGS, Subject
@@ -37,7 +38,7 @@ def fit_scene(subject: Subject) -> Scene:
         log_y=view.log_y,
         legend=view.terms
         or bool(result and view.measured and predictions.is_median(result))
-        or bool(result and (result.specification.test or result.specification.truth)),
+        or bool(result and (result.fit.series.test or question(result.fit, "truth"))),
         key=(SHADINGS[view.shade].removeprefix("by "), 0, shading[1]) if shading else None,
     )
 
@@ -107,10 +108,10 @@ def _curves(subject: Subject) -> list[Line]:
 
 def _truth(subject: Subject) -> list[Line]:
     result = subject.result
-    if not result or not result.specification.truth:
+    if not result or not question(result.fit, "truth"):
         return []
     try:
-        truth = result.problem.names.formula(result.specification.truth)
+        truth = result.problem.names.formula(question(result.fit, "truth"))
     except InputError:  # A column that it named is gone.
         return []
     if result.predictors or truth.columns(into_x=False) or subject.fitted_axes.y.column is None:
@@ -125,7 +126,7 @@ def _bands(subject: Subject) -> list[Area]:
 
     def trace(interval: Callable[[Band, Result, Floats], Pair], frame: Frame) -> Pair:
         x = frame.samples()
-        ends = interval(Band.of(subject.attempt.before or result), result, x)
+        ends = interval(band_of(subject.attempt.before or result), result, x)
         if subject.axes is not subject.fitted_axes:
             ends = predictions.measured_ends(result, subject.fitted_axes.y, result.along_x(x), ends)
         low, high = ends
@@ -165,9 +166,9 @@ def squares(subject: Subject, function: Callable[[Floats], Floats], style: str) 
 def _veils(subject: Subject) -> tuple[Area, ...]:
     """Shade over what lies outside the fit range."""
     problem = subject.attempt.problem
-    if not problem or not problem.specification.x_range or subject.against_fitted:
+    if not problem or not problem.fit.series.x_range or subject.against_fitted:
         return ()
-    low, high = min(problem.specification.x_range), max(problem.specification.x_range)
+    low, high = min(problem.fit.series.x_range), max(problem.fit.series.x_range)
 
     def trace(frame: Frame) -> Pair:
         left, right = min(frame.x.at(0), low), max(frame.x.at(frame.x.pixels), high)

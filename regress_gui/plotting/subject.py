@@ -126,7 +126,7 @@ class Subject:
             return flagged(flags)
 
         labels = {"left out": "left out", "point": "data", "changed": "moved or added"}
-        if problem and problem.specification.test:
+        if problem and problem.fit.series.test:
             labels["test"] = "test"
         errors = (
             self.errors if bars and self.result and self.result.problem.weighting.bars else None

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import Attempt, attempt
+from regress_gui.formula.binding import with_bound_columns
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.view import View
 from regress_gui.readers.options import GUESS, ReadOptions
-from regress_gui.series.axes import Axes
-from regress_gui.series.specification import Specification
+from regress_gui.series.series import Series
 from regress_gui.table.column import Column
 from regress_gui.table.table import Table
 
@@ -48,12 +49,6 @@ class Source:
         return (self.path, *self.others) if self.path else self.others
 
 
-@dataclass(frozen=True)
-class Fit:
-    name: str
-    specification: Specification
-
-
 @dataclass(frozen=True, eq=False)
 class Document:
     table: Table
@@ -67,49 +62,35 @@ class Document:
     """If the data was generated."""
 
     @classmethod
-    def of(
-        cls, table: Table, source: Source | None = None, specification: Specification | None = None
-    ) -> Document:
-        return cls(table, source or Source(), (Fit("Fit 1", specification or Specification()),))
+    def of(cls, table: Table, source: Source | None = None, fit: Fit | None = None) -> Document:
+        return cls(table, source or Source(), (fit or Fit(),))
 
     @classmethod
     def empty(cls) -> Document:
-        return cls.of(Table.of([Column("x"), Column("y")]), None, Specification("x", "y"))
+        return cls.of(Table.of([Column("x"), Column("y")]), None, Fit(Series("x", "y")))
 
     @property
-    def specification(self) -> Specification:
-        return self.fits[self.current].specification
+    def fit(self) -> Fit:
+        return self.fits[self.current]
 
-    def with_specification(self, specification: Specification) -> Document:
+    def with_fit(self, fit: Fit) -> Document:
         fits = list(self.fits)
-        fits[self.current] = replace(fits[self.current], specification=specification)
+        fits[self.current] = fit
         return replace(self, fits=tuple(fits))
 
     def results(self, current: Result | None = None) -> dict[str, Result | InputError]:
         """Of every fit, the current one first."""
         found: dict[str, Result | InputError] = {}
         for fit in sorted(self.fits, key=lambda fit: fit is not self.fits[self.current]):
-            outcome = (
-                attempt(self.table, fit.specification)
-                if found or not current
-                else Attempt(result=current)
-            )
+            outcome = attempt(self.table, fit) if found or not current else Attempt(result=current)
             found[fit.name] = outcome.result or outcome.error or InputError()
         return found
 
-    def pinned(self) -> Document:
-        """With x and y named outright, so that no later edit changes what was guessed."""
-        try:
-            axes = Axes.of(self.table, self.specification)
-        except InputError:
-            return self
-        return self.with_specification(replace(self.specification, x=axes.x.name, y=axes.y.name))
-
-    def without_columns(self, gone: Collection[str]) -> Document:
-        """Where one of these was x, y or an error, another is guessed or none is used."""
-        settings = self.specification.formulas().items()
-        cleared = {name: "" for name, text in settings if text in gone and name != "basis"}
-        return self.with_specification(self.specification.updated(cleared)).pinned()
+    def bound(self) -> Document:
+        """With each formula tied to its columns by their ids. It follows every edit, so that no
+        edit needs to know which formulas a column is in."""
+        table = with_bound_columns(self.table)
+        return replace(self, table=table, fits=tuple(fit.bound_to(table) for fit in self.fits))
 
     def with_table(self, table: Table) -> Document:
         return self if table is self.table else replace(self, table=table)
@@ -120,6 +101,10 @@ class Edit:
     """A step from one document to the next. Undo keeps what differs, so it needs no inverse."""
 
     label: str
-    apply: Callable[[Document], Document]
+    change: Callable[[Document], Document]
     changes_data: bool = False
     """Whether locking the data forbids it."""
+
+    def apply(self, document: Document) -> Document:
+        changed = self.change(document)
+        return document if changed is document else changed.bound()

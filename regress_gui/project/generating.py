@@ -11,11 +11,11 @@ from regress_gui.errors import InputError
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import tokens
+from regress_gui.options import fit_of, with_options
 from regress_gui.project.document import Document, Edit, Source
-from regress_gui.project.opening import example_name
+from regress_gui.project.examples import example_name
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.view import View
-from regress_gui.series.specification import Specification
 from regress_gui.table.column import Column
 from regress_gui.table.table import Table
 
@@ -85,8 +85,8 @@ def table_of(recipe: Recipe) -> Table:
 
 def generated(recipe: Recipe, basis: str = "", tools: tuple[str, ...] = ()) -> Document:
     basis = basis or f"poly({', '.join(_variables(recipe))}, 3)"
-    specification = Specification("x", "y", basis, test="test", truth=recipe.formula)
-    document = Document.of(table_of(recipe), Source("generated (synthetic data)"), specification)
+    fit = fit_of(x="x", y="y", basis=basis, test="test", truth=recipe.formula)
+    document = Document.of(table_of(recipe), Source("generated (synthetic data)"), fit)
     return replace(document, recipe=recipe, view=View(tools=tools))
 
 
@@ -100,10 +100,9 @@ def remake(recipe: Recipe) -> Edit:
         fresh = generated(recipe)
         if document.table.names != fresh.table.names:  # The fits may name columns that are gone.
             return fresh
-        fits = [
-            replace(fit, specification=replace(fit.specification, truth=recipe.formula))
-            for fit in document.fits
-        ]
-        return replace(document, table=fresh.table, fits=tuple(fits), recipe=recipe)
+        pairs = zip(fresh.table.columns, document.table.columns, strict=True)
+        table = replace(fresh.table, columns=tuple(replace(new, id=old.id) for new, old in pairs))
+        fits = [with_options(fit, truth=recipe.formula) for fit in document.fits]
+        return replace(document, table=table, fits=tuple(fits), recipe=recipe)
 
     return Edit("Remake Data", apply, changes_data=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,73 +11,12 @@ from regress_gui import cancel
 from regress_gui.errors import InputError, listed, nearest
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import fit_table
-from regress_gui.project.document import Document, Fit, Source
+from regress_gui.options import OPTIONS, with_options
+from regress_gui.project.document import Document, Source
+from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, open_example
 from regress_gui.project.fingerprint import Fingerprint
-from regress_gui.project.view import View
 from regress_gui.readers.options import GUESS
 from regress_gui.readers.sources import Reading, ReadOptions, read_file, read_text
-from regress_gui.series.specification import Specification
-
-EXAMPLE_PREFIX = "example:"
-
-
-@dataclass(frozen=True)
-class Example:
-    title: str
-    specification: Specification
-    tools: tuple[str, ...] = ()
-
-
-EXAMPLES = {
-    "spring": Example("Spring: a straight line", Specification()),
-    "projectile": Example("Projectile: a quadratic", Specification(basis="poly(x, 2)")),
-    "seasons": Example(
-        "Monthly readings: trend plus season",
-        Specification(basis="poly(x, 1), fourier(x, 2, period=1)"),
-    ),
-    "thermistor": Example(
-        "Thermistor: formulas as x and y",
-        Specification("resistance", "1/(temperature + 273.15)", "1, ln(x), ln(x)^3"),
-    ),
-    "yield": Example(
-        "Reaction yield: several predictors",
-        Specification("temperature", "yield", "poly(x, 2), pressure, levels(catalyst)"),
-    ),
-    "pendulum": Example(
-        "Pendulum: errors in x and y",
-        Specification(
-            "length", "period^2", "x", sigma="0.01", sigma_x="0.003", derived="g = 4pi^2/b0"
-        ),
-        ("Uncertainty",),
-    ),
-    "calibration": Example(
-        "Calibration: weights and unknowns", Specification(weights="1/x^2"), ("Read Back",)
-    ),
-    "cooling": Example("Cooling: an equation", Specification(equation="a*exp(-x/tau) + c")),
-    "spectrum": Example(
-        "Spectrum: two peaks on a background",
-        Specification(basis="poly(x, 1), gaussian(x), gaussian(x)"),
-    ),
-    "dose": Example("Dose and response: logistic", Specification(method="logistic"), ("Classes",)),
-    "leverage": Example("A high-leverage point", Specification(), ("Diagnostics",)),
-}
-
-
-def example_name(name: str) -> str:
-    return f"{name} (synthetic example)"
-
-
-def open_example(name: str) -> Document:
-    """The examples are plain CSV of our own making, so the first window loads no reader."""
-    from importlib import resources
-
-    from regress_gui.readers.arrays import table_from
-
-    file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
-    _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
-    table = table_from(dict(zip(names, zip(*rows, strict=True), strict=True)))
-    document = Document.of(table, Source(example_name(name)), EXAMPLES[name].specification)
-    return replace(document, view=View(tools=EXAMPLES[name].tools))
 
 
 def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
@@ -100,7 +39,7 @@ def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
     """The options of the command line or of `fit()`: those for reading, and those for fitting."""
     given = {name: value for name, value in options.items() if value is not None}
-    for_reading, for_fitting = ({f.name for f in fields(k)} for k in (ReadOptions, Specification))
+    for_reading, for_fitting = {f.name for f in fields(ReadOptions)}, OPTIONS.keys()
     for name in given.keys() - for_reading - for_fitting - {"against"}:
         close = nearest(name, for_reading | for_fitting)
         raise TypeError(
@@ -123,19 +62,17 @@ def specified(document: Document, settings: Mapping[str, Any]) -> Document:
     """`against` adds a fit for each of some other bases."""
     if settings.get("basis") and settings.get("equation"):
         raise InputError("Give either a basis or an equation, not both.")
-    if "basis" in settings:  # It takes the place of a project's equation.
-        settings = {"equation": "", **settings}
     others = settings.get("against", ())
-    own = document.specification.updated({k: v for k, v in settings.items() if k != "against"})
-    if "lag" in settings and own.errors.lower() != "newey-west":
+    own = with_options(document.fit, **{k: v for k, v in settings.items() if k != "against"})
+    if "lag" in settings and own.method.errors != "newey-west":
         raise InputError("A lag applies only to newey-west errors.")
     rivals = [
-        Fit(basis, replace(own, basis=basis, omit=(), equation=""))
+        replace(with_options(own, basis=basis, omit=()), name=basis)
         for basis in ([others] if isinstance(others, str) else others)
     ]
-    document = document.with_specification(own)
+    document = document.with_fit(own)
     tools = ["Compare"] * bool(rivals) + ["Groups"] * bool(
-        settings.get("group") and not own.separate
+        settings.get("group") and not own.model.by_group
     )
     view = replace(document.view, tools=tuple(dict.fromkeys([*document.view.tools, *tools])))
     return replace(document, fits=(*document.fits, *rivals), view=view)
@@ -144,9 +81,9 @@ def specified(document: Document, settings: Mapping[str, Any]) -> Document:
 def fitted(document: Document, options: Mapping[str, Any]) -> Result:
     """The window keeps the ticks of terms that a slider has taken away for now. From a script,
     a term that is not there is a mistake."""
-    result = fit_table(document.table, document.specification)
+    result = fit_table(document.table, document.fit)
     labels = [term.label for term in result.problem.basis.listed]
-    for label in document.specification.omit if options.get("omit") else ():
+    for label in document.fit.model.omit if options.get("omit") else ():
         if label not in labels:
             raise InputError(
                 f"There is no term {label} to omit. The terms are {listed(labels, 12)}."

@@ -7,14 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from regress_gui.errors import InputError, listed
-from regress_gui.formula.names import Names
+from regress_gui.errors import InputError
+from regress_gui.formula.names import formula_of
 from regress_gui.project.document import Document
 from regress_gui.project.opening import open_path, specified, split_options
 from regress_gui.project.storage import archive
-from regress_gui.readers.options import GUESS
-from regress_gui.series.axes import columns_in
-from regress_gui.series.specification import differences
 from regress_gui.table.table import Table
 
 
@@ -28,26 +25,20 @@ def as_template(document: Document) -> Document:
             "This table was stacked or averaged, which cannot be repeated on other files. "
             "Set up the fit on one file as it is read."
         )
-    return document.pinned()
+    return document.bound()
 
 
 def open_like(path: Path, template: Document, options: Mapping[str, Any]) -> Document:
     """The file under the template's import settings, columns and fits, and then the options.
     Whatever the template says about single rows stays behind."""
     reading, settings = split_options(options)
-    given = differences(reading, GUESS)
+    given = reading.given()
     fresh = open_path(path, replace(template.source.options, **given))
     table = _table_like(template.table, fresh.table)
-    for letter in {"x", "y"} - settings.keys():
-        # Were it left to the fit, a missing column called x or y would be guessed.
-        for name in columns_in(template.table, getattr(template.specification, letter)):
-            if name not in table:
-                raise InputError(
-                    f"There is no column {template.table[name].loaded_as or name}. "
-                    f"The columns are {listed(fresh.table.names, 12)}."
-                )
     view = replace(template.view, window=())
-    return specified(replace(template, table=table, source=fresh.source, view=view), settings)
+    return specified(
+        replace(template, table=table, source=fresh.source, view=view).bound(), settings
+    )
 
 
 def _table_like(old: Table, new: Table) -> Table:
@@ -56,6 +47,7 @@ def _table_like(old: Table, new: Table) -> Table:
     columns = [
         replace(
             column,
+            id=before.id,
             name=before.name,
             loaded_as=before.loaded_as,
             unit=column.unit or before.unit,
@@ -70,7 +62,7 @@ def _table_like(old: Table, new: Table) -> Table:
     while ready := [
         column
         for column in waiting
-        if set(Names(old).formula(column.formula).columns()) <= {c.name for c in columns}
+        if set(formula_of(old, column).columns()) <= {c.name for c in columns}
     ]:
         columns += ready
         waiting = [column for column in waiting if column not in ready]

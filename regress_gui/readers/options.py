@@ -40,6 +40,10 @@ class ReadOptions:
         object.__setattr__(self, "breaks", tuple(self.breaks))
         object.__setattr__(self, "missing", tuple(self.missing))
 
+    def given(self) -> dict[str, Any]:
+        """Those that are not left to be guessed."""
+        return {name: value for name, value in vars(self).items() if value != getattr(GUESS, name)}
+
     def check(self) -> None:
         mark = self.separator
         if mark and (len(mark) > 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n\0'):

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from regress_gui.errors import FormulaError, InputError, counted, listed
+from regress_gui.errors import FormulaError, InputError, Remedy, counted, listed
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression, apply, column, write
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import tokens
-from regress_gui.series.specification import Specification
+from regress_gui.series.series import Series
 from regress_gui.table.clock import UNITS
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Floats, runs
@@ -40,32 +40,34 @@ class Axis:
 class Axes:
     x: Axis
     y: Axis
+    reserved: frozenset[str] = field(default=frozenset(), compare=False)
+    """Names that are no column's in the fit's formulas."""
 
     @classmethod
-    def of(cls, table: Table, specification: Specification) -> Axes:
-        x, y = specification.x.strip(), specification.y.strip()
+    def of(
+        cls, names: Names, series: Series, *, two_classes: bool = False, needs_x: bool = True
+    ) -> Axes:
+        """With `two_classes`, y is 0 or 1. A lone column will do for a model that `needs_x` not."""
+        table, x, y = names.table, series.x.strip(), series.y.strip()
         if x.isdecimal() and y.isdecimal() and not (x in table and y in table):
             x, y = _at_position(table, x), _at_position(table, y)
         # In "ln(y)", y is the column of that name or else the one that would have been chosen.
-        plain_x, plain_y = _plain(table, x), _plain(table, y)
+        plain_x, plain_y = _plain(names, x), _plain(names, y)
         if not (plain_x and plain_y):
-            if specification.method == "logistic" and not y:
+            if two_classes and not y:
                 plain_y = two_valued(table, plain_x)
             plain_x, plain_y = guess(table, plain_x, plain_y)
-        if not (
-            x
-            or specification.equation
-            or any(token.word == "x" for token in tokens(specification.basis))
-        ) and not (plain_x and plain_y):
-            # A lone column, for a model such as a constant, which needs no x.
+        if not (x or needs_x) and not (plain_x and plain_y):
             x, plain_x, plain_y = "row", "", plain_y or plain_x
         if not (x or plain_x) or not (y or plain_y):
-            raise InputError(_too_few_columns(table))
-        names = _axis_names(table, plain_x, plain_y)
-        across = _axis(names, x or plain_x, "x")
-        if specification.method == "logistic":
-            return cls(across, _class_axis(names, y or plain_y, bool(specification.weights)))
-        return cls(across, _axis(names, y or plain_y, "y"))
+            raise _too_few_columns(table)
+        names = replace(_axis_names(table, plain_x, plain_y), reserved=names.reserved)
+        horizontal = _axis(names, x or plain_x, "x")
+        if two_classes:
+            return cls(
+                horizontal, _class_axis(names, y or plain_y, bool(series.weights)), names.reserved
+            )
+        return cls(horizontal, _axis(names, y or plain_y, "y"), names.reserved)
 
     def measured(self, axis: Axis) -> str:
         """The one column that an axis is a function of, if there is one. In y/x, that is y."""
@@ -75,7 +77,9 @@ class Axes:
         return names[0] if len(names) == 1 else ""
 
     def names(self, table: Table) -> Names:
-        return Names(table, apply("x", self.x.expression), self.y.expression)
+        return Names(
+            table, apply("x", self.x.expression), self.y.expression, reserved=self.reserved
+        )
 
 
 def _axis_names(table: Table, x: str, y: str) -> Names:
@@ -102,13 +106,11 @@ def _written(table: Table, expression: Expression) -> str:
     return write(substitute(expression, plain))
 
 
-def axis_text(table: Table, specification: Specification, text: str) -> str:
+def axis_text(table: Table, series: Series, text: str) -> str:
     """What to store for an axis typed in the window, where x and y are the columns now plotted."""
     if text in table:
         return text
-    plotted = [
-        next(iter(columns_in(table, axis)), "") for axis in (specification.x, specification.y)
-    ]
+    plotted = [next(iter(columns_in(table, axis)), "") for axis in (series.x, series.y)]
     expression = _axis_names(table, *plotted).formula(text)
     if not expression.varies:
         raise InputError("This is the same in every row. Use a column in it.")
@@ -160,23 +162,28 @@ def _glance(table: Table, source: Column) -> Floats:
     return np.empty(0)
 
 
-def _too_few_columns(table: Table) -> str:
+def _too_few_columns(table: Table) -> InputError:
     numeric = [c.name for c in table.columns if c.kind != "text"]
-    if len(numeric) == 1:
-        return (
-            f"Only the column {numeric[0]} holds numbers, and a fit needs two. "
-            "To fit it against the row's number, choose row as x."
-            + " For the odds of two classes, choose the logistic method."
-            * bool(two_valued(table, numeric[0]))
-        )
-    return f"A fit needs two columns of numbers. The columns are {listed(table.names) or 'none'}."
+    if len(numeric) != 1:
+        columns = listed(table.names) or "none"
+        return InputError(f"A fit needs two columns of numbers. The columns are {columns}.")
+    message = (
+        f"Only the column {numeric[0]} holds numbers, and a fit needs two. "
+        "To fit it against the row's number, choose row as x."
+    )
+    if not two_valued(table, numeric[0]):
+        return InputError(message)
+    return InputError(
+        f"{message} For the odds of two classes, choose the logistic method.",
+        Remedy("Logistic fit", {"method": "logistic"}),
+    )
 
 
-def _plain(table: Table, text: str) -> str:
+def _plain(names: Names, text: str) -> str:
     """The column that `text` names or numbers, if it does."""
-    if name := table.find(" ".join(text.split())):
+    if name := names.column_named(" ".join(text.split())):
         return name
-    return _at_position(table, text) if text.isdecimal() else ""
+    return _at_position(names.table, text) if text.isdecimal() else ""
 
 
 def _at_position(table: Table, digits: str) -> str:
@@ -188,7 +195,7 @@ def _at_position(table: Table, digits: str) -> str:
 
 def _axis(names: Names, text: str, letter: str) -> Axis:
     table = names.table
-    if plain := _plain(table, text):
+    if plain := _plain(names, text):
         expression = column(plain)
         if table[plain].kind == "text":
             raise InputError(f"The column {plain} holds text, so it cannot be {letter}.")
@@ -228,7 +235,7 @@ def two_valued(table: Table, but: str = "", rather: str = "y") -> str:
 
 def _class_axis(names: Names, text: str, weighted: bool) -> Axis:
     table = names.table
-    name = _plain(table, text)
+    name = _plain(names, text)
     classes = _classes(table, name) if name else []
     if len(classes) == 2:
         second = classes[1]

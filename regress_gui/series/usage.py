@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from regress_gui.errors import InputError, counted, listed
+from regress_gui.errors import InputError, Remedy, counted, listed
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression, column, write
 from regress_gui.table import rows as row_sets
@@ -23,8 +23,14 @@ SAMPLE = 2_000
 class FitError(InputError):
     """A fit that cannot be made, with the rows or terms whose removal would help."""
 
-    def __init__(self, message: str, rows: Ids = NO_ROWS, terms: Sequence[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(
+        self,
+        message: str,
+        rows: Ids = NO_ROWS,
+        terms: Sequence[str] = (),
+        remedy: Remedy | None = None,
+    ) -> None:
+        super().__init__(message, remedy)
         self.rows = rows
         self.terms = tuple(terms)
 

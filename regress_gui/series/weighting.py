@@ -12,7 +12,7 @@ from regress_gui.formula.expression import FIT, ONE, Expression, apply, column, 
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import backticked
 from regress_gui.series.axes import Axes, Axis
-from regress_gui.series.specification import Specification
+from regress_gui.series.series import Series
 from regress_gui.table.rows import Floats
 
 _HALF = number(0.5)
@@ -29,7 +29,11 @@ def column_or_formula(names: Names, text: str) -> Expression:
     """A name needs no backticks when it stands alone. A number is a value even if a column has
     it for a name."""
     text = text.strip()
-    plain = text in names.table and text not in ("x", "y") and not text.replace(".", "").isdigit()
+    plain = (
+        text in names.table
+        and text not in ("x", "y", *names.reserved)
+        and not text.replace(".", "").isdigit()
+    )
     return names.formula(backticked(text) if plain else text)
 
 
@@ -45,10 +49,9 @@ class Weighting:
     """Of the measurements about that mean."""
 
     @classmethod
-    def of(cls, names: Names, axes: Axes, specification: Specification) -> Weighting:
+    def of(cls, names: Names, axes: Axes, series: Series) -> Weighting:
         sigma, sigma_x, weights = (
-            text.strip()
-            for text in (specification.sigma, specification.sigma_x, specification.weights)
+            text.strip() for text in (series.sigma, series.sigma_x, series.weights)
         )
         if sigma and weights:
             raise InputError("Give either known errors (sigma) or relative weights, not both.")
@@ -56,7 +59,7 @@ class Weighting:
             raise InputError("With errors in x, give the errors of y too.")
         count, deviation = (
             column_or_formula(names, text) if text.strip() else None
-            for text in (specification.count, specification.deviation)
+            for text in (series.count, series.deviation)
         )
         if deviation and not count:
             raise InputError("With the deviation of each mean, give its count too.")

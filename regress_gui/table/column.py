@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
@@ -16,6 +17,22 @@ if TYPE_CHECKING:
 
 Kind = Literal["number", "time", "text"]
 LAYERS = ("entered", "moved")
+NO_COLUMN = 0
+_IDS = itertools.count(NO_COLUMN + 1)
+
+
+@dataclass(frozen=True)
+class Binding:
+    """What each name in a formula stood for when it was typed."""
+
+    text: str = ""
+    ids: Mapping[str, int] = field(default_factory=dict)
+    """A column's id, or `NO_COLUMN`, by the name as it is spelled in `text`."""
+
+    @property
+    def reserved(self) -> frozenset[str]:
+        """The names, such as a parameter's or pi, that no later column can take over."""
+        return frozenset(word for word, column in self.ids.items() if column == NO_COLUMN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +99,10 @@ class Column:
     """Measurements typed into cells that were not loaded."""
     moved: Layer = field(default_factory=Layer)
     """Cells changed from their measured value."""
+    binding: Binding = field(default_factory=Binding)
+    """Of the formula."""
+    id: int = field(default_factory=_IDS.__next__)
+    """Its identity, which every edit, rename and reload keeps."""
 
     @property
     def label(self) -> str:

@@ -45,6 +45,10 @@ class Table:
         return {column.name: column for column in self.columns}
 
     @cached_property
+    def by_id(self) -> dict[int, Column]:
+        return {column.id: column for column in self.columns}
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(self.by_name)
 

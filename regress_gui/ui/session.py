@@ -10,24 +10,26 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, Remedy
 from regress_gui.fitting.dragging import follower, needs_only_the_factor
+from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.formula.names import Names
 from regress_gui.models.entries import by_term
+from regress_gui.models.model import Model
+from regress_gui.options import options_of, with_options
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.subject import Subject
 from regress_gui.project import edits
 from regress_gui.project.document import Document, Edit
 from regress_gui.project.history import History
 from regress_gui.project.view import FigureLook, View
-from regress_gui.series.axes import Axes
-from regress_gui.series.specification import Specification
 from regress_gui.table.rows import NO_ROWS, Ids, without
 from regress_gui.table.table import Table
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.preferences import settings
+from regress_gui.ui.widgets.notice import Message
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
 _SMALL_TABLE = 50_000
@@ -56,20 +58,12 @@ class State:
         return self.document.table
 
     @property
-    def specification(self) -> Specification:
-        return self.document.specification
+    def fit(self) -> Fit:
+        return self.document.fit
 
     @property
     def result(self) -> Result | None:
         return self.attempt.result
-
-
-@dataclass(frozen=True)
-class Message:
-    text: str
-    kind: str = "note"
-    """note, warning or error."""
-    remedies: tuple[tuple[str, Callable[[], object]], ...] = ()
 
 
 @dataclass(eq=False)
@@ -140,7 +134,7 @@ class Session(QObject):
 
     def open(self, document: Document, saved: bool = True) -> None:
         self._drag = None
-        self.history = History(document.pinned())
+        self.history = History(document.bound())
         self.view, self.selection = document.view, NO_ROWS
         self.saved = self.work if saved else None
         self.state, self._last = State(self.document, pending=True), None
@@ -171,7 +165,7 @@ class Session(QObject):
 
         def finish(document: Document) -> None:
             if self.document is start:
-                if self.apply(replace(edit, apply=lambda _: document)):
+                if self.apply(replace(edit, change=lambda _: document)):
                     then()
             else:
                 self.warn(f"“{edit.label}” was dropped, because the document changed meanwhile.")
@@ -179,11 +173,32 @@ class Session(QObject):
         self.jobs.run("edit", edit.label, partial(edit.apply, start), finish)
 
     def specify(self, label: str, gesture: object = None, **changes: Any) -> None:
-        if (result := self.state.result) and changes.keys() & {"basis", "omit", "equation"}:
-            for name in ("derived", "hold"):
-                text = changes.get(name, getattr(self.document.specification, name))
-                changes[name] = by_term(text, result.terms)
-        self.apply(edits.specify(label, **changes), gesture)
+        self.change_fit(label, lambda fit: with_options(fit, **changes), gesture)
+
+    def remodel(self, label: str, model: Model, gesture: object = None) -> None:
+        self.change_fit(label, lambda fit: fit.with_model(model), gesture)
+
+    def change_fit(self, label: str, change: Callable[[Fit], Fit], gesture: object = None) -> None:
+        """If the terms change, what was said of b0, b1, … stays with the terms that they were."""
+        terms = self.state.result.terms if self.state.result else []
+
+        def changed(before: Fit) -> Fit:
+            fit = change(before)
+            old, new = ((m.basis, m.omit, m.equation) for m in (before.model, fit.model))
+            if old == new:
+                return fit
+            options = options_of(fit)
+            return with_options(fit, **{n: by_term(options[n], terms) for n in ("derived", "hold")})
+
+        self.apply(edits.change_fit(label, changed), gesture)
+
+    def offer(self, remedy: Remedy | None) -> tuple[tuple[str, Callable[[], object]], ...]:
+        """As the buttons of a message."""
+        if remedy is None:
+            return ()
+        if len(remedy.exclude) or "method" in remedy.options:
+            return ((remedy.label, partial(self.apply, edits.mend(remedy))),)
+        return ((remedy.label, partial(self.specify, remedy.label, **remedy.options)),)
 
     def step(self, direction: int) -> None:
         """−1 undoes and +1 redoes."""
@@ -200,8 +215,7 @@ class Session(QObject):
 
     def names(self) -> Names:
         """What the names in a formula mean just now."""
-        table = self.document.table
-        return Axes.of(table, self.document.specification).names(table)
+        return self.document.fit.names(self.document.table)
 
     def select(self, rows: Ids) -> None:
         self.selection = rows
@@ -235,7 +249,7 @@ class Session(QObject):
             if drag.cells:
                 self.drag_to(drag.cells)
 
-        work = partial(follower, self.state.attempt, self.state.specification, row)
+        work = partial(follower, self.state.attempt, self.state.fit, row)
         self.jobs.run("drag", "Preparing the drag", work, ready)
 
     def _streams(self) -> bool:
@@ -246,7 +260,7 @@ class Session(QObject):
         if not (drag := self._drag):
             return
         drag.cells = cells
-        document = edits.move_point(drag.row, cells).apply(self.document)
+        document = edits.move_point(drag.row, cells).change(self.document)
 
         def done(outcome: Attempt) -> None:
             self._show(State(document, outcome, dragged=drag.row))
@@ -289,7 +303,7 @@ class Session(QObject):
             self._last, self._fit_seconds = outcome.result, time.monotonic() - began
             self._show(State(document, outcome))
 
-        work = partial(attempt, table, document.specification, self._last)
+        work = partial(attempt, table, document.fit, self._last)
         if not self.jobs.run(
             "fit", "Fitting", work, done, lambda error: done(Attempt(error=error))
         ):

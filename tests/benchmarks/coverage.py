@@ -5,7 +5,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import stdtrit
 
-from regress_gui import fit
+from regress_gui import Result, fit
 from regress_gui.fitting.solving import fit_table
 from regress_gui.project.document import Document
 from regress_gui.project.edits.reshaping import average_replicates
@@ -164,7 +164,7 @@ def averaged(random, replicates):
     x = np.repeat(np.arange(6.0), replicates)
     table = table_from({"x": x, "y": 3 * x + random.normal(size=len(x))})
     document = average_replicates().apply(Document.of(table))
-    return slope(fit_table(document.table, document.specification), None)
+    return slope(Result.of(fit_table(document.table, document.fit)), None)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from tests.benchmarks.timing import race
 ROWS = 1_000_000
 MEMORY = """
 import re, sys, pathlib, polars
-from regress_gui.data.readers import read_file
+from regress_gui.readers.sources import read_file
 def megabytes(name):
     return int(re.search(name + r":\\s+(\\d+)", open("/proc/self/status").read())[1]) / 1000
 before = megabytes("VmRSS")

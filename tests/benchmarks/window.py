@@ -18,9 +18,9 @@ from PySide6.QtCore import QPointF, QSettings
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
+from regress_gui.options import fit_of
 from regress_gui.project.document import Document
 from regress_gui.readers.arrays import table_from
-from regress_gui.series.specification import Specification
 from regress_gui.ui.shell.window import MainWindow
 from tests.benchmarks.timing import compare, heading, ms, noisy_curve, row
 from tests.ui.driver import Driver
@@ -77,7 +77,7 @@ def open_window():
 
 
 def load(user, columns, **settings):
-    user.session.open(Document.of(table_from(columns), None, Specification(**settings)))
+    user.session.open(Document.of(table_from(columns), None, fit_of(**settings)))
     user.settle()
     time.sleep(0.1)
     user.settle()

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from regress_gui import InputError, fit, fit_files
+from regress_gui import InputError, Result, fit, fit_files
 from regress_gui.cli import main
 from regress_gui.export.record import Record
 from regress_gui.export.reproduction import as_command, as_script
@@ -38,8 +38,8 @@ def excluding(document, *rows):
 
 
 def record_of(document):
-    document = document.pinned()
-    return Record(fit_table(document.table, document.specification), document)
+    document = document.bound()
+    return Record(Result.of(fit_table(document.table, document.fit)), document)
 
 
 @pytest.fixture

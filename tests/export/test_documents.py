@@ -18,7 +18,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from regress_gui import InputError, __version__, fit, render, save
+from regress_gui import InputError, Result, __version__, fit, render, save
 from regress_gui.cli import main
 from regress_gui.export.formats import FORMATS
 from regress_gui.export.record import Record
@@ -49,7 +49,7 @@ def svg_texts(source):
 
 
 def record_of(document):
-    return Record(fit_table(document.table, document.specification), document)
+    return Record(Result.of(fit_table(document.table, document.fit)), document)
 
 
 @pytest.fixture

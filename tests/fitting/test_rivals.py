@@ -33,7 +33,7 @@ def test_the_exchanged_rates_are_named_with_the_volume_that_goes_with_them(seed)
     assert_allclose([ka, volume, ke], [2, 0.5, 0.3], rtol=0.01)
     (rival,) = rivals(result)
     assert f"V = {volume * ke / ka:.4g}" in rival.text
-    other = fit(data, equation=equation, **rival.changes)
+    other = fit(data, equation=equation, **rival.remedy.options)
     assert_allclose(other.coefficients, [ke, volume * ke / ka, ka], rtol=1e-6)
     assert not other.notes
     assert_allclose(fit(data, equation=equation, start="ka=0.2").coefficients[0], ke, rtol=1e-6)
@@ -66,7 +66,7 @@ def test_the_other_sign_of_an_exponent_is_one_click_away(shared_data, seed):
     path, options = shared_data / "real" / "ryegrass.csv", {"x": "conc", "y": "rootl", "seed": seed}
     (rival,) = rivals(fit(path, equation=WEIBULL, **options))
     assert "other sign of b fits about as well" in rival.text
-    other = fit(path, equation=WEIBULL, **options, **rival.changes)
+    other = fit(path, equation=WEIBULL, **options, **rival.remedy.options)
     assert_allclose(values(other, "c d e b"), [0.6605, 7.806, 3.600, 2.393], rtol=1e-3)  # drc
     assert not other.notes
     assert "b = -1.968" in rivals(other)[0].text
@@ -78,7 +78,7 @@ def test_a_five_parameter_logistic_offers_its_other_sign(shared_data):
     options = {"x": "conc", "y": "rootl", "equation": "c+(d-c)/(1+(x/e)^b)^f"}
     result = fit(path, **options)
     (rival,) = rivals(result)
-    other = fit(path, **options, **rival.changes)
+    other = fit(path, **options, **rival.remedy.options)
     assert values(other, "b")[0] < 0 < values(result, "b")[0]
     assert other.q < 1.01 * result.q
 

@@ -83,10 +83,10 @@ def test_an_exponential_that_overflows_at_zero_is_counted_from_the_data():
     curve = beta[0] * np.exp(-beta[1] * (DAYS - 59_000))
     assert_allclose(result.predict({"x": DAYS}), curve, rtol=1e-5)
     assert_allclose(evaluate(str(result.equation), x=DAYS), curve, rtol=1e-5)
-    typed = type(result.problem).of(result.table, result.specification)
+    typed = type(result.problem).of(result.table, result.fit)
     again = solve(typed, result, refine=False)
     assert_allclose(again.coefficients, beta, rtol=1e-4)
-    assert again.notes == result.notes
+    assert type(result).of(again).notes == result.notes
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from regress_gui.errors import FormulaError
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import apply, column, write
-from regress_gui.formula.names import Names, rename
+from regress_gui.formula.names import Names
 from regress_gui.readers.arrays import table_from
 
 TABLE = table_from(
@@ -111,10 +111,3 @@ def test_any_text_is_a_clear_error_or_a_formula_that_can_be_written_back(text):
         message = "read."
         assert_array_equal(values(write(expression, "x")), values(text))
     assert message[-1] in ".?"
-
-
-def test_renaming_touches_only_the_column():
-    text = 'fourier(period, 2, period=3), period^2, `period`, b == "period", periods'
-    expected = 'fourier(`T 1`, 2, period=3), `T 1`^2, `T 1`, b == "period", periods'
-    assert rename(text, "period", "T 1") == expected
-    assert rename("x + `x`", "x", "u", chosen=("x", "y")) == "x + u"

@@ -51,7 +51,6 @@ def test_honest_names_are_parameters(equation):
     ) - {"x", "S", "exp"}
 
 
-@pytest.mark.parametrize("setting", ["bx = 1", "0 < bx"])
+@pytest.mark.parametrize("setting", [{"start": "bx = 1"}, {"bounds": "0 < bx"}])
 def test_a_name_that_was_given_a_value_or_a_bound_is_a_parameter(setting):
-    names = fit(DATA, x="t", y="v").problem.names
-    assert parameters_in(right_side("p*x^2 + bx", names, "", setting))[1].value == "bx"
+    assert fit(DATA, x="t", y="v", equation="p*x^2 + bx", **setting).terms == ["p", "bx"]

@@ -4,27 +4,27 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from regress_gui import InputError
+from regress_gui import InputError, Result
 from regress_gui.fitting.dragging import HeldFit
 from regress_gui.fitting.solving import attempt, fit_table
+from regress_gui.options import fit_of
 from regress_gui.project import edits
 from regress_gui.project.document import Document, Source
 from regress_gui.project.edits import columns, reshaping
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.history import History
 from regress_gui.readers.arrays import table_from
-from regress_gui.series.specification import Specification
 
 
 def document_of(data, *steps, name="a.csv", **settings):
-    document = Document.of(table_from(data), Source(name), Specification(**settings)).pinned()
+    document = Document.of(table_from(data), Source(name), fit_of(**settings)).bound()
     for step in steps:
         document = step.apply(document)
     return document
 
 
 def result_of(document):
-    return fit_table(document.table, document.specification)
+    return Result.of(fit_table(document.table, document.fit))
 
 
 def rows(*ids):
@@ -74,7 +74,7 @@ def test_any_sequence_of_edits_gives_the_result_of_a_fresh_fit(steps):
         history.record(kind, edit.apply(history.document))
         plain.append((points, excluded))
     used = [point for row, point in plain[-1][0].items() if row not in plain[-1][1]]
-    outcome = attempt(history.document.table, history.document.specification)
+    outcome = attempt(history.document.table, history.document.fit)
     if len({x for x, _ in used}) < 3:
         assert outcome.error
     else:
@@ -131,7 +131,7 @@ def test_replicates_are_stacked_and_averaged_without_hiding_a_moved_point():
     assert_allclose(averaged.table["value"].values(slice(0, 3)), [2, 4, 7])
     assert_allclose(averaged.table["standard error"].values(slice(0, 3)), [1, 2, 4])
     assert result_of(averaged).altered == "1 moved point"
-    assert averaged.specification.count == "count"
+    assert averaged.fit.series.count == "count"
     assert_allclose(result_of(edits.revert().apply(averaged)).coefficients, [0, 2], atol=1e-14)
 
 

@@ -17,7 +17,7 @@ EVERY, EVEN = np.arange(ROWS), np.arange(0, ROWS, 2)
 
 def history_of(rows):
     data = {"x": np.arange(rows) / 2, "y": np.arange(rows) % 7 + 0.5, "kind": ["a"] * rows}
-    return History(Document.of(table_from(data)).pinned())
+    return History(Document.of(table_from(data)).bound())
 
 
 def record(history, edit, gesture=None):

@@ -104,8 +104,8 @@ def test_a_version_1_file_opens_whole():
 
 
 def rewritten(path, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path) as zipped:
+        members = {name: archive.read(name) for name in zipped.namelist()}
     description = json.loads(members["project.json"])
     change(description)
     with zipfile.ZipFile(path, "w") as archive:
@@ -121,7 +121,7 @@ def rewritten(path, change):
         (lambda d: d.update(rows=10**12), "the limit is"),
         (lambda d: d.update(rows=2), "damaged"),
         (lambda d: d.update(current=5), "damaged"),
-        (lambda d: d["fits"][0]["specification"].update(basis=3), "damaged"),
+        (lambda d: d["fits"][0]["specification"].update(basis=None), "damaged"),
         (lambda d: d["columns"][4].update(formula="__import__('os')"), "no function __import__"),
     ],
 )
@@ -147,8 +147,8 @@ def test_damage_is_reported_or_harmless(saved):
 def test_a_zip_that_expands_too_far_is_refused(tmp_path):
     with zipfile.ZipFile(
         path := tmp_path / "bomb.regress", "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as archive:
-        archive.writestr("project.json", b" " * 100_000_001)
+    ) as zipped:
+        zipped.writestr("project.json", b" " * 100_000_001)
     with pytest.raises(InputError, match="the limit is"):
         archive.load(path)
 
@@ -175,15 +175,15 @@ SAVER = """
 import os, sys
 from pathlib import Path
 import numpy, polars
-from regress_gui.document import project
+from regress_gui.project.storage import archive
 path = Path(sys.argv[1])
 for _ in sys.stdin:  # Forked before polars starts its threads, to save the start-up.
     if not os.fork():
-        document = project.load(path)
-        project.save(document, path)
+        document = archive.load(path)
+        archive.save(document, path)
         print(os.getpid(), flush=True)
         while True:
-            project.save(document, path)
+            archive.save(document, path)
     os.wait()
     print("gone", flush=True)
 """

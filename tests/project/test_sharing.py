@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from regress_gui import fit, render
+from regress_gui import Result, fit, render
 from regress_gui.fitting.solving import fit_table
 from regress_gui.project import edits
 from regress_gui.project.edits import columns, reshaping
@@ -77,7 +77,7 @@ def test_row_numbers_and_a_seeded_split_survive_saving(tmp_path, seed):
         edits.delete_rows(gone),
     )
     archive.save(document, tmp_path / "a.regress")
-    before, after = fit_table(document.table, document.specification), fit(tmp_path / "a.regress")
+    before, after = Result.of(fit_table(document.table, document.fit)), fit(tmp_path / "a.regress")
     assert after.problem.usage.status.tolist() == before.problem.usage.status.tolist()
     assert after.coefficients.tolist() == before.coefficients.tolist()
     assert after.deleted_rows == 9

@@ -135,7 +135,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 def test_libraries_are_imported_only_when_needed(a_csv):
     script = (
-        "import sys, pathlib, regress_gui.data.readers as readers\n"
+        "import sys, pathlib, regress_gui.readers.sources as readers\n"
         "assert 'polars' not in sys.modules\n"
         "readers.read_file(pathlib.Path(sys.argv[1]))\n"
         "assert not {'bs4', 'python_calamine'} & set(sys.modules)"

@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 import xlsxwriter
 from numpy.testing import assert_allclose
-from tests.data.test_arrays import exported
 
 from regress_gui import fit
+from tests.readers.test_arrays import exported
 
 ID = 1234567890123456789
 LABELS = {

@@ -8,6 +8,8 @@ from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
+from regress_gui import Result
+
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -19,7 +21,8 @@ class Driver:
 
     @property
     def result(self):
-        return self.session.state.result
+        result = self.session.state.result
+        return result and Result.of(result)
 
     def settle(self):
         """Until background work is done or, with `self.patience`, for so many seconds at most."""

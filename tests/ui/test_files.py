@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from regress_gui import cancel
-from regress_gui.project.opening import EXAMPLES
+from regress_gui.project.examples import EXAMPLES
 from regress_gui.ui.shell.application import report_fault
 
 

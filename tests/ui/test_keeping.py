@@ -53,7 +53,7 @@ def full_disk(_):
 
 
 def basis_in(path):
-    return archive.load(path).specification.basis
+    return archive.load(path).fit.model.basis
 
 
 def labels(user, name):
@@ -80,7 +80,7 @@ def test_a_second_window_asks_before_it_replaces_the_first_ones_work(
         copy = answer_dialog(tmp_path / "copy.regress")
         other.press(answer, other.dialog())
         assert saved.read_bytes() == first
-    assert basis_in(copy) == other.session.document.specification.basis
+    assert basis_in(copy) == other.session.document.fit.model.basis
     assert sorted(tmp_path.glob("*.regress*")) == [copy, saved]
 
 
@@ -94,7 +94,7 @@ def test_a_changed_project_can_be_replaced_on_the_way_out(user, saved, start):
     assert other.window.isVisible()
     other.press("Replace It", other.dialog())
     assert not other.window.isVisible()
-    assert basis_in(saved) == other.session.document.specification.basis
+    assert basis_in(saved) == other.session.document.fit.model.basis
 
 
 def test_two_quick_saves_land_in_order_and_closing_waits_for_them(user, saved):
@@ -106,7 +106,7 @@ def test_two_quick_saves_land_in_order_and_closing_waits_for_them(user, saved):
         user.window.close()
         assert user.window.isVisible()
         assert not user.dialog()
-    assert basis_in(saved) == user.session.document.specification.basis
+    assert basis_in(saved) == user.session.document.fit.model.basis
     assert not user.window.isVisible()
 
 
@@ -200,7 +200,7 @@ def test_ctrl_s_saves_the_count_that_is_being_typed(user, saved):
 def test_ctrl_s_does_not_save_half_of_a_formula(user, saved):
     user.type("x > 2 and", user.window.data.where)
     user.keys("Ctrl+S")
-    assert archive.load(saved).specification.where == ""
+    assert archive.load(saved).fit.series.where == ""
     assert user.window.data.where.text() == "x > 2 and"
 
 
@@ -260,7 +260,7 @@ def test_autosave_says_that_the_disk_is_full_and_tries_again(user, monkeypatch):
     assert "not being kept" in user.window.notice.label.text()
     autosave.keep()
     user.settle()
-    assert Journal(autosave._own.journal.folder).recover().specification.basis == "poly(x, 2)"
+    assert Journal(autosave._own.journal.folder).recover().fit.model.basis == "poly(x, 2)"
 
 
 LABELS = ["+", "-ve", "=A1", "@home", "'+", "it's", "a"]

@@ -44,7 +44,7 @@ def test_a_column_of_two_words_gets_a_logistic_fit(start, table_file):
     path = table_file(x=range(6), y=["no", "no", "yes", "no", "yes", "yes"])
     user = start(path, method="least-squares")
     user.press("Logistic fit")
-    assert user.result.specification.method == "logistic"
+    assert user.result.fit.method.kind.has_link
     assert_allclose(user.result.fitted.sum(), 3)
 
 

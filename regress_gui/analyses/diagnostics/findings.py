@@ -6,24 +6,23 @@ Each test is strict enough that together they speak up for under a tenth of well
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, count
-from typing import Any
 
 import numpy as np
 
 from regress_gui.analyses.diagnostics.influence import Influence
 from regress_gui.analyses.diagnostics.variance import f_test, inflation_factors
 from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import Remedy
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.intervals.law import Law, dispersion_of, noise_of
 from regress_gui.fitting.qr.factor import one_blas_thread, triangle
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.result import Result, once
 from regress_gui.fitting.sandwich import autocorrelation, in_series_order, stored_residuals
 from regress_gui.formula.evaluation import Values
 from regress_gui.models.basis_text import recounted
-from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set
+from regress_gui.table.rows import Floats, row_set
 
 _RISK = 0.01
 _MOST_ROWS = 10_000
@@ -33,26 +32,17 @@ _MOST_ROWS = 10_000
 class Finding:
     kind: str
     text: str
-    remedy: str = ""
-    changes: Mapping[str, Any] = field(default_factory=dict)
-    """Of the specification."""
-    exclude: Ids = field(default_factory=lambda: NO_ROWS)
+    remedy: Remedy | None = None
 
 
+@once
+@one_blas_thread()
 def find(result: Result) -> list[Finding]:
-    if "findings" not in result.memo:
-        with one_blas_thread():
-            result.memo["findings"] = _find(result)
-    found: list[Finding] = result.memo["findings"]
-    return found
-
-
-def _find(result: Result) -> list[Finding]:
     found = [*_residuals(result), _dispersion(result)]
     if result.problem.shaped:
         from regress_gui.fitting.nonlinear.rivals import rivals
 
-        found += [Finding("rival", r.text, r.remedy, r.changes) for r in rivals(result)]
+        found += [Finding("rival", r.text, r.remedy) for r in rivals(result)]
     return [finding for finding in found if finding]
 
 
@@ -60,7 +50,7 @@ def _residuals(result: Result) -> list[Finding | None]:
     if result.unit_factor is None or result.dof < 2 or result.is_exact:
         return []
     correlated = _autocorrelation(result)
-    if result.specification.method != "least-squares":
+    if not result.fit.method.kind.least_squares:
         return [correlated]
     usage = result.problem.usage
     spread = Influence.at(result, np.flatnonzero(usage.used)[:: -(-result.n // _MOST_ROWS)])
@@ -109,26 +99,28 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
     if correlated and after > before / 2 and autocorrelation(left) * math.sqrt(len(left)) > 2:
         return None
     text = f"The residuals still follow a curve, which holds {1 - after / before:.0%} of Q."
-    specification = result.specification
-    if specification.equation:
+    fit = result.fit
+    if fit.model.equation:
         return Finding("curvature", text)
     for checked in result.problem.items:
         item = checked.item
         if item.family and item.count and item.family.name != "fourier" and item.family.count:
-            more = recounted(specification.basis, item, checked.count + 1)
+            more = recounted(fit.model.basis, item, checked.count + 1)
             return Finding(
-                "curvature", text, f"Raise the {item.family.count.name}", {"basis": more}
+                "curvature", text, Remedy(f"Raise the {item.family.count.name}", {"basis": more})
             )
     powers = chain(["1", "x"], (f"x^{power}" for power in count(2)))
     term = next(term for term in powers if term not in result.terms)
-    return Finding("curvature", text, f"Add {term}", {"basis": f"{specification.basis}, {term}"})
+    return Finding(
+        "curvature", text, Remedy(f"Add {term}", {"basis": f"{fit.model.basis}, {term}"})
+    )
 
 
 def _scatter(rows: Influence) -> Finding | None:
     """The correlation of the residuals' size with the rank of x, after Glejser."""
     result, n = rows.result, len(rows.rows)
     squares, ranks = rows.weighted**2, _across(rows).argsort(kind="stable").argsort()
-    if result.specification.robust_errors or n < 8 or not np.ptp(squares):
+    if result.fit.method.robust_errors or n < 8 or not np.ptp(squares):
         return None
     trend = float(np.corrcoef(ranks, np.sqrt(squares))[0, 1])
     # Alike neighbours count as fewer rows.
@@ -142,16 +134,16 @@ def _scatter(rows: Influence) -> Finding | None:
     )
     if result.problem.weighting.sigma_x:
         return Finding("scatter", text)
-    return Finding("scatter", text, "Use HC3 errors", {"errors": "hc3"})
+    return Finding("scatter", text, Remedy("Use HC3 errors", {"errors": "hc3"}))
 
 
 def _unwidened(kind: str, text: str) -> Finding:
     text = f"{text}, so the errors and intervals are too small."
-    return Finding(kind, text, "Allow for it", {"errors": "auto"})
+    return Finding(kind, text, Remedy("Allow for it", {"errors": "auto"}))
 
 
 def _autocorrelation(result: Result) -> Finding | None:
-    kind = result.specification.errors.lower()
+    kind = result.fit.method.errors
     if kind == "newey-west" or not noise_of(result):
         return None
     rho = autocorrelation(stored_residuals(result)[in_series_order(result)])
@@ -166,12 +158,12 @@ def _dispersion(result: Result) -> Finding | None:
         return None
     things, measure, size = "counts", "χ²", result.q
     if "deviance" in result.details:
-        things, measure, size = "shares", "deviance", result.deviance
+        things, measure, size = "shares", "deviance", result.details["deviance"]
     text = (
         f"The {things} scatter {math.sqrt(dispersion):.2g} times as much as chance would make "
         f"them ({measure} {size:.3g} on {result.dof:g} degrees of freedom)"
     )
-    if result.specification.errors.lower() != "auto":
+    if result.fit.method.errors != "auto":
         return _unwidened("dispersion", text)
     return Finding("dispersion", f"{text}. The intervals and p-values allow for that.")
 
@@ -193,7 +185,9 @@ def _one_point(rows: Influence) -> Finding | None:
         return None
     row = rows.rows[place : place + 1]
     return Finding(
-        "influence", f"Row {row[0] + 1} {text}. Check that measurement.", "Exclude it", exclude=row
+        "influence",
+        f"Row {row[0] + 1} {text}. Check that measurement.",
+        Remedy("Exclude it", exclude=row.tolist(), reason="an outlier, by the diagnostics"),
     )
 
 
@@ -224,18 +218,21 @@ def _twins(result: Result) -> Finding | None:
     return Finding(
         "collinearity",
         text,
-        f"Tick off {weaker:.20}",
-        {"omit": (*result.specification.omit, weaker)},
+        Remedy(f"Tick off {weaker:.20}", {"omit": (*result.fit.model.omit, weaker)}),
     )
+
+
+def sentences(result: Result) -> list[str]:
+    return [finding.text for finding in find(result)]
 
 
 def why_none(result: Result) -> str:
     """For a result in which `find` finds nothing."""
-    if result.specification.method == "least-squares":
+    if result.fit.method.kind.least_squares:
         return "Nothing stands out in the residuals."
     return "Only least-squares fits are checked in full."
 
 
 def findings(result: Result) -> Sheet:
-    found = [(finding.kind, finding.text, finding.remedy) for finding in find(result)]
+    found = [(one.kind, one.text, one.remedy.label if one.remedy else "") for one in find(result)]
     return Sheet.of("Findings", "kind finding remedy", found, "" if found else why_none(result))

@@ -13,7 +13,7 @@ from regress_gui.analyses.estimates import predictions
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Probability
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.result import Result, once
 from regress_gui.fitting.sandwich import autocorrelation, in_order_of_x
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import column
@@ -58,13 +58,6 @@ class Influence:
     @classmethod
     def of(cls, result: Result) -> Influence:
         """Of every used row."""
-        if "influence" not in result.memo:
-            result.memo["influence"] = cls._gathered(result)
-        found: Influence = result.memo["influence"]
-        return found
-
-    @classmethod
-    def _gathered(cls, result: Result) -> Influence:
         usage, end, logs = result.problem.usage, 0, 0.0
         arrays = np.empty((4, usage.n))
         for rows in usage.chunks(result.chunk):
@@ -124,12 +117,15 @@ class Influence:
         return spread[in_order_of_x(self.result)]
 
 
+influence_of = once(Influence.of)
+
+
 def criteria(result: Result, log_weight: float) -> dict[str, float]:
     """AIC and BIC count the terms, as statsmodels does. AICc counts an estimated scatter too, as
     Hurvich and Tsai define it, since its correction depends on that."""
     n, k = result.n, result.parameters
     if "log_likelihood" in result.details:
-        likelihood = result.log_likelihood
+        likelihood = result.details["log_likelihood"]
     elif result.sigma_known:
         likelihood = (log_weight - n * math.log(2 * math.pi) - result.q) / 2
     elif result.residual_norm:
@@ -159,7 +155,7 @@ def measured_residuals(result: Result, rows: Rows) -> Floats | None:
 
 
 def statistics(result: Result) -> Sheet:
-    rows = Influence.of(result)
+    rows = influence_of(result)
     sizes, relative, ordered = np.abs(rows.raw), np.abs(rows.relative), rows.along_x
     relative, steps = relative[np.isfinite(relative)], np.diff(ordered)
     with np.errstate(all="ignore"):
@@ -186,7 +182,7 @@ def statistics(result: Result) -> Sheet:
 
 
 def influence(result: Result) -> Sheet:
-    rows = Influence.of(result)
+    rows = influence_of(result)
     columns = {
         "row": rows.rows + 1,
         "residual": rows.raw,
@@ -204,7 +200,7 @@ def influence(result: Result) -> Sheet:
 def autocorrelations(result: Result) -> Sheet:
     if result.n < 4:
         raise InputError("Autocorrelation needs at least 4 rows.")
-    residuals = Influence.of(result).along_x
+    residuals = influence_of(result).along_x
     lags = range(1, min(40, result.n // 2) + 1)
     found = [(lag, autocorrelation(residuals, lag)) for lag in lags]
     return Sheet.of("Autocorrelation", "lag autocorrelation", found, "In order of x.")

@@ -17,7 +17,7 @@ from regress_gui.table.rows import Floats, Ids
 
 
 def require_least_squares(result: Result, what: str) -> None:
-    if result.specification.method != "least-squares":
+    if not result.fit.method.kind.least_squares:
         raise InputError(f"{what} applies to least squares only.")
 
 

@@ -19,7 +19,7 @@ from regress_gui.series.usage import Status
 from regress_gui.table.rows import Floats
 
 
-def standards(result: Result) -> Sheet:
+def standards(result: Result, tolerance: float) -> Sheet:
     """Each standard read back, by the root nearest to it. Excluded ones are listed too."""
     axes, table, status = result.problem.axes, result.table, result.problem.usage.status
     rows = np.flatnonzero((status == Status.USED.value) | (status == Status.EXCLUDED.value))
@@ -38,7 +38,7 @@ def standards(result: Result) -> Sheet:
         true, found = values.of(column(way[0])), way[1](found)
     with np.errstate(all="ignore"):
         percent = np.where(true == 0, np.nan, 100 * (found - true) / np.abs(true))
-    tolerance, used = result.specification.tolerance, status[rows] == 0
+    used = status[rows] == 0
     within = np.abs(percent) <= tolerance
     verdicts = [
         ": ".join(filter(None, ("excluded", table.reasons.get(row))))
@@ -60,7 +60,10 @@ def standards(result: Result) -> Sheet:
     }
     passed, judged = verdicts.count("pass"), verdicts.count("pass") + verdicts.count("FAIL")
     return Sheet(
-        "Standards", columns, (f"{passed} of {judged} standards are within ±{tolerance:g}%.",)
+        "Standards",
+        columns,
+        (f"{passed} of {judged} standards are within ±{tolerance:g}%.",),
+        alarms=[verdict == "FAIL" for verdict in verdicts],
     )
 
 
@@ -74,10 +77,10 @@ def _fixed_point(function: Callable[[float], float]) -> float:
     return x if abs(x - last) <= 1e-6 * x < np.inf else np.nan
 
 
-def detection_limits(result: Result) -> Sheet:
+def detection_limits(result: Result, alpha: float, replicates: int) -> Sheet:
     """By the calibration-curve method, from the fit's error and slope at x = 0."""
-    specification, zero = result.specification, np.zeros(1)
-    if not 0 < specification.alpha < 0.5:
+    zero = np.zeros(1)
+    if not 0 < alpha < 0.5:
         raise InputError("The risk alpha must be between 0 and 0.5.")
     if result.problem.axes.x.column is None or result.problem.axes.y.column is None:
         raise InputError(
@@ -90,7 +93,7 @@ def detection_limits(result: Result) -> Sheet:
 
     blank, at_lowest, notes = scatter(zero), scatter(lowest), []
     if not blank > 1e-3 * at_lowest or (
-        specification.weights and not bands.weights_interpolated(result)
+        result.fit.series.weights and not bands.weights_interpolated(result)
     ):
         blank = at_lowest
         notes.append("The scatter of a blank is taken to be that of the lowest standard.")
@@ -103,10 +106,10 @@ def detection_limits(result: Result) -> Sheet:
         """Of an x read back, with the noise at x and the fit's error at another place."""
         noise = max(blank, scatter(np.array([x]))) if x else blank
         error = bands.error_of(result, result.on_x(np.array([error_at])))[0]
-        return float(np.hypot(noise / np.sqrt(max(specification.replicates, 1)), error)) / slope
+        return float(np.hypot(noise / np.sqrt(max(replicates, 1)), error)) / slope
 
     law = Law.textbook(result)
-    one_sided, two_sided = (law.quantile(1 - k * specification.alpha) for k in (2, 1))
+    one_sided, two_sided = (law.quantile(1 - k * alpha) for k in (2, 1))
     critical = one_sided * spread(0, 0)
     found = {
         "critical_value": critical,
@@ -115,7 +118,5 @@ def detection_limits(result: Result) -> Sheet:
         "detection_limit_3_3_sigma": 3.3 * blank / slope,
         "quantification_limit_10_sigma": 10 * blank / slope,
     }
-    method = (
-        f"ISO 11843 / DIN 32645, calibration-curve method, α = β = {specification.alpha:g}, k = 3."
-    )
+    method = f"ISO 11843 / DIN 32645, calibration-curve method, α = β = {alpha:g}, k = 3."
     return Sheet.record("Detection limits", found, method, *notes)

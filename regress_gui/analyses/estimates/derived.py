@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from regress_gui.analyses.sheet import Sheet
-from regress_gui.errors import listed
+from regress_gui.errors import listed, located
 from regress_gui.fitting.intervals.formulas import coefficient, linearized
-from regress_gui.fitting.problem import located
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result
 from regress_gui.formula.calculus import substitute
@@ -91,7 +91,7 @@ def of_shapes(result: Result, items: Sequence[CheckedItem]) -> list[tuple[str, E
             places = {
                 parameter(one.stem or one.name): coefficient(index)
                 for index, one in enumerate(parameters)
-                if one.name in (one.stem + group, one.name * (not one.stem))
+                if not one.stem or one.name == one.stem + group
             }
             for name, formula in family.derived(checked.suffix).items():
                 if places.keys() >= set(parameters_in(formula)):
@@ -115,12 +115,12 @@ def first_order(
     return list(zip(names, values.tolist(), errors.tolist(), strict=True))
 
 
-def derived(result: Result) -> Sheet:
-    with located("derived quantities", result.specification.derived):
-        quantities = typed_quantities(result.specification.derived, result.terms)
+def derived(result: Result, derived: str) -> Sheet:
+    with located("derived quantities", derived):
+        quantities = typed_quantities(derived, result.terms)
     own = automatic(result)
     quantities += own
-    ends = result.uncertainty.of_formulas([expression for _, expression in quantities]).tolist()
+    ends = uncertainty_of(result).of_formulas([expression for _, expression in quantities]).tolist()
     rows: Sequence[tuple[Any, ...]] = [
         (*row, *pair) for row, pair in zip(first_order(result, quantities), ends, strict=True)
     ]
@@ -154,7 +154,7 @@ def intervals(result: Result) -> Sheet:
         "term": result.terms,
         "β": result.coefficients,
         "standard_error": result.standard_errors,
-        "low": result.confidence_intervals[:, 0],
-        "high": result.confidence_intervals[:, 1],
+        "low": uncertainty_of(result).intervals[:, 0],
+        "high": uncertainty_of(result).intervals[:, 1],
     }
-    return Sheet("Coefficients", columns, (result.uncertainty.description,))
+    return Sheet("Coefficients", columns, (uncertainty_of(result).description,))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
@@ -13,7 +12,8 @@ from regress_gui.formula.expression import number_text
 from regress_gui.formula.linearity import parameter
 from regress_gui.models.basis_text import call
 from regress_gui.models.families.shapes import Shape
-from regress_gui.models.parameters import Setting, settings_of, written
+from regress_gui.models.model import Model
+from regress_gui.models.parameters import Setting
 from regress_gui.table.rows import Floats
 from regress_gui.table.table import Table
 
@@ -82,18 +82,18 @@ def peaks_of(result: Result) -> list[Peak]:
     return found
 
 
-def started_basis(result: Result, *moved: Peak) -> list[str]:
-    """The items, with every peak started where it is, so that moving one leaves the others."""
-    texts = [checked.item.text for checked in result.problem.items]
+def started(result: Result, *moved: Peak) -> Model:
+    """With every peak started where it is, so that moving one leaves the others."""
+    model = result.fit.model
     for peak in (*peaks_of(result), *moved):
-        texts[peak.item] = peak.text
-    return texts
+        model = model.with_component(peak.item, peak.text)
+    return model
 
 
-def moving(result: Result, peak: Peak, names: list[str], hold: bool) -> dict[str, Any]:
-    """The changes that put these parameters of a peak at its values. A held one stays held."""
-    settings, values = settings_of(result.specification), {n + peak.suffix: n for n in names}
+def moving(result: Result, peak: Peak, names: list[str], hold: bool) -> Model:
+    """With these parameters of a peak at its values. A held one stays held."""
+    settings, values = result.fit.model.settings, {n + peak.suffix: n for n in names}
     held = set(values) if hold else {s.name for s in settings if s.kind == "held"} & set(values)
-    settings = [s for s in settings if s.name not in values or s.kind not in ("start", "held")]
-    settings += [Setting(name, "held", peak.rounded(values[name])) for name in sorted(held)]
-    return {"basis": ", ".join(started_basis(result, peak)), **written(settings)}
+    kept = [s for s in settings if s.name not in values or s.kind not in ("start", "held")]
+    kept += [Setting(name, "held", peak.rounded(values[name])) for name in sorted(held)]
+    return started(result, peak).with_settings(kept)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,13 +10,14 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.curve import Combination, Curve, Probability, columns_of
 from regress_gui.fitting.intervals.bands import (
-    Band,
     Ends,
+    band_of,
     confidence,
     error_of,
     prediction,
     weights_interpolated,
 )
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result
 from regress_gui.formula.calculus import derivative, inverse
@@ -103,10 +104,10 @@ def outside(result: Result, values: Values) -> list[str]:
     return ["extrapolated" if flag else "" for flag in beyond]
 
 
-def chosen_part(result: Result) -> Curve:
+def chosen_part(result: Result, part: Sequence[str]) -> Curve:
     """The sum of the terms named in `part`. Raw powers cancel each other's digits, so where they
     are among those chosen it is the whole curve less the others."""
-    curve, part = result.curve, result.specification.part
+    curve = result.curve
     if not part:
         return curve
     if unknown := [label for label in part if label not in result.terms]:
@@ -148,10 +149,10 @@ def _has_x(result: Result) -> bool:
 
 def _confidence(result: Result, table: Table, values: Values, curve: Curve) -> Ends:
     """A profile takes a fit for each value, so a long list is done in parts, or from the band."""
-    if not result.uncertainty.profiled or values.count <= _PROFILED_TOGETHER:
+    if not uncertainty_of(result).profiled or values.count <= _PROFILED_TOGETHER:
         return confidence(result, values, curve)
     if not result.predictors:
-        return Band.of(result).confidence(
+        return band_of(result).confidence(
             result, values.of(apply("x", result.problem.axes.x.expression))
         )
     parts = [
@@ -161,9 +162,9 @@ def _confidence(result: Result, table: Table, values: Values, curve: Curve) -> E
     return low, high
 
 
-def predictions(result: Result) -> Sheet:
-    table, values = typed_values(result, result.specification.at)
-    axes, curve, every = result.problem.axes, chosen_part(result), slice(0, values.count)
+def predictions(result: Result, at: str, part: Sequence[str]) -> Sheet:
+    table, values = typed_values(result, at)
+    axes, curve, every = result.problem.axes, chosen_part(result, part), slice(0, values.count)
     columns: dict[str, object] = {}
     for source in table.columns[: len(input_names(result))]:
         cells = source.values(every)
@@ -207,9 +208,14 @@ def predictions(result: Result) -> Sheet:
     if weights_interpolated(result) and not result.predictors:
         notes.append("A new measurement's error is interpolated from those of the rows.")
     if curve is not result.curve:
-        notes.append(f"Only the terms {listed(result.specification.part)}.")
+        notes.append(f"Only the terms {listed(part)}.")
     columns = {f"{k} value" if k in found or k == "note" else k: v for k, v in columns.items()}
-    return Sheet("Predictions", {**columns, **found, "note": flags}, tuple(notes))
+    return Sheet(
+        "Predictions",
+        {**columns, **found, "note": flags},
+        tuple(notes),
+        alarms=list(map(bool, flags)),
+    )
 
 
 def _panels(edges: Floats) -> tuple[Floats, Floats]:
@@ -245,18 +251,23 @@ def _quadrature(
     raise InputError("The curve is undefined or infinite between these values.")
 
 
-def area(result: Result) -> Sheet:
+def area(result: Result, area: str, part: Sequence[str]) -> Sheet:
     if result.predictors:
         raise InputError("An area needs a model with x as its only predictor.")
-    ends_given = typed_values(result, result.specification.area)[1]
+    ends_given = typed_values(result, area)[1]
     if ends_given.count != 2:
         raise InputError("Give two values of x, between which to find the area.")
-    ends, curve = ends_given.of(apply("x", result.problem.axes.x.expression)), chosen_part(result)
+    ends, curve = (
+        ends_given.of(apply("x", result.problem.axes.x.expression)),
+        chosen_part(result, part),
+    )
     x, weights = _quadrature(lambda x: curve.at(result.on_x(x)), ends[0], ends[1])
     values = result.on_x(x)
     value = float(weights @ curve.at(values))
     error = float(lengths((weights @ curve.jacobian(values) @ result.factor)[None])[0])
-    ((low, high),) = result.uncertainty.of_curve(values, lambda along: (along @ weights)[..., None])
+    ((low, high),) = uncertainty_of(result).of_curve(
+        values, lambda along: (along @ weights)[..., None]
+    )
     return Sheet.record(
         "Area",
         {"area": value, "standard_error": error, "low": low, "high": high},

@@ -9,12 +9,12 @@ import numpy as np
 
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
-from regress_gui.fitting.intervals.uncertainty import MOST_PROFILED
+from regress_gui.fitting.intervals.uncertainty import MOST_PROFILED, uncertainty_of
 from regress_gui.fitting.result import Result
 
 
 def profile(result: Result) -> Sheet:
-    uncertainty = result.uncertainty
+    uncertainty = uncertainty_of(result)
     if not uncertainty.can_profile:
         raise InputError(
             "Profile intervals need a fit by least squares or Huber's method that is not exact, "

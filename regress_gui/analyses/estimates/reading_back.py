@@ -10,6 +10,8 @@ from regress_gui.analyses.estimates import predictions
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.intervals import bands
+from regress_gui.fitting.intervals.bands import band_of
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import apply
@@ -17,7 +19,7 @@ from regress_gui.models import entries
 from regress_gui.series.usage import Status
 from regress_gui.table.clock import time_text
 from regress_gui.table.column import Column
-from regress_gui.table.rows import Floats, Ids
+from regress_gui.table.rows import Flags, Floats, Ids
 
 _GRID = 2_001
 MOST_SAMPLES = 100_000
@@ -77,44 +79,54 @@ def roots(result: Result, y: Floats) -> tuple[Ids, Floats]:
     return which[keep][order], x[keep][order]
 
 
-def _noise(result: Result, x: Floats, replicates: Floats) -> Floats:
-    """1/√w of the mean of a sample's measurements."""
-    if (weight := result.specification.sample_weight) < 0:
-        raise InputError("A sample's weight cannot be negative.")
-    noise = weight**-0.5 if weight > 0 else bands.relative_scatter(result, result.on_x(x))
-    return np.nan_to_num(noise) / np.sqrt(replicates)
+@dataclass(frozen=True, eq=False)
+class Samples:
+    names: list[str]
+    y: Floats
+    replicates: Floats
+    weight: float = 0.0
+    """Of each measurement; 0 for the weight that the fit gives at its x."""
+
+    def __getitem__(self, places: Ids | Flags) -> Samples:
+        return replace(self, names=[], y=self.y[places], replicates=self.replicates[places])
+
+    def noise(self, result: Result, x: Floats) -> Floats:
+        """1/√w of each one's mean."""
+        one = self.weight**-0.5 if self.weight else bands.relative_scatter(result, result.on_x(x))
+        return np.nan_to_num(one) / np.sqrt(self.replicates)
 
 
-def _spread(result: Result, x: Floats, replicates: Floats) -> Floats:
+def _spread(result: Result, x: Floats, samples: Samples) -> Floats:
     """The first-order standard error of an x read back."""
     values = result.on_x(x)
     slope = result.curve.slope(apply("x", result.problem.axes.x.expression)).at(values)
     with np.errstate(all="ignore"):
-        noise = np.nan_to_num(result.unit_scatter) * _noise(result, x, replicates)
+        noise = np.nan_to_num(result.unit_scatter) * samples.noise(result, x)
         return np.asarray(np.hypot(noise, bands.error_of(result, values)) / np.abs(slope))
 
 
 @np.errstate(all="ignore")
-def _miss(result: Result, x: Floats, y: Floats, replicates: Floats) -> Floats:
+def _miss(result: Result, x: Floats, samples: Samples) -> Floats:
     """How far y is from the curve, in half widths of the prediction band on that side."""
-    middle, half = result.along_x(x), result.uncertainty.unit * _noise(result, x, replicates)
-    low, high = bands.widened(middle, bands.Band.of(result).confidence(result, x), half)
-    return np.abs(y - middle) / np.where(y < middle, middle - low, high - middle)
+    middle, half = result.along_x(x), uncertainty_of(result).unit * samples.noise(result, x)
+    low, high = bands.widened(middle, band_of(result).confidence(result, x), half)
+    return np.abs(samples.y - middle) / np.where(samples.y < middle, middle - low, high - middle)
 
 
-def _nearest(result: Result, y: Floats, replicates: Floats) -> Floats:
+def _nearest(result: Result, samples: Samples) -> Floats:
     """For values that the curve never reaches: an x within the data at which the band holds
     each, if there is one."""
     low, high = extent(result)
+    y = samples.y
     best, least = np.full(len(y), np.nan), np.ones(len(y))
     for place in np.linspace(low, high, 41) if len(y) else ():
-        misses = _miss(result, np.full(len(y), place), y, replicates)
+        misses = _miss(result, np.full(len(y), place), samples)
         best, least = np.where(misses < least, place, best), np.fmin(misses, least)
     return best
 
 
 @np.errstate(all="ignore")
-def _crossing(result: Result, start: Floats, step: Floats, y: Floats, replicates: Floats) -> Floats:
+def _crossing(result: Result, start: Floats, step: Floats, samples: Samples) -> Floats:
     """Going from an x inside the prediction band, where it first lets go of y, or where the curve
     ends. Infinite if it holds y all the way."""
     low, high = extent(result)
@@ -122,33 +134,29 @@ def _crossing(result: Result, start: Floats, step: Floats, y: Floats, replicates
     reach = 0.5
     while len(going):
         trial = start[going] + reach * step[going]
-        held = _miss(result, trial, y[going], replicates[going]) <= 1
+        held = _miss(result, trial, samples[going]) <= 1
         inner[going[held]], outer[going[~held]] = trial[held], trial[~held]
         going = going[held & (np.abs(trial - start[going]) < 1e6 * (high - low))]
         reach *= 1.3 if reach < 1e3 else 4
     closed = np.flatnonzero(np.isfinite(outer))
-    inner, rest = inner[closed], (y[closed], replicates[closed])
+    inner, rest = inner[closed], samples[closed]
     for _ in range(46):
         middle = inner / 2 + outer[closed] / 2
-        held = _miss(result, middle, *rest) <= 1
+        held = _miss(result, middle, rest) <= 1
         inner, outer[closed] = np.where(held, middle, inner), np.where(held, outer[closed], middle)
     outer[np.abs(outer) < 1e-11 * np.abs(step)] = 0
     return np.where(np.isnan(start), np.nan, outer)
 
 
-def _interval(
-    result: Result, x: Floats, y: Floats, replicates: Floats, error: Floats
-) -> bands.Ends:
-    half = result.uncertainty.law.quantile(result.level) * error
-    if result.uncertainty.textbook or result.unit_factor is None or not result.unit_scatter > 0:
+def _interval(result: Result, x: Floats, samples: Samples, error: Floats) -> bands.Ends:
+    half = uncertainty_of(result).law.quantile(result.level) * error
+    if uncertainty_of(result).textbook or result.unit_factor is None or not result.unit_scatter > 0:
         return x - half, x + half
     lost, start, (low, high) = np.isnan(x), x.copy(), extent(result)
-    start[lost] = _nearest(result, y[lost], replicates[lost])
+    start[lost] = _nearest(result, samples[lost])
     longest = ((high - low) or 1.0) / 50
     step = np.where(half > 0, np.minimum(half, longest), longest)
-    return _crossing(result, start, -step, y, replicates), _crossing(
-        result, start, step, y, replicates
-    )
+    return _crossing(result, start, -step, samples), _crossing(result, start, step, samples)
 
 
 def _range_notes(result: Result, x: Floats, y: Floats) -> list[str]:
@@ -180,24 +188,17 @@ def _range_notes(result: Result, x: Floats, y: Floats) -> list[str]:
     ]
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    names: list[str]
-    y: Floats
-    replicates: Floats
-
-
-def _typed_samples(result: Result) -> Samples:
+def _typed_samples(result: Result, text: str, replicates: int) -> Samples:
     """Typed in the units of the measured column, where y is a formula of one."""
-    specification, axes, table = result.specification, result.problem.axes, result.table
-    if specification.replicates < 1:
+    axes, table = result.problem.axes, result.table
+    if replicates < 1:
         raise InputError("The number of replicates must be at least 1.")
-    cells = [cell for (cell,) in entries.entries(specification.read_back)]
+    cells = [cell for (cell,) in entries.entries(text)]
     y = np.array([entries.number(cell) for cell in cells])
     if way := predictions.to_measured(result, axes.y):
         given = table.around([Column(way[0], y)], len(y))
         y = Values(given, slice(0, len(y))).of(axes.y.expression)
-    return Samples(cells, y, np.full(len(y), float(specification.replicates)))
+    return Samples(cells, y, np.full(len(y), float(replicates)))
 
 
 def unknown_rows(result: Result) -> Ids:
@@ -241,8 +242,8 @@ def _located(
     lost = np.setdiff1d(np.arange(len(samples.y)), which)
     order = np.argsort(which := np.append(which, lost), kind="stable")
     which, x = which[order], np.append(x, lost * np.nan)[order]
-    error = _spread(result, x, samples.replicates[which])
-    low, high = _interval(result, x, samples.y[which], samples.replicates[which], error)
+    error = _spread(result, x, samples[which])
+    low, high = _interval(result, x, samples[which], error)
     several, beyond = np.bincount(which)[which] > 1, predictions.outside(result, result.on_x(x))
     columns = {
         "sample": [samples.names[index] for index in which],
@@ -273,19 +274,28 @@ def _located(
         for value, flag, side, many in zip(x, beyond, sides, several, strict=True)
     ]
     return Sheet(
-        title, columns, (f"The intervals of {result.x} are {100 * result.level:g}%.", *notes)
+        title,
+        columns,
+        (f"The intervals of {result.x} are {100 * result.level:g}%.", *notes),
+        alarms=[bool(a or b or np.isnan(c)) for a, b, c in zip(beyond, sides, x, strict=True)],
     )
 
 
-def read_back(result: Result) -> Sheet:
+def read_back(result: Result, read_back: str, replicates: int, sample_weight: float) -> Sheet:
     """The typed values or, with none, the table's own unknowns."""
+    if sample_weight < 0:
+        raise InputError("A sample's weight cannot be negative.")
     samples = (
-        _typed_samples(result) if result.specification.read_back.strip() else _table_samples(result)
+        _typed_samples(result, read_back, replicates)
+        if read_back.strip()
+        else _table_samples(result)
     )
-    hint = ["Type values of y, or add rows with a y and no x to the table."] * (not samples.names)
-    if (samples.replicates > result.specification.replicates).any():
+    hint = (
+        [] if samples.names else ["Type values of y, or add rows with a y and no x to the table."]
+    )
+    if (samples.replicates > replicates).any():
         hint.append("Rows with the same name are averaged.")
-    return _located(result, "Read back", samples, *hint)
+    return _located(result, "Read back", replace(samples, weight=sample_weight), *hint)
 
 
 def x_intercept(result: Result) -> Sheet:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from regress_gui import cancel
-from regress_gui.analyses.diagnostics.influence import Influence, criteria
+from regress_gui.analyses.diagnostics.influence import criteria, influence_of
 from regress_gui.analyses.diagnostics.variance import f_test
 from regress_gui.analyses.selection.period import likely_period
 from regress_gui.analyses.selection.validation import cross_validate, settled
@@ -18,13 +19,12 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination, Curve
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.intervals.losses import deviance_rises
-from regress_gui.fitting.nonlinear.separable import model_of
-from regress_gui.fitting.problem import Problem
+from regress_gui.fitting.nonlinear.separable import pooled
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import fit_table, solve, step_for
 from regress_gui.formula.evaluation import Values
-from regress_gui.models.parameters import settings_of, written
+from regress_gui.models.model import Model
 from regress_gui.series.usage import FitError
 from regress_gui.series.weighting import column_or_formula
 from regress_gui.table.rows import Flags
@@ -36,7 +36,7 @@ def difference(first: Result, second: Result) -> str:
     """Why two fits cannot be ranked against each other; empty if they can."""
     one, other = first.problem, second.problem
     if one.axes.y.expression != other.axes.y.expression or (
-        (one.specification.method == "logistic") != (other.specification.method == "logistic")
+        (one.fit.method.kind.has_link) != (other.fit.method.kind.has_link)
     ):
         return "another response"
     if not np.array_equal(one.usage.used, other.usage.used):
@@ -70,11 +70,7 @@ def _within(small: Result, large: Result) -> bool:
     """Whether every curve of `small` is one of `large`, by least squares with fixed weights."""
     for result in (small, large):
         weighting = result.problem.weighting
-        if (
-            result.specification.method != "least-squares"
-            or weighting.follows_fit
-            or weighting.sigma_x
-        ):
+        if not result.fit.method.kind.least_squares or weighting.follows_fit or weighting.sigma_x:
             return False
     if small.parameters >= large.parameters:
         return False
@@ -94,7 +90,7 @@ def _within(small: Result, large: Result) -> bool:
 
 
 def _scores(result: Result) -> dict[str, float]:
-    log_weight = Influence.of(result).log_weight if result.problem.weighting.root else 0.0
+    log_weight = influence_of(result).log_weight if result.problem.weighting.root else 0.0
     scores = criteria(result, log_weight)
     error, spread = cross_validate(result)
     return {
@@ -136,16 +132,17 @@ def compare(results: Mapping[str, Result | InputError], first: Result | None = N
                 "; ".join(notes),
             )
         )
-    return Sheet.of("Comparison", ["fit", *keys, "f", "p", "note"], rows)
+    sheet = Sheet.of("Comparison", ["fit", *keys, "f", "p", "note"], rows)
+    return replace(sheet, alarms=[name not in alike for name in results])
 
 
 def group_rows(result: Result) -> dict[str, Flags]:
     """The used rows of each value of the grouping column."""
     problem, table = result.problem, result.table
-    if not result.specification.group.strip():
+    if not result.fit.series.group.strip():
         raise InputError("Choose the column whose values are the groups.")
     every, used = slice(0, table.size), problem.usage.used
-    name = result.specification.group.strip()
+    name = result.fit.series.group.strip()
     if name in table and table[name].kind == "text":
         texts = table[name].texts(every)
         levels: list[Any] = sorted(texts.filter(used).drop_nulls().unique().head(MOST_GROUPS + 1))
@@ -161,16 +158,6 @@ def group_rows(result: Result) -> dict[str, Flags]:
             f"{name} has more than {MOST_GROUPS} different values, which is too many groups."
         )
     return {label: rows & used for label, rows in groups}
-
-
-def pooled(problem: Problem) -> Problem:
-    """With no parameter that differs by group, nor anything said about one group's own."""
-    specification = problem.specification
-    if not specification.separate:
-        return problem
-    own = {one.name for one in model_of(problem).parameters if one.stem}
-    kept = [s for s in settings_of(specification) if s.kind != "separate" and s.name not in own]
-    return problem.respecified(specification.updated(written(kept)))
 
 
 def group_fits(result: Result) -> dict[str, Result | InputError]:
@@ -208,9 +195,9 @@ def groups(result: Result, fits: Mapping[str, Result | InputError] | None = None
 
 def _one_curve(result: Result, fits: list[Result]) -> dict[str, float]:
     """The F-test of one curve for all rows, against these fits that share the rows out."""
-    if result.specification.method != "least-squares" or sum(fit.n for fit in fits) != result.n:
+    if not result.fit.method.kind.least_squares or sum(fit.n for fit in fits) != result.n:
         return {}
-    one = solve(pooled(result.problem)) if result.specification.separate else result
+    one = solve(pooled(result.problem)) if result.fit.model.by_group else result
     rest, dof = sum(fit.q for fit in fits), sum(fit.dof for fit in fits)
     # Weights that follow each fit are not the same in both, so their Q do not compare.
     gain = (
@@ -244,7 +231,7 @@ def _verdict(chance: float) -> str:
 def group_test(result: Result) -> Sheet:
     """One curve for all, against this fit if its parameters differ by group, and otherwise
     against a curve for each group."""
-    fits = [result] if result.specification.separate else group_fits(result).values()
+    fits = [result] if result.fit.model.by_group else group_fits(result).values()
     if not (test := _one_curve(result, [fit for fit in fits if isinstance(fit, Result)])):
         raise InputError(
             "The test needs least squares, and two or more groups that "
@@ -269,7 +256,9 @@ def suggestions(result: Result) -> Sheet:
     for index, basis in enumerate(bases):
         cancel.progress(index / len(bases))
         try:
-            other = fit_table(result.table, plain.with_basis_alone(basis))
+            other = fit_table(
+                result.table, plain.with_model(Model(through=plain.model.through).with_basis(basis))
+            )
         except InputError:
             continue
         # The period was picked from all the rows, which the folds do not charge for. Noise has a

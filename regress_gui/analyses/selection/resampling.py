@@ -16,8 +16,8 @@ from regress_gui.analyses.selection.validation import (
     with_count,
 )
 from regress_gui.analyses.sheet import Sheet
-from regress_gui.errors import InputError
-from regress_gui.fitting.problem import located
+from regress_gui.errors import InputError, located
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import fit_table, solve
 from regress_gui.formula.evaluation import Values
@@ -30,9 +30,9 @@ RESAMPLES = 200
 
 def resamples(result: Result, count: int = RESAMPLES) -> Iterator[Result]:
     """Fits of rows drawn with replacement. A draw that cannot be fitted is passed over."""
-    problem = result.problem.respecified(settled(result))
+    problem = result.problem.with_fit(settled(result))
     random, rows = (
-        np.random.default_rng(problem.specification.seed),
+        np.random.default_rng(problem.fit.method.seed),
         np.flatnonzero(problem.usage.used),
     )
     for index in range(count):
@@ -67,30 +67,27 @@ def bootstrap(result: Result) -> Sheet:
         )
         return Sheet("Spread of β", columns, (note,))
     notes = [f"{percent} percentile intervals from {count}."]
-    if result.uncertainty.law.noise:
+    if uncertainty_of(result).law.noise:
         notes.append("They take the rows as independent, which these are not, and are too narrow.")
     return Sheet("Bootstrap", columns, tuple(notes))
 
 
-def true_function(result: Result) -> Expression:
-    if not (text := result.specification.truth.strip()):
+def true_function(result: Result, truth: str) -> Expression:
+    if not (text := truth.strip()):
         raise InputError("This needs the true function. Make data, or give it with --truth.")
     with located("true function", text):
         return result.problem.names.formula(text)
 
 
-def bias_and_variance(result: Result) -> Sheet:
+def bias_and_variance(result: Result, truth: str) -> Sheet:
     """At the fitted rows' own x, over fresh noise of the size that the data has about the truth."""
-    truth, checked, rows = true_function(result), swept_item(result), []
-    if (
-        result.specification.method not in ("least-squares", "ridge")
-        or result.problem.weighting.root
-    ):
+    formula, checked, rows = true_function(result, truth), swept_item(result), []
+    if not result.fit.method.kind.is_smoother or result.problem.weighting.root:
         raise InputError("Bias and variance are computed for unweighted least squares and ridge.")
     used = np.flatnonzero(result.problem.usage.used)
     used = used[:: -(-len(used) // 20_000)]
     values = Values(result.table, used)
-    true = values.of(truth)
+    true = values.of(formula)
     noise = float(np.mean(np.square(values.of(result.problem.axes.y.expression) - true)))
     for count in swept_counts(result):
         try:
@@ -115,7 +112,10 @@ def _smoothed(result: Result, values: Values, y: Floats) -> tuple[Floats, Floats
     design, penalty, mean = result.curve.jacobian(values), 0.0, 0.0
     free = np.empty(0)
     if "penalty" in result.details:
-        shrinkage, penalty = factored(result).shrinkage, result.penalty * len(y) / result.n
+        shrinkage, penalty = (
+            factored(result).shrinkage,
+            result.details["penalty"] * len(y) / result.n,
+        )
         design = design[:, shrinkage.penalized] / shrinkage.scales
         if shrinkage.constant:
             design, mean, free = design - design.mean(axis=0), float(y.mean()), np.ones(1)

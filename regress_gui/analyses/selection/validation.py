@@ -12,6 +12,7 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.dragging import needs_only_the_factor
+from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.linear import solver
 from regress_gui.fitting.methods import folds
 from regress_gui.fitting.methods.penalized import Factored, squared_errors
@@ -23,25 +24,20 @@ from regress_gui.fitting.sandwich import weighted_residuals
 from regress_gui.fitting.solving import fit_table, solve
 from regress_gui.models.basis import CheckedItem
 from regress_gui.models.basis_text import recounted
-from regress_gui.series.specification import Specification
 from regress_gui.series.usage import FitError, Status
 from regress_gui.table.rows import Floats
 
 
-def settled(result: Result) -> Specification:
+def settled(result: Result) -> Fit:
     """For refits on other rows: with a cross-validated λ held, and no robust errors to compute."""
-    specification = replace(result.specification, errors="standard", lag=-1)
-    return (
-        replace(specification, penalty=repr(result.penalty))
-        if "penalty" in result.details
-        else specification
-    )
+    fit, penalty = result.fit.with_method(errors="standard", lag=-1), result.details.get("penalty")
+    return fit if penalty is None else fit.with_method(penalty=repr(penalty))
 
 
 def cross_validate(result: Result) -> tuple[float, float]:
     """The root mean square error over ten folds, and its standard error; NaN if some fold cannot
     be fitted."""
-    problem, squares, counts = result.problem.respecified(settled(result)), [], []
+    problem, squares, counts = result.problem.with_fit(settled(result)), [], []
     try:
         with one_blas_thread():
             if (
@@ -72,14 +68,14 @@ def cross_validate(result: Result) -> tuple[float, float]:
 
 def swept_item(result: Result) -> CheckedItem:
     """The first family that has a degree, or another count."""
-    for checked in () if result.specification.equation else result.problem.items:
+    for checked in () if result.fit.model.equation else result.problem.items:
         if checked.item.count:
             return checked
     raise InputError("Choose a basis with a degree to vary, such as a polynomial.")
 
 
-def with_count(specification: Specification, checked: CheckedItem, count: int) -> Specification:
-    return replace(specification, basis=recounted(specification.basis, checked.item, count))
+def with_count(fit: Fit, checked: CheckedItem, count: int) -> Fit:
+    return fit.with_model(fit.model.with_basis(recounted(fit.model.basis, checked.item, count)))
 
 
 def swept_counts(result: Result) -> range:
@@ -130,9 +126,9 @@ def _nested_sweep(
 ) -> list[tuple[int, float, float, float, float]] | None:
     """For a lone polynomial. The leading block of the highest degree's factor is the factor of
     each lower degree, so one pass over the rows serves them all."""
-    specification, (checked, *others) = settled(result), result.problem.items
-    plain = specification.method == "least-squares" and not (
-        specification.omit or specification.hold or specification.through
+    fit, (checked, *others) = settled(result), result.problem.items
+    plain = fit.method.kind.least_squares and not (
+        fit.model.omit or fit.model.settings or fit.model.through
     )
     lone = (
         not others
@@ -142,7 +138,7 @@ def _nested_sweep(
     )
     if not (plain and lone and needs_only_the_factor(result)) or result.n < 10 * len(counts):
         return None
-    problem = Problem.of(result.table, with_count(specification, checked, counts[-1]))
+    problem = Problem.of(result.table, with_count(fit, checked, counts[-1]))
     with one_blas_thread():
         system = System.of(problem)
         if system.conditioning.constraints is not None or len(system.conditioning.newtons) != 1:
@@ -172,7 +168,7 @@ def _nested_sweep(
 
 
 def factored(result: Result) -> Factored:
-    if result.specification.method not in ("ridge", "lasso"):
+    if not result.fit.method.kind.has_path:
         raise InputError("Choose ridge or lasso as the method.")
     assert isinstance(result.kept, Factored)
     return result.kept
@@ -180,7 +176,7 @@ def factored(result: Result) -> Factored:
 
 def penalty_sweep(result: Result) -> Sheet:
     """Training, cross-validated and test error against λ."""
-    kept, method = factored(result), result.specification.method
+    kept, method = factored(result), result.fit.method.kind.name
     system, penalties = kept.system, kept.shrinkage.grid(method)
     path, counts = kept.shrinkage.path(method, penalties)
     betas, testing = (
@@ -204,7 +200,7 @@ def penalty_sweep(result: Result) -> Sheet:
 
 def penalty_path(result: Result) -> Sheet:
     """The standardized coefficients against λ."""
-    shrinkage, method = factored(result).shrinkage, result.specification.method
+    shrinkage, method = factored(result).shrinkage, result.fit.method.kind.name
     penalties = shrinkage.grid(method)
     terms = [
         term for term, penalized in zip(result.terms, shrinkage.penalized, strict=True) if penalized

@@ -9,6 +9,7 @@ import numpy as np
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination, Probability, columns_of
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.linear.solver import Reduced
 from regress_gui.fitting.methods.penalized import numerical_rank
 from regress_gui.fitting.problem import Problem
@@ -114,7 +115,9 @@ def singular_values(result: Result) -> Sheet:
     problem = _linear(result)
     solved = written  # Terms that repeat each other are only ever solved as they are written.
     if not problem.basis.dependent:
-        free = problem.respecified(replace(problem.specification, hold="", through=""))
+        free = problem.with_fit(
+            problem.fit.with_model(replace(problem.fit.model, own_settings=(), through=""))
+        )
         with one_blas_thread():
             system = System.of(free, _working(result))
             solved = Reduced.of(system, system.factor(problem.usage.used)).singular_values
@@ -161,7 +164,10 @@ def odds_ratios(result: Result) -> Sheet:
     if not isinstance(result.curve, Probability):
         raise InputError("Choose logistic as the method.")
     with np.errstate(all="ignore"):
-        ratios, (low, high) = np.exp(result.coefficients), np.exp(result.confidence_intervals.T)
+        ratios, (low, high) = (
+            np.exp(result.coefficients),
+            np.exp(uncertainty_of(result).intervals.T),
+        )
     note = "The odds are multiplied by this for each unit of the term."
     return Sheet(
         "Odds ratios",

@@ -86,7 +86,7 @@ class Descent:
         for step in range(taken, taken + steps):
             design, target, count = self.design, self.target, n
             if 0 < batch < n:
-                drawn = np.random.default_rng([self.result.specification.seed, step]).choice(
+                drawn = np.random.default_rng([self.result.fit.method.seed, step]).choice(
                     n, batch, replace=False
                 )
                 rows = system.rows(self.result.table, self._rows[drawn])
@@ -119,17 +119,16 @@ class Descent:
         )
 
 
-def descent(result: Result) -> Sheet:
-    specification = result.specification
-    if not (0 <= specification.steps <= MOST_STEPS and specification.learning_rate > 0):
+def descent(result: Result, learning_rate: float, batch: int, steps: int) -> Sheet:
+    if not (0 <= steps <= MOST_STEPS and learning_rate > 0):
         raise InputError(f"Descent takes a rate above zero and at most {MOST_STEPS:,} steps.")
     landscape = Descent.of(result)
-    path = landscape.walk(specification.steps, specification.learning_rate, specification.batch)
+    path = landscape.walk(steps, learning_rate, batch)
     betas = {
         f"β of {term}": values
         for term, values in zip(result.terms, landscape.to_user @ path.T, strict=True)
     }
-    verdict = landscape.verdict(path, specification.learning_rate, specification.batch)
+    verdict = landscape.verdict(path, learning_rate, batch)
     return Sheet(
         "Gradient descent",
         {"step": np.arange(len(path)), "q": landscape.q(path), **betas},

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from regress_gui import __version__
 from regress_gui.analyses.diagnostics.influence import measured_residuals
 from regress_gui.analyses.estimates.predictions import input_names
 from regress_gui.errors import listed
@@ -21,9 +20,10 @@ from regress_gui.formula.calculus import inverse, substitute
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ROW, Expression, column, number_text
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
-from regress_gui.formula.names import Names
+from regress_gui.formula.names import formula_of
 from regress_gui.table.rows import Floats
 from regress_gui.table.table import Table
+from regress_gui.version import __version__
 
 Inputs = Mapping[Expression, Any]
 """An array for each argument."""
@@ -62,7 +62,7 @@ class Routine:
     def of(cls, record: Record) -> Routine:
         result, table = record.result, record.result.table
         value, returns = _measured(table, safe_form(result)), result.problem.axes.y.label
-        if result.specification.method == "logistic":
+        if result.fit.method.kind.has_link:
             returns = f"the probability that {returns}"
         elif record.code.returns == "measured" and (way := way_back(result)):
             value, returns = substitute(way[1], {FIT: value}), table[way[0]].label
@@ -162,7 +162,7 @@ def _read(values: Values, table: Table, variable: Expression) -> Any:
 def _measured(table: Table, expression: Expression) -> Expression:
     """With each computed column replaced by its formula."""
     formulas = {
-        column(name): _measured(table, Names(table).formula(table[name].formula))
+        column(name): _measured(table, formula_of(table, table[name]))
         for name in expression.columns()
         if table[name].formula
     }

@@ -192,7 +192,7 @@ def _tabular(block: Block) -> list[str]:
 
 
 def _with_terms_set(block: Block, result: Result) -> Block:
-    listed = () if result.specification.equation else result.problem.basis.terms
+    listed = () if result.fit.model.equation else result.problem.basis.terms
     terms = {term.label: term.expression for term in listed}
     names = (
         f"${_mathematics(terms[name], result) if name in terms else _name(name)}$"

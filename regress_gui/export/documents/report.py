@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
 
+from regress_gui.analyses.catalogue import analyse
 from regress_gui.export.figures.figure import as_svg
 from regress_gui.export.outline import Block, Number, model_block, result_blocks, shown_x
 from regress_gui.export.provenance import changes_block, source_block
@@ -75,7 +76,7 @@ def as_html(record: Record) -> str:
     ]
     remarks = [
         note
-        for note in (*result.analysis("findings").notes, *shown_x(result), *record.notes)
+        for note in (*analyse("findings", result).notes, *shown_x(result), *record.notes)
         if note not in record.cautions and " is excluded: " not in note
     ]
     lines = [

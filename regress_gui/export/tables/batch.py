@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from regress_gui.analyses.diagnostics.findings import sentences
 from regress_gui.analyses.estimates.reading_back import unknown_rows
 from regress_gui.analyses.glossary import headline
 from regress_gui.analyses.sheet import Sheet
@@ -97,12 +98,12 @@ def _outcome(name: str, record: Record) -> Outcome:
     back = sheets.get("read-back")
     samples = [dict(zip(back, row, strict=True)) for row in back.rows()] if back else []
     verdict = sheets["standards"].notes if "standards" in sheets else ()
-    failed = "standards" in sheets and "FAIL" in sheets["standards"]["verdict"]
+    failed = "standards" in sheets and any(sheets["standards"].alarms)
     for sample in samples if failed else ():
         sample["note"] = ", ".join(filter(None, (sample["note"], "a standard failed")))
     notes, caution = (
         " ".join([*record.notes, *verdict]),
-        " ".join([*verdict * failed, *result.doubts, *result.findings]),
+        " ".join([*verdict * failed, *result.doubts, *sentences(result)]),
     )
     return Outcome(name, "", samples, numbers, notes, plain(summary(record)), caution)
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from regress_gui import __version__
+from regress_gui.analyses.diagnostics.findings import sentences
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.export.record import (
@@ -25,6 +25,8 @@ from regress_gui.export.record import (
 )
 from regress_gui.fitting.result import Result
 from regress_gui.formula.expression import number_text
+from regress_gui.public_result import Result as PublicResult
+from regress_gui.version import __version__
 
 _JSON_ATTRIBUTES = (
     "terms",
@@ -96,7 +98,7 @@ def as_text(record: Record) -> str:
         table = [(*row, error) for row, error in zip(table, errors, strict=True)]
     if result.unit_factor is None:
         heading, table = heading[:2], [row[:2] for row in table]
-    listed_below = result.findings if "findings" in record.sheets else ()
+    listed_below = sentences(result) if "findings" in record.sheets else ()
     blocks = [
         aligned(record.model.items()),
         [str(result.equation)],
@@ -133,10 +135,11 @@ def plain(value: Any) -> Any:
 
 
 def summary(record: Record) -> dict[str, Any]:
+    public = PublicResult.of(record.result)
     return {
         **record.model,
         "equation": str(record.result.equation),
-        **{name: getattr(record.result, name) for name in _JSON_ATTRIBUTES},
+        **{name: getattr(public, name) for name in _JSON_ATTRIBUTES},
         **headline(record.result),
         "analyses": {
             name: {**sheet, "notes": sheet.notes} for name, sheet in record.sheets.items()

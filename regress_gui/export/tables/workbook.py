@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 
 from regress_gui import cancel
+from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
@@ -83,7 +84,7 @@ def write_workbook(record: Record, stream: BinaryIO) -> None:
     result = record.result
     if result.table.row_count >= MOST_ROWS:
         raise InputError(f"A workbook holds {MOST_ROWS:,} rows. Export the table as CSV instead.")
-    sheets = {"covariance": result.analysis("covariance"), **record.sheets}
+    sheets = {"covariance": analyse("covariance", result), **record.sheets}
     with new_workbook(stream) as book:
         fitted = Routine.of(record.styled({"returns": "fitted"}))
         cells = _results(Page(book, "Fit", 28), record, fitted)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.fitting.curve import Curve, Probability
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.qr.norms import lengths
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.result import Result, once
 from regress_gui.formula.calculus import inverse, substitute
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, apply, column
@@ -29,7 +30,7 @@ def error_of(result: Result, values: Values, curve: Curve | None = None) -> Floa
 def confidence(result: Result, values: Values, curve: Curve | None = None) -> Ends:
     """Of the curve, or of a part of it. For a probability it is found in log odds, so that it
     stays between 0 and 1."""
-    uncertainty, curve = result.uncertainty, curve or result.curve
+    uncertainty, curve = uncertainty_of(result), curve or result.curve
     if isinstance(curve, Probability):
         low, high = confidence(result, values, curve.log_odds)
         return 1 / (1 + np.exp(-low)), 1 / (1 + np.exp(-high))
@@ -84,7 +85,7 @@ def widened(middle: Floats, ends: Ends, half: Floats) -> Ends:
 
 def prediction(result: Result, values: Values, ends: Ends) -> Ends:
     """From the ends of the confidence interval."""
-    half = result.uncertainty.unit * relative_scatter(result, values)
+    half = uncertainty_of(result).unit * relative_scatter(result, values)
     return widened(result.curve.at(values), ends, half)
 
 
@@ -101,14 +102,7 @@ class Band:
 
     @classmethod
     def of(cls, result: Result) -> Band:
-        if "band" not in result.memo:
-            result.memo["band"] = cls._through_knots(result)
-        band: Band = result.memo["band"]
-        return band
-
-    @classmethod
-    def _through_knots(cls, result: Result) -> Band:
-        uncertainty = result.uncertainty
+        uncertainty = uncertainty_of(result)
         coverage = np.full(1, uncertainty.law.quantile(result.level))
         even = coverage * np.sqrt(uncertainty.law.dispersion)
         noise = uncertainty.unit / (result.unit_scatter or 1)
@@ -146,3 +140,6 @@ class Band:
     def prediction(self, result: Result, x: Floats) -> Ends:
         half = self.noise * result.unit_scatter * relative_scatter(result, result.on_x(x))
         return widened(result.along_x(x), self.confidence(result, x), half)
+
+
+band_of = once(Band.of)

@@ -16,7 +16,7 @@ from regress_gui.fitting.intervals.autocorrelation import Bands, Noise, is_long
 from regress_gui.fitting.methods.huber import BEND
 from regress_gui.fitting.qr.factor import one_blas_thread
 from regress_gui.fitting.qr.norms import lengths
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.result import Result, once
 from regress_gui.fitting.sandwich import in_series_order, stored_residuals, whitened
 from regress_gui.formula.evaluation import Values
 from regress_gui.table.rows import Floats, Rows
@@ -90,7 +90,7 @@ def _unit(directions: Floats) -> Floats:
 
 def law_of(result: Result) -> Law:
     law = Law.textbook(result)
-    if result.specification.errors.lower() != "auto":
+    if result.fit.method.errors != "auto":
         return law
     if noise := noise_of(result):
         # A stated σ says nothing of how the noise is correlated, so the residuals set its size.
@@ -132,16 +132,10 @@ def _pearson(result: Result) -> float:
     return total if shares else 0.0
 
 
+@once
+@one_blas_thread()
 def noise_of(result: Result) -> Noise | None:
     """None unless the residuals are clearly autocorrelated."""
-    if "noise" not in result.memo:
-        with one_blas_thread():
-            result.memo["noise"] = _noise(result)
-    noise: Noise | None = result.memo["noise"]
-    return noise
-
-
-def _noise(result: Result) -> Noise | None:
     unit_factor = result.unit_factor
     if unit_factor is None or isinstance(result.curve, Probability) or result.is_exact:
         return None

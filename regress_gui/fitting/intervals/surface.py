@@ -123,7 +123,7 @@ class RowSurface(Surface):
         self._values = Values(result.table, rows)
         self._curve = self.curve_on(self._values)
         start, weighting = self._curve(self.origin[None])[0][0], problem.weighting
-        plain = problem.specification.method == "least-squares" and not weighting.sigma_x
+        plain = problem.fit.method.kind.least_squares and not weighting.sigma_x
         y = self._values.of(problem.axes.y.expression) if plain and not sampled else start
         root_weights = result.weighted(self._values, np.ones(len(rows)))
         self._loss = (

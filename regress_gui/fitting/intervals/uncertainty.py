@@ -17,7 +17,7 @@ from regress_gui.fitting.nonlinear.curve import Shaped
 from regress_gui.fitting.nonlinear.minimum import Found
 from regress_gui.fitting.qr.factor import one_blas_thread
 from regress_gui.fitting.qr.norms import lengths
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.result import Result, once
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Floats, runs
@@ -32,7 +32,7 @@ class Uncertainty:
     def __init__(self, result: Result) -> None:
         self._result = result
         self.law: Law = law_of(result)
-        self.textbook = result.specification.errors.lower() == "standard"
+        self.textbook = result.fit.method.errors == "standard"
         curve, weighting = result.curve, result.problem.weighting
         curved = isinstance(curve, Shaped) or (
             isinstance(curve, Combination) and weighting.follows_fit
@@ -61,8 +61,8 @@ class Uncertainty:
             words.append("autocorrelation")
         elif law.dispersion != 1:
             words.append("dispersion")
-        elif result.specification.robust_errors:
-            words.append(result.specification.errors.lower())
+        elif result.fit.method.robust_errors:
+            words.append(result.fit.method.errors)
         return ", ".join(words)
 
     @property
@@ -243,3 +243,8 @@ class Uncertainty:
             return self.symmetric(middle, gradients)
         quantities = OfCurve(self.surface.curve_on(values), reduce)
         return self._unbounded(self.surface, quantities, gradients)
+
+
+@once
+def uncertainty_of(result: Result) -> Uncertainty:
+    return Uncertainty(result)

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.errors import InputError
-from regress_gui.fitting.problem import Problem, located
+from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.conditioning import Conditioning
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import sources
 from regress_gui.models import entries
+from regress_gui.models.parameters import held_by_place
 from regress_gui.table.rows import Floats
 
 
 def forced_points(problem: Problem) -> Values | None:
     """The points that the curve must pass through, typed as the measured columns."""
-    if not (text := problem.specification.through.strip(" ()")):
+    if not (text := problem.fit.model.through.strip(" ()")):
         return None
     table, axes = problem.table, problem.axes
     names = sources(table, axes.x.expression, *(term.expression for term in problem.basis.terms))
@@ -41,10 +42,8 @@ class Restriction:
 
     @classmethod
     def of(cls, problem: Problem, conditioning: Conditioning) -> Restriction | None:
-        with located("held values", problem.specification.hold):
-            held = entries.values_by_index(
-                problem.specification.hold, [t.label for t in problem.basis.terms]
-            )
+        labels = [term.label for term in problem.basis.terms]
+        held = held_by_place(labels, problem.fit.model.settings)
         points = forced_points(problem)
         if not held and not points:
             return None

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regress_gui.errors import counted
+from regress_gui.errors import Remedy, counted
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.linear import refinement
 from regress_gui.fitting.linear.restriction import Restriction
@@ -24,6 +24,7 @@ from regress_gui.series.usage import FitError
 from regress_gui.table.rows import Floats
 from regress_gui.table.table import Table
 
+_SHORTEST = Remedy("Minimum-norm solution", {"method": "svd"})
 _POORLY_CONDITIONED = 1e-5
 _EXACT = 1e-20
 """Refined residuals this far below y are the refinement's own rounding."""
@@ -118,7 +119,8 @@ def require_rows(n: int, free: int) -> None:
     if n < free or not n:
         raise FitError(
             f"{counted(free, 'term')} need at least {free} rows, "
-            f"but only {counted(n, 'row')} can be used. Add rows or remove terms."
+            f"but only {counted(n, 'row')} can be used. Add rows or remove terms.",
+            remedy=_SHORTEST,
         )
 
 
@@ -210,5 +212,9 @@ def _rank_error(reduced: Reduced) -> FitError:
                 )
             else:
                 continue
-            return FitError(f"{cause} {error}", terms=error.terms)
+            return FitError(
+                f"{cause} {error}",
+                terms=error.terms,
+                remedy=_SHORTEST if len(distinct) > 1 else None,
+            )
     return error

@@ -11,7 +11,7 @@ import numpy as np
 
 from regress_gui import cancel
 from regress_gui.errors import InputError
-from regress_gui.fitting.methods.method import rescored
+from regress_gui.fitting.methods.rounds import rescored
 from regress_gui.fitting.qr.factor import triangle
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
@@ -99,7 +99,11 @@ def with_errors_in_x(start: Result) -> Result:
     effective[rows] = root_weights / widening
     factor = triangle((each(found.delta, moved(found.beta).curve.jacobian) / widening).T)
     result = rescored(
-        replace(moved(found.beta), unit_factor=np.linalg.inv(factor), working=Working(effective))
+        replace(
+            moved(found.beta),
+            unit_factor=np.linalg.inv(factor),
+            working=Working(effective, is_final=True),
+        )
     )
     doubts = (
         ()

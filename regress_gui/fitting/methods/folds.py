@@ -20,7 +20,7 @@ def folds(problem: Problem) -> list[Ids]:
     rows = np.flatnonzero(problem.usage.used)
     if len(rows) < 3:
         raise FitError("Cross-validation needs at least 3 rows.")
-    labels = np.random.default_rng(problem.specification.seed).permutation(len(rows)) % FOLDS
+    labels = np.random.default_rng(problem.fit.method.seed).permutation(len(rows)) % FOLDS
     return [rows[labels == label] for label in range(min(FOLDS, len(rows)))]
 
 

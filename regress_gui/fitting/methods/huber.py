@@ -9,8 +9,8 @@ import numpy as np
 
 from regress_gui.errors import counted
 from regress_gui.fitting.methods.least_squares import starting_fit
-from regress_gui.fitting.methods.method import MOST_ROUNDS, Step, jacobian_factor, rescored
 from regress_gui.fitting.methods.quasi_likelihood import unusable_errors, usable
+from regress_gui.fitting.methods.rounds import MOST_ROUNDS, Step, jacobian_factor, rescored
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result

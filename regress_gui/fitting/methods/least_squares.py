@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from regress_gui.fitting.linear.solver import from_factor as from_factor
 from regress_gui.fitting.methods.errors_in_x import with_errors_in_x
-from regress_gui.fitting.methods.method import Step
 from regress_gui.fitting.methods.quasi_likelihood import unusable_errors
-from regress_gui.fitting.methods.reweighting import AtZeroSigma, reweighted
+from regress_gui.fitting.methods.reweighting import reweighted
+from regress_gui.fitting.methods.rounds import Step
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.result import Result
 
@@ -21,6 +22,6 @@ def starting_fit(problem: Problem, step: Step, near: Result | None) -> Result:
     if not problem.weighting.follows_fit:
         return step(None, near)
     result = reweighted(problem, step, near)
-    if isinstance(result, AtZeroSigma) and len(result.boundary):
+    if len(result.boundary):
         raise unusable_errors(result.boundary)
     return result

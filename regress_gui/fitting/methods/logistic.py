@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, Remedy
 from regress_gui.fitting.curve import Combination, Curve, Probability
 from regress_gui.fitting.linear.solver import require_terms
-from regress_gui.fitting.methods.method import Step, rescored
 from regress_gui.fitting.methods.penalized import penalty_of
+from regress_gui.fitting.methods.rounds import Step, rescored
 from regress_gui.fitting.methods.shrinkage import Shrinkage
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import fold, merge
@@ -36,7 +36,7 @@ def logistic(problem: Problem, step: Step, _: Result | None) -> Result:
         raise InputError(
             "A logistic fit takes weights, such as the number of trials, but no errors."
         )
-    if problem.specification.penalty.strip().lower() == "cv":
+    if problem.fit.method.penalty.strip().lower() == "cv":
         raise InputError("Give the penalty of a logistic fit as a number.")
     y = problem.usage.gather(problem.axes.y.expression)
     if len(y) and y.min() == y.max():
@@ -44,7 +44,7 @@ def logistic(problem: Problem, step: Step, _: Result | None) -> Result:
             f"Every row used has the same value of {problem.axes.y.name}. "
             "A logistic fit needs both."
         )
-    penalty = penalty_of(problem.specification.penalty) or 0.0
+    penalty = penalty_of(problem.fit.method.penalty) or 0.0
     result, brake = (
         _penalized_start(problem, penalty) if penalty else (_flat_start(problem, step), None)
     )
@@ -174,7 +174,10 @@ def _newton(result: Result, brake: Floats | None, chunks: list[Rows]) -> Result:
     if brake is not None:
         raise FitError("The logistic fit did not converge. Try a larger penalty.")
     raise FitError(
-        _SEPARATED.format(" perfectly" if last < 1e-2 else ", but for ties or for some groups only")
+        _SEPARATED.format(
+            " perfectly" if last < 1e-2 else ", but for ties or for some groups only"
+        ),
+        remedy=Remedy("Add a ridge penalty", {"penalty": "1"}),
     )
 
 
@@ -190,7 +193,7 @@ def _finished(result: Result, y: Floats) -> Result:
 
     saturated, total = loss(y, weights), np.array([weights.sum()])
     deviances = {
-        "deviance": -2 * result.log_likelihood - saturated,
+        "deviance": -2 * result.details["log_likelihood"] - saturated,
         "null_deviance": loss((weights * y).sum() / total, total) - saturated,
     }
     return replace(result, details={**deviances, **result.details})

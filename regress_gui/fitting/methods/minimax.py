@@ -8,7 +8,7 @@ import numpy as np
 
 from regress_gui import cancel
 from regress_gui.fitting.methods.least_squares import starting_fit
-from regress_gui.fitting.methods.method import MOST_ROUNDS, Step, rescored
+from regress_gui.fitting.methods.rounds import MOST_ROUNDS, Step, rescored
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.sandwich import weighted_residuals, whitened

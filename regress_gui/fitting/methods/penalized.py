@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.linear.solver import require_terms
 from regress_gui.fitting.methods import folds
-from regress_gui.fitting.methods.method import Step, require_finite
+from regress_gui.fitting.methods.rounds import Step, require_finite
 from regress_gui.fitting.methods.shrinkage import Shrinkage
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.conditioning import EPSILON
@@ -95,18 +94,18 @@ def from_factor(system: System, factor: Floats, table: Table, n: int) -> Result:
 
 
 def _result(problem: Problem, factored: Factored, table: Table) -> Result:
-    method, full = problem.specification.method, factored.system.restored(factored.factor)
-    details: dict[str, Any]
+    method, full = problem.fit.method.kind.name, factored.system.restored(factored.factor)
+    details: dict[str, float]
     parameters: float
     if method == "svd":
-        beta, parameters = _truncated(full, problem.specification.rank, factored.n)
+        beta, parameters = _truncated(full, problem.fit.method.rank, factored.n)
         details = {"rank": parameters}
         remark = (
             f"The shortest β that fits best in the {parameters} largest "
             "singular directions of X as written."
         )
     else:
-        shrinkage, penalty = factored.shrinkage, penalty_of(problem.specification.penalty)
+        shrinkage, penalty = factored.shrinkage, penalty_of(problem.fit.method.penalty)
         chosen = ", chosen by cross-validation" if penalty is None else ""
         if penalty is None:
             grid = shrinkage.grid(method)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import replace
 
 import numpy as np
 
-from regress_gui.fitting.methods.method import MOST_ROUNDS, Step, rescored
 from regress_gui.fitting.methods.quasi_likelihood import (
     MOST_DAMPING,
     QuasiLikelihood,
@@ -15,6 +14,7 @@ from regress_gui.fitting.methods.quasi_likelihood import (
     unusable_errors,
     usable,
 )
+from regress_gui.fitting.methods.rounds import MOST_ROUNDS, Step, rescored
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.qr.system import Working
@@ -25,19 +25,6 @@ from regress_gui.table.rows import NO_ROWS, Floats, Ids
 
 _LAST_FLOOR = 1e-5
 """A fit of counts ends within about its square of the boundary."""
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class AtZeroSigma(Result):
-    """A fit that makes σ zero in some rows. They have the finite weights of edge rows."""
-
-    boundary: Ids = field(default_factory=lambda: NO_ROWS)
-    """Those of them that hold the curve back. A peak's far tail, say, does not."""
-
-    def root_weights(self, values: Values) -> Floats | None:
-        if self.working is None:
-            return super().root_weights(values)
-        return self.working.root_weights[values.rows]
 
 
 def reweighted(problem: Problem, step: Step, near: Result | None) -> Result:
@@ -154,8 +141,7 @@ def _concluded(
     finite = root_weights_at(problem, every, result.each_row(result.fitted_at)).copy()
     finite[problem.usage.used & ~usable(finite)] = 0  # Rows that a resample did not draw.
     finite[rows[low]] = root_weights[low]
-    members = {member.name: getattr(result, member.name) for member in fields(result)}
-    result = AtZeroSigma(**{**members, "working": Working(finite)}, boundary=boundary)
+    result = replace(result, working=Working(finite, is_final=True), boundary=boundary)
     return _on_the_boundary(rescored(result), boundary) if len(boundary) else result
 
 

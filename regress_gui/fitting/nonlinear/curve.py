@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regress_gui.fitting.curve import Combination, Curve, columns_of
 from regress_gui.fitting.equation import Equation, Piece, equation_of, short_x
-from regress_gui.fitting.nonlinear.separable import Model
+from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.fitting.problem import Problem
 from regress_gui.formula.calculus import derivative, substitute, total
 from regress_gui.formula.evaluation import Values
@@ -19,15 +18,12 @@ from regress_gui.formula.linearity import linear_parts, parameters_in
 from regress_gui.formula.syntax import PRODUCT
 from regress_gui.table.rows import Floats
 
-if TYPE_CHECKING:
-    from regress_gui.fitting.result import Result
-
 
 @dataclass(frozen=True, eq=False)
 class Shaped(Curve):
     """A formula with parameters, plus the plain part in its conditioned form."""
 
-    model: Model
+    model: Separable
     formula: Expression
     nodes: tuple[Expression, ...]
     numbers: Floats
@@ -66,10 +62,10 @@ class Shaped(Curve):
         own = _filled(self.formula, dict(zip(self.nodes, self.numbers.tolist(), strict=True)))
         return total([own, *([self.plain.expression] if self.plain else [])])
 
-    def equation(self, result: Result) -> Equation:
-        model, problem = self.model, result.problem
-        exact = dict(zip(model.by_node, result.coefficients.tolist(), strict=True))
-        digits = self._digits(result)
+    def equation(self, problem: Problem, coefficients: Floats, scatter: float) -> Equation:
+        model = self.model
+        exact = dict(zip(model.by_node, coefficients.tolist(), strict=True))
+        digits = self._digits(problem, scatter)
         rounded = {node: float(f"{exact[node]:.{digits[node]}g}") for node in self.nodes}
         pieces = []
         for part in model.shaped:
@@ -85,17 +81,17 @@ class Shaped(Curve):
         if not (self.plain and self.plain_problem):
             return Equation(problem.axes.y.name, tuple(pieces))
         beta = np.array([exact[node] for node in model.plain])
-        plain = equation_of(self.plain_problem, self.plain, beta, result.rmse)
+        plain = equation_of(self.plain_problem, self.plain, beta, scatter)
         leads = model.parameters[0].node in model.plain
         return replace(
             plain, pieces=(*plain.pieces, *pieces) if leads else (*pieces, *plain.pieces)
         )
 
-    def _digits(self, result: Result) -> dict[Expression, int]:
+    def _digits(self, problem: Problem, scatter: float) -> dict[Expression, int]:
         """How many of each number's digits it takes to leave the curve where it is."""
-        values = Values(result.table, result.problem.usage.sample)
+        values = Values(problem.table, problem.usage.sample)
         span, given = float(np.ptp(self.at(values))), self._given(values)
-        allowed = max(min(1e-4 * span, np.nan_to_num(1e-2 * result.rmse)), 1e-9 * span, 1e-300)
+        allowed = max(min(1e-4 * span, np.nan_to_num(1e-2 * scatter)), 1e-9 * span, 1e-300)
         slopes = columns_of(given, tuple(derivative(self.formula, node) for node in self.nodes))
         with np.errstate(all="ignore"):
             effects = np.nan_to_num(np.abs(slopes * self.numbers), posinf=0).max(axis=0)

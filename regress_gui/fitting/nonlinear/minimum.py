@@ -15,12 +15,10 @@ from regress_gui.fitting.nonlinear.projection import Projection, measured_parts,
 from regress_gui.fitting.nonlinear.search.clues import Clues
 from regress_gui.fitting.nonlinear.search.symmetry import conventional
 from regress_gui.fitting.nonlinear.search.trials import sample_of, search, search_groups
-from regress_gui.fitting.nonlinear.separable import Model, model_of
+from regress_gui.fitting.nonlinear.separable import model_of, pooled
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.system import Working
 from regress_gui.formula.expression import Expression
-from regress_gui.models.parameters import settings_of, written
-from regress_gui.series.specification import Specification
 from regress_gui.series.usage import FitError
 from regress_gui.table.rows import Floats
 
@@ -44,7 +42,7 @@ class Found:
 class Finder:
     def __init__(self, problem: Problem, projection: Projection, effort: Effort) -> None:
         self._problem, self._projection, self._effort = problem, projection, effort
-        self._seed = problem.specification.seed
+        self._seed = problem.fit.method.seed
         random, self._sample = np.random.default_rng(self._seed), projection
         if len(projection.rows) > 2 * _GLANCE:
             surveyed = sample_of(projection, _SURVEYED, random)
@@ -62,8 +60,8 @@ class Finder:
         if not len(starts):
             thetas = starts[None]
         elif projection.model.groups and np.isnan(starts).any():
-            pooled = problem.respecified(_pooled(problem, projection.model))
-            alone = projection_of(pooled, model_of(pooled), Working(self._root_weights()))[0]
+            one = pooled(problem)
+            alone = projection_of(one, model_of(one), Working(self._root_weights()))[0]
             thetas = search_groups(projection, alone, self._seed)
         else:
             thetas = search(projection, starts, self._seed)
@@ -158,11 +156,3 @@ class Finder:
         margin = 1e-6 * other.residual_norm + 1e-12 * self._projection.size
         leeway = margin if one.sound and not other.sound else -margin
         return one.residual_norm < other.residual_norm + leeway
-
-
-def _pooled(problem: Problem, model: Model) -> Specification:
-    """With no parameter that differs by group, nor anything said about one group's own."""
-    own = {one.name for one in model.parameters if one.stem}
-    settings = settings_of(problem.specification)
-    kept = [s for s in settings if s.kind != "separate" and s.name not in own]
-    return problem.specification.updated(written(kept))

@@ -16,7 +16,7 @@ from regress_gui import cancel
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.linear import solver
-from regress_gui.fitting.nonlinear.separable import Model
+from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import chunk_rows
 from regress_gui.fitting.qr.norms import lengths, norm
@@ -50,7 +50,7 @@ class Solution:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    model: Model
+    model: Separable
     plain: Combination | None
     """Its Jacobian is G."""
     table: Table
@@ -177,12 +177,12 @@ class Projection:
 
 
 def projection_of(
-    problem: Problem, model: Model, working: Working | None
+    problem: Problem, model: Separable, working: Working | None
 ) -> tuple[Projection, Problem | None]:
     """With it comes the linear problem of the plain part alone, if there is one."""
     if not problem.formula:
         solver.require_terms(problem)
-    if problem.specification.through.strip():
+    if problem.fit.model.through.strip():
         raise InputError("Only a linear model can be forced through a point. Hold a value instead.")
     plain = plain_problem = None
     if model.plain:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from regress_gui.errors import listed
+from regress_gui.errors import Remedy, listed
 from regress_gui.fitting.nonlinear.curve import Shaped
 from regress_gui.fitting.nonlinear.judgement import about_as_low
 from regress_gui.fitting.nonlinear.marquardt import EXACT, descend
@@ -24,10 +23,8 @@ from regress_gui.table.rows import Floats
 @dataclass(frozen=True)
 class Rival:
     text: str
-    remedy: str
-    """The words on the button."""
-    changes: Mapping[str, Any]
-    """Of the specification, that lead to this solution."""
+    remedy: Remedy
+    """Starts the fit at this solution."""
 
 
 def rivals(result: Result) -> list[Rival]:
@@ -55,8 +52,7 @@ def _exchanged(projection: Projection, theta: Floats) -> Iterator[Rival]:
             yield Rival(
                 f"Exchanging {names} gives the same curve, with "
                 f"{_values(projection, other)}. The data cannot tell which is right.",
-                f"Exchange {names}",
-                _starts(projection, other),
+                Remedy(f"Exchange {names}", _starts(projection, other)),
             )
 
 
@@ -86,8 +82,7 @@ def _close(projection: Projection, theta: Floats, found: Found) -> Iterator[Riva
         yield Rival(
             f"{subject} fits {verb} (Q = {norm**2:.4g} against {own**2:.4g}), with "
             f"{_values(projection, other)}.",
-            remedy,
-            _starts(projection, other),
+            Remedy(remedy, _starts(projection, other)),
         )
 
 

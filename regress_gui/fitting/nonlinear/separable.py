@@ -27,7 +27,7 @@ from regress_gui.formula.linearity import (
 from regress_gui.formula.syntax import COMPARISONS
 from regress_gui.models.families.levels import level_tests
 from regress_gui.models.families.shapes import Shape
-from regress_gui.models.parameters import Parameter, applied, finder, settings_of, unknown
+from regress_gui.models.parameters import Parameter, applied, finder, unknown
 from regress_gui.models.typed_equation import MOST_PARAMETERS
 from regress_gui.table.rows import Floats
 
@@ -36,7 +36,7 @@ _CORNERS = (*COMPARISONS, "abs", "min", "max", "sign", "floor", "ceil", "round",
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Separable:
     parameters: tuple[Parameter, ...]
     """In the order in which they are reported."""
     summands: tuple[Expression, ...]
@@ -152,19 +152,28 @@ class Model:
         return np.array([one.low for one in own]), np.array([one.high for one in own])
 
 
-_model = lru_cache(maxsize=32)(Model)
+_model = lru_cache(maxsize=32)(Separable)
 """The frames of a drag and the rounds of a method share one analysis."""
 
 
-def model_of(problem: Problem) -> Model:
+def model_of(problem: Problem) -> Separable:
     parameters, parts = unrestricted(problem)
-    settings = settings_of(problem.specification)
+    settings = problem.fit.model.settings
     groups: dict[str, Expression] = {}
     if separate := [setting.name for setting in settings if setting.kind == "separate"]:
         groups = _groups(problem)
         parameters, parts = _separated(parameters, parts, separate, groups)
     restricted = applied(parameters, [s for s in settings if s.kind != "separate"])
     return _model(restricted, tuple(parts), tuple(groups.values()))
+
+
+def pooled(problem: Problem) -> Problem:
+    """With no parameter that differs by group, nor anything said about one group's own."""
+    if not (model := problem.fit.model).by_group:
+        return problem
+    own = {one.name for one in model_of(problem).parameters if one.stem}
+    kept = (s for s in model.settings if s.kind != "separate" and s.name not in own)
+    return problem.with_fit(problem.fit.with_model(model.with_settings(kept)))
 
 
 def unrestricted(problem: Problem) -> tuple[list[Parameter], list[Expression]]:

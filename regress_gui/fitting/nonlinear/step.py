@@ -57,7 +57,7 @@ def _result(
 ) -> Result:
     model, verdict, plain = projection.model, found.verdict, projection.plain
     first, free = len(model.plain), verdict.directions.shape[1]
-    if not free and (problem.specification.method != "least-squares" or problem.weighting.sigma_x):
+    if not free and (not problem.fit.method.kind.least_squares or problem.weighting.sigma_x):
         raise FitError("No parameter is free to move, so this method has nothing to fit.")
     nodes = (*model.functions, *model.shapes, *model.held)
     numbers = np.append(verdict.unknowns[first:], list(model.held.values()))
@@ -97,6 +97,7 @@ def concluded(result: Result) -> Result:
     assert isinstance(result.curve, Shaped)
     if not np.isfinite([result.residual_norm, result.spread_norm]).all():
         raise FitError("This method led to where the model is undefined. Try least squares.")
+    assert isinstance(result.kept, Found)
     verdict, to_user = result.kept.verdict, result.to_user.copy()
     to_user[[result.terms.index(name) for name in (*verdict.on_bound, *verdict.tangled)]] = np.nan
     pairs = zip(result.curve.model.parameters, result.coefficients, strict=True)

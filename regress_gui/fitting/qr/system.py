@@ -23,6 +23,8 @@ class Working:
 
     root_weights: Floats
     response: Floats | None = None
+    is_final: bool = False
+    """Whether these are the weights in Q, as they are with errors in x, or where σ vanishes."""
 
 
 def weights_and_response(

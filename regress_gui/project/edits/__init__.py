@@ -1,4 +1,4 @@
-"""Edits of cells, rows and the specification."""
+"""Edits of cells, rows and the fit."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from regress_gui import limits
-from regress_gui.errors import InputError, counted
-from regress_gui.fitting.solving import METHODS, PARTICULAR
+from regress_gui.errors import InputError, Remedy, counted
+from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.method import METHODS, PARTICULAR
+from regress_gui.options import OPTIONS, with_options
 from regress_gui.project.document import Document, Edit
 from regress_gui.project.storage.sharing import without_deleted_quotes
 from regress_gui.readers.sources import AmbiguityError, parse_cells
 from regress_gui.series.axes import two_valued
-from regress_gui.series.specification import Specification
 from regress_gui.table.clock import parse_time
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set
@@ -27,28 +28,45 @@ def table_edit(label: str, change: Callable[[Table], Table], changes_data: bool 
     return Edit(label, lambda document: document.with_table(change(document.table)), changes_data)
 
 
-def specify(label: str, **changes: Any) -> Edit:
+def change_fit(label: str, change: Callable[[Fit], Fit]) -> Edit:
     def apply(document: Document) -> Document:
-        specification = replace(document.specification, **changes)
-        unchanged = specification == document.specification
-        return document if unchanged else document.with_specification(specification)
+        fit = change(document.fit)
+        unchanged = (
+            fit == document.fit and fit.bound_to(document.table).bindings == document.fit.bindings
+        )
+        return document if unchanged else document.with_fit(fit)
 
     return Edit(label, apply)
 
 
+def specify(label: str, **options: Any) -> Edit:
+    return change_fit(label, lambda fit: with_options(fit, **options))
+
+
 def choose_method(name: str) -> Edit:
     """Settings that the method does not take are dropped."""
+    kind = METHODS[name]
 
     def apply(document: Document) -> Document:
-        before = document.specification
-        dropped = PARTICULAR - set(METHODS[name].settings) | {"penalty"}
-        changes = {setting: getattr(Specification(), setting) for setting in dropped}
-        if name == "logistic":
-            changes["sigma"] = ""
-            changes["y"] = two_valued(document.table, before.x, before.y) or before.y
-        return document.with_specification(replace(before, method=name, **changes)).pinned()
+        before = document.fit.series
+        dropped = PARTICULAR - set(kind.takes) | {"penalty"}
+        changes = {option: OPTIONS[option].default for option in dropped}
+        if kind.has_link:
+            changes |= {
+                "sigma": "",
+                "y": two_valued(document.table, before.x, before.y) or before.y,
+            }
+        return document.with_fit(with_options(document.fit, method=name, **changes))
 
-    return Edit(f"Choose {METHODS[name].title}", apply)
+    return Edit(f"Choose {kind.title}", apply)
+
+
+def mend(remedy: Remedy) -> Edit:
+    if len(remedy.exclude):
+        return exclude(row_set(remedy.exclude), remedy.reason)
+    if "method" in remedy.options:
+        return choose_method(str(remedy.options["method"]))
+    return specify(remedy.label, **remedy.options)
 
 
 def _point(row: int, value: float | str) -> Layer:

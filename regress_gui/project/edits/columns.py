@@ -8,16 +8,16 @@ import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import InputError, listed
+from regress_gui.formula.binding import with_bound_columns
 from regress_gui.formula.expression import column as column_expression
 from regress_gui.formula.expression import write
-from regress_gui.formula.names import Names, rename, sources
+from regress_gui.formula.names import Names, formula_of, sources
 from regress_gui.formula.syntax import tokens
 from regress_gui.project.document import Document, Edit
 from regress_gui.project.edits import require_cells, table_edit
-from regress_gui.series.axes import Axes
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import Ids
-from regress_gui.table.table import Table, unique_names, without_unit
+from regress_gui.table.table import Table, unique_names
 
 
 def free_name(table: Table, name: str) -> str:
@@ -40,7 +40,7 @@ def settled_formula(document: Document, formula: str) -> str:
     ):
         Names(table).formula(formula)
         return formula.strip()
-    return write(Axes.of(table, document.specification).names(table).formula(formula))
+    return write(document.fit.names(table).formula(formula))
 
 
 def define(old: str | None, name: str, formula: str, unit: str, place: int | None = None) -> Edit:
@@ -63,6 +63,7 @@ def define(old: str | None, name: str, formula: str, unit: str, place: int | Non
             )
         else:
             table = table.with_column(replace(table[old], unit=unit.strip(), formula=settled))
+        table = with_bound_columns(table)
         sources(table, *(column_expression(c.name) for c in table.columns if c.formula))
         document = document.with_table(table)
         return document if old is None or name == old else _renamed(document, old, name)
@@ -71,28 +72,17 @@ def define(old: str | None, name: str, formula: str, unit: str, place: int | Non
 
 
 def _renamed(document: Document, old: str, name: str) -> Document:
-    new = _checked_name(document.table, name)
-    table, fits = document.table, document.fits
-    columns = [
-        replace(column, name=new, loaded_as=column.loaded_as or old)
-        if column.name == old
-        else column
-        for column in table.columns
-    ]
-    for word in {old, without_unit(old), table[old].label}:
-        if table.find(word) == old:
-            columns = [
-                replace(column, formula=rename(column.formula, word, new)) for column in columns
-            ]
-            fits = tuple(replace(f, specification=f.specification.renamed(word, new)) for f in fits)
-    return replace(document, table=replace(table, columns=tuple(columns)), fits=fits)
+    new, column = _checked_name(document.table, name), document.table[old]
+    renamed = replace(column, name=new, loaded_as=column.loaded_as or old)
+    columns = tuple(renamed if other is column else other for other in document.table.columns)
+    return document.with_table(replace(document.table, columns=columns))
 
 
 def delete_columns(names: list[str]) -> Edit:
     def change(table: Table) -> Table:
         kept = tuple(column for column in table.columns if column.name not in names)
         for column in kept:
-            reads = Names(table).formula(column.formula).columns() if column.formula else ()
+            reads = formula_of(table, column).columns() if column.formula else ()
             if needed := [name for name in names if name in reads]:
                 raise InputError(
                     f"{column.name} is computed from {listed(needed)}. Delete it first."
@@ -101,10 +91,7 @@ def delete_columns(names: list[str]) -> Edit:
             raise InputError("A table needs at least one column.")
         return replace(table, columns=kept)
 
-    def apply(document: Document) -> Document:
-        return document.with_table(change(document.table)).without_columns(names)
-
-    return Edit("Delete Column", apply, changes_data=True)
+    return table_edit("Delete Column", change)
 
 
 def treat_as_missing(names: list[str], codes: tuple[float, ...] | None) -> Edit:

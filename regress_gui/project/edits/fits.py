@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from regress_gui.errors import InputError
-from regress_gui.project.document import Document, Edit, Fit
+from regress_gui.project.document import Document, Edit
 
 
 def duplicate() -> Edit:
@@ -17,7 +17,7 @@ def duplicate() -> Edit:
         )
         return replace(
             document,
-            fits=(*document.fits, Fit(name, document.specification)),
+            fits=(*document.fits, replace(document.fit, name=name)),
             current=len(document.fits),
         )
 

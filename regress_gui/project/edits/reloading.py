@@ -37,6 +37,7 @@ def reload(fresh: Document) -> Edit:
             shift = before.origin - now.origin
             return replace(
                 now,
+                id=before.id,
                 name=before.name,
                 loaded_as=before.loaded_as,
                 unit=before.unit or now.unit,
@@ -71,8 +72,7 @@ def reload(fresh: Document) -> Edit:
             )
         if document.source.reshaped:
             notes.append("Stacking and averaging are not repeated. Undo brings the old table back.")
-        document = replace(document, table=table, source=replace(fresh.source, notes=tuple(notes)))
-        return document.without_columns([name for name in old.names if name not in table])
+        return replace(document, table=table, source=replace(fresh.source, notes=tuple(notes)))
 
     return Edit("Reload", apply)
 

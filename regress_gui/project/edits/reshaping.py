@@ -16,8 +16,9 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.problem import Problem
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ONE
-from regress_gui.formula.names import Names
+from regress_gui.formula.names import formula_of
 from regress_gui.formula.syntax import backticked
+from regress_gui.options import with_options
 from regress_gui.project.document import Document, Edit
 from regress_gui.project.edits.columns import free_name
 from regress_gui.series.axes import columns_in
@@ -64,6 +65,7 @@ def _joined(name: str, parts: Sequence[tuple[Column | None, Ids]]) -> Column:
         first.unit,
         first.origin,
         moved=moved,
+        id=first.id,
     )
 
 
@@ -93,7 +95,7 @@ def _stacked(columns: list[Column], parts: Sequence[tuple[Table, Ids]]) -> Table
 
 def _reshaped(document: Document, table: Table, **settings: Any) -> Document:
     document = replace(document, table=table, source=replace(document.source, reshaped=True))
-    return document.with_specification(document.specification.updated(settings))
+    return document.with_fit(with_options(document.fit, **settings))
 
 
 def _still_computable(columns: list[Column]) -> list[Column]:
@@ -101,7 +103,7 @@ def _still_computable(columns: list[Column]) -> list[Column]:
     for column in columns:
         try:
             if column.formula:
-                Names(Table(tuple(columns), 0)).formula(column.formula)
+                formula_of(Table(tuple(columns), 0), column)
         except InputError:
             return _still_computable([other for other in columns if other is not column])
     return columns
@@ -121,11 +123,12 @@ def stack_columns(names: Sequence[str]) -> Edit:
         value, group = free_name(table, "value"), free_name(table, "group")
         kept = _still_computable([column for column in table.columns if column.name not in names])
         columns = [_joined(column.name, [(column, rows)] * len(names)) for column in kept]
-        columns.append(_joined(value, [(table[name], rows) for name in names]))
+        joined = _joined(value, [(table[name], rows) for name in names])
+        columns.append(replace(joined, id=Column(value).id))
         columns.append(_labels(group, names, [len(rows)] * len(names)))
-        x = "" if document.specification.x in names else document.specification.x
+        x = "" if document.fit.series.x in names else document.fit.series.x
         stacked = _stacked(columns, [(table, rows)] * len(names))
-        return _reshaped(document, stacked, x=x, y=value).pinned()
+        return _reshaped(document, stacked, x=x, y=value)
 
     return Edit("Stack Columns", apply)
 
@@ -193,7 +196,7 @@ def _replicate_keys(problem: Problem) -> list[Column]:
     reads = [problem.axes.x.expression, *(v for item in problem.items for v in item.variables)]
     reads += [problem.formula] if problem.formula else []
     names = [name for expression in reads for name in expression.columns()]
-    names += columns_in(problem.table, problem.specification.group.strip())
+    names += columns_in(problem.table, problem.fit.series.group.strip())
     return [problem.table[name] for name in dict.fromkeys(names)]
 
 
@@ -204,7 +207,7 @@ def average_replicates() -> Edit:
     def apply(document: Document) -> Document:
         import polars as pl
 
-        table, problem = document.table, Problem.of(document.table, document.specification)
+        table, problem = document.table, Problem.of(document.table, document.fit)
         y, weighting, keys = problem.axes.y, problem.weighting, _replicate_keys(problem)
         rows = np.flatnonzero(problem.usage.used)
         if not keys or not len(rows):
@@ -254,7 +257,7 @@ def average_replicates() -> Edit:
             ]
 
         columns = [
-            Column(key.name, Values(table, firsts).column(key.name), unit=key.unit)
+            Column(key.name, Values(table, firsts).column(key.name), unit=key.unit, id=key.id)
             if key.formula
             else _joined(key.name, [(key, firsts)])
             for key in keys
@@ -268,10 +271,10 @@ def average_replicates() -> Edit:
         settings = {"y": mean, "where": "", "test": "", "count": count, "deviation": deviation}
         if own:
             settings["sigma" if weighting.sigma else "weights"] = own[0]
-        if document.specification.method == "logistic":  # A share's weight is its trials.
+        if document.fit.method.kind.has_link:  # A share's weight is its trials.
             trials = "*".join(map(backticked, (count, *own)))
             if holds and weighting.weights:
-                trials += f"*({document.specification.weights})"
+                trials += f"*({document.fit.series.weights})"
             settings |= {"count": "", "deviation": "", "weights": trials}
         return _reshaped(document, averaged, **settings)
 

@@ -6,7 +6,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -14,11 +14,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from regress_gui import __version__, limits
+from regress_gui import limits
 from regress_gui.errors import InputError
+from regress_gui.fitting.fit import Fit
 from regress_gui.formula.expression import column as column_expression
 from regress_gui.formula.names import sources
-from regress_gui.project.document import Document, Fit, Source
+from regress_gui.options import fit_of, options_of
+from regress_gui.project.document import Document, Source
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage.atomic import replacing
@@ -29,6 +31,7 @@ from regress_gui.table.clock import UNITS, Clock
 from regress_gui.table.column import LAYERS, Column, Kind, Layer
 from regress_gui.table.rows import Ids, row_set
 from regress_gui.table.table import ROW_SETS, Table
+from regress_gui.version import __version__
 
 if TYPE_CHECKING:
     import polars as pl
@@ -58,6 +61,12 @@ class _Heading:
 
 
 @dataclass(frozen=True)
+class _StoredFit:
+    name: str
+    specification: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class _Description:
     format: str
     version: int
@@ -66,7 +75,7 @@ class _Description:
     clock: Clock | None
     columns: tuple[_Heading, ...]
     source: Source
-    fits: tuple[Fit, ...]
+    fits: tuple[_StoredFit, ...]
     current: int
     view: View
     recipe: Recipe | None = None
@@ -110,7 +119,7 @@ def _describe(document: Document) -> _Description:
         table.clock,
         headings,
         document.source,
-        document.fits,
+        tuple(_StoredFit(fit.name, options_of(fit)) for fit in document.fits),
         document.current,
         document.view,
         document.recipe,
@@ -221,6 +230,11 @@ def _require(condition: object) -> None:
         raise ValueError("inconsistent project")
 
 
+def _fit(stored: _StoredFit) -> Fit:
+    _require(None not in stored.specification.values())
+    return replace(fit_of(**stored.specification), name=stored.name)
+
+
 def _document(description: _Description, data: pl.DataFrame, changes: pl.DataFrame) -> Document:
     import polars as pl
 
@@ -259,7 +273,7 @@ def _document(description: _Description, data: pl.DataFrame, changes: pl.DataFra
     return Document(
         table,
         description.source,
-        description.fits,
+        tuple(map(_fit, description.fits)),
         description.current,
         description.view,
         description.recipe,

@@ -28,6 +28,8 @@ def _read(kind: Any, value: Any) -> Any:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType) and NoneType in arguments:
         return None if value is None else _read(arguments[0], value)
+    if origin is Mapping and isinstance(value, dict):
+        return value
     if origin is Literal and value in arguments:
         return value
     if origin is tuple and isinstance(value, list):

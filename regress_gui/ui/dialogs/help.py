@@ -7,8 +7,8 @@ from importlib import resources
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser, QWidget
 
-from regress_gui import __version__
 from regress_gui.ui.widgets.layouts import column
+from regress_gui.version import __version__
 
 
 def show_help(parent: QWidget) -> None:

@@ -17,12 +17,12 @@ from regress_gui.project import edits
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import TOOLS, Editor
 from regress_gui.ui.plot.navigation import Navigable
-from regress_gui.ui.session import Message, Session
+from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tabs import ToolTabs
 from regress_gui.ui.widgets.basic import Elided, small_button, tip
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.layouts import column, row
-from regress_gui.ui.widgets.notice import Notice
+from regress_gui.ui.widgets.notice import Message, Notice
 
 _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
 

@@ -125,7 +125,7 @@ class AddPoint(Pan):
 class SetRange(Gesture):
     def __init__(self, canvas: Navigable, start: QPointF) -> None:
         super().__init__(canvas, start)
-        self._before = self.session.state.specification.x_range
+        self._before = self.session.state.fit.series.x_range
         self._anchor = to_pixel(self.frame.x, start.x())
         for grabbed, other in zip(self._before, self._before[::-1], strict=True):
             if abs(self.frame.x.place(np.array([grabbed]))[0] - start.x()) <= REACH:

@@ -62,8 +62,7 @@ class Handle:
 
 class PlacePeak(Pan):
     def click(self, modifiers: Qt.KeyboardModifier) -> None:
-        from regress_gui.analyses.estimates.peaks import Peak, started_basis
-        from regress_gui.models.editing import with_model
+        from regress_gui.analyses.estimates.peaks import Peak, started
 
         session, scale, pixel = self.session, self.frame.x, self.start.x()
         state, family = session.state, Placing.of(session).family
@@ -74,12 +73,9 @@ class PlacePeak(Pan):
             session.warn("With several predictors the plot has no x to place a peak on.")
             return
         width = scale.at(pixel + _NEW_WIDTH / 2) - scale.at(pixel - _NEW_WIDTH / 2)
-        specification = state.specification
-        fitted = state.result if not specification.equation else None
-        texts = started_basis(fitted) if fitted else [specification.basis.strip(" ,")]
-        basis = ", ".join(filter(None, [*texts, Peak.new(family, scale.at(pixel), width).text]))
-        changes = with_model(specification, session.names(), basis=basis, equation="")
-        session.specify("Place Peak", **changes)
+        model = started(state.result) if state.result else state.fit.model
+        text = Peak.new(family, scale.at(pixel), width).text
+        session.remodel("Place Peak", model.with_component(len(model.components), text))
 
 
 class MoveHandle(Gesture):
@@ -106,7 +102,7 @@ class MoveHandle(Gesture):
 
         if keep:
             names = self._peak.widths if self._handle.side else ["centre", "height"]
-            self.session.specify("Move Peak", **moving(self._result, self._peak, names, self._hold))
+            self.session.remodel("Move Peak", moving(self._result, self._peak, names, self._hold))
 
     def paint(self, painter: QPainter) -> None:
         x = self.frame.samples()

@@ -15,7 +15,8 @@ from regress_gui.errors import InputError
 from regress_gui.project.document import Document
 from regress_gui.project.storage.recovery import Journal
 from regress_gui.ui import preferences
-from regress_gui.ui.session import Message, Session, Work
+from regress_gui.ui.session import Session, Work
+from regress_gui.ui.widgets.notice import Message
 
 INTERVAL_MS = 1500
 _RETRY_MS = 10_000

@@ -14,9 +14,10 @@ from regress_gui.export.looks import CodeLook
 from regress_gui.export.record import Record
 from regress_gui.export.tables.coefficients import as_csv, as_equation
 from regress_gui.ui.dialogs.questions import choose_to_save
-from regress_gui.ui.session import Message, Session
+from regress_gui.ui.session import Session
 from regress_gui.ui.shell.files import Files
 from regress_gui.ui.widgets.basic import action
+from regress_gui.ui.widgets.notice import Message
 
 
 class Exporter:
@@ -53,9 +54,8 @@ class Exporter:
     def _open(self, dialog: str) -> None:
         module, _, name = dialog.partition(".")
         if record := self.record():
-            getattr(import_module(f"regress_gui.ui.dialogs.export.{module}"), name)(
-                self, record
-            ).begin()
+            kind = getattr(import_module(f"regress_gui.ui.dialogs.export.{module}"), name)
+            kind(self, record).begin()
 
     def record(self) -> Record | None:
         session, state = self.session, self.session.state

@@ -15,8 +15,9 @@ from regress_gui.errors import InputError
 from regress_gui.project.document import Document, Edit
 from regress_gui.project.edits import reshaping
 from regress_gui.project.edits.reloading import reload
+from regress_gui.project.examples import open_example
 from regress_gui.project.fingerprint import Fingerprint
-from regress_gui.project.opening import open_example, open_path, open_text, open_with, split_options
+from regress_gui.project.opening import open_path, open_text, open_with, split_options
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.atomic import ConflictError, destination
 from regress_gui.readers.options import GUESS
@@ -31,10 +32,11 @@ from regress_gui.ui.dialogs.questions import (
     choose_to_save,
 )
 from regress_gui.ui.jobs import CancelledError
-from regress_gui.ui.session import Message, Session
+from regress_gui.ui.session import Session
 from regress_gui.ui.shell.autosave import Autosave
 from regress_gui.ui.widgets.clipboard import pasted_text
 from regress_gui.ui.widgets.focus import finish_typing
+from regress_gui.ui.widgets.notice import Message
 
 
 class Files(QObject):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from regress_gui.project import generating
 from regress_gui.project.edits import reshaping
-from regress_gui.project.opening import EXAMPLES
+from regress_gui.project.examples import EXAMPLES
 from regress_gui.ui import preferences
 from regress_gui.ui.dialogs.help import show_about, show_help
 from regress_gui.ui.panels.data.dialogs import ReasonDialog, StackDialog
@@ -332,7 +332,7 @@ class Menus(QObject):
         axes = session.state.attempt.axes
         named["measured"].setEnabled(bool(axes and not axes.y.column))
         named["unsorted"].setEnabled(bool(session.view.sort))
-        named["whole range"].setEnabled(bool(session.state.specification.x_range))
+        named["whole range"].setEnabled(bool(session.state.fit.series.x_range))
         named["restore"].setEnabled(any(column.missing for column in session.state.table.columns))
 
     def _context(self, place: QPoint, *groups: str) -> None:

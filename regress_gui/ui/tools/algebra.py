@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSlider
 
+from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.teaching.algebra import Quadratic
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
@@ -115,5 +116,5 @@ class Algebra(Tool):
 
 
 def _singular_values(_: Subject, result: Result) -> Page:
-    sheet = result.analysis("singular-values")
+    sheet = analyse("singular-values", result)
     return Page(scene=charts.singular_values(sheet, result.details.get("rank")), notes=sheet.notes)

@@ -7,18 +7,20 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex
 
+from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.selection import comparison
 from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
+from regress_gui.models.model import Model
 from regress_gui.plotting import overlays
 from regress_gui.plotting.subject import Subject
 from regress_gui.project.document import Document
 from regress_gui.project.edits import fits
-from regress_gui.series.specification import differences
-from regress_gui.ui.session import Message, Session
+from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
 from regress_gui.ui.widgets.fields import Choice, FormulaEdit
+from regress_gui.ui.widgets.notice import Message
 
 FITS, SUGGESTED = "Your fits", "Suggest a model"
 
@@ -54,9 +56,8 @@ class Compare(Tool):
         if self.choice.value == FITS:
             self.session.apply(fits.switch(text))
         else:
-            now = self.session.document.specification
-            changes = differences(now.with_basis_alone(text), now)
-            self.session.specify("Use Suggested Model", **changes)
+            model = Model(through=self.session.document.fit.model.through).with_basis(text)
+            self.session.remodel("Use Suggested Model", model)
 
 
 def _fits(document: Document, subject: Subject, result: Result) -> Page:
@@ -74,7 +75,7 @@ def _fits(document: Document, subject: Subject, result: Result) -> Page:
 
 
 def _suggestions(_: Subject, result: Result) -> Page:
-    return Page(result.analysis("suggestions"), notes=("Click a basis to use it.",))
+    return Page(analyse("suggestions", result), notes=("Click a basis to use it.",))
 
 
 class Groups(Tool):
@@ -93,7 +94,7 @@ class Groups(Tool):
 
 
 def _groups(subject: Subject, result: Result) -> Page:
-    if not result.specification.group:
+    if not result.fit.series.group:
         return Page(messages=(Message("Choose the column whose values are the groups."),))
     found: dict[str, Result | InputError] = comparison.group_fits(result)
     return Page(

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
+from regress_gui.analyses.catalogue import analyse, question
 from regress_gui.analyses.selection import resampling, validation
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.fitting.result import Result
@@ -57,12 +57,12 @@ class Overfitting(Tool):
         return {**_SHARES, **({"fresh points": "test"} if self.session.document.recipe else {})}
 
     def pages(self) -> Mapping[str, Compute]:
-        specification, pages = self.session.state.specification, {}
-        if specification.method in ("ridge", "lasso"):
+        fit, pages = self.session.state.fit, {}
+        if fit.method.kind.has_path:
             pages[BY_PENALTY] = partial(self._by_penalty, "penalty-sweep")
             pages[PATHS] = partial(self._by_penalty, "penalty-path")
         pages[BY_DEGREE] = partial(self._by_count, "degree-sweep")
-        if specification.truth:
+        if question(fit, "truth"):
             pages["Bias and variance"] = partial(self._by_count, "bias-variance")
         return {**pages, "Bootstrap curves": _bootstrap}
 
@@ -70,7 +70,7 @@ class Overfitting(Tool):
         """Moving the marker leaves the curves as they are."""
         key = (result.table, *key)
         if self._sweeps.get(name, (None,))[0] != key:
-            self._sweeps[name] = key, result.analysis(name)
+            self._sweeps[name] = key, analyse(name, result)
         return self._sweeps[name][1]
 
     def _by_count(self, name: str, _: Subject, result: Result) -> Page:
@@ -84,9 +84,13 @@ class Overfitting(Tool):
         )
 
     def _by_penalty(self, name: str, _: Subject, result: Result) -> Page:
-        sheet = self._sweep(name, result, replace(result.specification.fitted(), penalty=""))
+        sheet = self._sweep(name, result, result.fit.fitted().with_method(penalty=""))
         note = f"Drag the marker to change λ. Effective terms: {result.parameters:.3g}."
-        return Page(scene=charts.sweep(sheet, result.penalty), notes=(note,), data=result.penalty)
+        return Page(
+            scene=charts.sweep(sheet, result.details["penalty"]),
+            notes=(note,),
+            data=result.details["penalty"],
+        )
 
     def choose(self, value: float, gesture: object = None) -> None:
         if isinstance(self.page.data, float):
@@ -97,7 +101,7 @@ class Overfitting(Tool):
             self.session.specify(
                 "Change Degree",
                 gesture,
-                basis=validation.with_count(result.specification, item, count).basis,
+                basis=validation.with_count(result.fit, item, count).model.basis,
             )
 
     def _step(self, right: int, _: int, __: bool) -> bool:
@@ -108,4 +112,4 @@ class Overfitting(Tool):
 
 def _bootstrap(subject: Subject, result: Result) -> Page:
     overlay = overlays.faint_curves(subject, list(resampling.resamples(result, _CURVES_DRAWN)))
-    return Page(result.analysis("bootstrap"), overlay=overlay)
+    return Page(analyse("bootstrap", result), overlay=overlay)

@@ -8,10 +8,10 @@ from regress_gui.analyses.diagnostics.findings import find, why_none
 from regress_gui.fitting.result import Result
 from regress_gui.plotting import charts
 from regress_gui.plotting.subject import SHADINGS, Subject
-from regress_gui.ui.session import Message, Session
-from regress_gui.ui.tools.frame.findings import finding_message
+from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets.fields import Choice
+from regress_gui.ui.widgets.notice import Message
 
 
 class Diagnostics(Tool):
@@ -59,5 +59,8 @@ class Diagnostics(Tool):
         }
 
     def _findings(self, _: Subject, result: Result) -> Page:
-        messages = [finding_message(self.session, found) for found in find(result)]
+        messages = [
+            Message(found.text, "warning", self.session.offer(found.remedy))
+            for found in find(result)
+        ]
         return Page(messages=tuple(messages) or (Message(why_none(result)),))

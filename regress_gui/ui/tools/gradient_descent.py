@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
+from regress_gui.analyses.catalogue import question
 from regress_gui.analyses.teaching.gradient_descent import Descent
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
@@ -61,11 +62,11 @@ class GradientDescent(Tool):
         self, steps: int, pair: tuple[int, ...] | None, subject: Subject, result: Result
     ) -> Page:
         """A change of the data or the rate walks the same number of steps again from the start."""
-        specification = result.specification
+        fit = result.fit
         key, rate, batch = (
-            (result.table, specification),
-            specification.learning_rate,
-            specification.batch,
+            (result.table, fit),
+            question(fit, "learning_rate"),
+            question(fit, "batch"),
         )
         if (walked := self._walked) and walked[0] == key:
             _, descent, path = walked

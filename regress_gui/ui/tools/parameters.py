@@ -13,7 +13,7 @@ from regress_gui.fitting.nonlinear.separable import unrestricted
 from regress_gui.formula.expression import number_text
 from regress_gui.formula.pretty import pretty
 from regress_gui.models import entries
-from regress_gui.models.parameters import Parameter, Setting, applied, finder, settings_of, written
+from regress_gui.models.parameters import Parameter, Setting, applied, finder
 from regress_gui.models.typed_equation import MOST_PARAMETERS
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
@@ -63,10 +63,7 @@ class Parameters(Tool):
 
     def _settings(self) -> list[Setting]:
         """By the parameters' own names, however they were spelled."""
-        try:
-            settings = settings_of(self.session.state.specification)
-        except InputError:  # The Result panel says why, and any edit here replaces them.
-            return []
+        settings = self.session.state.fit.model.settings
         find, grouped = finder(self._parameters), {s.name for s in settings if s.kind == "separate"}
         return [
             replace(s, name=self._parameters[places[0]].name) if places else s
@@ -78,7 +75,7 @@ class Parameters(Tool):
         state = self.session.state
         columns = sorted(state.table.columns, key=lambda column: column.kind != "text")
         self.group.offer({"none": "", **{column.name: column.name for column in columns}})
-        self.group.display(state.specification.group)
+        self.group.display(state.fit.series.group)
         if state.attempt.problem and state.attempt.basis:
             try:
                 self._list(unrestricted(state.attempt.problem)[0][:MOST_PARAMETERS])
@@ -89,7 +86,7 @@ class Parameters(Tool):
             field.display(number_text(said[key]) if key in said else "")
         for name, box in self.separate.items():
             box.setChecked((name, "separate") in said)
-            box.setEnabled(bool(state.specification.group) or box.isChecked())
+            box.setEnabled(bool(state.fit.series.group) or box.isChecked())
 
     def _list(self, parameters: list[Parameter]) -> None:
         before, self._parameters = self._parameters, parameters
@@ -134,11 +131,11 @@ class Parameters(Tool):
         return others if value is None else [*others, Setting(name, kind, value)]
 
     def _write(self, settings: list[Setting], gesture: object = None) -> None:
-        self.session.specify("Change Parameter", gesture, **written(settings))
+        model = self.session.state.fit.model.with_settings(settings)
+        self.session.remodel("Change Parameter", model, gesture)
 
     def _tick(self, name: str, *_: object) -> None:
         self._write(self._with(name, "separate", 0 if self.separate[name].isChecked() else None))
 
     def _choose_group(self, group: str) -> None:
-        separate = self.session.state.specification.separate if group else ""
-        self.session.specify("Change Group", group=group, separate=separate)
+        self.session.specify("Change Group", group=group, **({} if group else {"separate": ""}))

@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from regress_gui.analyses.catalogue import analyse, question
 from regress_gui.analyses.estimates.derived import intervals, typed_quantities
 from regress_gui.analyses.estimates.predictions import input_names
 from regress_gui.errors import listed
@@ -14,11 +15,13 @@ from regress_gui.fitting.result import Result
 from regress_gui.fitting.sandwich import KINDS
 from regress_gui.formula.pretty import pretty
 from regress_gui.models import entries
+from regress_gui.models.parameters import held_by_place, parsed
 from regress_gui.plotting import overlays
 from regress_gui.plotting.subject import Subject
-from regress_gui.ui.session import Message, Session
+from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets.basic import action, literal
+from regress_gui.ui.widgets.notice import Message
 
 LEVELS = {"68.3% (1σ)": 0.6827, "90%": 0.9, "95%": 0.95, "99%": 0.99, "99.9%": 0.999}
 
@@ -80,7 +83,7 @@ class Uncertainty(Tool):
         typed_quantities(text, self._terms())
 
     def _check_held(self, text: str) -> None:
-        entries.values_by_index(text, self._terms())
+        held_by_place(self._terms(), parsed("hold", text))
 
     def _check_points(self, text: str) -> None:
         result = self.session.state.result
@@ -97,7 +100,7 @@ class Uncertainty(Tool):
 
 
 def _naming(result: Result) -> str:
-    if result.specification.equation:
+    if result.fit.model.equation:
         return f"Formulas may use {listed(result.terms, 12)}."
     named = [
         f"b{index} is {'the constant' if term == '1' else 'for ' + pretty(term)}"
@@ -107,7 +110,7 @@ def _naming(result: Result) -> str:
 
 
 def _derived(_: Subject, result: Result) -> Page:
-    return Page(result.analysis("derived"), notes=(_naming(result),))
+    return Page(analyse("derived", result), notes=(_naming(result),))
 
 
 def _coefficients(_: Subject, result: Result) -> Page:
@@ -135,14 +138,14 @@ class Predict(Tool):
         return {"Values and slope": _predictions, "Area": _area}
 
     def _count(self) -> None:
-        part = self.session.state.specification.part
+        part = question(self.session.state.fit, "part")
         self.terms.setText(f"{len(part)} of the terms" if part else "All terms")
 
     def _fill(self, menu: QMenu) -> None:
         menu.clear()
         choose = partial(self.session.specify, "Choose Terms")
         action(menu, "All terms", partial(choose, part=()))
-        if not (result := self.session.state.result) or result.specification.equation:
+        if not (result := self.session.state.result) or result.fit.model.equation:
             return
         terms, items = result.problem.basis.terms, result.problem.items
         for index, checked in enumerate(items if len(items) > 1 else ()):
@@ -152,7 +155,7 @@ class Predict(Tool):
                     menu, literal(f"Only {pretty(checked.item.text)}"), partial(choose, part=own)
                 )
         menu.addSeparator()
-        part = result.specification.part or result.terms
+        part = question(result.fit, "part") or result.terms
         for label in result.terms[:60]:
             flipped = tuple(other for other in result.terms if (other in part) != (other == label))
             entry = action(menu, literal(pretty(label)), partial(choose, part=flipped))
@@ -161,17 +164,17 @@ class Predict(Tool):
 
 
 def _predictions(subject: Subject, result: Result) -> Page:
-    if not result.specification.at.strip():
+    if not question(result.fit, "at").strip():
         names = input_names(result)
         advice = f"Type or paste values of {names[0] if names else result.x} above."
         if len(names) > 1:
             advice = f"Type {', '.join(names)} above, with ; between sets, or paste rows of them."
         return Page(messages=(Message(advice),))
-    return Page(result.analysis("predictions"), overlay=overlays.predicted(subject, result))
+    return Page(analyse("predictions", result), overlay=overlays.predicted(subject, result))
 
 
 def _area(subject: Subject, result: Result) -> Page:
-    return Page(result.analysis("area"), overlay=overlays.integrated(subject, result))
+    return Page(analyse("area", result), overlay=overlays.integrated(subject, result))
 
 
 class ReadBack(Tool):
@@ -207,7 +210,7 @@ class ReadBack(Tool):
 
 
 def _unknowns(subject: Subject, result: Result) -> Page:
-    sheet = result.analysis("read-back")
+    sheet = analyse("read-back", result)
     return Page(sheet, overlay=overlays.marked(subject, sheet["x"], "read back"))
 
 

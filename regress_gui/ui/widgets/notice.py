@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regress_gui.ui.session import Message
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import Elided, Label, button, small_button
 from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    kind: str = "note"
+    """note, warning or error."""
+    remedies: tuple[tuple[str, Callable[[], object]], ...] = ()
 
 
 class Notice(QWidget):

@@ -14,7 +14,7 @@ import numpy as np
 
 from regress_gui.fitting.nonlinear.marquardt import EXACT, descend
 from regress_gui.fitting.nonlinear.projection import Projection
-from regress_gui.fitting.nonlinear.separable import Model
+from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.expression import Expression, number
 from regress_gui.formula.linearity import parameter, parameters_in
@@ -42,7 +42,7 @@ class Exchange:
 
 
 @lru_cache(maxsize=32)
-def exchanges(model: Model) -> list[Exchange]:
+def exchanges(model: Separable) -> list[Exchange]:
     """Where parameters differ by group, an exchange is made in every group at once."""
     by_stems: dict[tuple[str, ...], Pairs] = defaultdict(tuple)
     for pairs in _like_parts(model):
@@ -59,7 +59,7 @@ def exchanges(model: Model) -> list[Exchange]:
     ]
 
 
-def _like_parts(model: Model) -> list[Pairs]:
+def _like_parts(model: Separable) -> list[Pairs]:
     """The parameters in which the largest parts of one form differ, within each component."""
     forms: dict[Expression, list[tuple[Expression, ...]]] = defaultdict(list)
     for part in dict.fromkeys(model.formula.walk()):
@@ -79,7 +79,7 @@ def _like_parts(model: Model) -> list[Pairs]:
     return found
 
 
-def _relabels(model: Model, pairs: Pairs) -> bool:
+def _relabels(model: Separable, pairs: Pairs) -> bool:
     swap = {a: b for pair in pairs for a, b in (pair, pair[::-1])}
     parts = [*model.functions.values(), model.fixed]
     return {_sorted(part) for part in parts} == {_sorted(substitute(p, swap)) for p in parts}

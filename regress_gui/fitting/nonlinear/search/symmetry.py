@@ -14,7 +14,7 @@ import numpy as np
 
 from regress_gui.fitting.nonlinear.projection import Projection
 from regress_gui.fitting.nonlinear.search.exchanges import Exchange, exchanges
-from regress_gui.fitting.nonlinear.separable import Model
+from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.formula.calculus import derivative, substitute
 from regress_gui.formula.expression import Expression
 from regress_gui.formula.linearity import parameter, parameters_in
@@ -80,7 +80,7 @@ def _same(projection: Projection, theta: Floats, others: Floats) -> tuple[Flags,
     return same & ((low <= others) & (others <= high)).all(axis=1), solution.linear[1:]
 
 
-def _signed_together(model: Model) -> list[list[int]]:
+def _signed_together(model: Separable) -> list[list[int]]:
     """Components, or for a large one each summand's parameters."""
     found = [own for own in model.components if len(own) <= _MOST_SIGNS]
     for part in model.shaped:
@@ -134,7 +134,7 @@ def _nearest(values: Floats, turn: float, low: float, high: float) -> Floats:
     return values - np.round((values - target) / turn) * turn  # type: ignore[no-any-return]
 
 
-def interchangeable(model: Model) -> list[list[list[int]]]:
+def interchangeable(model: Separable) -> list[list[list[int]]]:
     """Sets of components whose functions differ only in the names of their parameters."""
     kinds: dict[tuple[Expression, ...], list[list[int]]] = defaultdict(list)
     for component in model.components:

@@ -19,7 +19,7 @@ from regress_gui.fitting.nonlinear.projection import Projection, measured_parts
 from regress_gui.fitting.nonlinear.search.clues import Clues, usual_cycles
 from regress_gui.fitting.nonlinear.search.starts import Draw
 from regress_gui.fitting.nonlinear.search.symmetry import conventional, interchangeable
-from regress_gui.fitting.nonlinear.separable import Model
+from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Flags, Floats
 
@@ -201,7 +201,9 @@ def _trial(sample: Projection, judge: Projection, thetas: Floats, extra: list[Fl
     return descend(judge, np.vstack([_best_distinct(judge, minima), thetas[0], *extra[-1:]]), ROUGH)
 
 
-def _twins(model: Model, thetas: Floats, move: Flags, random: np.random.Generator) -> list[Floats]:
+def _twins(
+    model: Separable, thetas: Floats, move: Flags, random: np.random.Generator
+) -> list[Floats]:
     """With the component that was drawn put close to another of its kind, which may be two."""
     found = []
     for alike in interchangeable(model):
@@ -256,7 +258,7 @@ def _scores(judge: Projection, norms: Floats, turning: Floats) -> Floats:
     return 2 * judge.dof * np.log(norms + 1e-11 * judge.size + 1e-300) + charge  # type: ignore[no-any-return]
 
 
-def _waves(model: Model) -> list[Expression]:
+def _waves(model: Separable) -> list[Expression]:
     """What each angle turns with."""
     return [part for angle in model.angles for part in measured_parts(angle)[:1]]
 

@@ -122,14 +122,14 @@ class DataPanel(QWidget):
         return quote(axis) if axis in self.model.table and axis not in ("x", "y") else axis
 
     def _axis_text(self, text: str) -> str:
-        return axis_text(self._session.document.table, self._session.document.specification, text)
+        return axis_text(self._session.document.table, self._session.document.fit.series, text)
 
     def _check_filter(self, text: str) -> None:
         if text.strip():
             self._session.names().formula(text)
 
     def _choose_axis(self, letter: str, text: str, spell: object) -> None:
-        before, other = self._session.document.specification, "y" if letter == "x" else "x"
+        before, other = self._session.document.fit.series, "y" if letter == "x" else "x"
         changes: dict[str, object] = {letter: self._axis_text(text)}
         # Choosing the other axis's column swaps them.
         if spell is None and changes[letter] == getattr(before, other):
@@ -186,17 +186,13 @@ class DataPanel(QWidget):
             self.model.follow(state)
             self.view.repaint_outcomes(state.dragged)
             return
-        table, specification, source = state.table, state.specification, state.document.source
+        table, fit, source = state.table, state.fit, state.document.source
         self.source.setText(source.name + (f", {source.sheet}" if len(source.sheets) > 1 else ""))
         choices = {c.label: c.name for c in table.columns if c.kind != "text"}
-        classes = (
-            {c.label: c.name for c in table.columns}
-            if specification.method == "logistic"
-            else choices
-        )
-        self.axes["x"].display({**choices, "row number": "row"}, specification.x)
-        self.axes["y"].display(classes, specification.y)
-        self.where.display(specification.where)
+        classes = {c.label: c.name for c in table.columns} if fit.method.kind.has_link else choices
+        self.axes["x"].display({**choices, "row number": "row"}, fit.series.x)
+        self.axes["y"].display(classes, fit.series.y)
+        self.where.display(fit.series.where)
         self._syncing = True
         self.model.highlight(self._session.selection)
         self.model.show(state, self._order(table))
@@ -216,11 +212,11 @@ class DataPanel(QWidget):
         return Order.of(table, self._ranking)
 
     def _arrange(self, table: Table) -> None:
-        specification, view = self._session.state.specification, self._session.view
+        fit, view = self._session.state.fit, self._session.view
         places = {name: place for place, name in enumerate(table.names, 1)}
         marks = {
             places[n]: m
-            for n, m in ((specification.x, "x"), (specification.y, "y"))
+            for n, m in ((fit.series.x, "x"), (fit.series.y, "y"))
             if n in places and n != m
         }
         if view.sort in places:
@@ -230,13 +226,13 @@ class DataPanel(QWidget):
         key = (
             [c.label for c in table.columns],
             marks,
-            specification.x,
-            specification.y,
+            fit.series.x,
+            fit.series.y,
             self.font().pointSizeF(),
         )
         if key != self._arranged_for:
             self._arranged_for, self.view.header.marks = key, marks
-            read = [columns_in(table, axis)[:1] for axis in (specification.x, specification.y)]
+            read = [columns_in(table, axis)[:1] for axis in (fit.series.x, fit.series.y)]
             shown = [places[name] for names in read for name in names]
             count = self.model.columnCount()
             others = sorted(set(places.values()) - set(shown))[: 2 - len(set(shown))]

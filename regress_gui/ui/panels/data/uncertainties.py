@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from regress_gui.errors import InputError
-from regress_gui.series.axes import Axes
 from regress_gui.series.weighting import Weighting
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label, tip
@@ -66,11 +65,11 @@ class ErrorsField(QWidget):
     def _check(self, name: str, text: str) -> None:
         document = self._session.document
         changes = {name: text} if name == "sigma_x" else self._changes(name, text)
-        specification = document.specification.updated(changes)
-        axes = Axes.of(document.table, specification)
+        fit = document.fit.with_series(**changes)
+        axes = fit.axes(document.table)
         if name != "sigma_x" and not text.strip():
             raise InputError("Type a value or a formula, or choose none above.")
-        Weighting.of(axes.names(document.table), axes, specification)
+        Weighting.of(axes.names(document.table), axes, fit.series)
 
     def _set(self, name: str, text: str, gesture: object = None) -> None:
         self._session.specify("Change Errors", gesture, **self._changes(name, text))
@@ -89,16 +88,16 @@ class ErrorsField(QWidget):
         state = self._session.state
         if state.dragged is not None:
             return
-        specification, axes = state.specification, state.attempt.axes
+        fit, axes = state.fit, state.attempt.axes
         others = [
             c.name
             for c in state.table.columns
-            if c.kind == "number" and c.name not in (specification.x, specification.y)
+            if c.kind == "number" and c.name not in (fit.series.x, fit.series.y)
         ]
         plain = "none: equal scatter"
-        if specification.count:  # σ is then that of one measurement, which these columns are not.
+        if fit.series.count:  # σ is then that of one measurement, which these columns are not.
             plain = "from the replicates"
-            others = [name for name in others if name in (specification.sigma, "σ")]
+            others = [name for name in others if name in (fit.series.sigma, "σ")]
         choices: dict[str, tuple[str, str | None]] = {plain: _NONE}
         choices |= {
             f"σ: the column {name}": ("sigma", name)
@@ -110,11 +109,7 @@ class ErrorsField(QWidget):
             **_PRESETS,
             _TYPED["weights"]: ("weights", None),
         }
-        now = (
-            ("weights", specification.weights)
-            if specification.weights
-            else ("sigma", specification.sigma)
-        )
+        now = ("weights", fit.series.weights) if fit.series.weights else ("sigma", fit.series.sigma)
         if now[1].endswith("%") or now not in choices.values():
             self._typing = self._typing or now[0]
         elif not self.field.hasFocus() and self.choice.value != (self._typing, None):
@@ -127,12 +122,10 @@ class ErrorsField(QWidget):
             if self._typing
             else now
         )
-        self.field.display(getattr(specification, self._typing) if self._typing else "")
+        self.field.display(getattr(fit.series, self._typing) if self._typing else "")
         self._rows[0].setVisible(bool(self._typing))
-        self._rows[1].setVisible(
-            bool(specification.sigma) and specification.method == "least-squares"
-        )
-        self.across.display(specification.sigma_x)
+        self._rows[1].setVisible(bool(fit.series.sigma) and fit.method.kind.least_squares)
+        self.across.display(fit.series.sigma_x)
         if axes:
             measured = [
                 f"σ of {axes.measured(axis) or letter:.12}"

@@ -7,8 +7,8 @@ import math
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from regress_gui.fitting.method import METHODS
 from regress_gui.fitting.methods.penalized import Factored, penalty_of
-from regress_gui.fitting.solving import METHODS
 from regress_gui.project import edits
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import having, small_button, tip
@@ -59,25 +59,24 @@ class MethodBar(QWidget):
         state = self._session.state
         if state.dragged is not None:
             return
-        specification, result = state.specification, state.result
-        method = METHODS.get(specification.method)
-        settings = method.settings if method else ()
-        self.choice.display(specification.method)
+        fit, result = state.fit, state.result
+        settings = fit.method.kind.takes
+        self.choice.display(fit.method.kind.name)
         self.setVisible("penalty" in settings or "rank" in settings)
         self._penalty_row.setVisible("penalty" in settings)
         self._rank_row.setVisible("rank" in settings)
         with QSignalBlocker(self.rank):
-            self.rank.setValue(specification.rank)
-        automatic = specification.method != "logistic" and specification.penalty in ("", "cv")
-        self.automatic.setVisible(specification.method != "logistic")
+            self.rank.setValue(fit.method.rank)
+        automatic = fit.method.kind.has_path and fit.method.penalty in ("", "cv")
+        self.automatic.setVisible(fit.method.kind.has_path)
         self.automatic.setChecked(automatic)
         if "penalty" not in settings or state.pending:
             return
-        ends, penalty = (1e-4, 1e4), penalty_of(specification.penalty) if result else None
+        ends, penalty = (1e-4, 1e4), penalty_of(fit.method.penalty) if result else None
         if result and isinstance(result.kept, Factored):
-            grid = result.kept.shrinkage.grid(specification.method)
-            ends, penalty = (grid[0], grid[-1]), result.penalty
-        self.penalty.display(f"{penalty:.3g}" if automatic and penalty else specification.penalty)
+            grid = result.kept.shrinkage.grid(fit.method.kind.name)
+            ends, penalty = (grid[0], grid[-1]), result.details["penalty"]
+        self.penalty.display(f"{penalty:.3g}" if automatic and penalty else fit.method.penalty)
         with QSignalBlocker(self.slider):
             self.slider.setRange(
                 math.floor(_NOTCHES * math.log10(ends[0])),

@@ -1,10 +1,10 @@
-"""The Model panel. The basis is one line of text; everything here reads and rewrites that line."""
+"""The Model panel: a card for each component of the basis, or an equation."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
@@ -17,7 +17,7 @@ from regress_gui.models.basis_text import Item, call, items
 from regress_gui.models.families.catalogue import FAMILIES
 from regress_gui.models.families.family import Family
 from regress_gui.models.families.shapes import SHAPES, Shape
-from regress_gui.series.specification import Specification
+from regress_gui.models.model import Model
 from regress_gui.ui.panels.model.cards import Card, FamilyCard, FormulaCard
 from regress_gui.ui.panels.model.equation import EquationPane
 from regress_gui.ui.panels.model.presets import PRESETS, Preset, PresetButton
@@ -27,8 +27,6 @@ from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label, action, having, literal, small_button, tip
 from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.layouts import STRETCH, column, row, scrolled
-
-_ABOUT_PARAMETERS = ("start", "bounds", "hold", "separate")
 
 
 class _BasisLine(FormulaEdit):
@@ -78,7 +76,7 @@ class ModelPanel(QWidget):
         having(self.switch, checkable=True, autoRaise=False)
         self._typing, self._last_equation = False, ""
         """Whether the equation's field is open though still empty, and what it last held."""
-        self._spell: tuple[object, Specification] = (None, Specification())
+        self._spell: tuple[object, Model] = (None, Model())
         self.heading = row(Label("Model", bold=True), self.switch, STRETCH)
         self.setLayout(
             column(
@@ -99,32 +97,29 @@ class ModelPanel(QWidget):
         bases.check(text, self._session.names())
 
     def _write(self, label: str, basis: str, gesture: object = None) -> None:
-        self._change(label, gesture, basis=basis.strip(), equation="")
+        self._change(label, gesture, lambda model: model.with_basis(basis))
 
     def _write_equation(self, text: str, gesture: object = None) -> None:
-        self._change("Edit Equation", gesture, equation=text.strip(), omit=())
+        self._change(
+            "Edit Equation",
+            gesture,
+            lambda model: replace(model.with_equation(text.strip()), omit=()),
+        )
 
-    def _change(
-        self, label: str, gesture: object, removed: int | None = None, **changes: Any
-    ) -> None:
-        """Settings are carried from where a spell of typing began, so that a parameter whose name
-        is missing for a keystroke keeps them."""
-        session, self._typing = self._session, False
+    def _change(self, label: str, gesture: object, change: Callable[[Model], Model]) -> None:
+        """Each keystroke changes the model as it was when the spell of typing began, so that a
+        parameter whose name is missing for a moment keeps its settings."""
+        self._typing = False
         if gesture is None or gesture is not self._spell[0]:
-            self._spell = gesture, session.state.specification
-        said = {name: getattr(self._spell[1], name) for name in _ABOUT_PARAMETERS}
-        if any(said.values()) and session.state.attempt.axes:
-            from regress_gui.models.editing import with_model
-
-            changes = said | with_model(self._spell[1], session.names(), removed, **changes)
-        session.specify(label, gesture, **changes)
+            self._spell = gesture, self._session.state.fit.model
+        self._session.remodel(label, change(self._spell[1]), gesture)
 
     def _switch(self, to_equation: bool) -> None:
         if not to_equation:
-            self._change("Use Basis", None, equation="")
+            self._change("Use Basis", None, lambda model: model.with_equation(""))
         elif self._last_equation:
             self._write_equation(self._last_equation)
-        self._typing = to_equation and not self._session.state.specification.equation
+        self._typing = to_equation and not self._session.state.fit.model.equation
         self._show()
         if to_equation:
             self.equation.field.take_focus()
@@ -139,12 +134,16 @@ class ModelPanel(QWidget):
     def _use(self, preset: Preset, *_: object) -> None:
         basis = preset.basis.format(period=self._period() if "{" in preset.basis else "")
         self._drafting = False
-        self._change(f"Choose {preset.title}", None, basis=basis, omit=(), equation="")
+        self._change(
+            f"Choose {preset.title}", None, lambda model: replace(model.with_basis(basis), omit=())
+        )
         self._show()
 
     def _append(self, text: str) -> None:
         self._drafting = False
-        self._write("Add Basis", ", ".join([*(item.text for item in self._items), text]))
+        self._change(
+            "Add Basis", None, lambda model: model.with_component(len(model.components), text)
+        )
         self._show()
         QTimer.singleShot(30, self, self._reveal_last)
 
@@ -170,10 +169,8 @@ class ModelPanel(QWidget):
         menu.clear()
         for old in menu.findChildren(QMenu):
             old.deleteLater()
-        specification = state.specification
-        others = [
-            c for c in state.table.columns if c.name not in (specification.x, specification.y)
-        ]
+        fit = state.fit
+        others = [c for c in state.table.columns if c.name not in (fit.series.x, fit.series.y)]
         for family in FAMILIES.values():
             if isinstance(family, Shape):
                 continue
@@ -218,17 +215,13 @@ class ModelPanel(QWidget):
         return partial(Placing.of(self._session).start, shape)
 
     def _rewrite(self, card: Card, text: str, gesture: object) -> None:
-        index, texts = self.cards.index(card), [item.text for item in self._items]
-        self._drafting &= index < len(texts)
-        texts[index : index + 1] = [text.strip()] if text else []
-        if text:
-            self._write("Edit Basis", ", ".join(texts), gesture)
-        else:
-            self._change("Remove Basis", gesture, index, basis=", ".join(texts), equation="")
+        index, label = self.cards.index(card), "Edit Basis" if text else "Remove Basis"
+        self._drafting &= index < len(self._items)
+        self._change(label, gesture, lambda model: model.with_component(index, text.strip()))
         self._show()
 
     def _tick(self, label: str, on: bool) -> None:
-        omit = [other for other in self._session.state.specification.omit if other != label]
+        omit = [other for other in self._session.state.fit.model.omit if other != label]
         self._session.specify(
             "Tick Term" if on else "Tick Off Term", omit=tuple(omit if on else [*omit, label])
         )
@@ -240,32 +233,30 @@ class ModelPanel(QWidget):
                 card.found.setEnabled(state.dragged is None and not state.pending)
         if state.dragged is not None:
             return
-        specification = state.specification
-        typed = bool(specification.equation) or self._typing
-        self._last_equation = specification.equation or self._last_equation
+        fit = state.fit
+        typed = bool(fit.model.equation) or self._typing
+        self._last_equation = fit.model.equation or self._last_equation
         self.switch.setChecked(typed)
         for widget, shown in ((self._scroll, False), (self.line, False), (self.equation, True)):
             widget.setVisible(shown == typed)
         if typed:
-            self.equation.display(specification.equation)
-        self.line.display(specification.basis)
+            self.equation.display(fit.model.equation)
+        self.line.display(fit.model.basis)
         for button in self.presets:
             start, slot, _ = button.preset.basis.partition("{")
-            matches = (
-                specification.basis.startswith(start) if slot else specification.basis == start
-            )
-            button.setChecked(matches and not (specification.omit or typed))
+            matches = fit.model.basis.startswith(start) if slot else fit.model.basis == start
+            button.setChecked(matches and not (fit.model.omit or typed))
         try:
-            self._items = items(specification.basis)
+            self._items = items(fit.model.basis)
         except InputError:  # The Result panel says what is wrong with it.
             self._items = ()
         self._match_cards([item.family for item in self._items] + [None] * self._drafting)
-        basis = None if specification.equation else state.attempt.basis
+        basis = None if fit.model.equation else state.attempt.basis
         for index, (card, item) in enumerate(zip(self.cards, self._items, strict=False)):
-            card.display(specification.basis, item)
+            card.display(fit.model.basis, item)
             if not state.pending:
                 terms = [term for term in basis.listed if term.item == index] if basis else []
-                card.display_terms(terms, specification.omit, basis.repeated if basis else ())
+                card.display_terms(terms, fit.model.omit, basis.repeated if basis else ())
                 if isinstance(card, ShapeCard):
                     card.display_result(state.result if basis else None, index)
 

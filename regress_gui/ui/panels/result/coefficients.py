@@ -10,6 +10,7 @@ import numpy as np
 from regress_gui.analyses.diagnostics.findings import Finding, find
 from regress_gui.export.rounding import interval_text, is_lopsided, rounded_together
 from regress_gui.fitting.intervals.law import Law
+from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
 from regress_gui.table.rows import Floats
@@ -49,9 +50,9 @@ class Assessment:
     def of(cls, result: Result) -> Assessment:
         return cls(
             result,
-            result.confidence_intervals,
-            result.p_values,
-            result.widened_errors,
+            uncertainty_of(result).intervals,
+            uncertainty_of(result).p_values,
+            uncertainty_of(result).widened_errors,
             find(result),
         )
 
@@ -62,7 +63,7 @@ class Assessment:
             growth = np.nan_to_num(result.standard_errors / own.standard_errors, nan=1)
             sides = (self.intervals - own.coefficients[:, None]) * growth[:, None]
         chances = np.full(len(growth), np.nan)
-        if own.uncertainty.is_plain:
+        if uncertainty_of(own).is_plain:
             law = Law.textbook(result)
             chances = law.p_values(result.to_user, result.t_values)
             sides = np.outer(law.half_widths(result.to_user, result.level), [-1, 1])

@@ -13,17 +13,17 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from regress_gui.analyses.diagnostics.findings import Finding
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.errors import counted
+from regress_gui.fitting.advice import notes_on
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
 from regress_gui.project import edits
 from regress_gui.series.usage import FitError
 from regress_gui.ui.panels.result.coefficients import COLUMNS, Assessment, coefficient_cells
-from regress_gui.ui.session import Message, Session
-from regress_gui.ui.tools.frame.findings import finding_message
+from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, tip
 from regress_gui.ui.widgets.cells import Grid, brief, shortened
 from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row
-from regress_gui.ui.widgets.notice import Notice
+from regress_gui.ui.widgets.notice import Message, Notice
 
 _SMALL_TABLE = 5_000
 
@@ -100,7 +100,7 @@ class ResultPanel(QWidget):
                 shortened(text, statistics[key], self.fontMetrics(), max(value.width(), 50))
             )
         if state.dragged is None:
-            notes = " ".join(result.notes[len(result.doubts) :]) if result else ""
+            notes = " ".join(notes_on(result)) if result else ""
             self.notes.say(textwrap.shorten(notes, 220, placeholder=" …"))
             self.notes.setToolTip(tip(notes))
 
@@ -128,7 +128,7 @@ class ResultPanel(QWidget):
         if not findings:
             self.finding.tell(None)
             return
-        message = finding_message(self._session, findings[0])
+        message = Message(findings[0].text, "warning", self._session.offer(findings[0].remedy))
         if len(findings) > 1:
             more = (
                 counted(len(findings) - 1, "more finding") + "…",
@@ -149,21 +149,10 @@ class ResultPanel(QWidget):
             label = "Exclude this row" if len(error.rows) == 1 else "Exclude these rows"
             remedies.append((label, partial(session.apply, edits.exclude(error.rows))))
         if isinstance(error, FitError) and error.terms:
-            omit = (*state.specification.omit, *error.terms)
+            omit = (*state.fit.model.omit, *error.terms)
             label = f"Tick off {pretty(error.terms[0]):.24}"
             remedies.append((label, partial(session.specify, "Tick Off Term", omit=omit)))
-        if "too few for degree" in str(error) or " need at least " in str(error):
-            shortest = partial(session.apply, edits.choose_method("svd"))
-            remedies.append(("Minimum-norm solution", shortest))
-        if "choose the logistic method" in str(error):
-            remedies.append(
-                ("Logistic fit", partial(session.apply, edits.choose_method("logistic")))
-            )
-        if "classes are separated" in str(error):
-            remedies.append(
-                ("Add a ridge penalty", partial(session.specify, "Add Penalty", penalty="1"))
-            )
-        return Message(str(error), "error", tuple(remedies))
+        return Message(str(error), "error", (*remedies, *session.offer(error.remedy)))
 
 
 def _statistic(attribute: str, value: float) -> str:

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from regress_gui.errors import InputError
 from regress_gui.models import entries
+from regress_gui.options import options_of
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label, having, tip
 from regress_gui.ui.widgets.fields import Check, Choice, FormulaEdit
@@ -50,7 +51,7 @@ class Controls(QWidget):
         self._bound.append((None, (), display))
 
     def _setting(self, name: str) -> Any:
-        return getattr(self.session.state.specification, name)
+        return options_of(self.session.state.fit)[name]
 
     def _set(self, name: str, value: object, gesture: object = None) -> None:
         self.session.specify(f"Change {name.replace('_', ' ').title()}", gesture, **{name: value})
@@ -58,7 +59,7 @@ class Controls(QWidget):
     def add_text(
         self, label: str, name: str, example: str, check: Check = str, width: int = 13, **how: Any
     ) -> FormulaEdit:
-        """A field for a text of the specification, as wide as `width` lines are high."""
+        """A field for an option of the fit, as wide as `width` lines are high."""
         field = FormulaEdit(check, example, self.problem)
         field.setFixedWidth(width * self.fontMetrics().height())
         field.accepted.connect(lambda text, spell: self._set(name, text.strip(), spell))

@@ -17,7 +17,6 @@ _MOST_CELLS = 30_000
 _ERRORS = ("standard_error", "slope_error")
 _ENDS = ("low", "high", "prediction_low", "prediction_high")
 _FORMULAS = ("term", "basis", "quantity")
-_ALARMS = ("FAIL", "extrapolated", "never reached", "below the", "above the", "not comparable")
 
 
 def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], list[str]]:
@@ -25,6 +24,9 @@ def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], lis
     keys, most = list(sheet), max(10, _MOST_CELLS // len(sheet))
     rows = sheet.rows(most + 1)
     cells = [_cells(keys, values) for values in rows[:most]]
+    for row, alarm in zip(cells, sheet.alarms, strict=False):
+        for place in (0, -1) if alarm else ():  # The note may be out of sight.
+            row[place] = row[place]._replace(ink=theme.tone("error"), hint=row[-1].text)
     if sheet.single:
         named = [(words(key), cell) for key, cell in zip(keys, cells[0], strict=True)]
         return (
@@ -45,8 +47,7 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
     for place, (key, value) in enumerate(zip(keys, values, strict=True)):
         following = keys[place + 1] if place + 1 < len(keys) else ""
         if isinstance(value, str):
-            alarm = theme.tone("error") if value.startswith(_ALARMS) else None
-            cells.append(Cell(value, pretty(value) if key in _FORMULAS else "", alarm))
+            cells.append(Cell(value, pretty(value) if key in _FORMULAS else ""))
         elif following in _ERRORS or following.startswith("error of "):
             own = values[place + 1]
             if key != "slope":
@@ -63,8 +64,6 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
                     brief(value, {"p": 2, "f": 3}.get(key, 5 if place or len(key) > 12 else 8)),
                 )
             )
-    if cells[-1].ink:  # The note may be out of sight.
-        cells[0] = cells[0]._replace(ink=cells[-1].ink, hint=cells[-1].text)
     return cells
 
 

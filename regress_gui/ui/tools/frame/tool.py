@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
@@ -22,14 +23,14 @@ from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.subject import Subject
 from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.navigation import Navigable
-from regress_gui.ui.session import Message, Session
+from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.controls import Controls
 from regress_gui.ui.tools.frame.sheets import cells_of, sheet_text
 from regress_gui.ui.widgets.basic import Elided, small_button, tip
 from regress_gui.ui.widgets.cells import Grid
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row, scrolled
-from regress_gui.ui.widgets.notice import Notice
+from regress_gui.ui.widgets.notice import Message, Notice
 
 _FRAME_SECONDS = 0.03
 
@@ -53,7 +54,7 @@ Compute: TypeAlias = Callable[[Subject, Result], Page]
 
 
 def analysis(name: str) -> Compute:
-    return lambda _, result: Page(result.analysis(name))
+    return lambda _, result: Page(analyse(name, result))
 
 
 @surviving

@@ -1,25 +1,24 @@
-"""What a method is, and what the methods share."""
+"""What the methods share."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from importlib import import_module
 from typing import Protocol
 
 import numpy as np
 
 from regress_gui.errors import listed
-from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import fold
 from regress_gui.fitting.qr.norms import norm
-from regress_gui.fitting.qr.system import System, Working
+from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.sandwich import weighted_residuals
 from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import FitError, name_rows
 from regress_gui.table.rows import Floats, Rows
-from regress_gui.table.table import Table
 
 MOST_ROUNDS = 300
 
@@ -29,22 +28,11 @@ class Step(Protocol):
         """One least-squares fit, linear or not. A search may start `near` an earlier result."""
 
 
-@dataclass(frozen=True)
-class Method:
-    title: str
-    description: str
-    fit: Callable[[Problem, Step, Result | None], Result]
-    from_factor: Callable[[System, Floats, Table, int], Result] | None = None
-    """For a method that needs only R, and so can follow a drag at any size."""
-    plain: bool = False
-    """Whether it works on the terms as they were written, with no conditioning."""
-    settings: tuple[str, ...] = ()
-    """Those of the options that not every method takes."""
-
-    def solve(self, problem: Problem, step: Step, near: Result | None) -> Result:
-        """`near` is an earlier result of a similar problem, if there is one."""
-        with np.errstate(all="ignore"):
-            return require_finite(self.fit(problem, step, near))
+def function(place: str) -> Callable[..., Result]:
+    """One that a kind of method names."""
+    module, _, name = place.partition(".")
+    found: Callable[..., Result] = getattr(import_module(f"{__package__}.{module}"), name)
+    return found
 
 
 def require_finite(result: Result) -> Result:

@@ -1,0 +1,143 @@
+"""A model over a series, by a method. The window, the command line and Python all build one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from regress_gui.errors import InputError, Remedy, listed
+from regress_gui.fitting.method import Method
+from regress_gui.formula.binding import Grammar, bound, gone
+from regress_gui.formula.names import Names
+from regress_gui.formula.syntax import backticked
+from regress_gui.models.model import Model
+from regress_gui.series.axes import Axes, Axis
+from regress_gui.series.series import Series
+from regress_gui.table.column import Binding
+from regress_gui.table.table import Table
+
+_PLAIN = Grammar(own=("x", "y"))
+_ERROR = Grammar(own=("x", "y", "fit"), lone_column=True)
+_SERIES = {
+    **dict.fromkeys(("x", "y"), Grammar(lone_column=True)),
+    **dict.fromkeys(("where", "test"), _PLAIN),
+    **dict.fromkeys(("sigma", "sigma_x", "weights"), _ERROR),
+    **dict.fromkeys(("group", "count", "deviation"), Grammar(own=("x", "y"), lone_column=True)),
+}
+_GRAMMARS = {**_SERIES, "equation": Grammar(own=("x", "y"), parameters=True)}
+"""Of the formulas that the fit cannot do without, besides the basis."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    series: Series = field(default_factory=Series)
+    model: Model = field(default_factory=Model)
+    method: Method = field(default_factory=Method)
+    questions: Mapping[str, Any] = field(default_factory=dict)
+    """The options of the analyses, where they are not the defaults."""
+    name: str = "Fit 1"
+    bindings: Mapping[str, Binding] = field(default_factory=dict, compare=False)
+    """For each formula, by its place. A project keeps them up to date."""
+
+    def with_series(self, **changes: Any) -> Fit:
+        """What is given is looked up afresh, also if it reads as before."""
+        bindings = {place: one for place, one in self.bindings.items() if place not in changes}
+        return replace(self, series=replace(self.series, **changes), bindings=bindings)
+
+    def with_method(self, **changes: Any) -> Fit:
+        return replace(self, method=replace(self.method, **changes))
+
+    def with_model(self, model: Model) -> Fit:
+        return replace(self, model=model)
+
+    def fitted(self) -> Fit:
+        """Without what leaves the curve as it is."""
+        series = self.series if self.model.by_group else replace(self.series, group="")
+        return Fit(series, self.model, replace(self.method, level=Method.level))
+
+    def formulas(self) -> dict[str, str]:
+        """Every text that may name a column, by its place."""
+        found: dict[str, str] = {}
+        self._respelled(found.setdefault)
+        return found
+
+    @cached_property
+    def reserved(self) -> frozenset[str]:
+        return frozenset().union(*(binding.reserved for binding in self.bindings.values()))
+
+    def axes(self, table: Table) -> Axes:
+        self.require_columns(table, "x", "y")
+        names, link = Names(table, reserved=self.reserved), self.method.kind.has_link
+        return Axes.of(names, self.series, two_classes=link, needs_x=self.model.needs_x)
+
+    def names(self, table: Table) -> Names:
+        """What the names in its formulas mean."""
+        return self.axes(table).names(table)
+
+    def require_columns(self, table: Table, *places: str) -> None:
+        """In these formulas, or in all that are in use."""
+        places = places or (*_GRAMMARS, *([] if self.model.equation else ["basis"]))
+        for place in places:
+            if place in self.bindings and (names := gone(self.bindings[place], table)):
+                label = "Guess another" if place in ("x", "y") else "Do without it"
+                raise InputError(
+                    f"There is no column {names[0]}, which the fit uses in {place}. "
+                    f"The columns are {listed(table.names, 12)}.",
+                    Remedy(label, {place: ""}) if place in _SERIES else None,
+                )
+
+    def bound_to(self, table: Table) -> Fit:
+        """With every name tied to its column and spelled as that is now. What was left to be
+        guessed is settled, so that no later edit changes it."""
+        fit = self
+        if any(
+            getattr(self.series, p) != self.bindings.get(p, Binding("?")).text for p in "xy"
+        ) or not (self.series.x and self.series.y):
+            with suppress(InputError):
+                axes = (fit := self._bound(table)).axes(table)
+                fit = fit.with_series(**{p: _spelled(getattr(axes, p), fit) for p in "xy"})
+        return fit._bound(table)
+
+    def _bound(self, table: Table) -> Fit:
+        bindings: dict[str, Binding] = {}
+
+        def respell(place: str, text: str) -> str:
+            before, grammar = self.bindings.get(place, Binding()), _GRAMMARS.get(place, _PLAIN)
+            reserved = self.reserved if place in (*_GRAMMARS, "basis") else ()
+            if not text:
+                return text
+            binding = bound(text, before, table, grammar, reserved)
+            # A label is its own place, which follows its spelling.
+            bindings[f"term {binding.text}" if place.startswith("term ") else place] = binding
+            return binding.text
+
+        return replace(self._respelled(respell), bindings=bindings)
+
+    def _respelled(self, respell: Callable[[str, str], str]) -> Fit:
+        """With each formula, and each label of a term, passed through `respell` with its place."""
+        texts: dict[str, Any] = {p: respell(p, getattr(self.series, p)) for p in _SERIES}
+        model, questions = self.model, dict(self.questions)
+
+        def label(text: str) -> str:
+            return respell(f"term {text}", text)
+
+        if (basis := respell("basis", model.basis)) != model.basis:
+            model = replace(model, components=model.with_basis(basis).components)
+        model = replace(
+            model, equation=respell("equation", model.equation), omit=tuple(map(label, model.omit))
+        )
+        if not model.equation:
+            own = (replace(s, name=label(s.name)) for s in model.own_settings)
+            model = replace(model, own_settings=tuple(own))
+        if "truth" in questions:
+            questions["truth"] = respell("truth", questions["truth"])
+        if "part" in questions:
+            questions["part"] = tuple(map(label, questions["part"]))
+        return replace(self, series=replace(self.series, **texts), model=model, questions=questions)
+
+
+def _spelled(axis: Axis, fit: Fit) -> str:
+    return backticked(axis.name) if axis.column in fit.reserved else axis.name

@@ -1,0 +1,167 @@
+"""The flat options of the command line and of `fit()`, to and from a `Fit`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from numbers import Real
+from typing import Any
+
+from regress_gui.analyses.catalogue import QUESTIONS, Option, question
+from regress_gui.errors import InputError, listed
+from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.method import METHODS, Method
+from regress_gui.models.model import Model
+from regress_gui.models.parameters import KINDS, parsed, written
+from regress_gui.series.series import Series
+
+_DEFAULT, *_OTHER_METHODS = METHODS
+_OF_THE_FIT = (
+    Option("x", "", "X", "a column's name, its position from 1, or a formula"),
+    Option("y", "", "Y", "likewise; by default both are guessed"),
+    Option("basis", Model().basis, "TEXT", 'such as "poly(x, 2), fourier(x, 2, period=1)"'),
+    Option("omit", (), "TERM", "leave out one term of a family; may be repeated"),
+    Option("equation", "", "TEXT", "a model with named parameters, in place of a basis"),
+    Option("start", "", "a=1,b=2", "starting values; those not given are searched for"),
+    Option("bounds", "", "a>0,1<b<5", "limits on an equation's parameters"),
+    Option("separate", "", "a,b", "parameters that each --group has its own value of"),
+    Option("hold", "", "b0=1", "coefficients held at a value"),
+    Option("through", "", "X,Y", "a point that the curve must pass through; several with ;"),
+    Option("where", "", "F", "use only the rows where this formula holds"),
+    Option("x_range", (), "LOW,HIGH", "use only the rows with x in this range"),
+    Option("test", "", "F", "rows held back to test the fit: a share such as 25%, or a formula"),
+    Option("seed", Method.seed, "N", "for the test rows, the folds and the bootstrap"),
+    Option("group", "", "COLUMN", "fit each value of this column separately too"),
+    Option("sigma", "", "F", "known errors of y: a column, a value, 5%, or sqrt(fit)"),
+    Option("sigma_x", "", "F", "known errors of x"),
+    Option("weights", "", "F", "relative weights, such as 1/x^2 or 1/fit^2"),
+    Option("count", "", "COLUMN", "if each row is a mean: of how many measurements"),
+    Option("deviation", "", "COLUMN", "and their standard deviation"),
+    Option("method", _DEFAULT, "M", f"or {', '.join(_OTHER_METHODS)}"),
+    Option(
+        "penalty",
+        "",
+        "λ",
+        "for ridge, lasso and logistic; cv (the default for the first two) chooses it",
+    ),
+    Option("rank", Method.rank, "N", "singular values kept by svd; 0 keeps all that are not zero"),
+    Option(
+        "errors",
+        Method.errors,
+        "KIND",
+        "or standard for the textbook intervals, hc3 for unequal scatter, or newey-west",
+    ),
+    Option("lag", Method.lag, "N", "of newey-west; by default chosen from the residuals"),
+    Option("level", Method.level, "P", "of intervals and bands"),
+)
+OPTIONS = {option.name: option for option in _OF_THE_FIT} | QUESTIONS
+_SERIES, _METHOD = ({f.name for f in fields(part)} - {"kind"} for part in (Series, Method))
+_VALUES = ("at", "area", "read_back")
+"""Options that list values."""
+
+
+def options_of(fit: Fit) -> dict[str, Any]:
+    """Every one."""
+    model = fit.model
+    found = {
+        **vars(fit.series),
+        **vars(fit.method),
+        **{name: getattr(model, name) for name in ("basis", "omit", "equation", "through")},
+        **written(model.settings),
+        **{name: question(fit, name) for name in QUESTIONS},
+        "method": fit.method.kind.name,
+    }
+    return {name: found[name] for name in OPTIONS}
+
+
+def given_options(fit: Fit, base: Fit | None = None) -> dict[str, Any]:
+    """Those that differ from the defaults, or from another fit's."""
+    others = options_of(base or Fit())
+    return {name: value for name, value in options_of(fit).items() if value != others[name]}
+
+
+def with_options(fit: Fit, **options: Any) -> Fit:
+    """The values may come from outside: a script or the command line."""
+    given = {name: _checked(name, value) for name, value in options.items()}
+
+    def among(names: Iterable[str]) -> dict[str, Any]:
+        return {name: given[name] for name in names if name in given}
+
+    if "errors" in given:
+        given["errors"] = given["errors"].lower()
+    if "method" in given:
+        if given["method"] not in METHODS:
+            known = listed(list(METHODS), 20)
+            raise InputError(f"There is no method {given['method']}. The methods are {known}.")
+        fit = fit.with_method(kind=METHODS[given["method"]])
+    model = replace(fit.model, **among(("omit", "through")))
+    if "basis" in given:  # It takes the place of an equation.
+        model = model.with_basis(given["basis"])
+    if "equation" in given:
+        model = model.with_equation(given["equation"].strip())
+    for name, text in among(KINDS).items():
+        kept = [setting for setting in model.settings if setting.kind not in KINDS[name]]
+        model = model.with_settings([*kept, *parsed(name, text)])
+    asked = {**fit.questions, **among(QUESTIONS)}
+    asked = {name: value for name, value in asked.items() if value != QUESTIONS[name].default}
+    fit = replace(fit, model=model, questions=asked)
+    return fit.with_series(**among(_SERIES)).with_method(**among(_METHOD))
+
+
+def fit_of(**options: Any) -> Fit:
+    return with_options(Fit(), **options)
+
+
+def flag(name: str) -> str:
+    """An option as the command line spells it."""
+    return "-" * min(len(name), 2) + name.replace("_", "-")
+
+
+def _checked(name: str, value: Any) -> Any:
+    default = OPTIONS[name].default
+    try:
+        if name == "x_range":
+            return tuple(
+                _scalar(end, float)
+                for end in (value.split(",") if isinstance(value, str) else value)
+            )
+        if isinstance(default, tuple):
+            return (
+                (value,) if isinstance(value, str) else tuple(_scalar(item, str) for item in value)
+            )
+        return (
+            _text(value, name in _VALUES)
+            if isinstance(default, str)
+            else _scalar(value, type(default))
+        )
+    except (TypeError, ValueError) as error:
+        hint = " Put an array in the data, and give its name." if name in _SERIES else ""
+        raise InputError(f"{name} cannot be {' '.join(repr(value).split()):.40}.{hint}") from error
+
+
+def _scalar(value: Any, kind: type) -> Any:
+    if not isinstance(value, str | Real):
+        raise TypeError(value)
+    return kind(value)
+
+
+def _text(value: Any, lists_values: bool) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(filter(None, (_entry(name, item) for name, item in value.items())))
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return str(_scalar(value, str))
+    items = list(value)
+    names_or_a_point = not items or isinstance(items[0], str) or len(items) == 2
+    if len(items) > 10_000 or not (lists_values or names_or_a_point):
+        raise TypeError("an array, where a column's name or a formula is wanted")
+    return ("; " if lists_values else ", ").join(map(str, items))
+
+
+def _entry(name: str, value: Any) -> str:
+    """A value, or a pair of bounds of which either may be None or infinite."""
+    if isinstance(value, str | Real):
+        return f"{name} = {value}"
+    low, high = (None if end is None or math.isinf(end) else end for end in value)
+    sides = ["" if low is None else f"{low} <= ", "" if high is None else f" <= {high}"]
+    return name.join(sides) if any(sides) else ""

@@ -1,0 +1,76 @@
+"""The bundled examples."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from regress_gui.options import fit_of
+from regress_gui.project.document import Document, Source
+from regress_gui.project.view import View
+
+EXAMPLE_PREFIX = "example:"
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    options: Mapping[str, str]
+    tools: tuple[str, ...] = ()
+
+
+EXAMPLES = {
+    "spring": Example("Spring: a straight line", {}),
+    "projectile": Example("Projectile: a quadratic", {"basis": "poly(x, 2)"}),
+    "seasons": Example(
+        "Monthly readings: trend plus season",
+        {"basis": "poly(x, 1), fourier(x, 2, period=1)"},
+    ),
+    "thermistor": Example(
+        "Thermistor: formulas as x and y",
+        {"x": "resistance", "y": "1/(temperature + 273.15)", "basis": "1, ln(x), ln(x)^3"},
+    ),
+    "yield": Example(
+        "Reaction yield: several predictors",
+        {"x": "temperature", "y": "yield", "basis": "poly(x, 2), pressure, levels(catalyst)"},
+    ),
+    "pendulum": Example(
+        "Pendulum: errors in x and y",
+        {
+            "x": "length",
+            "y": "period^2",
+            "basis": "x",
+            "sigma": "0.01",
+            "sigma_x": "0.003",
+            "derived": "g = 4pi^2/b0",
+        },
+        ("Uncertainty",),
+    ),
+    "calibration": Example(
+        "Calibration: weights and unknowns", {"weights": "1/x^2"}, ("Read Back",)
+    ),
+    "cooling": Example("Cooling: an equation", {"equation": "a*exp(-x/tau) + c"}),
+    "spectrum": Example(
+        "Spectrum: two peaks on a background",
+        {"basis": "poly(x, 1), gaussian(x), gaussian(x)"},
+    ),
+    "dose": Example("Dose and response: logistic", {"method": "logistic"}, ("Classes",)),
+    "leverage": Example("A high-leverage point", {}, ("Diagnostics",)),
+}
+
+
+def example_name(name: str) -> str:
+    return f"{name} (synthetic example)"
+
+
+def open_example(name: str) -> Document:
+    """The examples are plain CSV of our own making, so the first window loads no reader."""
+    from importlib import resources
+
+    from regress_gui.readers.arrays import table_from
+
+    file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
+    _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
+    table = table_from(dict(zip(names, zip(*rows, strict=True), strict=True)))
+    document = Document.of(table, Source(example_name(name)), fit_of(**EXAMPLES[name].options))
+    return replace(document, view=View(tools=EXAMPLES[name].tools))
