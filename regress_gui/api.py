@@ -16,8 +16,8 @@ from regress_gui.export.formats import FORMATS, format_name
 from regress_gui.export.record import Record
 from regress_gui.fitting.fit import Fit
 from regress_gui.formula.syntax import tokens
-from regress_gui.project.document import Document
 from regress_gui.project.opening import fitted, open_with, specified, split_options
+from regress_gui.project.project import Project
 from regress_gui.public_result import Result
 from regress_gui.readers.arrays import Excerpt
 from regress_gui.readers.sources import ReadOptions
@@ -32,7 +32,7 @@ File = str | os.PathLike[str]
 class _Origin(NamedTuple):
     """What a result came from, which its exports name and must not overwrite."""
 
-    document: Document
+    project: Project
     paths: tuple[Path, ...]
     excerpt: Excerpt | None
 
@@ -56,21 +56,21 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
     if like and paths:
         from regress_gui.project.template import load_template, open_like
 
-        document = open_like(paths[0], template := load_template(Path(like)), options)
+        project = open_like(paths[0], template := load_template(Path(like)), options)
         paths += [Path(like), *template.source.paths]
     elif paths:
-        document = open_with(paths[0], options)
+        project = open_with(paths[0], options)
     else:
         reading, settings = split_options(options)
         if like or reading != ReadOptions():
             raise InputError("Settings for reading a file do not apply to data in memory.")
-        fits = specified(Document.of(Table((), 0)), settings)
+        fits = specified(Project.of(Table((), 0)), settings)
         tests = [_mentioned(one) for one in fits.fits]
         timed = any(_names_a_time(one) for one in fits.fits)
         excerpt = Excerpt.of(data, lambda name: any(test(name) for test in tests), timed)
-        document = fits.with_table(excerpt.table)
-    result = Result.of(fitted(document, options))
-    _ORIGINS[result] = _Origin(document, tuple(path.absolute() for path in paths), excerpt)
+        project = fits.with_table(excerpt.table)
+    result = Result.of(fitted(project, options))
+    _ORIGINS[result] = _Origin(project, tuple(path.absolute() for path in paths), excerpt)
     return result
 
 
@@ -88,24 +88,24 @@ def fit_files(files: Iterable[File], *, like: File | None = None, **options: Any
 def render(result: Result, format: str = "text", **options: Any) -> str:
     """The result as text in one of the command line's formats, with its options for code and
     figures: `render(result, "c", name="celsius", c_type="float")`."""
-    record = Record(result, _origin(result).document)
+    record = Record(result, _origin(result).project)
     return FORMATS[format_name(format, None)].text(record.styled(options))
 
 
 def save(result: Result, file: File, format: str | None = None, **options: Any) -> None:
     """As `render`, into a file whose suffix implies the format: `save(result, "fit.pdf")`."""
     origin, name = _origin(result), format_name(format, Path(file))
-    record = Record(result, origin.document)
+    record = Record(result, origin.project)
     if origin.excerpt and name in _WITH_EVERY_COLUMN:
         table = origin.excerpt.whole
-        record = Record(replace(result, table=table), origin.document.with_table(table))
+        record = Record(replace(result, table=table), origin.project.with_table(table))
     FORMATS[name].save(record.styled(options), Path(file), origin.paths)
 
 
 def _origin(result: Result) -> _Origin:
     if result in _ORIGINS:
         return _ORIGINS[result]
-    return _Origin(Document.of(result.table, None, result.fit), (), None)
+    return _Origin(Project.of(result.table, None, result.fit), (), None)
 
 
 def compare(**results: Result) -> Sheet:

@@ -164,8 +164,8 @@ def _fit_one(
         record = record_of(path, template := load_template(like), options)
         protected += [like, *template.source.paths]
     else:
-        document = open_with(path, options)
-        record = Record(fitted(document, options), document)
+        project = open_with(path, options)
+        record = Record(fitted(project, options), project)
     _deliver(FORMATS[name], record.styled(looks), output, protected)
     return 0
 

@@ -56,7 +56,9 @@ _OF_THE_FIT = (
     Option("level", Method.level, "P", "of intervals and bands"),
 )
 OPTIONS = {option.name: option for option in _OF_THE_FIT} | QUESTIONS
-_SERIES, _METHOD = ({f.name for f in fields(part)} - {"kind"} for part in (Series, Method))
+_SERIES, _METHOD = (
+    {f.name for f in fields(part)} - {"kind", "dataset"} for part in (Series, Method)
+)
 _VALUES = ("at", "area", "read_back")
 """Options that list values."""
 

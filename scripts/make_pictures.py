@@ -37,7 +37,7 @@ time.sleep(0.3)
 user.press("Band")
 picture().save(DOCS / "window.png", optimize=True)
 
-window.session.saved = window.session.document
+window.session.saved = window.session.project
 user.open(Path("example:spring"), basis="poly(x, 2)")
 user.press("Band")
 start = user.point(8)

@@ -6,7 +6,7 @@ import numpy as np
 
 from regress_gui.export.outline import Block
 from regress_gui.fitting.result import Result
-from regress_gui.project.document import Source
+from regress_gui.project.project import Source
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Ids, without
 from regress_gui.table.table import Table

@@ -18,7 +18,7 @@ from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import Attempt
 from regress_gui.options import given_options, with_options
-from regress_gui.project.document import Document, Source
+from regress_gui.project.project import Project, Source
 
 if TYPE_CHECKING:
     from regress_gui.plotting.scene import Scene
@@ -59,26 +59,26 @@ def further_errors(result: Result) -> dict[str, list[float]]:
 @dataclass(frozen=True)
 class Record:
     result: Result
-    document: Document
+    project: Project
     code: CodeLook = field(default_factory=CodeLook)
     forgiving: bool = False
     """Whether a question that has no answer is noted, where a script would get an error."""
 
     def styled(self, options: Mapping[str, Any]) -> Record:
         """With options for code and figures from the command line or from Python."""
-        code, view = restyled(self.code, self.document.view, options)
-        return replace(self, document=replace(self.document, view=view), code=code)
+        code, view = restyled(self.code, self.project.view, options)
+        return replace(self, project=replace(self.project, view=view), code=code)
 
     def asking(self, *analyses: str, **questions: Any) -> Record:
         """The same fit with further tables, and with other options of those that only ask."""
         show = (*question(self.result.fit, "show"), *analyses)
         asked = with_options(self.result.fit, show=show, **questions)
         result = replace(self.result, problem=self.result.problem.with_fit(asked))
-        return replace(self, result=result, document=self.document.with_fit(asked))
+        return replace(self, result=result, project=self.project.with_fit(asked))
 
     @property
     def source(self) -> Source:
-        return self.document.source
+        return self.project.source
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -90,7 +90,7 @@ class Record:
 
         problem = self.result.problem
         attempt = Attempt(problem.axes, problem, problem.basis, self.result)
-        return Subject(self.result.table, problem.axes, attempt, self.document.view)
+        return Subject(self.result.table, problem.axes, attempt, self.project.view)
 
     @property
     def scene(self) -> Scene:
@@ -99,10 +99,10 @@ class Record:
         from regress_gui.plotting import overlays
         from regress_gui.plotting.scenes import fit_scene
 
-        subject, result, tools = self.subject, self.result, self.document.view.tools
+        subject, result, tools = self.subject, self.result, self.project.view.tools
         scene = fit_scene(subject)
         if "Compare" in tools:
-            others = {n: r for n, r in self.document.results(result).items() if r is not result}
+            others = {n: r for n, r in self.project.results(result).items() if r is not result}
             scene = scene.under(overlays.curves(subject, others))
         if "Groups" in tools and result.fit.series.group:
             fits, rows = comparison.group_fits(result), comparison.group_rows(result)
@@ -129,10 +129,10 @@ class Record:
     def sheets(self) -> dict[str, Sheet]:
         """The further tables that were asked for."""
         sheets = {name: self._answer(name) for name in asked_for(self.result)}
-        if len(self.document.fits) > 1:
+        if len(self.project.fits) > 1:
             from regress_gui.analyses.selection.comparison import compare
 
-            sheets["comparison"] = compare(self.document.results(self.result))
+            sheets["comparison"] = compare(self.project.results(self.result))
         return sheets
 
     def _answer(self, name: str) -> Sheet:

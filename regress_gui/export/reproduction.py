@@ -22,9 +22,9 @@ from regress_gui.fitting.solving import fit_table
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import number_text
 from regress_gui.options import fit_of, flag, given_options
-from regress_gui.project.document import Document
 from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, example_name
 from regress_gui.project.opening import open_with, specified
+from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
 from regress_gui.table.rows import row_set
 from regress_gui.table.table import Table
@@ -48,10 +48,10 @@ class _Call:
     def gives(self, result: Result) -> bool:
         try:
             if isinstance(self.data, Path):
-                document = open_with(self.data, self.options)
+                project = open_with(self.data, self.options)
             else:
-                document = specified(Document.of(table_from(self.data)), self.options)
-            again = fit_table(document.table, document.fit)
+                project = specified(Project.of(table_from(self.data)), self.options)
+            again = fit_table(project.table, project.fit)
         except InputError:
             return False
         pairs = (
@@ -71,7 +71,7 @@ def _filtered(result: Result) -> Fit:
     return fit.with_series(where=" and ".join(tests + [f"row != {row + 1}" for row in rows]))
 
 
-def _from_files(record: Record, project: Path | None) -> Iterator[_Call]:
+def _from_files(record: Record, project_file: Path | None) -> Iterator[_Call]:
     source, fit = record.source, _filtered(record.result)
     if source.path:
         codes = {number_text(code) for c in record.result.table.columns for code in c.missing}
@@ -80,8 +80,8 @@ def _from_files(record: Record, project: Path | None) -> Iterator[_Call]:
     for name, example in EXAMPLES.items():
         if source.name == example_name(name) and not source.path:
             yield _Call(Path(EXAMPLE_PREFIX + name), given_options(fit, fit_of(**example.options)))
-    if project:
-        yield _Call(project.absolute(), {})
+    if project_file:
+        yield _Call(project_file.absolute(), {})
 
 
 def _written_out(result: Result) -> Iterator[_Call]:
@@ -129,9 +129,9 @@ def _quoted(word: str) -> str:
     return word if re.fullmatch(r"[\w.:\\=-]+", word) else '"' + word.replace('"', '""') + '"'
 
 
-def as_command(record: Record, project: Path | None = None) -> Reproduction:
-    """`project` is a file that holds the document as it is now."""
-    call, shortfall, comment = _choose(record, list(_from_files(record, project)))
+def as_command(record: Record, project_file: Path | None = None) -> Reproduction:
+    """`project_file` is a file that holds the project as it is now."""
+    call, shortfall, comment = _choose(record, list(_from_files(record, project_file)))
     words = ["regress-gui", "fit", str(call.data)]
     for name, value in call.options.items():
         values = value if isinstance(value, tuple) else (value,)
@@ -142,8 +142,8 @@ def as_command(record: Record, project: Path | None = None) -> Reproduction:
     return Reproduction(comment + " ".join(map(_quoted, words)), shortfall)
 
 
-def as_script(record: Record, project: Path | None = None) -> Reproduction:
-    calls = [*_from_files(record, project), *_written_out(record.result)]
+def as_script(record: Record, project_file: Path | None = None) -> Reproduction:
+    calls = [*_from_files(record, project_file), *_written_out(record.result)]
     call, shortfall, comment = _choose(record, calls)
     lines = ["from regress_gui import fit", ""]
     if isinstance(call.data, Path):

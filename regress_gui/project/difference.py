@@ -1,4 +1,4 @@
-"""A document kept as its difference from another, so that undo costs what the edit changed.
+"""A project kept as its difference from another, so that undo costs what the edit changed.
 
 Loaded cells are shared by every version already. What an edit copies whole are a column's layers
 and the table's sets of rows and reasons, and after one large edit each of them is large.
@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from regress_gui.project.document import Document
+from regress_gui.project.project import Project
 from regress_gui.table.column import LAYERS, Layer
 from regress_gui.table.rows import Flags, Ids, row_set, without
 from regress_gui.table.table import ROW_SETS, Table
@@ -26,21 +26,21 @@ _Patch: TypeAlias = Callable[[Any], Any]
 
 
 class Difference:
-    """What makes `document` again from `base`."""
+    """What makes `project` again from `base`."""
 
-    def __init__(self, document: Document, base: Document) -> None:
-        self._original = weakref.ref(document)
+    def __init__(self, project: Project, base: Project) -> None:
+        self._original = weakref.ref(project)
         self._patches: dict[_Key, tuple[_Key, _Patch]] = {}
         others = _large_parts(base.table)
         shared = {id(part): key for key, part in others.items()}  # Also under a new name.
-        for key, part in _large_parts(document.table).items():
+        for key, part in _large_parts(project.table).items():
             if id(part) in shared:
                 self._patches[key] = shared[id(part)], _unchanged
             elif key in others:
                 self._patches[key] = key, _PATCHERS[key[1]](part, others[key])
-        self._rest = _with_parts(document, dict.fromkeys(self._patches))
+        self._rest = _with_parts(project, dict.fromkeys(self._patches))
 
-    def restore(self, base: Document) -> Document:
+    def restore(self, base: Project) -> Project:
         """The very same object if it is still held elsewhere, as the saved version is."""
         if original := self._original():
             return original
@@ -55,15 +55,15 @@ def _large_parts(table: Table) -> dict[_Key, Any]:
     return {key: part for key, part in parts.items() if len(part) > _FEW}
 
 
-def _with_parts(document: Document, parts: Mapping[_Key, Any]) -> Document:
+def _with_parts(project: Project, parts: Mapping[_Key, Any]) -> Project:
     if not parts:
-        return document
+        return project
     changes: dict[str | None, dict[str, Any]] = {}
     for (owner, kind), part in parts.items():
         changes.setdefault(owner, {})[kind] = part
-    table = document.table
+    table = project.table
     columns = (replace(c, **changes[c.name]) if c.name in changes else c for c in table.columns)
-    return document.with_table(replace(table, columns=tuple(columns), **changes.get(None, {})))
+    return project.with_table(replace(table, columns=tuple(columns), **changes.get(None, {})))
 
 
 def _unchanged(part: Any) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from regress_gui.options import fit_of
-from regress_gui.project.document import Document, Source
+from regress_gui.project.project import Project, Source
 from regress_gui.project.view import View
 
 EXAMPLE_PREFIX = "example:"
@@ -63,7 +63,7 @@ def example_name(name: str) -> str:
     return f"{name} (synthetic example)"
 
 
-def open_example(name: str) -> Document:
+def open_example(name: str) -> Project:
     """The examples are plain CSV of our own making, so the first window loads no reader."""
     from importlib import resources
 
@@ -72,5 +72,5 @@ def open_example(name: str) -> Document:
     file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
     _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
     table = table_from(dict(zip(names, zip(*rows, strict=True), strict=True)))
-    document = Document.of(table, Source(example_name(name)), fit_of(**EXAMPLES[name].options))
-    return replace(document, view=View(tools=EXAMPLES[name].tools))
+    project = Project.of(table, Source(example_name(name)), fit_of(**EXAMPLES[name].options))
+    return replace(project, view=View(tools=EXAMPLES[name].tools))

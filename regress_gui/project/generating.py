@@ -12,8 +12,8 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import tokens
 from regress_gui.options import fit_of, with_options
-from regress_gui.project.document import Document, Edit, Source
 from regress_gui.project.examples import example_name
+from regress_gui.project.project import Edit, Project, Source
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.view import View
 from regress_gui.table.column import Column
@@ -83,26 +83,26 @@ def table_of(recipe: Recipe) -> Table:
     )
 
 
-def generated(recipe: Recipe, basis: str = "", tools: tuple[str, ...] = ()) -> Document:
+def generated(recipe: Recipe, basis: str = "", tools: tuple[str, ...] = ()) -> Project:
     basis = basis or f"poly({', '.join(_variables(recipe))}, 3)"
     fit = fit_of(x="x", y="y", basis=basis, test="test", truth=recipe.formula)
-    document = Document.of(table_of(recipe), Source("generated (synthetic data)"), fit)
-    return replace(document, recipe=recipe, view=View(tools=tools))
+    project = Project.of(table_of(recipe), Source("generated (synthetic data)"), fit)
+    return replace(project.changed(recipe=recipe), view=View(tools=tools))
 
 
-def lesson(name: str) -> Document:
+def lesson(name: str) -> Project:
     _, recipe, basis, tools = LESSONS[name]
-    return replace(generated(recipe, basis, tools), source=Source(example_name(name)))
+    return generated(recipe, basis, tools).changed(source=Source(example_name(name)))
 
 
 def remake(recipe: Recipe) -> Edit:
-    def apply(document: Document) -> Document:
+    def apply(project: Project) -> Project:
         fresh = generated(recipe)
-        if document.table.names != fresh.table.names:  # The fits may name columns that are gone.
+        if project.table.names != fresh.table.names:  # The fits may name columns that are gone.
             return fresh
-        pairs = zip(fresh.table.columns, document.table.columns, strict=True)
+        pairs = zip(fresh.table.columns, project.table.columns, strict=True)
         table = replace(fresh.table, columns=tuple(replace(new, id=old.id) for new, old in pairs))
-        fits = [with_options(fit, truth=recipe.formula) for fit in document.fits]
-        return replace(document, table=table, fits=tuple(fits), recipe=recipe)
+        fits = [with_options(fit, truth=recipe.formula) for fit in project.fits]
+        return replace(project.changed(table=table, recipe=recipe), fits=tuple(fits))
 
     return Edit("Remake Data", apply, changes_data=True)

@@ -1,4 +1,4 @@
-"""A document from a file, pasted text or a bundled example."""
+"""A project from a file, pasted text or a bundled example."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from regress_gui.errors import InputError, listed, nearest
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import fit_table
 from regress_gui.options import OPTIONS, with_options
-from regress_gui.project.document import Document, Source
 from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, open_example
 from regress_gui.project.fingerprint import Fingerprint
+from regress_gui.project.project import Project, Source
 from regress_gui.readers.options import GUESS
 from regress_gui.readers.sources import Reading, ReadOptions, read_file, read_text
 
 
-def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
+def open_path(path: Path, options: ReadOptions = GUESS) -> Project:
     """`example:spring` names a bundled example."""
     name = str(path).removeprefix(EXAMPLE_PREFIX)
     if name != str(path) and not path.exists():
@@ -33,7 +33,7 @@ def open_path(path: Path, options: ReadOptions = GUESS) -> Document:
 
         return archive.load(path)
     before = Fingerprint.of(path)  # A file that grows while it is read then counts as changed.
-    return document_of(read_file(path, options, cancel.progress), path, options, before)
+    return project_of(read_file(path, options, cancel.progress), path, options, before)
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
@@ -52,38 +52,38 @@ def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, An
     return ReadOptions(**reading), given
 
 
-def open_with(path: Path, options: Mapping[str, Any]) -> Document:
-    """The document in `path`, with the options in place of its own settings."""
+def open_with(path: Path, options: Mapping[str, Any]) -> Project:
+    """The project in `path`, with the options in place of its own settings."""
     reading, settings = split_options(options)
     return specified(open_path(path, reading), settings)
 
 
-def specified(document: Document, settings: Mapping[str, Any]) -> Document:
+def specified(project: Project, settings: Mapping[str, Any]) -> Project:
     """`against` adds a fit for each of some other bases."""
     if settings.get("basis") and settings.get("equation"):
         raise InputError("Give either a basis or an equation, not both.")
     others = settings.get("against", ())
-    own = with_options(document.fit, **{k: v for k, v in settings.items() if k != "against"})
+    own = with_options(project.fit, **{k: v for k, v in settings.items() if k != "against"})
     if "lag" in settings and own.method.errors != "newey-west":
         raise InputError("A lag applies only to newey-west errors.")
     rivals = [
         replace(with_options(own, basis=basis, omit=()), name=basis)
         for basis in ([others] if isinstance(others, str) else others)
     ]
-    document = document.with_fit(own)
+    project = project.with_fit(own)
     tools = ["Compare"] * bool(rivals) + ["Groups"] * bool(
         settings.get("group") and not own.model.by_group
     )
-    view = replace(document.view, tools=tuple(dict.fromkeys([*document.view.tools, *tools])))
-    return replace(document, fits=(*document.fits, *rivals), view=view)
+    view = replace(project.view, tools=tuple(dict.fromkeys([*project.view.tools, *tools])))
+    return replace(project, fits=(*project.fits, *rivals), view=view)
 
 
-def fitted(document: Document, options: Mapping[str, Any]) -> Result:
+def fitted(project: Project, options: Mapping[str, Any]) -> Result:
     """The window keeps the ticks of terms that a slider has taken away for now. From a script,
     a term that is not there is a mistake."""
-    result = fit_table(document.table, document.fit)
+    result = fit_table(project.table, project.fit)
     labels = [term.label for term in result.problem.basis.listed]
-    for label in document.fit.model.omit if options.get("omit") else ():
+    for label in project.fit.model.omit if options.get("omit") else ():
         if label not in labels:
             raise InputError(
                 f"There is no term {label} to omit. The terms are {listed(labels, 12)}."
@@ -91,16 +91,16 @@ def fitted(document: Document, options: Mapping[str, Any]) -> Result:
     return result
 
 
-def open_text(text: str, options: ReadOptions = GUESS) -> Document:
-    return document_of(read_text(text, options), text, options)
+def open_text(text: str, options: ReadOptions = GUESS) -> Project:
+    return project_of(read_text(text, options), text, options)
 
 
-def document_of(
+def project_of(
     reading: Reading,
     origin: Path | str,
     options: ReadOptions,
     fingerprint: Fingerprint | None = None,
-) -> Document:
+) -> Project:
     """`origin` is the file that was read, or the pasted text."""
     name, path = (
         (origin.name, origin.absolute()) if isinstance(origin, Path) else ("Pasted data", None)
@@ -108,4 +108,4 @@ def document_of(
     source = Source(name, path, options, reading.options.sheet, reading.sheets, reading.notes)
     if path:
         source = replace(source, fingerprint=fingerprint or Fingerprint.of(path))
-    return Document.of(reading.table, source)
+    return Project.of(reading.table, source)

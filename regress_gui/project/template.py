@@ -9,26 +9,26 @@ from typing import Any
 
 from regress_gui.errors import InputError
 from regress_gui.formula.names import formula_of
-from regress_gui.project.document import Document
 from regress_gui.project.opening import open_path, specified, split_options
+from regress_gui.project.project import Project
 from regress_gui.project.storage import archive
 from regress_gui.table.table import Table
 
 
-def load_template(path: Path) -> Document:
+def load_template(path: Path) -> Project:
     return as_template(archive.load(path))
 
 
-def as_template(document: Document) -> Document:
-    if document.source.reshaped:
+def as_template(project: Project) -> Project:
+    if project.source.reshaped:
         raise InputError(
             "This table was stacked or averaged, which cannot be repeated on other files. "
             "Set up the fit on one file as it is read."
         )
-    return document.bound()
+    return project.bound()
 
 
-def open_like(path: Path, template: Document, options: Mapping[str, Any]) -> Document:
+def open_like(path: Path, template: Project, options: Mapping[str, Any]) -> Project:
     """The file under the template's import settings, columns and fits, and then the options.
     Whatever the template says about single rows stays behind."""
     reading, settings = split_options(options)
@@ -37,7 +37,7 @@ def open_like(path: Path, template: Document, options: Mapping[str, Any]) -> Doc
     table = _table_like(template.table, fresh.table)
     view = replace(template.view, window=())
     return specified(
-        replace(template, table=table, source=fresh.source, view=view).bound(), settings
+        replace(template.changed(table=table, source=fresh.source), view=view).bound(), settings
     )
 
 

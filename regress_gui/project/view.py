@@ -1,4 +1,4 @@
-"""How a document is looked at. It is saved with the project, and is no part of undo."""
+"""How a project is looked at. It is saved with the project, and is no part of undo."""
 
 from __future__ import annotations
 

@@ -22,3 +22,5 @@ class Series:
     count: str = ""
     deviation: str = ""
     """With `count`: where each row is a mean, of the measurements behind it."""
+    dataset: int = 0
+    """The id of its data set in a project."""

@@ -1,4 +1,4 @@
-"""The open document with its history and its fit. Panels send it edits and show its state."""
+"""The open project with its history and its fit. Panels send it edits and show its state."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ from regress_gui.options import options_of, with_options
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.subject import Subject
 from regress_gui.project import edits
-from regress_gui.project.document import Document, Edit
 from regress_gui.project.history import History
+from regress_gui.project.project import Edit, Project
 from regress_gui.project.view import FigureLook, View
 from regress_gui.table.rows import NO_ROWS, Ids, without
 from regress_gui.table.table import Table
@@ -33,13 +33,13 @@ from regress_gui.ui.widgets.notice import Message
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
 _SMALL_TABLE = 50_000
-Work = tuple[Document, FigureLook]
+Work = tuple[Project, FigureLook]
 """What must not be lost. The rest of the view, such as the zoom, is only a way of looking."""
 
 
 @dataclass(frozen=True, eq=False)
 class State:
-    document: Document
+    project: Project
     attempt: Attempt = field(default_factory=Attempt)
     pending: bool = False
     """The fit is still being computed, and `attempt` is empty."""
@@ -55,11 +55,11 @@ class State:
 
     @property
     def table(self) -> Table:
-        return self.document.table
+        return self.project.table
 
     @property
     def fit(self) -> Fit:
-        return self.document.fit
+        return self.project.fit
 
     @property
     def result(self) -> Result | None:
@@ -78,7 +78,7 @@ class _Drag:
 class Session(QObject):
     changed = Signal()
     opened = Signal()
-    """Another document has taken the place of the last. `changed` follows."""
+    """Another project has taken the place of the last. `changed` follows."""
     selected = Signal()
     viewed = Signal()
     """The view, or the lock, has changed."""
@@ -88,7 +88,7 @@ class Session(QObject):
     """A `Message` about recovered work, which no other message displaces."""
     edited = Signal()
     requested = Signal(object)
-    """A tool wants this document opened."""
+    """A tool wants this project opened."""
     overlaid = Signal(bool)
     """A tool's marks on the plot have changed; True if any of them are points."""
     hinted = Signal(str)
@@ -97,8 +97,8 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self, self.warn)
-        self.history = History(Document.empty())
-        self.state = State(self.document)
+        self.history = History(Project.empty())
+        self.state = State(self.project)
         self.view = View()
         self.selection: Ids = NO_ROWS
         self.locked = settings().value("locked", "false") in (True, "true")
@@ -110,13 +110,13 @@ class Session(QObject):
         self._fit_seconds = 0.0
 
     @property
-    def document(self) -> Document:
+    def project(self) -> Project:
         """As last committed: a drag in progress is only in `state`."""
-        return self.history.document
+        return self.history.project
 
     @property
     def work(self) -> Work:
-        return self.document, self.view.figure
+        return self.project, self.view.figure
 
     @property
     def unsaved(self) -> bool:
@@ -132,12 +132,12 @@ class Session(QObject):
     def warn(self, problem: object) -> None:
         self.told.emit(Message(str(problem), "error"))
 
-    def open(self, document: Document, saved: bool = True) -> None:
+    def open(self, project: Project, saved: bool = True) -> None:
         self._drag = None
-        self.history = History(document.bound())
-        self.view, self.selection = document.view, NO_ROWS
+        self.history = History(project.bound())
+        self.view, self.selection = project.view, NO_ROWS
         self.saved = self.work if saved else None
-        self.state, self._last = State(self.document, pending=True), None
+        self.state, self._last = State(self.project, pending=True), None
         self.opened.emit()
         self._refit()
         self.viewed.emit()
@@ -149,26 +149,26 @@ class Session(QObject):
             self.told.emit(Message(LOCKED, "error", (("Unlock", partial(self.lock, False)),)))
             return False
         try:
-            document = edit.apply(self.document)
+            project = edit.apply(self.project)
         except InputError as error:
             self.warn(error)
             return False
-        if document is not self.document:
-            self.history.record(edit.label, document, gesture)
+        if project is not self.project:
+            self.history.record(edit.label, project, gesture)
             self.edited.emit()
             self._refit()
         return True
 
     def apply_slowly(self, edit: Edit, then: Callable[[], object] = bool) -> None:
         """For an edit that may take long. It is dropped if another comes first."""
-        start = self.document
+        start = self.project
 
-        def finish(document: Document) -> None:
-            if self.document is start:
-                if self.apply(replace(edit, change=lambda _: document)):
+        def finish(project: Project) -> None:
+            if self.project is start:
+                if self.apply(replace(edit, change=lambda _: project)):
                     then()
             else:
-                self.warn(f"“{edit.label}” was dropped, because the document changed meanwhile.")
+                self.warn(f"“{edit.label}” was dropped, because the project changed meanwhile.")
 
         self.jobs.run("edit", edit.label, partial(edit.apply, start), finish)
 
@@ -215,7 +215,7 @@ class Session(QObject):
 
     def names(self) -> Names:
         """What the names in a formula mean just now."""
-        return self.document.fit.names(self.document.table)
+        return self.project.fit.names(self.project.table)
 
     def select(self, rows: Ids) -> None:
         self.selection = rows
@@ -260,10 +260,10 @@ class Session(QObject):
         if not (drag := self._drag):
             return
         drag.cells = cells
-        document = edits.move_point(drag.row, cells).change(self.document)
+        project = edits.move_point(drag.row, cells).change(self.project)
 
         def done(outcome: Attempt) -> None:
-            self._show(State(document, outcome, dragged=drag.row))
+            self._show(State(project, outcome, dragged=drag.row))
             if drag.cells is not cells:
                 self.drag_to(drag.cells)
 
@@ -272,16 +272,16 @@ class Session(QObject):
             free
             and drag.refit
             and self.jobs.run(
-                "drag", "", partial(drag.refit, document.table), done, patience=drag.patience
+                "drag", "", partial(drag.refit, project.table), done, patience=drag.patience
             )
         ):
-            self._show(State(document, self.state.attempt, dragged=drag.row, lagging=True))
+            self._show(State(project, self.state.attempt, dragged=drag.row, lagging=True))
 
     def end_drag(self, keep: bool) -> None:
         drag, self._drag = self._drag, None
         if drag:
             self.jobs.drop("drag")
-            table, row = self.document.table, slice(drag.row, drag.row + 1)
+            table, row = self.project.table, slice(drag.row, drag.row + 1)
             changed = (
                 (table[name].texts if isinstance(value, str) else table[name].values)(row)[0]
                 != value
@@ -293,21 +293,21 @@ class Session(QObject):
                 self._show(drag.start)
 
     def _refit(self) -> None:
-        document = self.document
-        table = document.table
+        project = self.project
+        table = project.table
         self.jobs.patience = 0.25 if table.size <= _SMALL_TABLE else 0.06
         self.selection = without(self.selection[self.selection < table.size], table.deleted)
         began = time.monotonic()
 
         def done(outcome: Attempt) -> None:
             self._last, self._fit_seconds = outcome.result, time.monotonic() - began
-            self._show(State(document, outcome))
+            self._show(State(project, outcome))
 
-        work = partial(attempt, table, document.fit, self._last)
+        work = partial(attempt, table, project.fit, self._last)
         if not self.jobs.run(
             "fit", "Fitting", work, done, lambda error: done(Attempt(error=error))
         ):
-            self._show(State(document, pending=True))
+            self._show(State(project, pending=True))
 
     def _show(self, state: State) -> None:
         self.state = state

@@ -7,8 +7,8 @@ from scipy.special import stdtrit
 
 from regress_gui import Result, fit
 from regress_gui.fitting.solving import fit_table
-from regress_gui.project.document import Document
 from regress_gui.project.edits.reshaping import average_replicates
+from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
 from tests.benchmarks.timing import heading, row
 
@@ -163,8 +163,8 @@ def near_a_plateau(random):
 def averaged(random, replicates):
     x = np.repeat(np.arange(6.0), replicates)
     table = table_from({"x": x, "y": 3 * x + random.normal(size=len(x))})
-    document = average_replicates().apply(Document.of(table))
-    return slope(Result.of(fit_table(document.table, document.fit)), None)
+    project = average_replicates().apply(Project.of(table))
+    return slope(Result.of(fit_table(project.table, project.fit)), None)
 
 
 if __name__ == "__main__":

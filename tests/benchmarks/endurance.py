@@ -34,12 +34,12 @@ if __name__ == "__main__":
     for seed, name in enumerate(EXAMPLES):
         user.session.open(open_path(Path(f"example:{name}")))
         user.settle()
-        document, q, monkey = user.session.document, user.result.q, Monkey(user, 100 + seed)
+        project, q, monkey = user.session.project, user.result.q, Monkey(user, 100 + seed)
         ticks.clear()
         for _ in range(ACTIONS):
             monkey.act()
         stall = max(later - earlier for earlier, later in pairwise(ticks))
         monkey.undo_all()
-        restored = user.session.document is document and user.result.q == q
+        restored = user.session.project is project and user.result.q == q
         row(name, ACTIONS * (seed + 1), len(faults), ms(stall), restored, f"{megabytes():.0f} MB")
     user.window.leave()

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from regress_gui.options import fit_of
-from regress_gui.project.document import Document
+from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
 from regress_gui.ui.shell.window import MainWindow
 from tests.benchmarks.timing import compare, heading, ms, noisy_curve, row
@@ -77,7 +77,7 @@ def open_window():
 
 
 def load(user, columns, **settings):
-    user.session.open(Document.of(table_from(columns), None, fit_of(**settings)))
+    user.session.open(Project.of(table_from(columns), None, fit_of(**settings)))
     user.settle()
     time.sleep(0.1)
     user.settle()

@@ -33,20 +33,20 @@ def written(name, text):
     return path
 
 
-def excluding(document, *rows):
-    return document.with_table(replace(document.table, excluded=row_set(rows)))
+def excluding(project, *rows):
+    return project.with_table(replace(project.table, excluded=row_set(rows)))
 
 
-def record_of(document):
-    document = document.bound()
-    return Record(Result.of(fit_table(document.table, document.fit)), document)
+def record_of(project):
+    project = project.bound()
+    return Record(Result.of(fit_table(project.table, project.fit)), project)
 
 
 @pytest.fixture
 def method():
     """Decimal commas, a renamed and a computed column, a missing code, and edits of rows."""
     today = written("today.csv", "c;A\n1,000;2\n2,000;4\n3,000;30\n4,000;8\n5,000;10\n")
-    document = open_with(today, {"decimal": ",", "separator": ";"})
+    project = open_with(today, {"decimal": ",", "separator": ";"})
     for edit in (
         columns.define("A", "area", "", ""),
         columns.define(None, "half", "area/2", ""),
@@ -54,8 +54,8 @@ def method():
         edits.specify("Fit", x="c", y="half", weights="1/x^2", read_back="3"),
         edits.move_point(0, {"area": 7}),
     ):
-        document = edit.apply(document)
-    archive.save(excluding(document, 2), Path("method.regress"))
+        project = edit.apply(project)
+    archive.save(excluding(project, 2), Path("method.regress"))
     return "method.regress"
 
 
@@ -161,7 +161,7 @@ def test_a_moved_point_needs_the_project_or_the_data_written_out(a_csv, run_fit)
     assert command.text.startswith(f"# {command.shortfall}")
     assert "1 moved point" in script.text
     assert_allclose(run_script(script.text), [-0.71, 2.37])
-    archive.save(record.document, saved := Path("a.regress"))
+    archive.save(record.project, saved := Path("a.regress"))
     assert_allclose(run_command(as_command(record, saved).text, run_fit), [-0.71, 2.37])
 
 

@@ -48,15 +48,15 @@ def svg_texts(source):
     return [node.text for node in ElementTree.fromstring(source).findall(".//{*}text")]
 
 
-def record_of(document):
-    return Record(Result.of(fit_table(document.table, document.fit)), document)
+def record_of(project):
+    return Record(Result.of(fit_table(project.table, project.fit)), project)
 
 
 @pytest.fixture
 def altered(a_csv):
-    document = edits.move_point(4, {"volts": 12}).apply(open_with(a_csv, {}))
-    table = replace(document.table, excluded=row_set([1]), reasons={1: "<b>loose</b> wire"})
-    return document.with_table(table)
+    project = edits.move_point(4, {"volts": 12}).apply(open_with(a_csv, {}))
+    table = replace(project.table, excluded=row_set([1]), reasons={1: "<b>loose</b> wire"})
+    return project.with_table(table)
 
 
 @pytest.mark.parametrize("name", [name for name in FORMATS if name not in ("png", "pdf")])
@@ -111,9 +111,9 @@ def test_a_large_file_is_hashed_only_while_it_is_unchanged(a_csv, monkeypatch):
 
 
 def test_many_excluded_rows_are_all_listed_in_few_words():
-    document = open_with(Path("example:seasons"), {})
-    table = replace(document.table, excluded=row_set([*range(120), 130]))
-    assert "rows 101–120, 131." in FORMATS["html"].text(record_of(document.with_table(table)))
+    project = open_with(Path("example:seasons"), {})
+    table = replace(project.table, excluded=row_set([*range(120), 130]))
+    assert "rows 101–120, 131." in FORMATS["html"].text(record_of(project.with_table(table)))
 
 
 def test_tables_carry_both_errors_chi_squared_and_derived_quantities(table_a):

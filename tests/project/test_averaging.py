@@ -8,8 +8,8 @@ from regress_gui import InputError, Result
 from regress_gui.fitting.solving import fit_table
 from regress_gui.formula.evaluation import Values
 from regress_gui.options import fit_of
-from regress_gui.project.document import Document
 from regress_gui.project.edits.reshaping import average_replicates
+from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
 
 X = np.repeat([1.0, 2, 4, 8, 16], [3, 3, 2, 1, 3])
@@ -22,9 +22,9 @@ DATA = {
 
 
 def before_and_after(data, **options):
-    document = Document.of(table_from(data), None, fit_of(**{"x": "x", "y": "y"} | options))
-    averaged = average_replicates().apply(document)
-    return [Result.of(fit_table(one.table, one.fit)) for one in (document, averaged)]
+    project = Project.of(table_from(data), None, fit_of(**{"x": "x", "y": "y"} | options))
+    averaged = average_replicates().apply(project)
+    return [Result.of(fit_table(one.table, one.fit)) for one in (project, averaged)]
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from regress_gui.project import edits
-from regress_gui.project.document import Document
 from regress_gui.project.edits import columns
 from regress_gui.project.history import History
+from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
 from tests.project.test_project import contents
 
@@ -17,11 +17,11 @@ EVERY, EVEN = np.arange(ROWS), np.arange(0, ROWS, 2)
 
 def history_of(rows):
     data = {"x": np.arange(rows) / 2, "y": np.arange(rows) % 7 + 0.5, "kind": ["a"] * rows}
-    return History(Document.of(table_from(data)).bound())
+    return History(Project.of(table_from(data)).bound())
 
 
 def record(history, edit, gesture=None):
-    history.record(edit.label, edit.apply(history.document), gesture)
+    history.record(edit.label, edit.apply(history.project), gesture)
 
 
 def ends(k):
@@ -82,10 +82,10 @@ def test_undo_and_redo_give_back_each_version_bit_for_bit(seed):
     random, history = np.random.default_rng(seed), history_of(400)
 
     def seen():
-        return contents(history.document), history.document.table.reasons
+        return contents(history.project), history.project.table.reasons
 
     def some_edit():
-        table = history.document.table
+        table = history.project.table
         present = np.flatnonzero(table.present())
         rows = np.sort(random.choice(present, min(random.choice([2, 150]), len(present)), False))
         name = table.names[1]
@@ -119,10 +119,10 @@ def test_undo_and_redo_give_back_each_version_bit_for_bit(seed):
         assert seen() == version
 
 
-def test_undo_returns_to_the_very_document_that_was_saved():
+def test_undo_returns_to_the_very_project_that_was_saved():
     history = history_of(400)
     record(history, columns.fill(np.arange(400), ["y"], True))
-    saved = history.document
+    saved = history.project
     record(history, edits.move_point(3, {"y": 0.0}))
     history.step(-1)
-    assert history.document is saved
+    assert history.project is saved

@@ -37,7 +37,7 @@ TEXT = """when,x,y,batch
 
 def worked_on():
     """Table A with its last point dragged to 12, under one of every kind of change."""
-    document = open_text(TEXT)
+    project = open_text(TEXT)
     for edit in (
         edits.specify("", x="x", y="y", where="square < 100"),
         columns.define(None, "square", "`x`^2", "m²"),
@@ -50,25 +50,25 @@ def worked_on():
         edits.exclude(np.array([7])),
         edits.delete_rows(np.array([8])),
     ):
-        document = edit.apply(document)
-    return replace(document, view=View(log_y=True, window=(0.0, 6.0, 0.0, 1.5), sort="y"))
+        project = edit.apply(project)
+    return replace(project, view=View(log_y=True, window=(0.0, 6.0, 0.0, 1.5), sort="y"))
 
 
 def as_saved():
     """The same from a table whose deleted row has no cells."""
-    document = worked_on()
-    table = document.table
+    project = worked_on()
+    table = project.table
     for column in table.columns:
         if len(column.loaded):
             text = column.loaded_text
             text = None if text is None else text.head(8).extend_constant(None, 1)
             loaded = np.append(column.loaded[:8], np.nan)
             table = table.with_column(replace(column, loaded=loaded, loaded_text=text))
-    return document.with_table(table)
+    return project.with_table(table)
 
 
-def contents(document):
-    table, every = document.table, slice(0, document.table.size)
+def contents(project):
+    table, every = project.table, slice(0, project.table.size)
     cells = [
         (
             c.label,
@@ -84,7 +84,7 @@ def contents(document):
         for c in table.columns
     ]
     sets = [rows.tolist() for rows in (table.deleted, table.excluded, table.added)]
-    return cells, sets, table.clock, document.fits, document.source, document.view
+    return cells, sets, table.clock, project.fits, project.source, project.view
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def test_a_version_1_file_opens_whole():
 
 def rewritten(path, change):
     with zipfile.ZipFile(path) as zipped:
-        members = {name: archive.read(name) for name in zipped.namelist()}
+        members = {name: zipped.read(name) for name in zipped.namelist()}
     description = json.loads(members["project.json"])
     change(description)
     with zipfile.ZipFile(path, "w") as archive:
@@ -179,11 +179,11 @@ from regress_gui.project.storage import archive
 path = Path(sys.argv[1])
 for _ in sys.stdin:  # Forked before polars starts its threads, to save the start-up.
     if not os.fork():
-        document = archive.load(path)
-        archive.save(document, path)
+        project = archive.load(path)
+        archive.save(project, path)
         print(os.getpid(), flush=True)
         while True:
-            archive.save(document, path)
+            archive.save(project, path)
     os.wait()
     print("gone", flush=True)
 """
@@ -206,9 +206,9 @@ def test_100_kills_during_saves_lose_no_project(saved):
 
 
 def test_a_journal_writes_the_loaded_data_only_once(tmp_path):
-    journal, document = Journal(tmp_path / "journal"), worked_on()
-    journal.keep(document)
+    journal, project = Journal(tmp_path / "journal"), worked_on()
+    journal.keep(project)
     written = (journal.folder / "1.data").stat().st_ino
-    journal.keep(document := edits.exclude(np.array([0])).apply(document))
+    journal.keep(project := edits.exclude(np.array([0])).apply(project))
     assert (journal.folder / "1.data").stat().st_ino == written
-    assert contents(Journal(journal.folder).recover()) == contents(document)
+    assert contents(Journal(journal.folder).recover()) == contents(project)

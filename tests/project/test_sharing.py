@@ -18,10 +18,10 @@ from regress_gui.project.opening import open_path
 from regress_gui.project.storage import archive
 
 
-def applied(document, *steps):
+def applied(project, *steps):
     for step in steps:
-        document = step.apply(document)
-    return document
+        project = step.apply(project)
+    return project
 
 
 def everything_in(path):
@@ -43,7 +43,7 @@ def test_nothing_of_a_deleted_row_is_in_the_project_or_the_report(tmp_path):
         "x;y;who\n1;2.5;a\n2;3.5;b\n3;7301,25;a patient with a long name\n4;SECRET;c\n"
         "5;7302.25\n6;8.5;d\n7;9.5;e\n8;7303.25;f\n9;11.5;g\n"
     )
-    document = applied(
+    project = applied(
         open_path(source),
         columns.define(None, "typed", "", ""),
         edits.type_cells("", np.array([2]), {"typed": ["7304.25"], "who": ["renamed"]}),
@@ -54,16 +54,16 @@ def test_nothing_of_a_deleted_row_is_in_the_project_or_the_report(tmp_path):
     )
     secrets = ["patient", "SECRET", "renamed", "confidential", "7301,25"]
     secrets += [f"{n}.25" for n in range(7301, 7307)]
-    archive.save(document, path := tmp_path / "a.regress")
+    archive.save(project, path := tmp_path / "a.regress")
     assert all(secret in everything_in(path) for secret in secrets)
     gone = np.array([2, 3, 4, 7, 9])
-    as_in_an_old_project = document.with_table(replace(document.table, deleted=gone))
-    for deleted in (edits.delete_rows(gone).apply(document), as_in_an_old_project):
+    as_in_an_old_project = project.with_table(replace(project.table, deleted=gone))
+    for deleted in (edits.delete_rows(gone).apply(project), as_in_an_old_project):
         archive.save(deleted, path)
         sent = everything_in(path) + render(fit(path), "html")
         assert [secret for secret in secrets if secret in sent] == []
         assert deleted.table["who"].loaded_text[2].startswith("a patient")  # For undo.
-    stacked = applied(document, edits.delete_rows(gone), reshaping.stack_columns(["y", "typed"]))
+    stacked = applied(project, edits.delete_rows(gone), reshaping.stack_columns(["y", "typed"]))
     archive.save(stacked, path)
     assert [secret for secret in secrets if secret in everything_in(path)] == []
 
@@ -71,13 +71,13 @@ def test_nothing_of_a_deleted_row_is_in_the_project_or_the_report(tmp_path):
 @pytest.mark.parametrize("seed", range(5))
 def test_row_numbers_and_a_seeded_split_survive_saving(tmp_path, seed):
     gone = np.random.default_rng(seed).choice(40, 9, replace=False)
-    document = applied(
+    project = applied(
         open_path(write(tmp_path / "a.csv", range(40))),
         edits.specify("", basis="1, x, row^2", test="25%", seed=seed, where="row != 7"),
         edits.delete_rows(gone),
     )
-    archive.save(document, tmp_path / "a.regress")
-    before, after = Result.of(fit_table(document.table, document.fit)), fit(tmp_path / "a.regress")
+    archive.save(project, tmp_path / "a.regress")
+    before, after = Result.of(fit_table(project.table, project.fit)), fit(tmp_path / "a.regress")
     assert after.problem.usage.status.tolist() == before.problem.usage.status.tolist()
     assert after.coefficients.tolist() == before.coefficients.tolist()
     assert after.deleted_rows == 9
@@ -100,9 +100,9 @@ def test_deleted_rows_stay_deleted_when_a_reopened_project_is_reloaded(tmp_path,
     source = write(tmp_path / "a.csv", range(9))
     deleted = edits.delete_rows(np.array([0, 3, 4, 8])).apply(open_path(source))
     archive.save(deleted, tmp_path / "a.regress")
-    document = reload(open_path(write(source, now))).apply(archive.load(tmp_path / "a.regress"))
-    assert document.table["x"].values(np.flatnonzero(document.table.present())).tolist() == left
-    said = " ".join(document.source.notes)
+    project = reload(open_path(write(source, now))).apply(archive.load(tmp_path / "a.regress"))
+    assert project.table["x"].values(np.flatnonzero(project.table.present())).tolist() == left
+    said = " ".join(project.source.notes)
     assert note in said if note else not said
 
 
@@ -131,7 +131,7 @@ def test_the_source_is_found_from_a_project_saved_through_a_link(tmp_path, place
 
 
 def test_a_project_with_a_full_path_keeps_it(tmp_path):
-    document = open_path(write(tmp_path / "data" / "a.csv", range(5)))
+    project = open_path(write(tmp_path / "data" / "a.csv", range(5)))
     with (tmp_path / "old.regress").open("wb") as stream:
-        archive.write(document, stream, [archive.DESCRIPTION, archive.CHANGES, archive.DATA])
-    assert archive.load(tmp_path / "old.regress").source == document.source
+        archive.write(project, stream, [archive.DESCRIPTION, archive.CHANGES, archive.DATA])
+    assert archive.load(tmp_path / "old.regress").source == project.source

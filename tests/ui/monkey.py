@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QMenu,
 )
 
-# These leave the document, open a dialog of the system's, or outlast the window.
+# These leave the project, open a dialog of the system's, or outlast the window.
 AVOIDED = (
     "…",
     "Open",

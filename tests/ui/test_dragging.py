@@ -148,7 +148,7 @@ def test_a_lone_outlier_among_many_points_can_be_grabbed(start, table_file):
     assert_allclose(user.result.coefficients, polyfit(user, "t", "v"), rtol=1e-9)
     user.mouse("release", user.pixel(0.9, 2))
     user.settle()
-    assert user.session.document.table.moved().tolist() == [12_345]
+    assert user.session.project.table.moved().tolist() == [12_345]
 
 
 def test_dragging_across_the_plot_sets_the_fit_range(user):

@@ -57,7 +57,7 @@ def basis_in(path):
 
 
 def labels(user, name):
-    table = user.session.document.table
+    table = user.session.project.table
     return table[name].texts(np.flatnonzero(table.present())).to_list()
 
 
@@ -80,7 +80,7 @@ def test_a_second_window_asks_before_it_replaces_the_first_ones_work(
         copy = answer_dialog(tmp_path / "copy.regress")
         other.press(answer, other.dialog())
         assert saved.read_bytes() == first
-    assert basis_in(copy) == other.session.document.fit.model.basis
+    assert basis_in(copy) == other.session.project.fit.model.basis
     assert sorted(tmp_path.glob("*.regress*")) == [copy, saved]
 
 
@@ -94,7 +94,7 @@ def test_a_changed_project_can_be_replaced_on_the_way_out(user, saved, start):
     assert other.window.isVisible()
     other.press("Replace It", other.dialog())
     assert not other.window.isVisible()
-    assert basis_in(saved) == other.session.document.fit.model.basis
+    assert basis_in(saved) == other.session.project.fit.model.basis
 
 
 def test_two_quick_saves_land_in_order_and_closing_waits_for_them(user, saved):
@@ -106,7 +106,7 @@ def test_two_quick_saves_land_in_order_and_closing_waits_for_them(user, saved):
         user.window.close()
         assert user.window.isVisible()
         assert not user.dialog()
-    assert basis_in(saved) == user.session.document.fit.model.basis
+    assert basis_in(saved) == user.session.project.fit.model.basis
     assert not user.window.isVisible()
 
 
@@ -127,7 +127,7 @@ def test_the_window_holds_on_to_no_earlier_copy_of_a_large_fill(start, table_fil
         user.click_cell(row, 2)
         user.type("-1")
         user.command("Sort Descending" if row % 2 else "Sort Ascending")
-        copies.append(weakref.ref(user.session.document.table["y"].moved.values))
+        copies.append(weakref.ref(user.session.project.table["y"].moved.values))
     user.window.files.autosave.keep()
     user.settle()
     gc.collect()
@@ -282,13 +282,13 @@ def test_cut_and_paste_keep_labels_and_a_spreadsheet_gets_them_as_text(labelled)
     assert QApplication.clipboard().text().splitlines() == inert
     labelled.keys("Ctrl+V")
     assert labels(labelled, "kind") == LABELS
-    assert not len(labelled.session.document.table.moved())
+    assert not len(labelled.session.project.table.moved())
 
 
 def test_labels_survive_a_paste_as_a_new_table(labelled):
     labelled.table.selectAll()
     labelled.keys("Ctrl+C", "Ctrl+Shift+V")
-    assert labels(labelled, labelled.session.document.table.names[2]) == LABELS
+    assert labels(labelled, labelled.session.project.table.names[2]) == LABELS
 
 
 def test_reload_and_protection_follow_the_source_through_save_as_and_recovery(
@@ -319,7 +319,7 @@ def test_a_source_that_has_moved_can_be_found_again(user, a_csv, answer_dialog):
     moved = answer_dialog(a_csv.rename(a_csv.with_name("b.csv")))
     user.keys("F5")
     user.press("Find the file…")
-    assert user.session.document.source.path == moved
+    assert user.session.project.source.path == moved
 
 
 def test_a_batch_names_only_the_folders_that_tell_its_files_apart(

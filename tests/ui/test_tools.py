@@ -254,7 +254,7 @@ def test_noise_is_not_suggested_as_a_cycle(start):
 def test_removing_a_peak_takes_its_held_value_with_it(start):
     user = start(Path("example:spectrum"), hold="centre1 = 532")
     user.window.model.cards[1].remove.click()
-    assert not user.session.document.fit.model.settings
+    assert not user.session.project.fit.model.settings
 
 
 def test_tab_visits_every_panel_and_comes_round(user):

@@ -56,7 +56,7 @@ def _section(block: Block) -> str:
 
 
 def as_html(record: Record) -> str:
-    result, look = record.result, record.document.view.figure
+    result, look = record.result, record.project.view.figure
     title = look.title or f"{result.problem.axes.y.label} in {record.source.name}"
     figure = {
         "width": 180,

@@ -44,7 +44,7 @@ _SETTINGS: Any = {
 
 
 def write_png(record: Record, stream: BinaryIO) -> None:
-    look = record.document.view.figure
+    look = record.project.view.figure
     if look.width * look.height * (look.resolution / 25.4) ** 2 > _MOST_PIXELS:
         raise InputError("The picture would have over 100 million pixels. Lower its resolution.")
     _write("png", record, stream)
@@ -67,7 +67,7 @@ def _check(look: FigureLook) -> None:
 
 
 def _write(kind: str, record: Record, stream: BinaryIO) -> None:
-    _check(look := record.document.view.figure)
+    _check(look := record.project.view.figure)
     settings = _SETTINGS | {"font.size": 9 if look.width >= 120 else 7.5}
     with _DRAWING, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|constrained_layout not applied")
@@ -82,7 +82,7 @@ def _write(kind: str, record: Record, stream: BinaryIO) -> None:
 
 
 def _figure(record: Record) -> Figure:
-    subject, look = record.subject, record.document.view.figure
+    subject, look = record.subject, record.project.view.figure
     figure = Figure((look.width / 25.4, look.height / 25.4), layout="constrained")
     shares = [0.75, 0.25] if look.residuals else [1.0]
     axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]

@@ -17,8 +17,8 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.export.record import Record, coefficients
 from regress_gui.export.tables.coefficients import aligned, delimited, plain, summary
-from regress_gui.project.document import Document
 from regress_gui.project.opening import fitted, open_with
+from regress_gui.project.project import Project
 from regress_gui.project.template import open_like
 
 
@@ -58,10 +58,10 @@ class Batch:
         return Sheet.of("Batch", keys, cells)
 
 
-def record_of(path: Path, template: Document | None, options: Mapping[str, Any]) -> Record:
+def record_of(path: Path, template: Project | None, options: Mapping[str, Any]) -> Record:
     """The fit of one file, which reads back the file's own unknowns if it has any."""
-    document = open_like(path, template, options) if template else open_with(path, options)
-    record = Record(result := fitted(document, options), document)
+    project = open_like(path, template, options) if template else open_with(path, options)
+    record = Record(result := fitted(project, options), project)
     if options.get("read_back") or result.predictors or not len(unknown_rows(result)):
         return record
     # Values typed into the template were the samples of its own day.
@@ -69,7 +69,7 @@ def record_of(path: Path, template: Document | None, options: Mapping[str, Any])
 
 
 def outcomes(
-    paths: Sequence[Path], template: Document | None, options: Mapping[str, Any]
+    paths: Sequence[Path], template: Project | None, options: Mapping[str, Any]
 ) -> Iterator[Outcome]:
     distinct = len({path.name for path in paths}) == len(set(paths))
     for path in paths:

@@ -14,7 +14,7 @@ from regress_gui.errors import InputError, Remedy, counted
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS, PARTICULAR
 from regress_gui.options import OPTIONS, with_options
-from regress_gui.project.document import Document, Edit
+from regress_gui.project.project import Edit, Project
 from regress_gui.project.storage.sharing import without_deleted_quotes
 from regress_gui.readers.sources import AmbiguityError, parse_cells
 from regress_gui.series.axes import two_valued
@@ -25,16 +25,16 @@ from regress_gui.table.table import Table
 
 
 def table_edit(label: str, change: Callable[[Table], Table], changes_data: bool = True) -> Edit:
-    return Edit(label, lambda document: document.with_table(change(document.table)), changes_data)
+    return Edit(label, lambda project: project.with_table(change(project.table)), changes_data)
 
 
 def change_fit(label: str, change: Callable[[Fit], Fit]) -> Edit:
-    def apply(document: Document) -> Document:
-        fit = change(document.fit)
+    def apply(project: Project) -> Project:
+        fit = change(project.fit)
         unchanged = (
-            fit == document.fit and fit.bound_to(document.table).bindings == document.fit.bindings
+            fit == project.fit and fit.bound_to(project.table).bindings == project.fit.bindings
         )
-        return document if unchanged else document.with_fit(fit)
+        return project if unchanged else project.with_fit(fit)
 
     return Edit(label, apply)
 
@@ -47,16 +47,16 @@ def choose_method(name: str) -> Edit:
     """Settings that the method does not take are dropped."""
     kind = METHODS[name]
 
-    def apply(document: Document) -> Document:
-        before = document.fit.series
+    def apply(project: Project) -> Project:
+        before = project.fit.series
         dropped = PARTICULAR - set(kind.takes) | {"penalty"}
         changes = {option: OPTIONS[option].default for option in dropped}
         if kind.has_link:
             changes |= {
                 "sigma": "",
-                "y": two_valued(document.table, before.x, before.y) or before.y,
+                "y": two_valued(project.table, before.x, before.y) or before.y,
             }
-        return document.with_fit(with_options(document.fit, method=name, **changes))
+        return project.with_fit(with_options(project.fit, method=name, **changes))
 
     return Edit(f"Choose {kind.title}", apply)
 
@@ -190,8 +190,8 @@ def _rows_label(verb: str, rows: Ids) -> str:
 
 
 def delete_rows(rows: Ids) -> Edit:
-    def apply(document: Document) -> Document:
-        return without_deleted_quotes(document.with_table(document.table.without_rows(rows)))
+    def apply(project: Project) -> Project:
+        return without_deleted_quotes(project.with_table(project.table.without_rows(rows)))
 
     return Edit(_rows_label("Delete", rows), apply, changes_data=True)
 

@@ -13,8 +13,8 @@ from regress_gui.formula.expression import column as column_expression
 from regress_gui.formula.expression import write
 from regress_gui.formula.names import Names, formula_of, sources
 from regress_gui.formula.syntax import tokens
-from regress_gui.project.document import Document, Edit
 from regress_gui.project.edits import require_cells, table_edit
+from regress_gui.project.project import Edit, Project
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import Ids
 from regress_gui.table.table import Table, unique_names
@@ -32,23 +32,23 @@ def _checked_name(table: Table, name: str) -> str:
     return name
 
 
-def settled_formula(document: Document, formula: str) -> str:
+def settled_formula(project: Project, formula: str) -> str:
     """With x and y spelled out, so that choosing other axes does not change the column."""
-    table = document.table
+    table = project.table
     if not any(
         (token.kind, token.word) in (("name", "x"), ("name", "y")) for token in tokens(formula)
     ):
         Names(table).formula(formula)
         return formula.strip()
-    return write(document.fit.names(table).formula(formula))
+    return write(project.fit.names(table).formula(formula))
 
 
 def define(old: str | None, name: str, formula: str, unit: str, place: int | None = None) -> Edit:
     """Insert a column at `place`, or change the name, formula and unit of the column `old`."""
 
-    def apply(document: Document) -> Document:
-        table = document.table
-        settled = settled_formula(document, formula) if formula.strip() else ""
+    def apply(project: Project) -> Project:
+        table = project.table
+        settled = settled_formula(project, formula) if formula.strip() else ""
         if old is None:
             limits.check_table(table.size, len(table.columns) + 1)
             columns = list(table.columns)
@@ -65,17 +65,17 @@ def define(old: str | None, name: str, formula: str, unit: str, place: int | Non
             table = table.with_column(replace(table[old], unit=unit.strip(), formula=settled))
         table = with_bound_columns(table)
         sources(table, *(column_expression(c.name) for c in table.columns if c.formula))
-        document = document.with_table(table)
-        return document if old is None or name == old else _renamed(document, old, name)
+        project = project.with_table(table)
+        return project if old is None or name == old else _renamed(project, old, name)
 
     return Edit("Insert Column" if old is None else "Change Column", apply)
 
 
-def _renamed(document: Document, old: str, name: str) -> Document:
-    new, column = _checked_name(document.table, name), document.table[old]
+def _renamed(project: Project, old: str, name: str) -> Project:
+    new, column = _checked_name(project.table, name), project.table[old]
     renamed = replace(column, name=new, loaded_as=column.loaded_as or old)
-    columns = tuple(renamed if other is column else other for other in document.table.columns)
-    return document.with_table(replace(document.table, columns=columns))
+    columns = tuple(renamed if other is column else other for other in project.table.columns)
+    return project.with_table(replace(project.table, columns=columns))
 
 
 def delete_columns(names: list[str]) -> Edit:

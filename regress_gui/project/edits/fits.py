@@ -6,52 +6,48 @@ from dataclasses import replace
 from itertools import count
 
 from regress_gui.errors import InputError
-from regress_gui.project.document import Document, Edit
+from regress_gui.project.project import Edit, Project
 
 
 def duplicate() -> Edit:
-    def apply(document: Document) -> Document:
-        names = {fit.name for fit in document.fits}
+    def apply(project: Project) -> Project:
+        names = {fit.name for fit in project.fits}
         name = next(
             name for number in count(len(names) + 1) if (name := f"Fit {number}") not in names
         )
         return replace(
-            document,
-            fits=(*document.fits, replace(document.fit, name=name)),
-            current=len(document.fits),
+            project,
+            fits=(*project.fits, replace(project.fit, name=name)),
+            current=len(project.fits),
         )
 
     return Edit("New Fit", apply)
 
 
 def switch(name: str) -> Edit:
-    def apply(document: Document) -> Document:
-        place = next(
-            (k for k, fit in enumerate(document.fits) if fit.name == name), document.current
-        )
-        return document if place == document.current else replace(document, current=place)
+    def apply(project: Project) -> Project:
+        place = next((k for k, fit in enumerate(project.fits) if fit.name == name), project.current)
+        return project if place == project.current else replace(project, current=place)
 
     return Edit("Switch Fit", apply)
 
 
 def rename(text: str) -> Edit:
-    def apply(document: Document) -> Document:
-        fits, name = list(document.fits), " ".join(text.split())
+    def apply(project: Project) -> Project:
+        fits, name = list(project.fits), " ".join(text.split())
         if not name or any(
-            fit.name == name for place, fit in enumerate(fits) if place != document.current
+            fit.name == name for place, fit in enumerate(fits) if place != project.current
         ):
             raise InputError("Each fit needs a name of its own.")
-        fits[document.current] = replace(fits[document.current], name=name)
-        return replace(document, fits=tuple(fits))
+        fits[project.current] = replace(fits[project.current], name=name)
+        return replace(project, fits=tuple(fits))
 
     return Edit("Rename Fit", apply)
 
 
 def remove() -> Edit:
-    def apply(document: Document) -> Document:
-        fits = tuple(fit for place, fit in enumerate(document.fits) if place != document.current)
-        return (
-            replace(document, fits=fits, current=max(0, document.current - 1)) if fits else document
-        )
+    def apply(project: Project) -> Project:
+        fits = tuple(fit for place, fit in enumerate(project.fits) if place != project.current)
+        return replace(project, fits=fits, current=max(0, project.current - 1)) if fits else project
 
     return Edit("Remove Fit", apply)

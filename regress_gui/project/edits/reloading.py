@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from regress_gui.errors import counted
-from regress_gui.project.document import Document, Edit, Source
+from regress_gui.project.project import Edit, Project, Source
 from regress_gui.series.usage import name_rows
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import Ids, among, row_set
 from regress_gui.table.table import ROW_SETS, Table
 
 
-def reload(fresh: Document) -> Edit:
-    def apply(document: Document) -> Document:
-        old, new = document.table, fresh.table
+def reload(fresh: Project) -> Edit:
+    def apply(project: Project) -> Project:
+        old, new = project.table, fresh.table
         pairs = {
             name: column
             for column in old.columns
@@ -65,14 +65,14 @@ def reload(fresh: Document) -> Edit:
                 "found again in the file, so that was cleared. Undo brings the old table back."
             )
         guessed = row_set(places[emptied][places[emptied] >= 0])
-        if len(guessed) and not _only_grown(document.source, fresh.source):
+        if len(guessed) and not _only_grown(project.source, fresh.source):
             notes.append(
                 f"The file has changed, and a project keeps no cells of deleted rows. Going by "
                 f"the rows around them, these stay deleted: {name_rows(guessed)}."
             )
-        if document.source.reshaped:
+        if project.source.reshaped:
             notes.append("Stacking and averaging are not repeated. Undo brings the old table back.")
-        return replace(document, table=table, source=replace(fresh.source, notes=tuple(notes)))
+        return project.changed(table=table, source=replace(fresh.source, notes=tuple(notes)))
 
     return Edit("Reload", apply)
 

@@ -19,8 +19,8 @@ from regress_gui.formula.expression import ONE
 from regress_gui.formula.names import formula_of
 from regress_gui.formula.syntax import backticked
 from regress_gui.options import with_options
-from regress_gui.project.document import Document, Edit
 from regress_gui.project.edits.columns import free_name
+from regress_gui.project.project import Edit, Project
 from regress_gui.series.axes import columns_in
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import Floats, Ids, among, locate, row_set
@@ -93,9 +93,9 @@ def _stacked(columns: list[Column], parts: Sequence[tuple[Table, Ids]]) -> Table
     )
 
 
-def _reshaped(document: Document, table: Table, **settings: Any) -> Document:
-    document = replace(document, table=table, source=replace(document.source, reshaped=True))
-    return document.with_fit(with_options(document.fit, **settings))
+def _reshaped(project: Project, table: Table, **settings: Any) -> Project:
+    project = project.changed(table=table, source=replace(project.source, reshaped=True))
+    return project.with_fit(with_options(project.fit, **settings))
 
 
 def _still_computable(columns: list[Column]) -> list[Column]:
@@ -112,8 +112,8 @@ def _still_computable(columns: list[Column]) -> list[Column]:
 def stack_columns(names: Sequence[str]) -> Edit:
     """Replicate columns one under another, with a column that says which each row came from."""
 
-    def apply(document: Document) -> Document:
-        table = document.table
+    def apply(project: Project) -> Project:
+        table = project.table
         if len(names) < 2:
             raise InputError("Choose at least two columns to stack.")
         if computed := [name for name in names if table[name].formula]:
@@ -126,23 +126,23 @@ def stack_columns(names: Sequence[str]) -> Edit:
         joined = _joined(value, [(table[name], rows) for name in names])
         columns.append(replace(joined, id=Column(value).id))
         columns.append(_labels(group, names, [len(rows)] * len(names)))
-        x = "" if document.fit.series.x in names else document.fit.series.x
+        x = "" if project.fit.series.x in names else project.fit.series.x
         stacked = _stacked(columns, [(table, rows)] * len(names))
-        return _reshaped(document, stacked, x=x, y=value)
+        return _reshaped(project, stacked, x=x, y=value)
 
     return Edit("Stack Columns", apply)
 
 
-def stack_files(others: Sequence[Document]) -> Edit:
+def stack_files(others: Sequence[Project]) -> Edit:
     """Further tables under this one, matched by the columns' names, with a column for the file."""
 
-    def apply(document: Document) -> Document:
-        documents = [document, *others]
+    def apply(project: Project) -> Project:
+        documents = [project, *others]
         parts = [(d.table, np.flatnonzero(d.table.present())) for d in documents]
-        known = {column.loaded_as or column.name: column.name for column in document.table.columns}
+        known = {column.loaded_as or column.name: column.name for column in project.table.columns}
         tables = [
             {
-                column.name if d is document else known.get(column.name, column.name): column
+                column.name if d is project else known.get(column.name, column.name): column
                 for column in d.table.columns
             }
             for d in documents
@@ -152,7 +152,7 @@ def stack_files(others: Sequence[Document]) -> Edit:
                 raise InputError(
                     f"{other.source.name} has no column with a name that this table has."
                 )
-        again = bool(document.source.others) and "file" in document.table
+        again = bool(project.source.others) and "file" in project.table
         group = (
             "file"
             if again
@@ -170,9 +170,9 @@ def stack_files(others: Sequence[Document]) -> Edit:
         ]
         paths = [path for other in others for path in other.source.paths]
         notes = [f"{other.source.name}: {note}" for other in others for note in other.source.notes]
-        source = document.source
+        source = project.source
         source = replace(source, others=(*source.others, *paths), notes=(*source.notes, *notes))
-        return _reshaped(replace(document, source=source), _stacked(stacked, parts))
+        return _reshaped(project.changed(source=source), _stacked(stacked, parts))
 
     return Edit("Stack Files", apply)
 
@@ -204,10 +204,10 @@ def average_replicates() -> Edit:
     """One row for each set of used rows that agree in every predictor and in their group. Each
     mean keeps its count and deviation, so β and its errors stay those of the measurements."""
 
-    def apply(document: Document) -> Document:
+    def apply(project: Project) -> Project:
         import polars as pl
 
-        table, problem = document.table, Problem.of(document.table, document.fit)
+        table, problem = project.table, Problem.of(project.table, project.fit)
         y, weighting, keys = problem.axes.y, problem.weighting, _replicate_keys(problem)
         rows = np.flatnonzero(problem.usage.used)
         if not keys or not len(rows):
@@ -271,11 +271,11 @@ def average_replicates() -> Edit:
         settings = {"y": mean, "where": "", "test": "", "count": count, "deviation": deviation}
         if own:
             settings["sigma" if weighting.sigma else "weights"] = own[0]
-        if document.fit.method.kind.has_link:  # A share's weight is its trials.
+        if project.fit.method.kind.has_link:  # A share's weight is its trials.
             trials = "*".join(map(backticked, (count, *own)))
             if holds and weighting.weights:
-                trials += f"*({document.fit.series.weights})"
+                trials += f"*({project.fit.series.weights})"
             settings |= {"count": "", "deviation": "", "weights": trials}
-        return _reshaped(document, averaged, **settings)
+        return _reshaped(project, averaged, **settings)
 
     return Edit("Average Replicates", apply)

@@ -20,8 +20,8 @@ from regress_gui.fitting.fit import Fit
 from regress_gui.formula.expression import column as column_expression
 from regress_gui.formula.names import sources
 from regress_gui.options import fit_of, options_of
-from regress_gui.project.document import Document, Source
 from regress_gui.project.fingerprint import Fingerprint
+from regress_gui.project.project import DataSet, Project, Source
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage.atomic import replacing
 from regress_gui.project.storage.plain import from_plain, to_plain
@@ -84,29 +84,29 @@ class _Description:
 _COLUMN_FIELDS = [field.name for field in fields(_Heading) if field.name != "loaded_rows"]
 
 
-def save(document: Document, path: Path, expected: Fingerprint | None = None) -> None:
+def save(project: Project, path: Path, expected: Fingerprint | None = None) -> None:
     """A file that can be passed on. If `path` is not as `expected`, it is left alone."""
-    with replacing(path, document.source.paths, expected) as stream:
-        document = without_deleted_cells(document)
-        source = relative_to(path, document.source.with_checksum())
-        write(replace(document, source=source), stream, (DESCRIPTION, CHANGES, DATA))
+    with replacing(path, project.source.paths, expected) as stream:
+        project = without_deleted_cells(project)
+        source = relative_to(path, project.source.with_checksum())
+        write(project.changed(source=source), stream, (DESCRIPTION, CHANGES, DATA))
 
 
-def write(document: Document, stream: BinaryIO, members: Sequence[str]) -> None:
-    """Some members of a project, with the document just as it is."""
+def write(project: Project, stream: BinaryIO, members: Sequence[str]) -> None:
+    """Some members of a project, with the project just as it is."""
     with zipfile.ZipFile(stream, "w") as archive:
         for name in members:
             if name == DESCRIPTION:
-                archive.writestr(name, json.dumps(to_plain(_describe(document)), indent=1))
+                archive.writestr(name, json.dumps(to_plain(_describe(project)), indent=1))
                 continue
             # Through memory: polars would report a full disk as an error of its own.
-            frame, buffer = (_data if name == DATA else _changes)(document.table), io.BytesIO()
+            frame, buffer = (_data if name == DATA else _changes)(project.table), io.BytesIO()
             frame.write_parquet(buffer, compression="snappy", statistics=False)
             archive.writestr(name, buffer.getbuffer())
 
 
-def _describe(document: Document) -> _Description:
-    table = document.table
+def _describe(project: Project) -> _Description:
+    table = project.table
     headings = tuple(
         _Heading(loaded_rows=len(c.loaded), **{name: getattr(c, name) for name in _COLUMN_FIELDS})
         for c in table.columns
@@ -118,11 +118,11 @@ def _describe(document: Document) -> _Description:
         table.size,
         table.clock,
         headings,
-        document.source,
-        tuple(_StoredFit(fit.name, options_of(fit)) for fit in document.fits),
-        document.current,
-        document.view,
-        document.recipe,
+        project.source,
+        tuple(_StoredFit(fit.name, options_of(fit)) for fit in project.fits),
+        project.current,
+        project.view,
+        project.dataset.recipe,
     )
 
 
@@ -162,7 +162,7 @@ def _changes(table: Table) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def load(path: Path, *rest: Path) -> Document:
+def load(path: Path, *rest: Path) -> Project:
     """The project whose members are in `path` and, for recovered work, in the `rest`."""
     import polars as pl
 
@@ -177,8 +177,8 @@ def load(path: Path, *rest: Path) -> Document:
                 return holders[name].read(name)
 
             description = _description(json.loads(member(DESCRIPTION, _MOST_JSON_BYTES)), path)
-            document = _document(description, _frame(member(DATA)), _frame(member(CHANGES)))
-            return replace(document, source=located_from(path, document.source))
+            project = _project(description, _frame(member(DATA)), _frame(member(CHANGES)))
+            return project.changed(source=located_from(path, project.source))
     except InputError:
         raise
     except OSError as error:
@@ -235,7 +235,7 @@ def _fit(stored: _StoredFit) -> Fit:
     return replace(fit_of(**stored.specification), name=stored.name)
 
 
-def _document(description: _Description, data: pl.DataFrame, changes: pl.DataFrame) -> Document:
+def _project(description: _Description, data: pl.DataFrame, changes: pl.DataFrame) -> Project:
     import polars as pl
 
     groups = changes.partition_by("kind", "column", as_dict=True)
@@ -270,11 +270,9 @@ def _document(description: _Description, data: pl.DataFrame, changes: pl.DataFra
     )
     _require(table.clock is None or table.clock.unit in UNITS)
     sources(table, *(column_expression(column.name) for column in columns if column.formula))
-    return Document(
-        table,
-        description.source,
+    return Project(
+        (DataSet(table, description.source, description.recipe),),
         tuple(map(_fit, description.fits)),
         description.current,
         description.view,
-        description.recipe,
     )

@@ -10,7 +10,7 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from regress_gui.project.document import Document
+from regress_gui.project.project import Project
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.atomic import replacing
 
@@ -21,18 +21,18 @@ class Journal:
         self._data: list[object] | None = None
         self._number = 0
 
-    def keep(self, document: Document) -> None:
+    def keep(self, project: Project) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        data: list[object] = [column.loaded for column in document.table.columns]
+        data: list[object] = [column.loaded for column in project.table.columns]
         if self._data is None or list(map(id, data)) != list(map(id, self._data)):
             self._number += 1
             self._data = None
             with replacing(self.folder / f"{self._number}.data") as stream:
-                archive.write(document, stream, [archive.DATA])
+                archive.write(project, stream, [archive.DATA])
             self._data = data
         state = self.folder / f"{self._number}.state"
         with replacing(state) as stream:
-            archive.write(document, stream, [archive.DESCRIPTION, archive.CHANGES])
+            archive.write(project, stream, [archive.DESCRIPTION, archive.CHANGES])
         for stale in self.folder.iterdir():
             if stale.stem != state.stem:
                 stale.unlink()
@@ -45,7 +45,7 @@ class Journal:
         state = self.latest()
         return archive.source_of(state).name if state else ""
 
-    def recover(self) -> Document | None:
+    def recover(self) -> Project | None:
         state = self.latest()
         return archive.load(state, state.with_suffix(".data")) if state else None
 

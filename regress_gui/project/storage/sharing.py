@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from regress_gui.project.document import Document, Source
+from regress_gui.project.project import Project, Source
 from regress_gui.project.storage.atomic import destination
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Floats, Ids
@@ -21,14 +21,14 @@ _QUOTED_LINE = re.compile(r"(line [\d,]+): '.*'\)")
 _NUMBER = re.compile(r"\d(?:[.,' \u00a0\u202f]?\d)*")
 
 
-def without_deleted_cells(document: Document) -> Document:
+def without_deleted_cells(project: Project) -> Project:
     """Deleted rows become empty. They keep their ids, and so every row keeps its number."""
-    table = document.table
+    table = project.table
     if not len(table.deleted):
-        return document
+        return project
     columns = tuple(_emptied(column, table.deleted) for column in table.columns)
     table = replace(table.without_rows(table.deleted), columns=columns)
-    return without_deleted_quotes(document).with_table(table)
+    return without_deleted_quotes(project).with_table(table)
 
 
 def _emptied(column: Column, rows: Ids) -> Column:
@@ -43,11 +43,11 @@ def _emptied(column: Column, rows: Ids) -> Column:
     return replace(column, loaded=loaded, loaded_text=text, entered=entered, moved=moved)
 
 
-def without_deleted_quotes(document: Document) -> Document:
+def without_deleted_quotes(project: Project) -> Project:
     """A reader's note may quote a line, or a cell as in "'v' has 1,200, which was read as 1200".
     Which row a line became is not kept, so every line is left with its number alone."""
-    table, notes = document.table, []
-    for note in document.source.notes:
+    table, notes = project.table, []
+    for note in project.source.notes:
         note = _QUOTED_LINE.sub(r"\1)", note)
         for column in table.columns:
             start, name, rest = note.partition(f"'{column.loaded_as or column.name}' ")
@@ -55,7 +55,7 @@ def without_deleted_quotes(document: Document) -> Document:
                 gone = column.loaded[table.deleted[table.deleted < len(column.loaded)]]
                 note = start + name + _NUMBER.sub(partial(_unless_among, gone), rest)
         notes.append(note)
-    return replace(document, source=replace(document.source, notes=tuple(notes)))
+    return project.changed(source=replace(project.source, notes=tuple(notes)))
 
 
 def _unless_among(values: Floats, number: re.Match[str]) -> str:
@@ -65,13 +65,13 @@ def _unless_among(values: Floats, number: re.Match[str]) -> str:
         return "…" if (abs(decades - decades.round()) < 1e-12).any() else number[0]
 
 
-def relative_to(project: Path, source: Source) -> Source:
+def relative_to(project_file: Path, source: Source) -> Source:
     """With the paths that lead to its files from the project's folder."""
-    folder = destination(project).parent
+    folder = destination(project_file).parent
 
     def relative(path: Path) -> Path:
         as_named, past_links = (
-            (path, project.parent),
+            (path, project_file.parent),
             (destination(path.parent) / path.name, folder),
         )
         for end, start in (as_named, past_links):
@@ -84,9 +84,9 @@ def relative_to(project: Path, source: Source) -> Source:
     return _with_paths(source, relative)
 
 
-def located_from(project: Path, source: Source) -> Source:
+def located_from(project_file: Path, source: Source) -> Source:
     """With full paths again."""
-    folder = destination(project).parent
+    folder = destination(project_file).parent
     return _with_paths(
         source, lambda path: path if path.is_absolute() else Path(os.path.normpath(folder / path))
     )

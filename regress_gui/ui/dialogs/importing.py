@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 
 from regress_gui import cancel
 from regress_gui.errors import InputError, counted
-from regress_gui.project.document import Document
-from regress_gui.project.opening import document_of
+from regress_gui.project.opening import project_of
+from regress_gui.project.project import Project
 from regress_gui.readers.sources import Reading, ReadOptions, preview, read_file, read_text
 from regress_gui.ui.dialogs.raw_lines import RawLines
 from regress_gui.ui.jobs import Jobs
@@ -74,7 +74,7 @@ class ImportPanel(QDialog):
         jobs: Jobs,
         origin: Path | str,
         options: ReadOptions,
-        take: Callable[[Document], object],
+        take: Callable[[Project], object],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(
@@ -95,7 +95,7 @@ class ImportPanel(QDialog):
         )
         self.missing.setText("; ".join(options.missing))
         self.raw = RawLines(self._toggle_break)
-        self.model = DataModel(State(Document.empty()))
+        self.model = DataModel(State(Project.empty()))
         self.table = DataView(self.model)
         self.notice, self.summary = Notice(), Label(tone="muted")
         self.buttons = QDialogButtonBox(Buttons.Ok | Buttons.Cancel)
@@ -182,8 +182,8 @@ class ImportPanel(QDialog):
         reading = self._reading = outcome if isinstance(outcome, Reading) else None
         self.buttons.button(Buttons.Ok).setEnabled(reading is not None)
         self.raw.display(lines, reading.options if reading else self.options)
-        document = document_of(reading, self._origin, self.options) if reading else Document.empty()
-        self.model.show(State(document), Order.of(document.table))
+        project = project_of(reading, self._origin, self.options) if reading else Project.empty()
+        self.model.show(State(project), Order.of(project.table))
         self.table.arrange()
         self.table.hideColumn(TICK)
         if reading:
@@ -233,4 +233,4 @@ class ImportPanel(QDialog):
         self._jobs.drop(self)
         super().done(result)
         if result and self._reading:
-            self._take(document_of(self._reading, self._origin, self.options))
+            self._take(project_of(self._reading, self._origin, self.options))

@@ -1,4 +1,4 @@
-"""The gestures that change the document: moving a point, adding one, and setting the fit range."""
+"""The gestures that change the project: moving a point, adding one, and setting the fit range."""
 
 from __future__ import annotations
 

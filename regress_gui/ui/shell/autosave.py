@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from regress_gui.errors import InputError
-from regress_gui.project.document import Document
+from regress_gui.project.project import Project
 from regress_gui.project.storage.recovery import Journal
 from regress_gui.ui import preferences
 from regress_gui.ui.session import Session, Work
@@ -50,7 +50,7 @@ class Autosave(QObject):
         self._timer.start()
 
     def keep(self) -> None:
-        session, document = self._session, self._session.document
+        session, project = self._session, self._session.project
         if self in session.jobs.running:
             return
         if not session.unsaved:
@@ -60,15 +60,15 @@ class Autosave(QObject):
                 self._own.discard()
         elif session.work != self._kept:
             self._kept = session.work
-            work = partial(self._write, replace(document, view=session.view))
+            work = partial(self._write, replace(project, view=session.view))
             session.jobs.run(self, "", work, self._written, self._failed, patience=0)
 
-    def _write(self, document: Document) -> None:
+    def _write(self, project: Project) -> None:
         try:
             self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self._own.lock.isLocked():
                 self._own.lock.tryLock(0)
-            self._own.journal.keep(document)
+            self._own.journal.keep(project)
         except OSError as error:
             raise InputError(f"{error.strerror}.") from error
 
@@ -97,8 +97,8 @@ class Autosave(QObject):
         claims = [_Claim(path) for path in sorted(folders, key=lambda path: -path.stat().st_mtime)]
         return [claim for claim in claims if claim.journal.latest() and claim.lock.tryLock(0)]
 
-    def offer(self, adopt: Callable[[Document, Callable[[], object]], object]) -> None:
-        """`adopt` shows a document and then calls back. What is neither recovered nor discarded
+    def offer(self, adopt: Callable[[Project, Callable[[], object]], object]) -> None:
+        """`adopt` shows a project and then calls back. What is neither recovered nor discarded
         is offered again at the next start."""
         if not (claims := self.abandoned()):
             return

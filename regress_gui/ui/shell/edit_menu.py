@@ -33,7 +33,7 @@ class Editing:
             any(cell.strip(" +-.")[:1].isdigit() for cell in cells) for cells in (first, *rest)
         ]
         has_heading = numeric == [False, True] and len(first) > 1 and all(map(str.strip, first))
-        is_table = has_heading or (not self._session.document.table.row_count and len(rest) > 0)
+        is_table = has_heading or (not self._session.project.table.row_count and len(rest) > 0)
         if self._in_table() and len(self._table.block()[0]) and not is_table:
             self._commands.paste(text)
         else:
@@ -54,10 +54,10 @@ class Editing:
         if isinstance(focus := self._table.window().focusWidget(), Grid):
             focus.selectAll()
         else:
-            self._session.select(np.flatnonzero(self._session.document.table.present()))
+            self._session.select(np.flatnonzero(self._session.project.table.present()))
 
     def all_excluded(self) -> bool:
-        rows, excluded = self._session.selection, self._session.document.table.excluded
+        rows, excluded = self._session.selection, self._session.project.table.excluded
         return 0 < len(rows) <= len(excluded) and bool(among(excluded, rows).all())
 
     def toggle_exclusion(self) -> None:
@@ -65,7 +65,7 @@ class Editing:
             self._session.apply((edits.include if self.all_excluded() else edits.exclude)(rows))
 
     def can_revert(self) -> bool:
-        table, rows = self._session.document.table, self._session.selection
+        table, rows = self._session.project.table, self._session.selection
         return bool(among(rows, table.moved()).any() or among(rows, table.added).any())
 
     def revert(self) -> None:

@@ -63,7 +63,7 @@ class Exporter:
             why = "The fit is still being computed." if state.pending else state.attempt.error
             session.warn(f"There is no fit to export. {why}")
             return None
-        record = Record(state.result, replace(state.document, view=session.view), self.code, True)
+        record = Record(state.result, replace(state.project, view=session.view), self.code, True)
         calibrating = "Read Back" in session.view.tools and not state.result.predictors
         return record.asking("read-back", "standards") if calibrating else record
 
@@ -79,7 +79,9 @@ class Exporter:
         path = choose_to_save(dialog or self.window, f"Export {kind.title}", suggestion, kind.title)
         if path:
             own = [
-                path for path in (self._files.project, *self.session.document.source.paths) if path
+                path
+                for path in (self._files.project_file, *self.session.project.source.paths)
+                if path
             ]
             self._files.export(path, partial(kind.save, content, path, own))
         return bool(path)
@@ -126,6 +128,6 @@ class Exporter:
                 self.session.told.emit(Message(found.shortfall, "warning", (remedy,)))
 
         if record := self.record():
-            project = None if self.session.unsaved else self._files.project
-            work = partial(getattr(reproduction, way), record, project)
+            saved = None if self.session.unsaved else self._files.project_file
+            work = partial(getattr(reproduction, way), record, saved)
             self.session.jobs.run("copy", f"Checking {what}", work, done)

@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from regress_gui.errors import InputError
-from regress_gui.project.document import Document, Edit
 from regress_gui.project.edits import reshaping
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.examples import open_example
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.opening import open_path, open_text, open_with, split_options
+from regress_gui.project.project import Edit, Project
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.atomic import ConflictError, destination
 from regress_gui.readers.options import GUESS
@@ -43,12 +43,12 @@ class Files(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session = window, session
-        self.project: Path | None = None
+        self.project_file: Path | None = None
         self._as_seen = Fingerprint()
         """The project's file as this window last read or wrote it."""
         self.autosave = Autosave(session)
         self._pasted = ""
-        session.requested.connect(lambda document: self.guard(partial(self._adopt, None, document)))
+        session.requested.connect(lambda project: self.guard(partial(self._adopt, None, project)))
 
     def start(self, path: Path | None, options: Mapping[str, Any]) -> None:
         if path:
@@ -57,15 +57,15 @@ class Files(QObject):
             self._adopt(None, open_example("spring"))
         self.autosave.offer(self._recovered)
 
-    def _recovered(self, document: Document, then: Callable[[], object]) -> None:
+    def _recovered(self, project: Project, then: Callable[[], object]) -> None:
         def adopt() -> None:
-            self._adopt(None, document, saved=False)
+            self._adopt(None, project, saved=False)
             then()
 
         self.guard(adopt)
 
     def new(self) -> None:
-        self.guard(partial(self._adopt, None, Document.empty()))
+        self.guard(partial(self._adopt, None, Project.empty()))
 
     def example(self, name: str) -> None:
         self.guard(lambda: self._adopt(None, open_example(name)))
@@ -77,7 +77,7 @@ class Files(QObject):
     def open(self, path: Path, *more: Path) -> None:
         """Several files are stacked into one table."""
 
-        def read() -> Document:
+        def read() -> Project:
             first, *others = map(open_path, (path, *more))
             return reshaping.stack_files(others).apply(first) if others else first
 
@@ -94,7 +94,7 @@ class Files(QObject):
 
     def reload(self, path: Path | None = None) -> None:
         """From `path`, if the source is there now."""
-        source = self._session.document.source
+        source = self._session.project.source
         if (path := path or source.path) is None:
             self._session.warn(
                 "This table did not come from a file, so there is nothing to reload."
@@ -106,7 +106,7 @@ class Files(QObject):
             self._session.apply_slowly(
                 Edit(
                     "Reload",
-                    lambda document: reload(open_path(path, source.options)).apply(document),
+                    lambda project: reload(open_path(path, source.options)).apply(project),
                     True,
                 ),
                 self._tell_notes,
@@ -118,17 +118,17 @@ class Files(QObject):
 
     def stack(self) -> None:
         if paths := choose_tables(self._window, "Stack Files Under This Table"):
-            options = self._session.document.source.options
+            options = self._session.project.source.options
 
-            def apply(document: Document) -> Document:
+            def apply(project: Project) -> Project:
                 return reshaping.stack_files([open_path(path, options) for path in paths]).apply(
-                    document
+                    project
                 )
 
             self._session.apply_slowly(Edit("Stack Files", apply, True), self._tell_notes)
 
     def adjust_import(self) -> None:
-        source = self._session.document.source
+        source = self._session.project.source
         if origin := source.path or self._pasted:
             self._import_panel(origin, source.options, again=True)
         else:
@@ -137,33 +137,33 @@ class Files(QObject):
     def _import_panel(self, origin: Path | str, options: ReadOptions, again: bool) -> None:
         from regress_gui.ui.dialogs.importing import ImportPanel
 
-        def take(document: Document) -> None:
+        def take(project: Project) -> None:
             if again:  # The same source read in another way: the model and the edits stay.
                 self._session.apply_slowly(
-                    replace(reload(document), label="Import Settings"), self._tell_notes
+                    replace(reload(project), label="Import Settings"), self._tell_notes
                 )
             else:
-                self._adopt(origin, document)
+                self._adopt(origin, project)
 
         ImportPanel(self._window, self._session.jobs, origin, options, take).open()
 
-    def _load(self, origin: Path | str, options: ReadOptions, read: Callable[[], Document]) -> None:
+    def _load(self, origin: Path | str, options: ReadOptions, read: Callable[[], Project]) -> None:
         before = self._session.work
         # Taken first, so that a project that is replaced while it is read counts as changed.
         is_project = isinstance(origin, Path) and _is_project(origin)
         as_seen = Fingerprint.of(Path(origin)) if is_project else Fingerprint()
 
-        def adopt(document: Document) -> None:
+        def adopt(project: Project) -> None:
             self._as_seen = as_seen
-            self._adopt(origin, document)
+            self._adopt(origin, project)
 
         def unless_edited(then: Callable[[], object]) -> None:
             """What was done since the user was last asked is asked about."""
             finish_typing(self._window)
             then() if self._session.work == before else self.guard(then)
 
-        def done(document: Document) -> None:
-            unless_edited(partial(adopt, document))
+        def done(project: Project) -> None:
+            unless_edited(partial(adopt, project))
 
         def read_as(chosen: ReadOptions) -> None:
             unless_edited(partial(self._load, origin, chosen, partial(_read, origin, chosen)))
@@ -190,26 +190,26 @@ class Files(QObject):
         name = origin.name if isinstance(origin, Path) else "the clipboard"
         self._session.jobs.run("open", f"Reading {name}", read, done, failed)
 
-    def _adopt(self, origin: Path | str | None, document: Document, saved: bool = True) -> None:
+    def _adopt(self, origin: Path | str | None, project: Project, saved: bool = True) -> None:
         self._session.jobs.drop("open")
         self._pasted = origin if isinstance(origin, str) else ""
-        self.project = origin if isinstance(origin, Path) and _is_project(origin) else None
+        self.project_file = origin if isinstance(origin, Path) and _is_project(origin) else None
         if isinstance(origin, Path) and origin.exists():
             preferences.remember_file(origin)
-        self._session.open(document, saved and not self._pasted)
-        if not self.project:
+        self._session.open(project, saved and not self._pasted)
+        if not self.project_file:
             self._tell_notes()
 
     def _tell_notes(self) -> None:
-        if notes := self._session.document.source.notes:
+        if notes := self._session.project.source.notes:
             self._session.told.emit(
                 Message(" ".join(notes[:6]), remedies=(("Import settings…", self.adjust_import),))
             )
 
     def suggestion(self, ending: str) -> Path:
-        """A name for something made from this document, beside the file it came from."""
-        source = self._session.document.source
-        origin = self.project or source.path
+        """A name for something made from this project, beside the file it came from."""
+        source = self._session.project.source
+        origin = self.project_file or source.path
         stem = origin.stem if origin else source.name.partition(" (")[0]
         return (origin.parent if origin else preferences.last_folder()) / f"{stem}{ending}"
 
@@ -218,29 +218,29 @@ class Files(QObject):
         finish_typing(self._window)
         if self._session.jobs.postpones("save", ("save", "edit"), partial(self.save, then, rename)):
             return
-        path = self.project
+        path = self.project_file
         if rename or path is None:
             path = choose_to_save(
                 self._window, "Save Project", self.suggestion(archive.SUFFIX), "Regress project"
             )
         if path:
-            own = self.project and destination(path) == destination(self.project)
+            own = self.project_file and destination(path) == destination(self.project_file)
             self._write(path, self._as_seen if own else None, then)
 
     def _write(self, path: Path, expected: Fingerprint | None, then: Callable[[], object]) -> None:
         session = self._session
         work, history = session.work, session.history
-        document = replace(session.document, view=session.view)
+        project = replace(session.project, view=session.view)
 
         def write() -> Fingerprint:
-            archive.save(document, path, expected)
+            archive.save(project, path, expected)
             return Fingerprint.of(path)
 
         def done(written: Fingerprint) -> None:
             preferences.remember_file(path)
             session.hinted.emit(f"Saved {path.name}.")
             if session.history is history:
-                self.project, self._as_seen, session.saved = path, written, work
+                self.project_file, self._as_seen, session.saved = path, written, work
                 session.viewed.emit()
                 then()
 
@@ -276,7 +276,7 @@ class Files(QObject):
             then()
 
     def may_leave(self, later: Callable[[], object], closing: bool = False) -> bool:
-        """Whether nothing would be lost with this document. Otherwise `later` is called once that
+        """Whether nothing would be lost with this project. Otherwise `later` is called once that
         is so, unless the user thinks better of it."""
         session, again = self._session, partial(self.guard, later, closing)
         if not self._typing_is_accepted():
@@ -287,7 +287,7 @@ class Files(QObject):
             return False
         if not session.unsaved:
             return True
-        name = self.project.name if self.project else session.document.source.name
+        name = self.project_file.name if self.project_file else session.project.source.name
         answers: Answers = {
             Answer.Save: ("&Save", partial(self.save, again)),
             Answer.Discard: ("&Don't Save", later),
@@ -307,5 +307,5 @@ def _is_project(path: Path) -> bool:
     return path.suffix.lower() == archive.SUFFIX
 
 
-def _read(origin: Path | str, options: ReadOptions) -> Document:
+def _read(origin: Path | str, options: ReadOptions) -> Project:
     return open_path(origin, options) if isinstance(origin, Path) else open_text(origin, options)

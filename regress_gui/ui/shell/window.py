@@ -97,7 +97,11 @@ class MainWindow(QMainWindow):
             self.notice.tell(None)
 
     def _show_title(self) -> None:
-        name = self.files.project.name if self.files.project else self.session.document.source.name
+        name = (
+            self.files.project_file.name
+            if self.files.project_file
+            else self.session.project.source.name
+        )
         self.setWindowTitle(f"{name.replace('[*]', '')}[*] – Regress")
         self.setWindowModified(self.session.unsaved)
 

@@ -14,8 +14,8 @@ from regress_gui.fitting.result import Result
 from regress_gui.models.model import Model
 from regress_gui.plotting import overlays
 from regress_gui.plotting.subject import Subject
-from regress_gui.project.document import Document
 from regress_gui.project.edits import fits
+from regress_gui.project.project import Project
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
@@ -31,7 +31,7 @@ class Compare(Tool):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.name = FormulaEdit(
-            lambda text: fits.rename(text).apply(session.document), "", self.problem
+            lambda text: fits.rename(text).apply(session.project), "", self.problem
         )
         self.name.setFixedWidth(7 * self.fontMetrics().height())
         self.name.accepted.connect(lambda text, spell: session.apply(fits.rename(text), spell))
@@ -44,25 +44,25 @@ class Compare(Tool):
         self.grid.clicked.connect(self._pick)
 
     def _display_fit(self) -> None:
-        document = self.session.document
-        self.name.display(document.fits[document.current].name)
-        self.remove.setEnabled(len(document.fits) > 1)
+        project = self.session.project
+        self.name.display(project.fits[project.current].name)
+        self.remove.setEnabled(len(project.fits) > 1)
 
     def pages(self) -> Mapping[str, Compute]:
-        return {FITS: partial(_fits, self.session.state.document), SUGGESTED: _suggestions}
+        return {FITS: partial(_fits, self.session.state.project), SUGGESTED: _suggestions}
 
     def _pick(self, index: QModelIndex) -> None:
         text = self.grid.grid.cell(index.row(), 0).text
         if self.choice.value == FITS:
             self.session.apply(fits.switch(text))
         else:
-            model = Model(through=self.session.document.fit.model.through).with_basis(text)
+            model = Model(through=self.session.project.fit.model.through).with_basis(text)
             self.session.remodel("Use Suggested Model", model)
 
 
-def _fits(document: Document, subject: Subject, result: Result) -> Page:
-    found = document.results(result)
-    results = {fit.name: found[fit.name] for fit in document.fits}
+def _fits(project: Project, subject: Subject, result: Result) -> Page:
+    found = project.results(result)
+    results = {fit.name: found[fit.name] for fit in project.fits}
     others = {name: other for name, other in results.items() if other is not result}
     hint = (
         "Click a fit to edit it."

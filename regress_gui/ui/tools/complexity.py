@@ -54,7 +54,10 @@ class Overfitting(Tool):
         self._sweeps: dict[str, tuple[object, Sheet]] = {}
 
     def _shares(self) -> dict[str, object]:
-        return {**_SHARES, **({"fresh points": "test"} if self.session.document.recipe else {})}
+        return {
+            **_SHARES,
+            **({"fresh points": "test"} if self.session.project.dataset.recipe else {}),
+        }
 
     def pages(self) -> Mapping[str, Compute]:
         fit, pages = self.session.state.fit, {}

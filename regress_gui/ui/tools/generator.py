@@ -34,7 +34,7 @@ class MakeData(Tool):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._recipe = session.document.recipe or Recipe()
+        self._recipe = session.project.dataset.recipe or Recipe()
         self.formula = self._field("formula", str, "of x, or of x and z")
         ends = [self._field(name, entries.number) for name in ("low", "high")]
         self.seed = having(QSpinBox(maximum=999_999), keyboardTracking=False)
@@ -99,19 +99,19 @@ class MakeData(Tool):
     def _display_recipe(self) -> None:
         quietly(self.seed, self.seed.setValue, self._recipe.seed)
         self.even.setChecked(self._recipe.even)
-        self.start.setVisible(self.session.document.recipe is None)
+        self.start.setVisible(self.session.project.dataset.recipe is None)
 
     def _change(self, gesture: object, **changes: Any) -> None:
         self._recipe = replace(self._recipe, **changes)
-        if self.session.document.recipe:
+        if self.session.project.dataset.recipe:
             self.session.apply(generating.remake(self._recipe), gesture)
         self.refresh()
 
     def refresh(self) -> None:
         """The form needs no fit."""
-        self._recipe = self.session.document.recipe or self._recipe
+        self._recipe = self.session.project.dataset.recipe or self._recipe
         note = "The data is synthetic. The dashed line is the true function."
-        if self.session.document.recipe is None:
+        if self.session.project.dataset.recipe is None:
             note = "This makes a new, synthetic table in place of the one that is open."
         self.choice.hide()
         self.display()

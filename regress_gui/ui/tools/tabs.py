@@ -58,7 +58,7 @@ class ToolTabs:
     def _restore(self) -> None:
         """A project or an example brings its own tools. For a table, those that are open stay."""
         session, wanted = self._session, self._session.view.tools
-        if wanted or not session.document.source.path:
+        if wanted or not session.project.source.path:
             for title in [title for title in self.open_tools if title not in wanted]:
                 self.close(title)
         for title in wanted:

@@ -51,7 +51,7 @@ class FormulaEdit(QLineEdit):
         self.selectAll()
 
     def event(self, event: QEvent) -> bool:
-        """Once the text is in force, undo is the document's and not the field's."""
+        """Once the text is in force, undo is the project's and not the field's."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             undoing = any(
                 map(event.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo))

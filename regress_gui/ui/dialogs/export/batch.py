@@ -84,7 +84,7 @@ class BatchDialog(ExportDialog):
 
     def refresh(self) -> None:
         try:
-            template = as_template(self.record.document)
+            template = as_template(self.record.project)
         except InputError as error:
             self.problem.say(str(error))
             return

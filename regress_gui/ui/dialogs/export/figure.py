@@ -65,7 +65,7 @@ class Preview(QWidget):
 class FigureDialog(ExportDialog):
     def __init__(self, exporter: Exporter, record: Record) -> None:
         super().__init__(exporter, record, "Export Figure")
-        look, axes = record.document.view.figure, record.subject.axes
+        look, axes = record.project.view.figure, record.subject.axes
         self.preview, self.pixels, form = Preview(), Label(tone="muted"), QFormLayout()
         self.fields: dict[str, QWidget] = {}
         usual = {
@@ -99,12 +99,12 @@ class FigureDialog(ExportDialog):
 
     def _change(self, name: str, value: object) -> None:
         self.record = self.record.styled({name: value})
-        self.exporter.session.look(figure=self.record.document.view.figure)
+        self.exporter.session.look(figure=self.record.project.view.figure)
         self.refresh()
 
     def refresh(self) -> None:
         """One drawing at a time: changes made meanwhile are drawn when it is done."""
-        record, look = self.record, self.record.document.view.figure
+        record, look = self.record, self.record.project.view.figure
         wide, tall = (int(size / 25.4 * look.resolution) for size in (look.width, look.height))
         self.pixels.setText(f"{wide:,} × {tall:,} pixels")
         if self.job in self.jobs.running:

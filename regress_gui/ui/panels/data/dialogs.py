@@ -20,8 +20,8 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import quote
 from regress_gui.project import edits
-from regress_gui.project.document import Edit
 from regress_gui.project.edits import columns, reshaping
+from regress_gui.project.project import Edit
 from regress_gui.series.usage import name_rows
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label
@@ -60,7 +60,7 @@ class ColumnDialog(EditDialog):
             "Change Column" if old else "Computed Column" if computed else "Insert Column",
         )
         self._old, self._place, self._computed = old, place, computed
-        table = session.document.table
+        table = session.project.table
         self.name = QLineEdit(old or ("" if computed else columns.free_name(table, "new")))
         self.name.setPlaceholderText("the formula itself" if computed else "")
         self.unit = QLineEdit(table[old].unit if old else "", placeholderText="none")
@@ -81,8 +81,8 @@ class ColumnDialog(EditDialog):
         (self.formula if computed else self.name).setFocus()
 
     def _preview(self, text: str) -> None:
-        table = self._session.document.table
-        expression = Names(table).formula(columns.settled_formula(self._session.document, text))
+        table = self._session.project.table
+        expression = Names(table).formula(columns.settled_formula(self._session.project, text))
         first = Values(table, slice(0, min(5, table.size))).of(expression)
         self.values.setText(f"First values: {',  '.join(map(brief, first.tolist()))}")
 
@@ -95,7 +95,7 @@ class ColumnDialog(EditDialog):
 
     def accept(self) -> None:
         try:
-            (edit := self._edit()).apply(self._session.document)
+            (edit := self._edit()).apply(self._session.project)
         except InputError as error:
             self.problem.say(str(error))
             return
@@ -107,7 +107,7 @@ class StackDialog(EditDialog):
     def __init__(self, parent: QWidget, session: Session, chosen: Sequence[str]) -> None:
         super().__init__(parent, session, "Stack Columns")
         self.names = QListWidget()
-        for source in session.document.table.columns:
+        for source in session.project.table.columns:
             if not source.formula and source.kind == "number":
                 item = QListWidgetItem(source.name, self.names)
                 item.setCheckState(
@@ -134,7 +134,7 @@ class ReasonDialog(EditDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, "Exclude with a Reason")
         self._rows = session.selection
-        self.reason = QLineEdit(session.document.table.reasons.get(int(self._rows[0]), ""))
+        self.reason = QLineEdit(session.project.table.reasons.get(int(self._rows[0]), ""))
         self.reason.setPlaceholderText("such as: air bubble in the cuvette")
         self.setLayout(
             column(f"Why leave out {name_rows(self._rows)}?", self.reason, self.buttons, margin=12)

@@ -1,4 +1,4 @@
-"""The document's table as Qt sees it. Only the rows on screen are ever computed."""
+"""The project's table as Qt sees it. Only the rows on screen are ever computed."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from PySide6.QtCore import Qt
 from regress_gui.formula.evaluation import Values
 from regress_gui.plotting.styles import style
 from regress_gui.project import edits
-from regress_gui.project.document import Edit
+from regress_gui.project.project import Edit
 from regress_gui.series.usage import Status
 from regress_gui.table.column import Column
 from regress_gui.table.rows import NO_ROWS, Ids, among, locate, row_set

@@ -122,14 +122,14 @@ class DataPanel(QWidget):
         return quote(axis) if axis in self.model.table and axis not in ("x", "y") else axis
 
     def _axis_text(self, text: str) -> str:
-        return axis_text(self._session.document.table, self._session.document.fit.series, text)
+        return axis_text(self._session.project.table, self._session.project.fit.series, text)
 
     def _check_filter(self, text: str) -> None:
         if text.strip():
             self._session.names().formula(text)
 
     def _choose_axis(self, letter: str, text: str, spell: object) -> None:
-        before, other = self._session.document.fit.series, "y" if letter == "x" else "x"
+        before, other = self._session.project.fit.series, "y" if letter == "x" else "x"
         changes: dict[str, object] = {letter: self._axis_text(text)}
         # Choosing the other axis's column swaps them.
         if spell is None and changes[letter] == getattr(before, other):
@@ -137,7 +137,7 @@ class DataPanel(QWidget):
         if changes.get("x", before.x) != before.x:
             changes["x_range"] = ()
         # An error belongs to its measured column, and does not pass to another.
-        table = self._session.document.table
+        table = self._session.project.table
         for axis, errors in (("x", ["sigma_x"]), ("y", ["sigma", "sigma_x"])):
             old, new = (
                 columns_in(table, str(t))
@@ -153,7 +153,7 @@ class DataPanel(QWidget):
         self._session.jobs.drop("sort")
         self.view.selectionModel().clear()
         self.view.scrollToTop()
-        if not self._session.document.table.size:
+        if not self._session.project.table.size:
             QTimer.singleShot(0, self, self._ready_to_type)
 
     def _ready_to_type(self) -> None:
@@ -162,7 +162,7 @@ class DataPanel(QWidget):
 
     def _viewed(self) -> None:
         """Rows stay where a sort put them while their values are edited, as in a spreadsheet."""
-        view, table = self._session.view, self._session.document.table
+        view, table = self._session.view, self._session.project.table
         if self._sorted_by == (view.sort, view.descending):
             return
         self._sorted_by = view.sort, view.descending
@@ -186,7 +186,7 @@ class DataPanel(QWidget):
             self.model.follow(state)
             self.view.repaint_outcomes(state.dragged)
             return
-        table, fit, source = state.table, state.fit, state.document.source
+        table, fit, source = state.table, state.fit, state.project.source
         self.source.setText(source.name + (f", {source.sheet}" if len(source.sheets) > 1 else ""))
         choices = {c.label: c.name for c in table.columns if c.kind != "text"}
         classes = {c.label: c.name for c in table.columns} if fit.method.kind.has_link else choices

@@ -63,13 +63,13 @@ class ErrorsField(QWidget):
         return changes if changes["sigma"] else changes | {"sigma_x": ""}
 
     def _check(self, name: str, text: str) -> None:
-        document = self._session.document
+        project = self._session.project
         changes = {name: text} if name == "sigma_x" else self._changes(name, text)
-        fit = document.fit.with_series(**changes)
-        axes = fit.axes(document.table)
+        fit = project.fit.with_series(**changes)
+        axes = fit.axes(project.table)
         if name != "sigma_x" and not text.strip():
             raise InputError("Type a value or a formula, or choose none above.")
-        Weighting.of(axes.names(document.table), axes, fit.series)
+        Weighting.of(axes.names(project.table), axes, fit.series)
 
     def _set(self, name: str, text: str, gesture: object = None) -> None:
         self._session.specify("Change Errors", gesture, **self._changes(name, text))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from regress_gui.errors import InputError
 from regress_gui.fitting.fit import Fit
@@ -50,30 +51,62 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Document:
+class DataSet:
     table: Table
-    source: Source
-    fits: tuple[Fit, ...]
-    current: int = 0
-    """The fit that is shown and edited."""
-    view: View = field(default_factory=View)
-    """As it was when the document was saved. While it is open, the window holds the view."""
+    source: Source = field(default_factory=Source)
     recipe: Recipe | None = None
     """If the data was generated."""
+    id: int = 0
+    """Unique in its project. A fit's series names its data set by this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    datasets: tuple[DataSet, ...]
+    fits: tuple[Fit, ...]
+    """Every data set has at least one."""
+    current: int = 0
+    """The fit that is shown and edited, and with it its data set."""
+    view: View = field(default_factory=View)
+    """As it was when the project was saved. While it is open, the window holds the view."""
 
     @classmethod
-    def of(cls, table: Table, source: Source | None = None, fit: Fit | None = None) -> Document:
-        return cls(table, source or Source(), (fit or Fit(),))
+    def of(cls, table: Table, source: Source | None = None, fit: Fit | None = None) -> Project:
+        return cls((DataSet(table, source or Source()),), (fit or Fit(),))
 
     @classmethod
-    def empty(cls) -> Document:
+    def empty(cls) -> Project:
         return cls.of(Table.of([Column("x"), Column("y")]), None, Fit(Series("x", "y")))
 
     @property
     def fit(self) -> Fit:
         return self.fits[self.current]
 
-    def with_fit(self, fit: Fit) -> Document:
+    def dataset_of(self, fit: Fit) -> DataSet:
+        return next(one for one in self.datasets if one.id == fit.series.dataset)
+
+    @property
+    def dataset(self) -> DataSet:
+        return self.dataset_of(self.fit)
+
+    @property
+    def table(self) -> Table:
+        return self.dataset.table
+
+    @property
+    def source(self) -> Source:
+        return self.dataset.source
+
+    def with_dataset(self, dataset: DataSet) -> Project:
+        """In place of the one with its id."""
+        datasets = (dataset if one.id == dataset.id else one for one in self.datasets)
+        return replace(self, datasets=tuple(datasets))
+
+    def changed(self, **changes: Any) -> Project:
+        """With another table, source or recipe in the current data set."""
+        return self.with_dataset(replace(self.dataset, **changes))
+
+    def with_fit(self, fit: Fit) -> Project:
         fits = list(self.fits)
         fits[self.current] = fit
         return replace(self, fits=tuple(fits))
@@ -82,29 +115,40 @@ class Document:
         """Of every fit, the current one first."""
         found: dict[str, Result | InputError] = {}
         for fit in sorted(self.fits, key=lambda fit: fit is not self.fits[self.current]):
-            outcome = attempt(self.table, fit) if found or not current else Attempt(result=current)
+            outcome = (
+                attempt(self.dataset_of(fit).table, fit)
+                if found or not current
+                else Attempt(result=current)
+            )
             found[fit.name] = outcome.result or outcome.error or InputError()
         return found
 
-    def bound(self) -> Document:
+    def bound(self) -> Project:
         """With each formula tied to its columns by their ids. It follows every edit, so that no
         edit needs to know which formulas a column is in."""
-        table = with_bound_columns(self.table)
-        return replace(self, table=table, fits=tuple(fit.bound_to(table) for fit in self.fits))
+        datasets = tuple(
+            one
+            if (table := with_bound_columns(one.table)) is one.table
+            else replace(one, table=table)
+            for one in self.datasets
+        )
+        project = replace(self, datasets=datasets)
+        fits = (fit.bound_to(project.dataset_of(fit).table) for fit in self.fits)
+        return replace(project, fits=tuple(fits))
 
-    def with_table(self, table: Table) -> Document:
-        return self if table is self.table else replace(self, table=table)
+    def with_table(self, table: Table) -> Project:
+        return self if table is self.table else self.changed(table=table)
 
 
 @dataclass(frozen=True)
 class Edit:
-    """A step from one document to the next. Undo keeps what differs, so it needs no inverse."""
+    """A step from one project to the next. Undo keeps what differs, so it needs no inverse."""
 
     label: str
-    change: Callable[[Document], Document]
+    change: Callable[[Project], Project]
     changes_data: bool = False
     """Whether locking the data forbids it."""
 
-    def apply(self, document: Document) -> Document:
-        changed = self.change(document)
-        return document if changed is document else changed.bound()
+    def apply(self, project: Project) -> Project:
+        changed = self.change(project)
+        return project if changed is project else changed.bound()
