@@ -57,7 +57,7 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
         from regress_gui.project.template import load_template, open_like
 
         project = open_like(paths[0], template := load_template(Path(like)), options)
-        paths += [Path(like), *template.source.paths]
+        paths += [Path(like), *template.paths]
     elif paths:
         project = open_with(paths[0], options)
     else:

@@ -82,7 +82,7 @@ class Record:
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return self.source.paths
+        return self.project.paths
 
     @property
     def subject(self) -> Subject:

@@ -41,6 +41,8 @@ class Fit:
     name: str = "Fit 1"
     bindings: Mapping[str, Binding] = field(default_factory=dict, compare=False)
     """For each formula, by its place. A project keeps them up to date."""
+    id: int = field(default=0, compare=False)
+    """Unique in its project, and kept by every edit."""
 
     def with_series(self, **changes: Any) -> Fit:
         """What is given is looked up afresh, also if it reads as before."""

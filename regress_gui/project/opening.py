@@ -75,7 +75,10 @@ def specified(project: Project, settings: Mapping[str, Any]) -> Project:
         settings.get("group") and not own.model.by_group
     )
     view = replace(project.view, tools=tuple(dict.fromkeys([*project.view.tools, *tools])))
-    return replace(project, fits=(*project.fits, *rivals), view=view)
+    current = project.current
+    for rival in rivals:
+        project = project.with_new_fit(rival)
+    return replace(project, current=current, view=view)
 
 
 def fitted(project: Project, options: Mapping[str, Any]) -> Result:

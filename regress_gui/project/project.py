@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.formula.binding import with_bound_columns
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.recipe import Recipe
+from regress_gui.project.rules import Rule
 from regress_gui.project.view import View
 from regress_gui.readers.options import GUESS, ReadOptions
 from regress_gui.series.series import Series
@@ -58,6 +60,18 @@ class DataSet:
     """If the data was generated."""
     id: int = 0
     """Unique in its project. A fit's series names its data set by this."""
+    name: str = ""
+    """Unique in its project. At first it is the source's."""
+    rule: Rule | None = None
+    """If it is derived from other data sets, which come before it in the project."""
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            object.__setattr__(self, "name", self.source.name)
+
+    @property
+    def sources(self) -> tuple[int, ...]:
+        return self.rule.sources if self.rule else ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +111,16 @@ class Project:
     def source(self) -> Source:
         return self.dataset.source
 
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files that its data sets were read from, which nothing may overwrite."""
+        return tuple(path for one in self.datasets for path in one.source.paths)
+
+    @property
+    def free_id(self) -> int:
+        """For a further data set."""
+        return max(one.id for one in self.datasets) + 1
+
     def with_dataset(self, dataset: DataSet) -> Project:
         """In place of the one with its id."""
         datasets = (dataset if one.id == dataset.id else one for one in self.datasets)
@@ -110,6 +134,19 @@ class Project:
         fits = list(self.fits)
         fits[self.current] = fit
         return replace(self, fits=tuple(fits))
+
+    def with_new_fit(self, fit: Fit) -> Project:
+        """With a further fit, as the current one. It gets an id, and a name if its own is taken."""
+        names = {one.name for one in self.fits}
+        numbered = (f"Fit {number}" for number in count(len(names) + 1))
+        name = next(name for name in chain([fit.name], numbered) if name not in names)
+        fit = replace(fit, name=name, id=max(one.id for one in self.fits) + 1)
+        return replace(self, fits=(*self.fits, fit), current=len(self.fits))
+
+    def refreshed(self) -> Project:
+        """With the cells of every derived data set. Whatever reads the tables in `datasets`, as
+        saving does, calls this first."""
+        return self
 
     def results(self, current: Result | None = None) -> dict[str, Result | InputError]:
         """Of every fit, the current one first."""

@@ -3,25 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import count
 
 from regress_gui.errors import InputError
 from regress_gui.project.project import Edit, Project
 
 
 def duplicate() -> Edit:
-    def apply(project: Project) -> Project:
-        names = {fit.name for fit in project.fits}
-        name = next(
-            name for number in count(len(names) + 1) if (name := f"Fit {number}") not in names
-        )
-        return replace(
-            project,
-            fits=(*project.fits, replace(project.fit, name=name)),
-            current=len(project.fits),
-        )
-
-    return Edit("New Fit", apply)
+    return Edit("New Fit", lambda project: project.with_new_fit(project.fit))
 
 
 def switch(name: str) -> Edit:
@@ -48,6 +36,10 @@ def rename(text: str) -> Edit:
 def remove() -> Edit:
     def apply(project: Project) -> Project:
         fits = tuple(fit for place, fit in enumerate(project.fits) if place != project.current)
-        return replace(project, fits=fits, current=max(0, project.current - 1)) if fits else project
+        siblings = [k for k, fit in enumerate(fits) if fit.series.dataset == project.dataset.id]
+        if not siblings:
+            raise InputError(f"This is the only fit of {project.dataset.name}, which needs one.")
+        earlier = [k for k in siblings if k < project.current]
+        return replace(project, fits=fits, current=max(earlier, default=siblings[0]))
 
     return Edit("Remove Fit", apply)
