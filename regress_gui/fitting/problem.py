@@ -60,7 +60,7 @@ class Problem:
         needed = [
             axes.y.expression,
             *weighting.formulas,
-            *[axes.x.expression] * bool(weighting.sigma_x),
+            *([axes.x.expression] if weighting.sigma_x else []),
             *filter(None, (formula, group)),
         ]
         for item in items:
@@ -146,7 +146,8 @@ class Problem:
                 if values.min(initial=1) < least:
                     rows = np.flatnonzero(usage.used)[values < least]
                     raise FitError(
-                        f"{words} is {'zero or ' * bool(least)}negative in {name_rows(rows)}.", rows
+                        f"{words} is {'zero or ' if least else ''}negative in {name_rows(rows)}.",
+                        rows,
                     )
 
     def require_finite(self) -> None:

@@ -95,11 +95,11 @@ def write(expression: Expression, x: str | None = None, at_least: int = 0) -> st
     `x` is how to spell the chosen x; by default its own formula stands there.
     """
     operation, operands, value = expression
-    level = ATOM
+    precedence = ATOM
     if operation == "x":
         return x or write(operands[0], None, at_least)
     if operation == "number":
-        text, level = number_text(value), SIGN if value < 0 else ATOM
+        text, precedence = number_text(value), SIGN if value < 0 else ATOM
     elif operation == "constant":
         text = value[0]
     elif operation in ("row", "fit", "parameter"):
@@ -111,16 +111,17 @@ def write(expression: Expression, x: str | None = None, at_least: int = 0) -> st
         text = value if value in ("x", "y") and not x else quote(value)
     elif operation == "matches":
         label = value[1].replace('"', '""')
-        text, level = f'{quote(value[0])} == "{label}"', syntax.COMPARISON
+        text, precedence = f'{quote(value[0])} == "{label}"', syntax.COMPARISON
     elif operation == "negate":
-        text, level = "-" + write(operands[0], x, POWER), SIGN
+        text, precedence = "-" + write(operands[0], x, POWER), SIGN
     elif operation == "not":
-        text, level = "not " + write(operands[0], x, syntax.NOT), syntax.NOT
+        text, precedence = "not " + write(operands[0], x, syntax.NOT), syntax.NOT
     elif operation in PRECEDENCE:
-        level = PRECEDENCE[operation]
-        left = write(operands[0], x, level + (level in (POWER, syntax.COMPARISON)))
+        precedence = PRECEDENCE[operation]
+        left_to_right = precedence not in (POWER, syntax.COMPARISON)
+        left = write(operands[0], x, precedence if left_to_right else precedence + 1)
         gap = "" if operation in "*/^" else " "
-        text = f"{left}{gap}{operation}{gap}{write(operands[1], x, level + 1)}"
+        text = f"{left}{gap}{operation}{gap}{write(operands[1], x, precedence + 1)}"
     else:
         text = f"{operation}({', '.join(write(operand, x) for operand in operands)})"
-    return f"({text})" if level < at_least else text
+    return f"({text})" if precedence < at_least else text

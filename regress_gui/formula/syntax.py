@@ -186,8 +186,8 @@ class _Parser:
         while True:
             implied = self._implies_product()
             word = "*" if implied else self._next.word if self._next.kind == "symbol" else ""
-            level = PRECEDENCE.get(word, 0)
-            if level <= tighter_than:
+            precedence = PRECEDENCE.get(word, 0)
+            if precedence <= tighter_than:
                 break
             if not implied:
                 self._take()
@@ -195,15 +195,15 @@ class _Parser:
                 raise self._next.error(
                     f"A product right after {previous} can be read in two ways. Add parentheses."
                 )
-            right = self._expression(SIGN - 1 if word == "^" else level)
-            if level == COMPARISON and compared:  # 1 < x < 5
+            right = self._expression(SIGN - 1 if word == "^" else precedence)
+            if precedence == COMPARISON and compared:  # 1 < x < 5
                 second = self._tree("operator", word, compared.start, compared, right)
                 left = self._tree("operator", "and", start, left, second)
             else:
                 left = self._tree("operator", word, start, left, right)
             # (1/2)x and x^(2)y are plain; 1/2x and e^2x are not.
             previous = word if self._last.kind == "number" or word != "^" else ""
-            compared = right if level == COMPARISON else None
+            compared = right if precedence == COMPARISON else None
         self._nesting -= 1
         return left
 

@@ -83,7 +83,8 @@ class Excerpt:
                 continue
             with suppress(ValueError):
                 other = _column(column.name, _aligned({**self._read, key: self._data[key]})[key])
-                columns += [other] * (len(other.loaded) == self.table.size)
+                if len(other.loaded) == self.table.size:
+                    columns.append(other)
         return replace(self.table, columns=tuple(columns))
 
 

@@ -117,7 +117,7 @@ def _choose_sheet(
         )
     sheet, head = max(found, key=lambda pair: len(pair[1].extent.data))
     passed = not options.sheet and sheet.name != names[0]
-    return sheet, head, (f"The table is from the sheet '{sheet.name}'.",) * passed
+    return sheet, head, (f"The table is from the sheet '{sheet.name}'.",) if passed else ()
 
 
 def _head(sheet: CalamineSheet, options: ReadOptions) -> Head:

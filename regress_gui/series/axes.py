@@ -84,10 +84,10 @@ class Axes:
 
 def _axis_names(table: Table, x: str, y: str) -> Names:
     pairs = (("x", x), ("y", y))
-    across, up = (
+    x_column, y_column = (
         column(name) if name and not table.find(letter) else None for letter, name in pairs
     )
-    return Names(table, across, up)
+    return Names(table, x_column, y_column)
 
 
 def columns_in(table: Table, axis: str) -> list[str]:
@@ -229,7 +229,8 @@ def _classes(table: Table, name: str) -> list[Any]:
 
 def two_valued(table: Table, but: str = "", rather: str = "y") -> str:
     """The last column that can be the response of a logistic fit, if any can."""
-    names = [rather] * (rather in table) + [name for name in table.names[::-1] if name != but]
+    others = [name for name in table.names[::-1] if name != but]
+    names = [rather, *others] if rather in table else others
     return next((name for name in names if len(_classes(table, name)) == 2), "")
 
 

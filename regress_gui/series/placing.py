@@ -18,8 +18,8 @@ def handle(table: Table, axes: Axes, axis: Axis) -> str:
     """The one column that moving a point along `axis` changes. The error says why there is none."""
     names = sources(table, axis.expression)
     if axis is axes.y and len(names) > 1:  # In y/x, x is settled by the other axis.
-        across = sources(table, axes.x.expression)
-        names = tuple(name for name in names if name not in across) or names
+        x_sources = sources(table, axes.x.expression)
+        names = tuple(name for name in names if name not in x_sources) or names
     if len(names) == 1 and table[names[0]].kind != "text":
         return names[0]
     reason = f"is computed from {listed(names)}" if names else "is no column"

@@ -78,7 +78,8 @@ def peaks_of(result: Result) -> list[Peak]:
         along = checked.variables[0].operation == "x"
         if isinstance(family, Shape) and family.is_peak and along and f"height{suffix}" in fitted:
             peak = Peak(family, {n: fitted[n + suffix] for n in family.parameters}, index, suffix)
-            found += [peak] * (0 < peak.width < math.inf)
+            if 0 < peak.width < math.inf:
+                found.append(peak)
     return found
 
 

@@ -89,8 +89,10 @@ def is_median(result: Result) -> bool:
 def outside(result: Result, values: Values) -> list[str]:
     """For each row, whether any predictor lies beyond those that were fitted."""
     sample, beyond = Values(result.table, result.problem.usage.sample), np.zeros(values.count, bool)
-    variables = [apply("x", result.problem.axes.x.expression)] * (
-        set(result.inputs) != set(result.predictors)
+    variables = (
+        [apply("x", result.problem.axes.x.expression)]
+        if set(result.inputs) != set(result.predictors)
+        else []
     )
     for variable in [
         *variables,

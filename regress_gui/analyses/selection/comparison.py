@@ -115,7 +115,7 @@ def compare(results: Mapping[str, Result | InputError], first: Result | None = N
     best = min(ranked, key=lambda name: scores[name]["aicc"]) if len(ranked) > 1 else None
     keys, rows = ["terms", "q", "aicc", "bic", "cv_error"], []
     for name, result in results.items():
-        test, notes = (math.nan, math.nan), ["lowest AICc"] * (name == best)
+        test, notes = (math.nan, math.nan), ["lowest AICc"] if name == best else []
         if not isinstance(result, Result):
             notes.append(str(result))
         elif name not in alike:

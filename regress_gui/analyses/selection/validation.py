@@ -86,7 +86,7 @@ def swept_counts(result: Result) -> range:
         max(
             min(15, rule.slider_most),
             min(checked.count, 40),
-            min(result.n - 1, rule.slider_most) * (result.n <= 21),
+            min(result.n - 1, rule.slider_most) if result.n <= 21 else 0,
         )
         + 1,
     )

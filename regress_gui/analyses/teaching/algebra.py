@@ -78,7 +78,7 @@ def design_matrix(result: Result) -> Sheet:
         result.fitted_at(rows),
         result.residuals_at(rows),
     ]
-    notes = (f"The first {len(rows):,} of {result.n:,} rows.",) * (len(rows) < result.n)
+    notes = (f"The first {len(rows):,} of {result.n:,} rows.",) if len(rows) < result.n else ()
     return Sheet("Design matrix X", dict(zip(keys, columns, strict=True)), notes)
 
 
@@ -90,11 +90,11 @@ def normal_equations(result: Result) -> Sheet:
         values = Values(result.table, rows)
         design, root_weights = columns_of(values, functions), result.root_weights(values)
         weights = 1 if root_weights is None else root_weights**2
-        pulls, sizes = (
+        weighted, sizes = (
             result.residuals_at(rows) * weights,
             np.abs(values.of(problem.axes.y.expression)) * weights,
         )
-        sums += pulls @ design, sizes @ np.abs(design)
+        sums += weighted @ design, sizes @ np.abs(design)
     with np.errstate(all="ignore"):
         columns = {
             "term": result.terms,

@@ -34,7 +34,7 @@ def _float(value: float) -> str:
 
 
 def _language(kind: str) -> Language:
-    ending = "f" * (kind == "float")
+    ending = "f" if kind == "float" else ""
 
     def spelling(name: str) -> str:
         return _RENAMED.get(name, name) + ending
@@ -102,7 +102,7 @@ def as_c(record: Record) -> str:
         " */",
         "",
         "#include <math.h>",
-        *["#include <string.h>"] * ("strcmp" in words),
+        *(["#include <string.h>"] if "strcmp" in words else []),
         "",
         f"{kind} {listing.name}({', '.join(parameters)})",
         "{",

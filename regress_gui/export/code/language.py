@@ -29,8 +29,8 @@ class Language:
     """What a minus sign can stand before without parentheses."""
 
     def write(self, expression: Expression, spelled: Spelled, at_least: int = 0) -> str:
-        text, level = self._written(expression, spelled)
-        return self.group.format(text) if level < at_least else text
+        text, precedence = self._written(expression, spelled)
+        return self.group.format(text) if precedence < at_least else text
 
     def _written(self, expression: Expression, spelled: Spelled) -> tuple[str, int]:
         operation, operands, value = expression
@@ -51,21 +51,23 @@ class Language:
         if operation in ("+", "-", "*", "/") and not (
             operation == "/" and operation in self.templates
         ):
-            level = PRECEDENCE[operation]
-            left = self.write(operands[0], spelled, level)
-            right = self.write(operands[1], spelled, level + 1)
+            precedence = PRECEDENCE[operation]
+            left = self.write(operands[0], spelled, precedence)
+            right = self.write(operands[1], spelled, precedence + 1)
             right = self.group.format(right) if right.startswith("-") else right
             sign = self.templates.get(operation, operation)
-            return (sign if level == PRODUCT else self.gap + sign + self.gap).join(
+            return (sign if precedence == PRODUCT else self.gap + sign + self.gap).join(
                 (left, right)
-            ), level
+            ), precedence
         if operation not in self.templates:
             raise InputError(
                 f"{self.title} has no function {operation}, which this fit uses. Python has it."
             )
         template = self.templates[operation]
         parts = [self._written(operand, spelled) for operand in operands]
-        tight = [text if level == ATOM else self.group.format(text) for text, level in parts]
+        tight = [
+            text if precedence == ATOM else self.group.format(text) for text, precedence in parts
+        ]
         text = template.format(
             *(text for text, _ in parts), **dict(zip("abcd", tight, strict=False))
         )

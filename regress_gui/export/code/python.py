@@ -55,7 +55,7 @@ def as_python(record: Record) -> str:
         *(f"# {line}".rstrip() for line in listing.comment),
         "",
         "import numpy as np",
-        *["from scipy import special"] * any("special." in line for line in body),
+        *(["from scipy import special"] if any("special." in line for line in body) else []),
         "",
         "",
         f"def {listing.name}({', '.join(listing.arguments)}):",

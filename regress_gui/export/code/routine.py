@@ -118,7 +118,7 @@ class Routine:
             if argument.kind != "text":
                 low, high = argument.seen.min(), argument.seen.max()
                 others = {variable: np.resize(seen, count) for variable, seen in rows.items()}
-                for spaced in (np.linspace, np.geomspace)[: 1 + bool(low > 0)]:
+                for spaced in (np.linspace, np.geomspace) if low > 0 else (np.linspace,):
                     trials.append(others | {argument.variable: spaced(low, high, count)})
         exact = np.concatenate([self.at(trial) for trial in trials])
         rough = np.concatenate([self.at(trial, precision) for trial in trials])

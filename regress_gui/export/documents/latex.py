@@ -151,7 +151,7 @@ def _equation(result: Result) -> str:
     pieces = [piece for piece in equation.pieces if piece.digits]
     for piece in pieces:
         size = number(float(f"{abs(piece.coefficient):.{piece.digits}g}"))
-        factors = [LATEX.write(size, {})] * (size != ONE or piece.expression == ONE)
+        factors = [LATEX.write(size, {})] if size != ONE or piece.expression == ONE else []
         if piece.expression != ONE:
             function = _as_shown(piece, result)
             factors.append(_mathematics(function, result, PRODUCT))
@@ -163,7 +163,12 @@ def _equation(result: Result) -> str:
         ):
             lines.append(r"&\quad")
         lines[-1] += addend
-    return "\\begin{align*}\n  " + " \\\\\n  ".join(lines) + " 0" * (not pieces) + "\n\\end{align*}"
+    return (
+        "\\begin{align*}\n  "
+        + " \\\\\n  ".join(lines)
+        + ("" if pieces else " 0")
+        + "\n\\end{align*}"
+    )
 
 
 class _Set(str):
@@ -182,9 +187,9 @@ def _tabular(block: Block) -> list[str]:
 
     headings = [line(list(map(escaped, block.headings))), r"    \midrule"]
     return [
-        rf"  \begin{{tabular}}{{{''.join('lr'[right] for right in block.numeric())}}}",
+        rf"  \begin{{tabular}}{{{''.join('r' if right else 'l' for right in block.numeric())}}}",
         r"    \toprule",
-        *headings * bool(block.headings),
+        *(headings if block.headings else []),
         *(line(list(map(_cell, row))) for row in block.rows),
         r"    \bottomrule",
         r"  \end{tabular}",

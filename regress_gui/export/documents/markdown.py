@@ -21,7 +21,7 @@ def _table(block: Block) -> str:
     rows = [[_escaped(cell) for cell in row] for row in (headings, *block.rows)]
     widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
     layout = list(zip(widths, block.numeric(), strict=True))
-    rows.insert(1, ["-" * (width - 1) + "-:"[right] for width, right in layout])
+    rows.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in layout])
     return "\n".join(
         "| "
         + " | ".join(

@@ -40,7 +40,7 @@ td.number { white-space: nowrap }
 def _section(block: Block) -> str:
     def line(tag: str, cells: Sequence[str]) -> str:
         parts = (
-            f"<{tag}{' class=number' * right}>"
+            f"<{tag}{' class=number' if right else ''}>"
             + escape(cell.replace("-", "−") if isinstance(cell, Number) else cell)
             + f"</{tag}>"
             for cell, right in zip(cells, numeric, strict=True)

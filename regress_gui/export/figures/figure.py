@@ -130,4 +130,4 @@ def _wrapped(text: str, millimetres: float, most: int = 4) -> str:
                 end = space if (space := rest.rfind(" ", 1, end)) > 0 else end * 9 // 10
             lines.append(rest[:end])
             rest = rest[end:].lstrip()
-    return "\n".join(lines[:most]) + "…" * (len(lines) > most)
+    return "\n".join(lines[:most]) + ("…" if len(lines) > most else "")

@@ -140,7 +140,7 @@ class Panel:
             markerfacecolor="none" if look.shape == "ring" else colour,
             markersize=size * (0.8 if points.bars or look.shape == "diamond" else 1),
             zorder=2.5 if count <= 200 else 1.8,  # Many would bury the curve.
-            markeredgewidth=0.7 * (look.shape in ("ring", "cross")),
+            markeredgewidth=0.7 if look.shape in ("ring", "cross") else 0,
         )
         self._note(points.label, artist, x, y)
         if raster.counts is not None:

@@ -65,7 +65,8 @@ class Page:
             elif cell:
                 text = ", ".join(map(str, cell)) if isinstance(cell, tuple | list) else str(cell)
                 # In this form the library would take it for its own markup.
-                text += " " * (text.startswith("<r>") and text.endswith("</r>"))
+                if text.startswith("<r>") and text.endswith("</r>"):
+                    text += " "
                 sheet.write_string(row, place, text, look)
         self.row += 1
 

@@ -196,7 +196,7 @@ def _data(
             if size <= _MOST_FORMULA_CHARACTERS and table.row_count <= _MOST_LIVE_ROWS
             else None
         )
-    added = ["row", f"y: {axis.label}", "fitted", "residual", "status", "change" * bool(changed)]
+    added = ["row", f"y: {axis.label}", "fitted", "residual", "status", "change" if changed else ""]
     page.add(
         [*(c.label for c in table.columns), *added, *(live.headings if live else ())], "heading"
     )

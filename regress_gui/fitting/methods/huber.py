@@ -64,6 +64,10 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
         remarks=(
             f"Huber's fit gives less weight to {counted(int((~inside).sum()), 'row')} "
             "far from the curve.",
-            *["Its errors come from the scatter; σ only weighs the rows."] * result.sigma_known,
+            *(
+                ["Its errors come from the scatter; σ only weighs the rows."]
+                if result.sigma_known
+                else []
+            ),
         ),
     )

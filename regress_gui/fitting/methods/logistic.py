@@ -45,7 +45,7 @@ def logistic(problem: Problem, step: Step, _: Result | None) -> Result:
             "A logistic fit needs both."
         )
     penalty = penalty_of(problem.fit.method.penalty) or 0.0
-    result, brake = (
+    result, root_penalty = (
         _penalized_start(problem, penalty) if penalty else (_flat_start(problem, step), None)
     )
     usage = problem.usage
@@ -53,7 +53,7 @@ def logistic(problem: Problem, step: Step, _: Result | None) -> Result:
         # The early steps are as good on a sample, and cost next to nothing there.
         with suppress(FitError):
             result = _newton(result, None, [np.flatnonzero(usage.used)[:: usage.n // _SAMPLE]])
-    result = _finished(_newton(result, brake, list(usage.chunks(result.chunk))), y)
+    result = _finished(_newton(result, root_penalty, list(usage.chunks(result.chunk))), y)
     return replace(
         rescored(replace(result, curve=Probability(result.curve))),
         remarks=(_remark(problem, penalty),),
@@ -83,15 +83,15 @@ def _penalized_start(problem: Problem, penalty: float) -> tuple[Result, Floats]:
     require_terms(problem)
     system, terms, n = System.of(problem, plain=True), problem.basis.terms, problem.usage.n
     shrinkage, count = Shrinkage.of(system, system.factor(problem.usage.used), n), len(terms)
-    brake = np.ones(count)
-    brake[shrinkage.penalized] = np.sqrt(penalty) * shrinkage.scales
+    root_penalty = np.ones(count)
+    root_penalty[shrinkage.penalized] = np.sqrt(penalty) * shrinkage.scales
     if shrinkage.constant:
-        brake[shrinkage.constant[0]] = 0
+        root_penalty[shrinkage.constant[0]] = 0
     curve = Combination(tuple(term.expression for term in terms), np.zeros(count))
     labels = [term.label for term in terms]
     return Result(
         problem, problem.table, curve, labels, np.zeros(count), np.eye(count), None, 0, 0, n, count
-    ), brake
+    ), root_penalty
 
 
 def _pass(
@@ -131,16 +131,16 @@ def _pass(
     return factor, float(np.sum(sorted(loss for loss, _ in found))), max(size for _, size in found)
 
 
-def _newton(result: Result, brake: Floats | None, chunks: list[Rows]) -> Result:
+def _newton(result: Result, root_penalty: Floats | None, chunks: list[Rows]) -> Result:
     problem, width = result.problem, result.to_user.shape[1]
     last, move, creeping = np.inf, np.zeros(width), 0
     for _ in range(_MOST_STEPS):
         factor, deviance, reach = _pass(problem, result.curve, width, chunks)
         data_factor, objective = factor, deviance
-        if brake is not None:
-            pulls = brake * result.coefficients
-            factor = merge(factor, np.column_stack([np.diag(brake), -pulls]))
-            objective += float(pulls @ pulls)
+        if root_penalty is not None:
+            penalties = root_penalty * result.coefficients
+            factor = merge(factor, np.column_stack([np.diag(root_penalty), -penalties]))
+            objective += float(penalties @ penalties)
         if not objective <= last * (1 + 1e-12):
             result, move = result.moved(-move / 2), move / 2
             continue
@@ -155,7 +155,7 @@ def _newton(result: Result, brake: Floats | None, chunks: list[Rows]) -> Result:
             creeping + 1
             if gain < 1e-4
             and reach > 12
-            and brake is None
+            and root_penalty is None
             and np.isfinite(last)
             and last - objective < 20 * gain
             else 0
@@ -165,13 +165,13 @@ def _newton(result: Result, brake: Floats | None, chunks: list[Rows]) -> Result:
             break
         if gain < 1e-14 * (1 + 1e-3 * objective):
             details = {"log_likelihood": -deviance / 2}
-            if brake is None:
+            if root_penalty is None:
                 return replace(result, unit_factor=inverse, working=None, details=details)
             spent = float(np.square(data_factor[:-1, :-1] @ inverse).sum())
             return replace(
                 result, parameters=spent, details=details | {"effective_parameters": spent}
             )
-    if brake is not None:
+    if root_penalty is not None:
         raise FitError("The logistic fit did not converge. Try a larger penalty.")
     raise FitError(
         _SEPARATED.format(

@@ -123,13 +123,15 @@ class Shrinkage:
     def _polished(self, b: Floats, penalty: float) -> Floats:
         """LARS drifts on nearly dependent functions. From its answer, an active-set search goes on
         until the conditions for the optimum hold."""
-        design, target, pull = self.design, self.target, self.n * penalty
+        design, target, threshold = self.design, self.target, self.n * penalty
         b, signs = b.copy(), np.sign(b)
         for _ in range(20 * len(b) + 1):
             if len(on := np.flatnonzero(signs)):
                 left, values, right = np.linalg.svd(design[:, on], full_matrices=False)
                 values = np.maximum(values, 1e-14 * values[0])
-                best = right.T @ ((left.T @ target - pull * (right @ signs[on]) / values) / values)
+                best = right.T @ (
+                    (left.T @ target - threshold * (right @ signs[on]) / values) / values
+                )
                 if (crossed := best * signs[on] < 0).any():
                     shares = np.where(crossed, b[on] / np.where(crossed, b[on] - best, 1), np.inf)
                     b[on] += shares.min() * (best - b[on])
@@ -137,7 +139,7 @@ class Shrinkage:
                     continue
                 b[on] = best
             gradient = np.where(signs == 0, design.T @ (target - design @ b), 0)
-            if np.abs(gradient).max(initial=0) <= pull * (1 + 1e-9):
+            if np.abs(gradient).max(initial=0) <= threshold * (1 + 1e-9):
                 break
             signs[np.abs(gradient).argmax()] = np.sign(gradient[np.abs(gradient).argmax()])
         return b

@@ -95,7 +95,7 @@ def judge(projection: Projection, sample: Projection, minima: Minima) -> Verdict
         named(pinned),
         named(tangled),
         named(vague & ~pinned),
-        bool(minima.level[0] or cornered),
+        bool(minima.converged[0] or cornered),
     )
 
 

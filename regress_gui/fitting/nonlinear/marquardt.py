@@ -36,7 +36,7 @@ class Minima:
     norms: Floats
     linear: Floats
     whole: Floats
-    level: Flags
+    converged: Flags
     """Whether Q has stopped falling in every direction."""
     stuck: Flags
     """Whether no step, however short, lowers Q."""
@@ -60,11 +60,11 @@ def descend(
     relative = np.zeros(count, bool)
     with np.errstate(all="ignore"):
         for turn in range(effort.steps + 1):
-            pull = np.einsum("bij,bi->bj", now.jacobian, now.residuals)
+            downhill = np.einsum("bij,bi->bj", now.jacobian, now.residuals)
             sizes = lengths(now.jacobian)
             # What the linear coefficients can do just as well leaves only rounding to follow.
             idle = sizes <= 1e-11 * lengths(now.whole[:, :, now.linear.shape[1] : -1])
-            idle |= fixed | ((thetas <= low) & (pull < 0)) | ((thetas >= high) & (pull > 0))
+            idle |= fixed | ((thetas <= low) & (downhill < 0)) | ((thetas >= high) & (downhill > 0))
             scales = np.maximum(sizes, scales / 2)
             shrink = np.where(idle, 0, 1 / np.maximum(scales, 1e-300))
             left, singular, right = np.linalg.svd(now.jacobian * shrink[:, None], False)
@@ -102,11 +102,11 @@ def descend(
             thetas[moved] = tried[better]
             for name, array in vars(now).items():
                 array[moved] = getattr(trial, name)[better]
-    level = (distance <= 0.02 * scatter + 10 * rounding + 1e-12 * projection.size) & np.isfinite(
-        now.norms
-    )
+    converged = (
+        distance <= 0.02 * scatter + 10 * rounding + 1e-12 * projection.size
+    ) & np.isfinite(now.norms)
     order = now.norms.argsort(kind="stable")
-    found = (thetas, now.norms, now.linear, now.whole, level, damping >= _MOST_DAMPING)
+    found = (thetas, now.norms, now.linear, now.whole, converged, damping >= _MOST_DAMPING)
     return Minima(*(array[order] for array in found))  # type: ignore[arg-type]
 
 

@@ -207,7 +207,7 @@ def projection_of(
 def measured_parts(expression: Expression) -> list[Expression]:
     """The largest parts that read columns and hold no parameter."""
     if not parameters_in(expression):
-        return [expression] * expression.varies
+        return [expression] if expression.varies else []
     return [part for operand in expression.operands for part in measured_parts(operand)]
 
 

@@ -66,7 +66,7 @@ def _close(projection: Projection, theta: Floats, found: Found) -> Iterator[Riva
         between = theta + np.array([0, 1, 0.25, 0.5, 0.75])[:, None] * (other - theta)
         own, norm, *ridge = projection.solve(between, slopes=False).norms
         if (
-            not minima.level[0]
+            not minima.converged[0]
             or max(ridge) <= max(own, norm) * (1 + 1e-6)
             or same_fit(projection, theta, other)
             or not about_as_low(projection, norm, own)

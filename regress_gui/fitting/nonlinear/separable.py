@@ -114,7 +114,7 @@ class Separable:
         for part in [*self.functions.values(), *summands(self.fixed)]:
             own = {k for k, node in enumerate(self.shapes) if node in parameters_in(part)}
             joined = own.union(*(other for other in found if other & own))
-            found = [other for other in found if not other & own] + [joined] * bool(own)
+            found = [other for other in found if not other & own] + ([joined] if own else [])
         return sorted(map(sorted, found))
 
     @cached_property

@@ -39,7 +39,7 @@ def step(problem: Problem, working: Working | None, near: Result | None, refine:
     if near and isinstance(last, Found):
         theta = near.coefficients[[model.names.index(node.value) for node in model.shapes]]
         if verdict := finder.settle(theta):
-            failures = (last.failures + 1) * bool(working and not verdict.converged)
+            failures = last.failures + 1 if working and not verdict.converged else 0
             found = replace(last, verdict=verdict, failures=failures)
     found = found or finder.find()
     if found.origin:

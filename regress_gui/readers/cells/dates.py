@@ -154,7 +154,7 @@ def _format(example: str, order: DateOrder) -> str:
     if not clock:
         return date
     half = re.search(" ?(?=[AaPp])", clock)
-    clock = ("%I:%M" if half else "%H:%M") + ":%S%.f" * (clock.count(":") == 2)
+    clock = ("%I:%M" if half else "%H:%M") + (":%S%.f" if clock.count(":") == 2 else "")
     return date + joint + clock + (f"{half[0]}%p" if half else "") + re.sub(r"[-+].*", "%#z", zone)
 
 

@@ -46,7 +46,7 @@ class Body:
             quote = " ".join(" ".join(self.cells(row)).split())
             yield (
                 f"{counted(count, 'line')} {what} ({'from ' if count > 1 else ''}"
-                f"line {self.layout.first_line + row:,}: '{quote[:40]}{'…' * (len(quote) > 40)}')."
+                f"line {self.layout.first_line + row:,}: '{_shortened(quote)}')."
             ).replace("{was}", "was" if count == 1 else "were", 1)
 
 
@@ -153,3 +153,7 @@ def _renamed(body: Body, rows: list[int]) -> Iterator[str]:
             name, cell = changed[0]
             yield f"From line {body.layout.first_line + row:,}, '{name}' is headed '{cell}'."
             return
+
+
+def _shortened(text: str) -> str:
+    return text[:40] + "…" if len(text) > 40 else text

@@ -159,7 +159,7 @@ class Handles:
         painter.setPen(QPen(theme.role(theme.Role.Base), 1.5))
         painter.setBrush(theme.colour(style("trial")))
         for handle in self.shown:
-            box = QRectF(0, 0, _SIDE + 2 * (not handle.side), _SIDE + 2)
+            box = QRectF(0, 0, _SIDE if handle.side else _SIDE + 2, _SIDE + 2)
             box.moveCenter(_place(frame, handle))
             if np.isfinite(box.x() + box.y()):
                 painter.drawRect(box)

@@ -200,7 +200,7 @@ def legend(painter: QPainter, entries: Sequence[tuple[str, Style]], within: QRec
     for index, (label, style) in enumerate(entries):
         label = metrics.elidedText(label, Qt.TextElideMode.ElideRight, 160)
         if (
-            left + metrics.horizontalAdvance(label) + 24 + 30 * (index + 1 < len(entries))
+            left + metrics.horizontalAdvance(label) + (54 if index + 1 < len(entries) else 24)
             > within.width()
         ):
             placed.append(

@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
             font.setPointSizeF(font.pointSizeF() * (factor if on else 1))
             panel.setFont(font)
         side = 440 if on else 376
-        self.panels.setSizes([336, self.width() - side - 336 * (not on), side])
+        self.panels.setSizes([336, self.width() - side - (0 if on else 336), side])
         self.session.viewed.emit()
 
     def _clear_error(self) -> None:

@@ -59,7 +59,9 @@ class Parameters(Tool):
         result = self.session.state.result
         fitted = dict(zip(result.terms, result.coefficients, strict=True)) if result else {}
         for name, label in self._values.items():
-            label.setText(brief(fitted[name], 6) if name in fitted else "by group" * bool(result))
+            label.setText(
+                brief(fitted[name], 6) if name in fitted else "by group" if result else ""
+            )
 
     def _settings(self) -> list[Setting]:
         """By the parameters' own names, however they were spelled."""

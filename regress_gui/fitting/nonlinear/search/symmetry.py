@@ -105,7 +105,9 @@ def _best_signs(projection: Projection, theta: Floats, places: list[int], starts
     phases, wanted = turns > 0, np.nan_to_num(starts)
     signs = np.ones((2 ** len(places), len(theta)))
     signs[:, places] = list(product((1, -1), repeat=len(places)))
-    others = np.vstack([theta * signs, theta * signs + turns / 2][: 1 + bool(phases.any())])
+    others = theta * signs
+    if phases.any():
+        others = np.vstack([others, others + turns / 2])
     astray = np.zeros(len(others))
     for place in np.flatnonzero(phases):
         low = high = wanted[place]

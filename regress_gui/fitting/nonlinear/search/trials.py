@@ -132,7 +132,7 @@ class _Search:
             return _RETRIES_UNSETTLED
         if minimum.norms[0] <= 1e-9 * self.judge.size:
             return 0
-        if not (minimum.level[0] or (minimum.stuck[0] and self._model.has_corners)):
+        if not (minimum.converged[0] or (minimum.stuck[0] and self._model.has_corners)):
             return _RETRIES_UNSETTLED
         misses = self._surveyed.misses(minimum.thetas[0], minimum.linear[0])
         return _RETRIES_STRUCTURED if Clues(self._surveyed, misses).has_structure() else 0

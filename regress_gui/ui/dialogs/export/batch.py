@@ -130,7 +130,11 @@ class BatchDialog(ExportDialog):
         self.grid.horizontalHeader().setSectionResizeMode(
             0, QHeaderView.ResizeMode.ResizeToContents
         )
-        cut = f" The first {_MOST_SHOWN:,} rows are shown." * (len(sheet["file"]) > _MOST_SHOWN)
+        cut = (
+            f" The first {_MOST_SHOWN:,} rows are shown."
+            if len(sheet["file"]) > _MOST_SHOWN
+            else ""
+        )
         self.status.setText(f"Fitted {total - len(failed):,} of {counted(total, 'file')}.{cut}")
         self.problem.say(
             "\n".join(f"{one.file}: {one.problem or one.caution:.300}" for one in troubled[:3])

@@ -250,7 +250,9 @@ class ModelPanel(QWidget):
             self._items = items(fit.model.basis)
         except InputError:  # The Result panel says what is wrong with it.
             self._items = ()
-        self._match_cards([item.family for item in self._items] + [None] * self._drafting)
+        self._match_cards(
+            [item.family for item in self._items] + ([None] if self._drafting else [])
+        )
         basis = None if fit.model.equation else state.attempt.basis
         for index, (card, item) in enumerate(zip(self.cards, self._items, strict=False)):
             card.display(fit.model.basis, item)

@@ -41,7 +41,7 @@ class Controls(QWidget):
         hint: str = "",
     ) -> None:
         """A control, which `display` brings up to date. With `on`, it is for those pages only."""
-        box = boxed(row(*[label] * bool(label), widget, spacing=4))
+        box = boxed(row(*([label] if label else []), widget, spacing=4))
         box.setToolTip(tip(hint))
         self.controls.addWidget(box)
         self._bound.append((box, on, display))

@@ -37,7 +37,7 @@ def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], lis
     return (
         [("Q", words(key)[1]) if key == "q" else words(key) for key in keys],
         cells,
-        [f"The first {most:,} rows; Copy gives all."] * (len(rows) > most),
+        [f"The first {most:,} rows; Copy gives all."] if len(rows) > most else [],
     )
 
 
