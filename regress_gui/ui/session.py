@@ -119,6 +119,11 @@ class Session(QObject):
         return self.project, self.view.figure
 
     @property
+    def large(self) -> bool:
+        """Whether work on every row is too slow to wait for."""
+        return self.project.table.size > _SMALL_TABLE
+
+    @property
     def unsaved(self) -> bool:
         return self.work != self.saved
 
@@ -295,7 +300,7 @@ class Session(QObject):
     def _refit(self) -> None:
         project = self.project
         table = project.table
-        self.jobs.patience = 0.25 if table.size <= _SMALL_TABLE else 0.06
+        self.jobs.patience = 0.06 if self.large else 0.25
         self.selection = without(self.selection[self.selection < table.size], table.deleted)
         began = time.monotonic()
 

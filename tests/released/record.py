@@ -19,7 +19,6 @@ import outcomes
 import pandas as pd
 import polars as pl
 import xlsxwriter
-
 from regress_gui.data.readers import ReadOptions
 from regress_gui.document import columns, edits, generating, project, reshaping
 from regress_gui.document.document import Document, Fit

@@ -145,3 +145,11 @@ class Driver:
         if page:
             self.choose(tool.choice, page)
         return tool
+
+    def crash(self):
+        """Leave behind what a window that died would."""
+        autosave = self.window.files.autosave
+        autosave.keep()
+        self.settle()
+        autosave._timer.stop()
+        autosave._own.lock.unlock()

@@ -6,8 +6,6 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from PySide6.QtWidgets import QApplication
 
-from tests.ui.test_files import crash
-
 X = np.arange(1.0, 41)
 NOISE = np.random.default_rng(0).normal(size=len(X))
 CLASSES = {"x": range(8), "y": [0, 0, 0, 0, 1, 1, 1, 1]}
@@ -165,7 +163,7 @@ def test_saving_the_project_completes_a_copied_command(user, tmp_path, answer_di
 def test_the_work_of_a_crashed_window_is_recovered_or_discarded(start, a_csv, label):
     crashed = start(a_csv)
     crashed.press("Quadratic")
-    crash(crashed)
+    crashed.crash()
     user = start()
     user.press(label, user.window.offer)
     assert (len(user.result.terms) == 3) == (label == "Recover")

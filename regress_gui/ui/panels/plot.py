@@ -16,7 +16,7 @@ from regress_gui.plotting.scenes import fit_scene, residual_scene
 from regress_gui.project import edits
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import TOOLS, Editor
-from regress_gui.ui.plot.navigation import Navigable
+from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tabs import ToolTabs
 from regress_gui.ui.widgets.basic import Elided, small_button, tip
@@ -37,9 +37,9 @@ class PlotPanel(QWidget):
         self.equation = Elided(lines=2)
         self.equation.setAccessibleName("Equation")
         self.strip = Notice(Elided())
-        self.plot = Navigable(session, "Data and fit")
+        self.plot = Interactive(session, "Data and fit")
         self.plot.setObjectName("fitPlot")
-        self.residuals = Navigable(session, "Residuals")
+        self.residuals = Interactive(session, "Residuals")
         self.residuals.setObjectName("residualPlot")
         self.residuals.titled = False
         self.editor = Editor(self.plot)
@@ -139,7 +139,7 @@ class PlotPanel(QWidget):
         if (mine.low, mine.high) != (theirs.low, theirs.high):
             self.residuals.share_x(mine)
 
-    def _steered(self, leader: Navigable, follower: Navigable, chosen: bool) -> None:
+    def _steered(self, leader: Interactive, follower: Interactive, chosen: bool) -> None:
         if leader is self.residuals:
             if chosen:
                 follower.share_x(leader.frame.x)

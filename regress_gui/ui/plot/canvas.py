@@ -97,6 +97,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         )
 
     @property
+    def large(self) -> bool:
+        """Whether there are too many points to survey within a frame."""
+        return False
+
+    @property
     def zoom(self) -> float:
         """Marks grow with the type, as they do for a presentation."""
         return max(1.0, self.fontMetrics().height() / 17)
@@ -113,7 +118,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             framing = everything
         self._wanted = scene, framing
 
-        large = self._jobs.patience <= 0.1
+        large = self.large
 
         def work() -> Survey:
             if large:  # While a slider or the view moves, frames come first and the survey waits.

@@ -16,6 +16,7 @@ from regress_gui.series.placing import cell_for, handle
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.gestures import Gesture, Modifier, Pan, RubberBand, to_pixel
 from regress_gui.ui.plot.handles import Handles
+from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.plot.navigation import REACH, Navigable
 from regress_gui.ui.session import LOCKED
 
@@ -146,7 +147,7 @@ class SetRange(Gesture):
 class Editor:
     """Turns presses on the fit's plot into gestures, by the tool in hand."""
 
-    def __init__(self, canvas: Navigable) -> None:
+    def __init__(self, canvas: Interactive) -> None:
         self._canvas, self._session = canvas, canvas.session
         self.tool = "move"
         self._nudging = object()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -11,10 +10,8 @@ from PySide6.QtGui import QPainter
 
 from regress_gui.plotting.scene import Scale, Scene
 from regress_gui.table.rows import NO_ROWS, Ids, among, as_ids, row_set, without
+from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.widgets import theme
-
-if TYPE_CHECKING:
-    from regress_gui.ui.plot.navigation import Navigable
 
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 

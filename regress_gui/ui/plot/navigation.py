@@ -1,57 +1,35 @@
-"""A canvas that can be panned, zoomed, pointed at and selected from. Nothing here edits data."""
+"""A canvas of the session's rows, which can be panned and zoomed and knows where each row is."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QPointF, Signal
 
 from regress_gui.plotting.scene import Frame, Pair, Scale
-from regress_gui.plotting.styles import style
 from regress_gui.table.clock import time_text
-from regress_gui.table.rows import NO_ROWS
-from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.canvas import Canvas, everything
-from regress_gui.ui.plot.gestures import Button, Gesture, Key, Modifier, Pan, RubberBand, to_pixel
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.faults import surviving
 
 REACH = 9
 """Pixels from a point within which the pointer is on it."""
-_SLACK = 3
-"""Pixels that the pointer may slip during a click."""
-ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 
 
 @surviving
 class Navigable(Canvas):
     steered = Signal(bool)
     """The user chose the view (True), or asked for the whole again (False)."""
-    asked = Signal(object)
-    """A context menu is wanted at this place on the screen."""
 
     def __init__(self, session: Session, name: str) -> None:
         self.session = session
-        self._gesture: Gesture | None = None
-        self._pointer: QPointF | None = None
         super().__init__(session.jobs, name)
-        self.begin: Callable[[QPointF, Qt.KeyboardModifier], Gesture | None] = lambda *_: None
-        """Offers a gesture for a press of the left button, in place of panning."""
-        self.pointer_shape: Callable[[QPointF], Qt.CursorShape | None] = lambda _: None
-        self.nudge: Callable[[int, int, bool], bool] = lambda *_: False
-        self.decorate: Callable[[QPainter, Frame, QRectF], object] = lambda *_: None
-        self._moving = False
-        self._button = Button.NoButton
-        self._modifiers = Modifier.NoModifier
-        # However many mouse moves arrive between two frames, only the last is acted on.
-        self._coalescer = QTimer(self, singleShot=True, interval=0)
-        self._coalescer.timeout.connect(self._follow_pointer)
         self.selection = session.selection
         session.selected.connect(self._selected)
+
+    @property
+    def large(self) -> bool:
+        return self.session.large
 
     @property
     def shows_rows(self) -> bool:
@@ -106,145 +84,7 @@ class Navigable(Canvas):
         self.look_at(x, y)
         self.steered.emit(True)
 
-    def _place(self, event: QMouseEvent | QWheelEvent) -> QPointF:
-        return event.position() - self.area.topLeft()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._gesture:
-            return
-        self.setFocus()
-        place, modifiers, gesture = self._place(event), event.modifiers(), None
-        if event.button() == Button.LeftButton and self.area.contains(event.position()):
-            gesture = self.begin(place, modifiers)
-            if (
-                not gesture
-                and self.shows_rows
-                and modifiers & (Modifier.ShiftModifier | Modifier.ControlModifier)
-            ):
-                gesture = RubberBand(self, place)
-        self._gesture, self._moving, self._button = (
-            gesture or Pan(self, place),
-            False,
-            event.button(),
-        )
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer, self._modifiers = self._place(event), event.modifiers()
-        self._coalescer.start()
-
-    def _follow_pointer(self) -> None:
-        if (place := self._pointer) is None:
-            return
-        if gesture := self._gesture:
-            self._moving |= (place - gesture.start).manhattanLength() > _SLACK
-            if self._moving:
-                gesture.move(place, self._modifiers)
-        else:
-            self.setCursor(self.pointer_shape(place) or Qt.CursorShape.ArrowCursor)
-            self.viewport().update()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not (gesture := self._gesture) or event.button() != self._button:
-            return
-        self._pointer, self._modifiers = self._place(event), event.modifiers()
-        self._follow_pointer()
-        if self._moving:
-            self._end(keep=True)
-            return
-        self._gesture = None
-        if event.button() == Button.LeftButton:
-            gesture.click(event.modifiers())
-        elif event.button() == Button.RightButton:
-            row = self.row_at(gesture.start)
-            if row is not None and row not in self.session.selection:
-                self.session.select(np.array([row]))
-            self.asked.emit(event.globalPosition().toPoint())
-
-    def _end(self, keep: bool) -> None:
-        gesture, self._gesture = self._gesture, None
-        if gesture and self._moving:
-            gesture.finish(keep)
-        self._moving = False
-        self._follow_pointer()
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.row_at(self._place(event)) is None and event.button() == Button.LeftButton:
-            self.show_all()
-        else:
-            self.mousePressEvent(event)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if not self._gesture:
-            self.magnify(1.2 ** (event.angleDelta().y() / 120), self._place(event))
-
-    def leaveEvent(self, event: QEvent) -> None:
-        if not self._gesture:
-            self._pointer = None
-            self.viewport().update()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._end(keep=False)  # The release may never come.
-        super().focusOutEvent(event)
-
-    def event(self, event: QEvent) -> bool:
-        """Tab leaves the plot. A graphics view would hand it to its items."""
-        if (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.KeyPress
-            and event.key() in (Key.Key_Tab, Key.Key_Backtab)
-        ):
-            return bool(self.window().focusNextPrevChild(event.key() == Key.Key_Tab))
-        return bool(super().event(event))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, far = Key(event.key()), bool(event.modifiers() & Modifier.ShiftModifier)
-        if key == Key.Key_Escape and self._gesture:
-            self._end(keep=False)
-        elif key == Key.Key_Escape:
-            self.session.select(NO_ROWS)
-        elif self._gesture:
-            event.ignore()
-        elif key in ARROWS:
-            right, down = (step * (10 if far else 1) for step in ARROWS[key])
-            if not self.nudge(right, down, event.isAutoRepeat()):
-                self.pan(self.frame, QPointF(right, down) * -20)
-        elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
-            self.magnify(1 / 1.3 if key == Key.Key_Minus else 1.3)
-        else:
-            event.ignore()
-
-    def paint_overlay(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
-        self.decorate(painter, frame, inside)
-        if self.hasFocus() and self.window().testAttribute(
-            Qt.WidgetAttribute.WA_KeyboardFocusChange
-        ):
-            painter.setPen(theme.role(theme.Role.Highlight))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(inside.adjusted(1, 1, -1, -1))
-        if self._gesture and self._moving:
-            self._gesture.paint(painter)
-        elif (
-            (place := self._pointer) is not None and inside.contains(place) and self.plotted.points
-        ):
-            if (row := self.row_at(place)) is not None:
-                place = self.place_of(row)
-                painting.markers(
-                    painter,
-                    np.array([place.x()]),
-                    np.array([place.y()]),
-                    style("hovered"),
-                    self.zoom,
-                )
-                painting.note(painter, self.describe(row), place, inside)
-            else:
-                x, y = to_pixel(frame.x, place.x()), to_pixel(frame.y, frame.y.pixels - place.y())
-                painter.setPen(theme.tone("muted"))
-                corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
-                painter.drawText(
-                    inside.adjusted(0, 0, -4, -2), corner, f"{self._x_text(x)},  {brief(y, 15)}"
-                )
-
-    def _x_text(self, x: float) -> str:
+    def x_text(self, x: float) -> str:
         clock = self.plotted.clock
         return (
             time_text(clock.origin, round(x * clock.seconds, 3))
@@ -257,7 +97,7 @@ class Navigable(Canvas):
         x, y = self._read(row)
         lines = [
             f"row {row + 1:,}",
-            f"{scene.x_label:.40} = {self._x_text(x[0])}",
+            f"{scene.x_label:.40} = {self.x_text(x[0])}",
             f"{scene.y_label:.40} = {brief(y[0], 10)}",
         ]
         result = self.session.state.result

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QMenuBar
 
 from regress_gui.project import generating
 from regress_gui.project.edits import reshaping
@@ -17,14 +16,14 @@ from regress_gui.ui import preferences
 from regress_gui.ui.dialogs.help import show_about, show_help
 from regress_gui.ui.panels.data.dialogs import ReasonDialog, StackDialog
 from regress_gui.ui.plot.editing import TOOLS
+from regress_gui.ui.session import Session
 from regress_gui.ui.shell.edit_menu import Editing
-from regress_gui.ui.shell.toolbar import Toolbar
+from regress_gui.ui.shell.exporting import Exporter
+from regress_gui.ui.shell.files import Files
+from regress_gui.ui.shell.panels import Panels
 from regress_gui.ui.tools import catalogue
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import action, literal, mark_keys, pop_up
-
-if TYPE_CHECKING:
-    from regress_gui.ui.shell.window import MainWindow
 
 Standard = QKeySequence.StandardKey
 _VIEW_SWITCHES = {
@@ -40,32 +39,30 @@ _TOOL_KEYS = {"move": "M", "add": "A", "select": "S", "range": "R"}
 
 
 class Menus(QObject):
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
-        self._editing = Editing(
-            window.session, window.data.commands, window.data.view, window.files
-        )
+    def __init__(
+        self, bar: QMenuBar, session: Session, panels: Panels, files: Files, exporter: Exporter
+    ) -> None:
+        super().__init__(bar)
+        self._bar, self._session, self._panels, self._files = bar, session, panels, files
+        self._editing = Editing(session, panels.data.commands, panels.data.view, files)
         self.named: dict[str, QAction] = {}
         """The commands that also stand on the toolbar or in a context menu."""
         self._switches: list[tuple[QAction, Callable[[], bool]]] = []
-        bar = window.menuBar()
-        self._file(bar.addMenu("&File"))
+        self._file(bar.addMenu("&File"), exporter)
         self._edit(bar.addMenu("&Edit"))
         self._data(bar.addMenu("&Data"))
         self._fit(bar.addMenu("F&it"))
         self._view(bar.addMenu("&View"))
-        action(menu := bar.addMenu("&Help"), "&Quick Guide", partial(show_help, window), "F1")
-        action(menu, "&About Regress", partial(show_about, window))
+        action(menu := bar.addMenu("&Help"), "&Quick Guide", partial(show_help, bar.window()), "F1")
+        action(menu, "&About Regress", partial(show_about, bar.window()))
         for one in bar.findChildren(QMenu):
             mark_keys(one)
         self.named |= {"examples": self.examples.menuAction(), "export": self.export.menuAction()}
-        window.addToolBar(Toolbar(self.named))
         for signal in (self._session.changed, self._session.selected, self._session.viewed):
             signal.connect(self._update)
-        window.data.asked.connect(self._table_menu)
-        window.plots.plot.asked.connect(self._plot_menu)
-        window.plots.residuals.asked.connect(self._plot_menu)
+        panels.data.asked.connect(self._table_menu)
+        panels.plots.plot.asked.connect(self._plot_menu)
+        panels.plots.residuals.asked.connect(self._plot_menu)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def _add(
@@ -85,8 +82,8 @@ class Menus(QObject):
         self._switches.append((made, state))
         return made
 
-    def _file(self, menu: QMenu) -> None:
-        window, files = self._window, self._window.files
+    def _file(self, menu: QMenu, exporter: Exporter) -> None:
+        files = self._files
         action(menu, "&New Empty Table", files.new, Standard.New)
         self._add(
             menu, "open", "&Open…", files.choose, Standard.Open, hint="Open a table or a project"
@@ -122,10 +119,10 @@ class Menus(QObject):
         )
         action(menu, "Save Project &As…", partial(files.save, rename=True), "Ctrl+Shift+S")
         self.export = menu.addMenu("&Export")
-        window.exporter.fill(self.export)
+        exporter.fill(self.export)
         menu.addSeparator()
         # Closing finishes the typing itself, so that it can stop at text that is refused.
-        menu.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
+        menu.addAction("&Quit", QKeySequence("Ctrl+Q"), self._bar.window().close)
 
     def _lesson(self, name: str) -> None:
         self._session.requested.emit(generating.lesson(name))
@@ -138,7 +135,7 @@ class Menus(QObject):
                 action(
                     menu,
                     entry.title,
-                    partial(self._window.plots.tools.open, entry.title),
+                    partial(self._panels.plots.tools.open, entry.title),
                     hint=entry.description,
                 )
 
@@ -148,12 +145,12 @@ class Menus(QObject):
             action(
                 menu,
                 literal(f"{path.name}   ({path.parent})"),
-                partial(self._window.files.open, path),
+                partial(self._files.open, path),
             )
         menu.setEnabled(not menu.isEmpty())
 
     def _edit(self, menu: QMenu) -> None:
-        session, editing, commands = self._session, self._editing, self._window.data.commands
+        session, editing, commands = self._session, self._editing, self._panels.data.commands
         self._add(menu, "undo", "&Undo", partial(session.step, -1), Standard.Undo)
         self._add(menu, "redo", "&Redo", partial(session.step, 1), "Ctrl+Shift+Z", "Ctrl+Y")
         menu.addSeparator()
@@ -171,7 +168,7 @@ class Menus(QObject):
             menu,
             "reason",
             "Exclude wit&h a Reason…",
-            lambda: ReasonDialog(self._window, session).open(),
+            lambda: ReasonDialog(self._panels, session).open(),
         )
         self._add(menu, "delete rows", "Delete Ro&ws", editing.delete_rows, "Ctrl+Del")
         self._add(menu, "revert", "Re&vert to Measured", editing.revert)
@@ -183,11 +180,11 @@ class Menus(QObject):
                 menu,
                 tool,
                 f"{tool.title()} Tool",
-                partial(self._window.plots.choose_tool, tool),
+                partial(self._panels.plots.choose_tool, tool),
                 key,
                 hint=TOOLS[tool],
             )
-            tools.addAction(self._switch(made, partial(self._window.plots.editor.holds, tool)))
+            tools.addAction(self._switch(made, partial(self._panels.plots.editor.holds, tool)))
         lock = self._add(
             menu,
             "lock",
@@ -199,7 +196,7 @@ class Menus(QObject):
         self._switch(lock, lambda: session.locked)
 
     def _data(self, menu: QMenu) -> None:
-        window, session, commands = self._window, self._session, self._window.data.commands
+        session, commands = self._session, self._panels.data.commands
         self._add(menu, "add row", "Add &Row", commands.add_row, "Ctrl+Return")
         self._add(menu, "insert", "&Insert Column…", partial(commands.insert_column, False))
         self._add(menu, "compute", "&Computed Column…", partial(commands.insert_column, True))
@@ -228,9 +225,9 @@ class Menus(QObject):
             menu,
             "stack",
             "&Stack Columns…",
-            lambda: StackDialog(window, session, commands.names()).open(),
+            lambda: StackDialog(self._panels, session, commands.names()).open(),
         )
-        action(menu, "Stack &Files…", window.files.stack)
+        action(menu, "Stack &Files…", self._files.stack)
         action(
             menu,
             "Avera&ge Replicates",
@@ -239,7 +236,7 @@ class Menus(QObject):
         self._tools(menu, "Data")
 
     def _fit(self, menu: QMenu) -> None:
-        model = self._window.model
+        model = self._panels.model
         common = menu.addMenu("&Common Bases")
         for button in model.presets:
             action(common, button.preset.description.partition(":")[0], button.click)
@@ -262,11 +259,11 @@ class Menus(QObject):
         action(
             menu,
             "&Suggest a Model",
-            partial(self._window.plots.tools.open, "Compare", "Suggest a model"),
+            partial(self._panels.plots.tools.open, "Compare", "Suggest a model"),
         )
 
     def _view(self, menu: QMenu) -> None:
-        plot = self._window.plots.plot
+        plot = self._panels.plots.plot
         self._add(
             menu,
             "all",
@@ -281,12 +278,12 @@ class Menus(QObject):
         for name, text in _VIEW_SWITCHES.items():
             self.view_switch(menu, name, text)
         self._tools(menu, "View")
-        action(menu, "C&lose Tool", self._window.plots.tools.close_current, "Ctrl+W")
+        action(menu, "C&lose Tool", self._panels.plots.tools.close_current, "Ctrl+W")
         menu.addSeparator()
-        data = self._window.data
+        data = self._panels.data
         self._switch(
             action(
-                menu, "&Presentation Mode", lambda: self._window.present(not data.isHidden()), "F9"
+                menu, "&Presentation Mode", lambda: self._panels.present(not data.isHidden()), "F9"
             ),
             data.isHidden,
         )
@@ -336,7 +333,7 @@ class Menus(QObject):
         named["restore"].setEnabled(any(column.missing for column in session.state.table.columns))
 
     def _context(self, place: QPoint, *groups: str) -> None:
-        menu = QMenu(self._window)
+        menu = QMenu(self._bar.window())
         for group in groups:
             menu.addActions(
                 [self.named[name] for name in group.split(", ") if self.named[name].isEnabled()]
@@ -354,7 +351,7 @@ class Menus(QObject):
             )
             return
         groups = ["cut, copy, paste, fill, series", "exclude, reason, revert, add row, delete rows"]
-        if self._window.data.commands.current_code() is not None:
+        if self._panels.data.commands.current_code() is not None:
             groups.append("missing, all missing")
         self._context(place, *groups)
 

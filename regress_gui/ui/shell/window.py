@@ -4,26 +4,23 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter
+from PySide6.QtWidgets import QMainWindow
 
-from regress_gui.ui.panels.data.panel import DataPanel
-from regress_gui.ui.panels.model.method import MethodBar
-from regress_gui.ui.panels.model.panel import ModelPanel
-from regress_gui.ui.panels.plot import PlotPanel
-from regress_gui.ui.panels.result.panel import ResultPanel
 from regress_gui.ui.preferences import settings
 from regress_gui.ui.session import Session
 from regress_gui.ui.shell.exporting import Exporter
 from regress_gui.ui.shell.files import Files
 from regress_gui.ui.shell.menus import Menus
+from regress_gui.ui.shell.panels import Panels
 from regress_gui.ui.shell.status import StatusBar
+from regress_gui.ui.shell.toolbar import Toolbar
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import having
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.focus import step_focus
-from regress_gui.ui.widgets.layouts import boxed, column, row
+from regress_gui.ui.widgets.layouts import boxed, column
 from regress_gui.ui.widgets.notice import Notice
 
 
@@ -36,38 +33,27 @@ class MainWindow(QMainWindow):
         session = self.session = Session(self)
         self.files = Files(self, session)
         self.exporter = Exporter(self, session, self.files)
-        self.data = DataPanel(session)
-        self.plots = PlotPanel(session, self.exporter.copy_equation)
-        self.model = ModelPanel(session)
-        self.method = MethodBar(session)
-        self.model.heading.addWidget(self.method.choice)
-        self.results = ResultPanel(session, self.exporter.copy_coefficients, self.plots.tools.open)
+        panels = self.panels = Panels(session, self.exporter)
+        self.data, self.plots, self.model, self.method, self.results = panels.in_order
         self.status = StatusBar(session)
         self.offer, self.notice = Notice(closable=True), Notice(closable=True)
         self._leaving = False
 
-        side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        side.addWidget(boxed(column(self.model, row(self.method, margin=(4, 0, 8, 0)), spacing=0)))
-        side.addWidget(self.results)
-        side.setSizes([5300, 4700])
-        self.panels = QSplitter(childrenCollapsible=False)
-        for stretch, panel in ((0, self.data), (1, self.plots), (0, side)):
-            self.panels.addWidget(panel)
-            self.panels.setStretchFactor(self.panels.count() - 1, stretch)
         self.setCentralWidget(
             boxed(layout := column(self.offer, self.panels, self.notice, spacing=0))
         )
         layout.setStretchFactor(self.panels, 1)
         self.setStatusBar(self.status)
-        self.menus = Menus(self)
+        self.menus = Menus(self.menuBar(), session, panels, self.files, self.exporter)
+        self.addToolBar(Toolbar(self.menus.named))
         room = self.screen().availableSize()
         self.resize(
             QSize(
                 max(1280, min(1560, room.width() - 160)), max(720, min(900, room.height() - 120))
             ).boundedTo(room.expandedTo(QSize(1280, 600)))
         )
-        self.panels.setSizes([336, self.width() - 712, 376])
-        self.plots.plot.setFocus()
+        panels.share(self.width())
+        panels.plots.plot.setFocus()
 
         session.told.connect(self.notice.tell)
         session.offered.connect(self.offer.tell)
@@ -75,22 +61,6 @@ class MainWindow(QMainWindow):
         session.edited.connect(self._clear_error)
         session.changed.connect(self._show_title)
         session.viewed.connect(self._show_title)
-
-    def present(self, on: bool) -> None:
-        """For a projector: larger type, points and lines, in the room that the table had."""
-        self.data.setVisible(not on)
-        for panel, factor in (
-            (self.plots.plot, 1.6),
-            (self.plots.equation, 1.4),
-            (self.plots.tabs, 1.2),
-            (self.results, 1.15),
-        ):
-            font = self.font()
-            font.setPointSizeF(font.pointSizeF() * (factor if on else 1))
-            panel.setFont(font)
-        side = 440 if on else 376
-        self.panels.setSizes([336, self.width() - side - (0 if on else 336), side])
-        self.session.viewed.emit()
 
     def _clear_error(self) -> None:
         if self.notice.message and self.notice.message.kind == "error":
@@ -106,16 +76,8 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.session.unsaved)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        panels = (
-            self.offer,
-            self.data,
-            self.plots,
-            self.model,
-            self.method,
-            self.results,
-            self.notice,
-        )
-        step_focus((*panels, self.status), self.focusWidget(), forward)
+        order = self.offer, *self.panels.in_order, self.notice, self.status
+        step_focus(order, self.focusWidget(), forward)
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

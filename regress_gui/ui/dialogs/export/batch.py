@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QHeaderView, QProgressBar
 
@@ -18,15 +17,12 @@ from regress_gui.export.formats import BATCH_FORMATS
 from regress_gui.export.record import Record
 from regress_gui.export.tables.batch import Batch, Outcome, as_csv, outcomes
 from regress_gui.project.template import as_template
-from regress_gui.ui.dialogs.export.dialog import ExportDialog
+from regress_gui.ui.dialogs.export.dialog import ExportDialog, Outlet
 from regress_gui.ui.dialogs.questions import choose_tables
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import Label, button
 from regress_gui.ui.widgets.cells import Cell, Grid, brief
 from regress_gui.ui.widgets.layouts import STRETCH, column, row
-
-if TYPE_CHECKING:
-    from regress_gui.ui.shell.exporting import Exporter
 
 _MOST_SHOWN = 2_000
 
@@ -53,7 +49,7 @@ class _Results(Grid):
 
 
 class BatchDialog(ExportDialog):
-    def __init__(self, exporter: Exporter, record: Record) -> None:
+    def __init__(self, exporter: Outlet, record: Record) -> None:
         super().__init__(exporter, record, "Fit Other Files")
         self._paths: tuple[Path, ...] = ()
         self._found: list[Outcome] = []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
@@ -12,20 +11,17 @@ from regress_gui.errors import InputError
 from regress_gui.export.code.routine import way_back
 from regress_gui.export.formats import FORMATS
 from regress_gui.export.record import Record
-from regress_gui.ui.dialogs.export.dialog import ExportDialog
+from regress_gui.ui.dialogs.export.dialog import ExportDialog, Outlet
 from regress_gui.ui.widgets.basic import button, having
 from regress_gui.ui.widgets.fields import Choice
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
-
-if TYPE_CHECKING:
-    from regress_gui.ui.shell.exporting import Exporter
 
 _OPTIONS = {"python": ("name",), "c": ("name", "c_type"), "formula": ("cell",)}
 """The languages, with the options that each has."""
 
 
 class CodeDialog(ExportDialog):
-    def __init__(self, exporter: Exporter, record: Record) -> None:
+    def __init__(self, exporter: Outlet, record: Record) -> None:
         super().__init__(exporter, record, "Export Code")
         look, y = record.code, record.result.y
         self.language = Choice({FORMATS[name].title: name for name in _OPTIONS})

@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QWidget
 
+from regress_gui.export.formats import Format
+from regress_gui.export.looks import CodeLook
 from regress_gui.export.record import Record
+from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label, button
 
-if TYPE_CHECKING:
-    from regress_gui.ui.shell.exporting import Exporter
+
+class Outlet(Protocol):
+    """Where a dialog sends what it has made, and keeps its choices for the next time."""
+
+    window: QWidget
+    session: Session
+    code: CodeLook
+    language: str
+
+    def write(self, kind: Format, content: object, word: str, dialog: QWidget) -> bool: ...
+
+    def put(self, what: str, text: str) -> None: ...
+
+    def copy_figure(self) -> None: ...
 
 
 class ExportDialog(QDialog):
     """Its background work goes by the key `job`, and is dropped when it closes."""
 
-    def __init__(self, exporter: Exporter, record: Record, title: str) -> None:
+    def __init__(self, exporter: Outlet, record: Record, title: str) -> None:
         super().__init__(exporter.window)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

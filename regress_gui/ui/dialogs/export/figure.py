@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -14,12 +13,9 @@ from regress_gui.errors import InputError
 from regress_gui.export.formats import FORMATS
 from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.record import Record
-from regress_gui.ui.dialogs.export.dialog import ExportDialog
+from regress_gui.ui.dialogs.export.dialog import ExportDialog, Outlet
 from regress_gui.ui.widgets.basic import Label, button, having
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
-
-if TYPE_CHECKING:
-    from regress_gui.ui.shell.exporting import Exporter
 
 _TEXTS = {"title": "&Title", "x_label": "&x axis", "y_label": "&y axis"}
 _NUMBERS = {
@@ -63,7 +59,7 @@ class Preview(QWidget):
 
 
 class FigureDialog(ExportDialog):
-    def __init__(self, exporter: Exporter, record: Record) -> None:
+    def __init__(self, exporter: Outlet, record: Record) -> None:
         super().__init__(exporter, record, "Export Figure")
         look, axes = record.project.view.figure, record.subject.axes
         self.preview, self.pixels, form = Preview(), Label(tone="muted"), QFormLayout()

@@ -22,7 +22,7 @@ from regress_gui.fitting.result import Result
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.subject import Subject
 from regress_gui.ui.plot.canvas import everything, widened
-from regress_gui.ui.plot.navigation import Navigable
+from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.controls import Controls
 from regress_gui.ui.tools.frame.sheets import cells_of, sheet_text
@@ -65,7 +65,7 @@ class Tool(Controls):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.page = Page()
-        self.grid, self.chart = Grid("Results"), Navigable(session, "Chart")
+        self.grid, self.chart = Grid("Results"), Interactive(session, "Chart")
         self._messages = column(spacing=4)
         self._scroll = scrolled(column(self._messages, STRETCH))
         self.body = QStackedLayout()

@@ -158,13 +158,6 @@ def test_reloading_keeps_the_model(user, a_csv):
     assert (user.result.n, len(user.result.terms)) == (6, 3)
 
 
-def crash(user):
-    user.window.files.autosave.keep()
-    user.settle()
-    user.window.files.autosave._timer.stop()
-    user.window.files.autosave._own.lock.unlock()
-
-
 def test_the_work_of_two_crashed_windows_is_offered_back(start, a_csv):
     first, second = start(a_csv), start(a_csv)
     first.press("Quadratic")
@@ -172,8 +165,8 @@ def test_the_work_of_two_crashed_windows_is_offered_back(start, a_csv):
     first.settle()
     assert start().window.offer.message is None  # Its window is alive.
     second.press("Origin")
-    crash(first)
-    crash(second)
+    first.crash()
+    second.crash()
     user, found = start(), set()
     user.press("Recover")
     found.add(len(user.result.terms))

@@ -15,7 +15,6 @@ from regress_gui.project import edits
 from regress_gui.project.edits import columns
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.recovery import Journal
-from tests.ui.test_files import crash
 
 
 @pytest.fixture
@@ -212,7 +211,7 @@ def test_a_figure_title_is_work_but_a_zoom_is_not(user, saved, start):
     user.press("Close", user.dialog())
     user.window.close()
     user.press("Cancel", user.dialog())
-    crash(user)
+    user.crash()
     again = start()
     again.press("Recover")
     assert again.session.view.figure.title == "Run 7"
@@ -302,7 +301,7 @@ def test_reload_and_protection_follow_the_source_through_save_as_and_recovery(
     reopened.command("Save Project As")
     copy = start(path)
     copy.press("Quadratic")
-    crash(copy)
+    copy.crash()
     recovered = start()
     recovered.press("Recover")
     a_csv.write_text(grown := a_csv.read_text() + "6,12\n")
