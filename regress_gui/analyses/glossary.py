@@ -78,6 +78,7 @@ _ENTRIES = {
         "error to quote",
         "The standard error, widened for autocorrelation or for extra scatter.",
     ),
+    "widened_slope_error": ("error to quote", "The slope's error, widened likewise."),
     "low": ("low", "The low end of the interval."),
     "high": ("high", "The high end of the interval."),
     "prediction_low": ("pred. low", "The low end of the interval for one new measurement."),

@@ -11,12 +11,19 @@ from regress_gui.analyses.catalogue import analyse, question
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.export.record import Record, coefficients, further_errors, one_line
-from regress_gui.export.rounding import quoted, rounded_end, rounded_together
+from regress_gui.export.rounding import (
+    is_lopsided,
+    rounded_end,
+    rounded_together,
+    with_ends,
+    with_error,
+)
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
 
 _MOST_ROWS = 200
+_ENDS = ("low", "high", "prediction_low", "prediction_high")
 
 
 class Number(str):
@@ -94,7 +101,7 @@ def sheet_block(sheet: Sheet) -> Block:
         cells = [printed(value) for value in values]
         if "standard_error" in keys:  # It follows its value.
             error = keys.index("standard_error")
-            places = [error - 1, error, *(keys.index(k) for k in ("low", "high") if k in keys)]
+            places = [error - 1, error, *(keys.index(k) for k in _ENDS if k in keys)]
             for place, cell in zip(places, _with_error(*(values[p] for p in places)), strict=True):
                 cells[place] = cell
         rows.append(cells)
@@ -123,11 +130,23 @@ def brief(record: Record, most: int = 8) -> list[str]:
     """A few lines for a figure's box."""
     result = record.result
 
+    estimates = [(row.coefficient, row.low, row.high) for row in coefficients(result)[:most]]
+    derived = analyse("derived", result) if question(result.fit, "derived") else {}
+    further = list(
+        zip(*(derived.get(k, ())[:most] for k in ("quantity", "value", "low", "high")), strict=True)
+    )
+    lopsided = any(is_lopsided(*one[-3:]) for one in (*estimates, *further))
+    coverage = uncertainty_of(result).law.quantile(result.level)
+
     def line(name: str, joint: str, value: float, low: float, high: float) -> str:
         name = name if len(name) <= 30 else name[:29] + "…"
-        return name + joint + quoted(value, low, high, coverage).replace("-", "−")
+        text = (
+            with_ends(value, low, high)
+            if lopsided
+            else with_error(value, (high - low) / 2 / coverage)
+        )
+        return name + joint + text.replace("-", "−")
 
-    coverage = uncertainty_of(result).law.quantile(result.level)
     names = {"1": "constant"}
     if result.terms == ["1", "x"] and not result.fit.method.kind.has_link:
         names = {"1": "intercept", "x": "slope"}
@@ -137,9 +156,9 @@ def brief(record: Record, most: int = 8) -> list[str]:
         for row in coefficients(result)[:most]
     ]
     lines += ["…"] * (len(result.terms) > most)
-    if question(result.fit, "derived"):
-        derived = analyse("derived", result).rows(most)
-        lines += [line(name, " = ", value, low, high) for name, value, _, low, high, *_ in derived]
+    lines += [line(name, " = ", *numbers) for name, *numbers in further]
+    if result.unit_factor is not None:
+        lines.append(f"({100 * result.level:g}% interval)" if lopsided else "± one standard error")
     statistics = headline(result)
     if "chi_squared" in statistics:
         lines.append(f"χ²/dof = {result.chi_squared:.4g}/{result.dof:g}")

@@ -39,23 +39,24 @@ def is_lopsided(value: float, low: float, high: float) -> bool:
     return math.isinf(below + above) or abs(above - below) > 0.1 * (above + below) / 2
 
 
-def interval_text(value: float, low: float, high: float) -> str:
-    """'±0.19', or where that would misstate it, '0.13 to 1.81'."""
-    if math.isnan(low + high) and not (math.isinf(low) or math.isinf(high)):
-        return "–"
-    if not is_lopsided(value, low, high):
-        return f"±{rounded_together(value, (high - low) / 2)[1]}"
-    error = min((side for side in (value - low, high - value) if side > 0), default=math.nan)
-    return " to ".join(rounded_end(end, value, error) for end in (low, high))
+def _nearer(value: float, low: float, high: float) -> float:
+    return min((side for side in (value - low, high - value) if side > 0), default=math.nan)
 
 
-def quoted(value: float, low: float, high: float, coverage: float) -> str:
-    """'1.990 ± 0.060', with the error that the interval rests on; or '0.53 (0.13 to 1.81)'.
-    `coverage` is the number of errors in half an interval."""
-    if is_lopsided(value, low, high):
-        nearer = min(value - low, high - value) or max(value - low, high - value)
-        return f"{rounded_together(value, nearer)[0]} ({interval_text(value, low, high)})"
-    value_text, error_text = rounded_together(value, error := (high - low) / 2 / coverage)
+def ends_text(value: float, low: float, high: float) -> str:
+    """'0.13 to 1.81'."""
+    return " to ".join(rounded_end(end, value, _nearer(value, low, high)) for end in (low, high))
+
+
+def with_ends(value: float, low: float, high: float) -> str:
+    """'0.53 (0.13 to 1.81)'."""
+    text = rounded_together(value, _nearer(value, low, high))[0]
+    return f"{text} ({ends_text(value, low, high)})" if low < high else text
+
+
+def with_error(value: float, error: float) -> str:
+    """'1.990 ± 0.060'."""
+    value_text, error_text = rounded_together(value, error)
     return f"{value_text} ± {error_text}" if error > 0 else value_text
 
 

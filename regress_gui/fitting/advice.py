@@ -33,6 +33,11 @@ def advice(result: Result) -> list[str]:
             f"{objective.capitalize()} is made least in {axes.y.name}, "
             f"not in {measured} itself{carried}."
         )
+    if result.replicates[1] and not result.scale_known and result.own_factor is None:
+        lines.append(
+            "The errors rest on the measurements behind the means, "
+            f"with {result.error_dof:g} degrees of freedom."
+        )
     if blanks := result.left_out.get(Status.WITH_NO_WEIGHT.words):
         lines.append(
             f"Left out {counted(blanks, 'row')} whose weight is zero or infinite, "

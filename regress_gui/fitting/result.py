@@ -105,7 +105,7 @@ class Result:
         return self.residual_norm / math.sqrt(self.dof) if self.dof > 1e-6 else math.nan
 
     @cached_property
-    def _replicates(self) -> tuple[float, float]:
+    def replicates(self) -> tuple[float, float]:
         """Where rows are means: the norm of the measurements' weighted distances from them, and
         its degrees of freedom."""
         weighting, norms, dof = self.problem.weighting, [], 0.0
@@ -123,20 +123,20 @@ class Result:
     @property
     def scatter(self) -> float:
         """The RMSE; where rows are means, that of the measurements behind them."""
-        within, dof = self._replicates
+        within, dof = self.replicates
         if not dof:
             return self.rmse
         return math.hypot(self.residual_norm, within) / math.sqrt(self.dof + dof)
 
     @property
     def unit_scatter(self) -> float:
-        """The standard deviation of a measurement of unit weight."""
-        return 1.0 if self.sigma_known else self.scatter
+        """The standard deviation of a measurement of unit weight that is no outlier."""
+        return self.details.get("robust_scale") or (1.0 if self.sigma_known else self.scatter)
 
     @property
     def error_dof(self) -> float:
         """The degrees of freedom of Student's t; infinite where the scale is known."""
-        return math.inf if self.scale_known else self.dof + self._replicates[1]
+        return math.inf if self.scale_known else self.dof + self.replicates[1]
 
     @property
     def is_exact(self) -> bool:

@@ -18,6 +18,7 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import FitError, name_rows
 from regress_gui.table.rows import Floats, Ids, Rows, as_ids, runs
 
+_MOST_ROWS_SORTED_TWICE = 50_000
 KINDS = {
     "auto": "Automatic",
     "standard": "Textbook",
@@ -39,21 +40,29 @@ def whitened(result: Result, rows: Rows) -> tuple[Floats, Floats]:
     return jacobian, residuals
 
 
+def _used_x(result: Result) -> tuple[Ids, Floats]:
+    usage = replace(result.problem.usage, table=result.table)
+    return np.flatnonzero(result.problem.usage.used), usage.gather(result.problem.axes.x.expression)
+
+
 def in_order_of_x(result: Result) -> Ids:
     """The used rows."""
-    usage = result.problem.usage
-    rows = np.flatnonzero(usage.used)
-    x = replace(usage, table=result.table).gather(result.problem.axes.x.expression)
-    if (x[1:] >= x[:-1]).all():
-        return rows
-    order = x.argsort()  # Several times as fast as a stable sort, which only ties need.
-    return rows[order if np.diff(x[order]).all() else x.argsort(kind="stable")]
+    rows, x = _used_x(result)
+    return rows if (x[1:] >= x[:-1]).all() else rows[x.argsort(kind="stable")]
 
 
+@once
 def in_series_order(result: Result) -> Ids:
-    """The used rows in order of x, each group's together if the model tells groups apart."""
-    problem, table = result.problem, result.table
-    rows = in_order_of_x(result)
+    """The used rows in order of x, each group's together if the model tells groups apart.
+    Replicates are shuffled, for people often list them from low to high."""
+    problem, table, (rows, x) = result.problem, result.table, _used_x(result)
+    order = np.arange(len(x)) if (x[1:] >= x[:-1]).all() else x.argsort()
+    if not np.diff(x[order]).all():
+        if len(x) <= _MOST_ROWS_SORTED_TWICE:  # Then the order in the table has no say at all.
+            order = np.lexsort((stored_residuals(result)[rows], x))
+        order = np.random.default_rng(0).permutation(order)
+        order = order[x[order].argsort()]
+    rows = rows[order]
     labels = [name for name in result.predictors if table[name].kind == "text"]
     keys = [table[name].texts(rows).rank("dense").to_numpy() for name in labels]
     if problem.group and not labels:

@@ -345,3 +345,64 @@ def test_a_shrunken_fit_has_a_spread_and_no_confidence_interval(table_a):
     assert sheet.title == "Spread of β"
     assert "interval" not in " ".join([*sheet.notes, *result.notes])
     assert np.isnan(result.confidence_intervals).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_clear_peak_has_a_small_p_value(seed):
+    x = np.linspace(0, 10, 15)
+    y = 1 + 3 * np.exp(-((x - 5) ** 2) / 2) + np.random.default_rng(seed).normal(0, 0.45, 15)
+    result = fit({"x": x, "y": y}, basis="1, gaussian(x)")
+    flat = stats.f.sf((np.square(y - y.mean()).sum() - result.q) / result.rmse**2, 1, result.dof)
+    assert np.log(result.p_values[1]) == pytest.approx(np.log(flat), abs=2)
+
+
+@pytest.mark.parametrize("noise", [1e-2, 1e-9, 1e-12])
+def test_terms_that_are_far_from_zero_have_tiny_p_values(noise):
+    random, x = np.random.default_rng(3), np.arange(30.0)
+    data = {"x": x, "y": 5 * np.exp(-x / 3) + 1 + random.normal(0, noise, 30)}
+    assert fit(data, equation="a*exp(-x/tau) + c").p_values.max() < 1e-9
+    counts = {"x": x, "y": random.poisson(30 * np.exp(-x / 4) + 0.2)}
+    assert fit(counts, equation="a*exp(-x/tau) + c", sigma="sqrt(fit)").p_values[:2].max() < 1e-6
+
+
+def test_a_hill_slope_keeps_its_sign():
+    x, lows = np.geomspace(0.3, 30, 8), []
+    for seed in range(8):
+        y = logistic(x, 10, 0, 4, 1) + np.random.default_rng(seed).normal(0, 0.7, 8)
+        lows.append(fit({"x": x, "y": y}, basis="logistic4(x)").confidence_intervals[3, 0])
+    assert min(lows) == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_order_of_replicates_does_not_matter(seed):
+    x = np.repeat([1, 2, 5, 10, 20, 50.0], 4)
+    y = 2 * x + np.random.default_rng(seed).normal(size=24)
+    listed, rising = (fit({"x": x, "y": v}) for v in (y, y[np.lexsort((y, x))]))
+    assert_allclose(listed.confidence_intervals, rising.confidence_intervals)
+    assert rising.interval_method == "t"
+
+
+def test_tables_of_further_quantities_have_the_error_to_quote():
+    x = np.arange(200)
+    data = {"x": x, "y": x + correlated(np.random.default_rng(4), 200, 0.9)}
+    result = fit(data, derived="100*b1", at=0, area=(-0.5, 0.5))
+    intercept, slope = result.widened_errors
+    assert_allclose(result.analysis("derived")["widened_error"], 100 * slope)
+    assert_allclose(result.analysis("predictions")["widened_slope_error"], slope)
+    for name in ("predictions", "area"):
+        assert_allclose(result.analysis(name)["widened_error"], intercept)
+
+
+def test_hubers_prediction_band_ignores_the_outlier():
+    x = np.arange(20.0)
+    y = x + np.random.default_rng(0).normal(0, 0.1, 20) + 30 * (x == 7)
+    sheet = fit({"x": x, "y": y}, method="huber", at=10).analysis("predictions")
+    assert 0.2 < sheet["prediction_high"][0] - sheet["prediction_low"][0] < 0.7
+
+
+def test_means_that_miss_the_curve_are_found_by_their_replicates():
+    means = {"x": [1, 2, 3, 4], "y": [1, 4, 9, 16], "n": [3] * 4, "s": [0.2] * 4}
+    kinds = fit(means, count="n", deviation="s").analysis("findings")["kind"]
+    assert "lack of fit" in kinds
+    noisy = fit(means | {"s": [2] * 4}, count="n", deviation="s")
+    assert "lack of fit" not in noisy.analysis("findings")["kind"]

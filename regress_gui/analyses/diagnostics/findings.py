@@ -38,7 +38,7 @@ class Finding:
 @once
 @one_blas_thread()
 def find(result: Result) -> list[Finding]:
-    found = [*_residuals(result), _dispersion(result)]
+    found = [_lack_of_fit(result), *_residuals(result), _dispersion(result)]
     if result.problem.shaped:
         from regress_gui.fitting.nonlinear.rivals import rivals
 
@@ -137,6 +137,18 @@ def _scatter(rows: Influence) -> Finding | None:
     return Finding("scatter", text, Remedy("Use HC3 errors", {"errors": "hc3"}))
 
 
+def _lack_of_fit(result: Result) -> Finding | None:
+    """Of means, against the scatter of the measurements behind them."""
+    within, dof = result.replicates
+    if not f_test(result.q, result.dof, within**2, dof)[1] < _RISK:
+        return None
+    text = (
+        "The means lie further from the curve than their replicates allow, so the errors are too "
+        "small. Check the model."
+    )
+    return Finding("lack of fit", text)
+
+
 def _unwidened(kind: str, text: str) -> Finding:
     text = f"{text}, so the errors and intervals are too small."
     return Finding(kind, text, Remedy("Allow for it", {"errors": "auto"}))
@@ -148,9 +160,11 @@ def _autocorrelation(result: Result) -> Finding | None:
         return None
     rho = autocorrelation(stored_residuals(result)[in_series_order(result)])
     text = f"Neighbouring residuals are alike (autocorrelation {rho:.2f})"
+    if rho * math.sqrt(result.n) < 2:
+        text = "The residuals drift together over many rows"
     if kind != "auto":
         return _unwidened("autocorrelation", text)
-    return Finding("autocorrelation", f"{text}. The intervals and p-values allow for that.")
+    return Finding("autocorrelation", f"{text}. The intervals allow for that.")
 
 
 def _dispersion(result: Result) -> Finding | None:
@@ -165,7 +179,7 @@ def _dispersion(result: Result) -> Finding | None:
     )
     if result.fit.method.errors != "auto":
         return _unwidened("dispersion", text)
-    return Finding("dispersion", f"{text}. The intervals and p-values allow for that.")
+    return Finding("dispersion", f"{text}. The intervals allow for that.")
 
 
 def _one_point(rows: Influence) -> Finding | None:

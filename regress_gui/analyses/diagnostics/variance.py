@@ -9,6 +9,7 @@ import numpy as np
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination, columns_of
+from regress_gui.fitting.intervals.law import noise_of
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
@@ -29,6 +30,12 @@ def f_test(gain: float, spent: float, rest: float, dof: float) -> tuple[float, f
         return math.nan, math.nan
     ratio = (max(gain, 0) / spent) / (rest / dof)
     return ratio, float(fdtrc(spent, dof, ratio))
+
+
+def f_test_caveat(result: Result) -> str:
+    if not noise_of(result):
+        return ""
+    return "F-tests take the rows as independent, which these are not, so p is too small."
 
 
 def has_constant(result: Result) -> bool:
@@ -96,7 +103,10 @@ def anova(result: Result) -> Sheet:
         ]
     lines.append(line("total" if centred else "total, uncentred", total, result.n - centred))
     return Sheet.of(
-        "Analysis of variance", ["source", "sum of squares", "dof", "mean square", "f", "p"], lines
+        "Analysis of variance",
+        ["source", "sum of squares", "dof", "mean square", "f", "p"],
+        lines,
+        f_test_caveat(result),
     )
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -120,19 +119,15 @@ def derived(result: Result, derived: str) -> Sheet:
         quantities = typed_quantities(derived, result.terms)
     own = automatic(result)
     quantities += own
-    ends = uncertainty_of(result).of_formulas([expression for _, expression in quantities]).tolist()
-    rows: Sequence[tuple[Any, ...]] = [
-        (*row, *pair) for row, pair in zip(first_order(result, quantities), ends, strict=True)
-    ]
-    phases = (
-        "Phases are φ in A·sin(θ + φ), in radians."
-        if any(name.startswith("phase of") for name, _ in own)
-        else ""
-    )
-    keys = "quantity value standard_error low high"
+    expressions, uncertainty = [expression for _, expression in quantities], uncertainty_of(result)
+    textbook = Sheet.of("", "quantity value standard_error", first_order(result, quantities))
+    low, high = uncertainty.of_formulas(expressions).T.tolist()
+    widened = uncertainty.beside(linearized(result, expressions)[1])
+    columns = {**textbook, **widened, "low": low, "high": high}
     if result.scaled_errors is not None:
-        keys, rows = f"{keys} scaled_error", [(*row, row[2] * result.rmse) for row in rows]
-    return Sheet.of("Derived quantities", keys, rows, phases)
+        columns["scaled_error"] = [error * result.rmse for error in textbook["standard_error"]]
+    notes = ("Phases are φ in A·sin(θ + φ), in radians.",) if _waves(result) else ()
+    return Sheet("Derived quantities", columns, notes)
 
 
 def _matrix(title: str, result: Result, matrix: np.ndarray) -> Sheet:
@@ -154,6 +149,7 @@ def intervals(result: Result) -> Sheet:
         "term": result.terms,
         "β": result.coefficients,
         "standard_error": result.standard_errors,
+        **uncertainty_of(result).beside(result.to_user),
         "low": uncertainty_of(result).intervals[:, 0],
         "high": uncertainty_of(result).intervals[:, 1],
     }

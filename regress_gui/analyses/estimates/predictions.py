@@ -185,9 +185,12 @@ def predictions(result: Result, at: str, part: Sequence[str]) -> Sheet:
             f"Set {strangers.argmax() + 1} of the values names a group that was not fitted."
         )
     found = {"fit": fitted, "standard_error": error_of(result, values, curve)}
+    beside = uncertainty_of(result).beside
+    found |= beside(curve.jacobian(values))
     if _has_x(result):
         slope = curve.slope(apply("x", axes.x.expression))
         found |= {"slope": slope.at(values), "slope_error": error_of(result, values, slope)}
+        found |= beside(slope.jacobian(values), "widened_slope_error")
     ends = found["low"], found["high"] = _confidence(result, table, values, curve)
     intervals = {"": ends}
     if curve is result.curve and not isinstance(curve, Probability):
@@ -266,13 +269,17 @@ def area(result: Result, area: str, part: Sequence[str]) -> Sheet:
     x, weights = _quadrature(lambda x: curve.at(result.on_x(x)), ends[0], ends[1])
     values = result.on_x(x)
     value = float(weights @ curve.at(values))
-    error = float(lengths((weights @ curve.jacobian(values) @ result.factor)[None])[0])
-    ((low, high),) = uncertainty_of(result).of_curve(
-        values, lambda along: (along @ weights)[..., None]
+    gradient = (weights @ curve.jacobian(values))[None]
+    error = float(lengths(gradient @ result.factor)[0])
+    widened = {key: float(one[0]) for key, one in uncertainty_of(result).beside(gradient).items()}
+    ((low, high),) = (
+        uncertainty_of(result).symmetric(np.array([value]), gradient)
+        if part
+        else uncertainty_of(result).of_curve(values, lambda along: (along @ weights)[..., None])
     )
     return Sheet.record(
         "Area",
-        {"area": value, "standard_error": error, "low": low, "high": high},
+        {"area": value, "standard_error": error, **widened, "low": low, "high": high},
         f"From {result.x} = {ends[0]:.10g} to {ends[1]:.10g}.",
         "The curve is extrapolated." if any(outside(result, ends_given)) else "",
     )

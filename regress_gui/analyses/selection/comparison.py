@@ -11,7 +11,7 @@ import numpy as np
 
 from regress_gui import cancel
 from regress_gui.analyses.diagnostics.influence import criteria, influence_of
-from regress_gui.analyses.diagnostics.variance import f_test
+from regress_gui.analyses.diagnostics.variance import f_test, f_test_caveat
 from regress_gui.analyses.selection.period import likely_period
 from regress_gui.analyses.selection.validation import cross_validate, settled
 from regress_gui.analyses.sheet import Sheet
@@ -132,7 +132,9 @@ def compare(results: Mapping[str, Result | InputError], first: Result | None = N
                 "; ".join(notes),
             )
         )
-    sheet = Sheet.of("Comparison", ["fit", *keys, "f", "p", "note"], rows)
+    sheet = Sheet.of(
+        "Comparison", ["fit", *keys, "f", "p", "note"], rows, f_test_caveat(first) if first else ""
+    )
     return replace(sheet, alarms=[name not in alike for name in results])
 
 
@@ -237,7 +239,9 @@ def group_test(result: Result) -> Sheet:
             "The test needs least squares, and two or more groups that "
             "hold every row and can each be fitted."
         )
-    return Sheet.record("One curve for all groups?", test, _verdict(test["p"]))
+    return Sheet.record(
+        "One curve for all groups?", test, _verdict(test["p"]), f_test_caveat(result)
+    )
 
 
 def suggestions(result: Result) -> Sheet:

@@ -131,7 +131,8 @@ class Profile:
             here = points[active]
             row = np.column_stack([here.gradients, targets[active] - here.values])
             steps, gains = self._steps(here, damping[active], row * stiffness[active, None])
-            level = gains < 1e-7 * (self._unit**2 + np.abs(here.rises)) / (1 + damping[active] ** 2)
+            precision = 1e-7 * self._unit**2 + 1e-4 * np.maximum(here.rises - 4 * self._unit**2, 0)
+            level = gains < precision / (1 + damping[active] ** 2)
             level &= np.isfinite(merits[active])
             converged[active[level]] = True
             if level.all():
@@ -219,13 +220,15 @@ class Profile:
             arrived = converged & (np.abs(height - most) < 2e-3 * most) & (pull > 0)
             # Q that falls again after a long step may have passed over a ridge.
             leapt = (height < 0.9 * below) & (step > gone / 8) & (gone > 0)
-            trusted = converged | ((moved > 0) & (height < self._unit))
+            trusted = converged | (moved > 0)
             inside = (height < most) & trusted & ~leapt
             inner[active[inside]] = trial[inside]
             thetas[active[inside | arrived]] = trial.thetas[inside | arrived]
             sensitivities[active[inside]] = sensitivity[inside]
             slopes[active] = np.where(inside & converged, pull, slope)
-            heights[active] = np.maximum(heights[active], np.where(inside | arrived, height, 0))
+            heights[active] = np.maximum(
+                heights[active], np.where(converged & (inside | arrived), height, 0)
+            )
             share = np.where(height > most, (most - below) / (height - below), 0.3)
             shorter = step * np.nan_to_num(share).clip(0.2, 0.98)
             longer = np.maximum(np.where(converged, 3 * step, step), radii[active])
@@ -242,8 +245,10 @@ class Profile:
             final = side * np.minimum(side * final, side * stops[active])
             ends[active] = np.where(stopped, stops[active], np.where(arrived, final, reached))
             active = active[~(arrived | stalled | stopped)]
-        left = np.where((ends == stops) & (near > 0), np.abs(stops - inner.values), 0)
+        finished = (ends == stops) & (near > 0)
+        left = np.where(finished, np.abs(stops - inner.values), 0)
         last = inner.rises + 2 * slopes * left + (left / self._sensitivity(inner)) ** 2
         # A walker that lost its footing far out on a flat profile has met no limit.
         lost = (np.abs(ends - start) > 100 * natural) & (ends == inner.values)
-        return Ends(np.where(lost, stops, ends), np.fmax(heights, np.sqrt(last)), thetas)
+        heights = np.where(finished, np.fmax(heights, np.sqrt(last)), heights)
+        return Ends(np.where(lost, stops, ends), heights, thetas)

@@ -34,7 +34,8 @@ class Surface(ABC):
     low: Floats
     high: Floats
     scales: Flags
-    """Which parameters the model divides by. They keep their sign, and move by factors."""
+    """Which parameters keep their sign, and move by factors: those that the model divides by, and
+    those whose other sign is only a mirror solution."""
     to_user: Floats
     """The coefficients' derivatives by θ."""
     at_origin: Floats
@@ -92,6 +93,7 @@ class RowSurface(Surface):
         self.scales = np.zeros(len(self.origin), bool)
         first = len(self.origin) - len(self._nodes)
         self.scales[first:] = [self._is_divided_by(node) for node in self._nodes]
+        self.scales |= self._mirrored()
 
     def _take_shapes(self, curve: Shaped) -> None:
         model, plain = curve.model, curve.plain
@@ -146,6 +148,26 @@ class RowSurface(Surface):
             for part in self._shaped.formula.walk()
             if part.operation == "/"
         )
+
+    def _mirrored(self) -> Flags:
+        """Whose other sign gives the same curve, once the linear coefficients are refitted."""
+        found = np.zeros(len(self.origin), bool)
+        if not self._shaped or not self._shaped.model.shapes:
+            return found
+        first, shapes = len(found) - len(self._nodes), self._shaped.model.shapes
+        places = [first + self._nodes.index(node) for node in shapes]
+        flipped = np.tile(self.origin, (len(places), 1))
+        flipped[np.arange(len(places)), places] *= -1
+        start = self._curve(self.origin[None])[0][0]
+        for place, fitted, slopes in zip(places, *self._curve(flipped), strict=True):
+            design = np.delete(slopes, places, axis=0).T
+            if self.origin[place] and np.isfinite(gap := start - fitted).all():
+                design = design / np.maximum(lengths(design.T), 1e-300)
+                left = gap - design @ np.linalg.lstsq(design, gap)[0]
+                found[place] = (
+                    np.abs(left).max() <= 1e-7 * np.ptp(start) + 1e-12 * np.abs(gap).max()
+                )
+        return found
 
     def curve_on(self, values: Values) -> Evaluator:
         return Evaluator(values, self._linear, self._shaped, self._nodes)

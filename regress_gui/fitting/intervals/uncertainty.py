@@ -25,7 +25,8 @@ from regress_gui.table.rows import Floats, runs
 MOST_PROFILED = 60
 """Parameters. The work grows as their number cubed."""
 _FORMULAS_TOGETHER = 12
-_LEAST_PROFILED_P = 1e-4
+_SURE = 1e-6
+"""A textbook p below this is not looked into."""
 
 
 class Uncertainty:
@@ -100,10 +101,15 @@ class Uncertainty:
     @cached_property
     def widened_errors(self) -> Floats | None:
         """The coefficients' errors that the intervals rest on, if not their standard errors."""
-        result, law = self._result, self.law
-        if law.is_textbook:
-            return None
-        return law.half_widths(result.to_user, result.level) / law.quantile(result.level)
+        return None if self.law.is_textbook else self.widened(self._result.to_user)
+
+    def widened(self, gradients: Floats) -> Floats:
+        level = self._result.level
+        return self.law.half_widths(gradients, level) / self.law.quantile(level)
+
+    def beside(self, gradients: Floats, key: str = "widened_error") -> dict[str, Floats]:
+        """The column that stands beside a table's standard errors, if they are too small."""
+        return {} if self.law.is_textbook else {key: self.widened(gradients)}
 
     def _unit_of(self, surface: Surface, level: float) -> float:
         return self.law.quantile(level) * (
@@ -154,7 +160,7 @@ class Uncertainty:
 
     @cached_property
     def _stops(self) -> Floats:
-        """Terms × 2: the bounds, and zero for a parameter that the model divides by."""
+        """Terms × 2: the bounds, and zero for a parameter that keeps its sign."""
         surface, beta = self.surface, self._result.coefficients
         stops = np.tile([-np.inf, np.inf], (len(beta), 1))
         limited = np.isfinite(surface.low) | np.isfinite(surface.high) | surface.scales
@@ -186,23 +192,27 @@ class Uncertainty:
     @cached_property
     def p_values(self) -> Floats:
         """Two-sided, for the hypothesis that a coefficient is zero. By profile, that is from the
-        rise in Q on the way to zero, so that it agrees with the interval; the way is followed only
-        as far as a p of 1e-4."""
+        rise in Q on the way to zero, so that it agrees with the interval. Where zero is out of
+        the question it is the textbook's, or less if the way there has shown that already."""
         result, law = self._result, self.law
-        textbook = law.p_values(result.to_user, result.t_values)
+        chances = law.p_values(result.to_user, result.t_values)
         if not self.profiled:
-            return textbook
+            return chances
         risk, (low, high) = 1 - result.level, self.intervals.T
-        stops, least = np.clip(0, *self._stops.T), min(_LEAST_PROFILED_P, risk)
-        allowed = self._allowed(self.surface, result.to_user, 1 - least)
-        with one_blas_thread():
-            profile = Profile(self.surface, OfCoefficients(self.surface), self.unit)
-            heights = profile.walk(np.arange(len(stops)), stops, allowed, 0.05).heights
-        with np.errstate(all="ignore"):
-            errors = lengths(result.to_user @ self.surface.unit_factor)
-            chances = law.p_values(result.to_user, heights * errors / result.standard_errors)
-        chances = np.where(heights < 0.99 * allowed, chances, np.minimum(textbook, least))
-        spans = (low <= 0) & (high >= 0)
+        stops, spans = np.clip(0, *self._stops.T), (low <= 0) & (high >= 0)
+        if len(doubtful := np.flatnonzero((stops == 0) & (spans | ~(chances < _SURE)))):
+            gradients = result.to_user[doubtful]
+            allowed = self._allowed(self.surface, gradients, 1 - _SURE**2)
+            with one_blas_thread(), np.errstate(all="ignore"):
+                profile = Profile(self.surface, OfCoefficients(self.surface), self.unit)
+                ends = profile.walk(doubtful, stops[doubtful], allowed, 0.05)
+                errors = lengths(gradients @ self.surface.unit_factor)
+                found = law.p_values(
+                    gradients, ends.heights * errors / result.standard_errors[doubtful]
+                )
+            chances[doubtful] = np.where(
+                ends.values == 0, found, np.minimum(found, chances[doubtful])
+            )
         chances = np.where(spans, np.maximum(chances, risk), np.minimum(chances, risk))
         return np.where(stops == 0, chances, np.nan)
 

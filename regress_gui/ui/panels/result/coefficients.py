@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.analyses.diagnostics.findings import Finding, find
-from regress_gui.export.rounding import interval_text, is_lopsided, rounded_together
+from regress_gui.export.rounding import ends_text, is_lopsided, rounded_together
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
@@ -98,9 +98,11 @@ def coefficient_cells(
         percent = f"{100 * result.level:g}%"
         interval = f"{percent} CI", f"The {percent} confidence interval: β ± this, or its two ends."
         ends = assessment.intervals.tolist() if assessment else []
-        columns[interval] = [_interval(b, *pair) for b, pair in zip(betas, ends, strict=False)]
+        estimates = [(beta, *pair) for beta, pair in zip(betas, ends, strict=False)]
+        lopsided = any(is_lopsided(*one) for one in estimates)
+        columns[interval] = [_interval(beta, low, high, lopsided) for beta, low, high in estimates]
         # Two ends need the room that t would take.
-        if len(errors) == 1 and not any(isinstance(c.value, str) for c in columns[interval]):
+        if len(errors) == 1 and not lopsided:
             ratio = "z" if result.scale_known else "t", "β divided by its standard error."
             columns[ratio] = [
                 Cell(t, brief(round(t, 2) + 0.0, 3)) for t in result.t_values.tolist()
@@ -119,10 +121,10 @@ def _error(error: float) -> Cell:
     return Cell(error, _short(error, rounded_together(0, error)[1]))
 
 
-def _interval(beta: float, low: float, high: float) -> Cell:
+def _interval(beta: float, low: float, high: float, as_ends: bool) -> Cell:
     in_full = f"{brief(low, 8)} to {brief(high, 8)}"
-    if is_lopsided(beta, low, high):
-        return Cell(f"{low} to {high}", interval_text(beta, low, high), hint=in_full, right=True)
+    if as_ends and low < high:
+        return Cell(f"{low} to {high}", ends_text(beta, low, high), hint=in_full, right=True)
     if math.isnan(half := (high - low) / 2):
         return Cell(half, "–")
     return Cell(half, f"±{_short(half, rounded_together(beta, half)[1])}", hint=in_full)

@@ -53,7 +53,12 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
             if key != "slope":
                 estimate, error = value, own
             cells.append(Cell(value, rounded_together(value, own)[0] if value == value else "–"))
-        elif key in (*_ERRORS, "scaled_error") or key.startswith("error of "):
+        elif key in (
+            *_ERRORS,
+            "scaled_error",
+            "widened_error",
+            "widened_slope_error",
+        ) or key.startswith("error of "):
             cells.append(Cell(value, rounded_together(0, value)[1]))
         elif key in _ENDS and value == value:
             cells.append(Cell(value, rounded_end(value, estimate, error)))
