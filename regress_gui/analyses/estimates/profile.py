@@ -20,7 +20,7 @@ def profile(result: Result) -> Sheet:
             "Profile intervals need a fit by least squares or Huber's method that is not exact, "
             f"with at most {MOST_PROFILED} parameters."
         )
-    ends = uncertainty.profile_intervals
+    ends = uncertainty.profiling.intervals
     columns = {
         "term": result.terms,
         "coefficient": result.coefficients,

@@ -41,8 +41,6 @@ class Bands:
     def of(cls, read: Callable[[Rows], Floats], n: int) -> Bands:
         """`read` gives the columns on a run of places in order of x. Each block of rows is
         transformed alone, and then the blocks' means are, which keeps the whole orthonormal."""
-        from scipy.fft import dct
-
         count = len(edges := _edges(n)) - 1
         sums, grams = np.zeros((2, count)), None
 
@@ -58,10 +56,10 @@ class Bands:
         means = []
         for run in runs(n, _BLOCK):
             cancel.progress(run.start / n)
-            cosines = dct(read(run), axis=0, norm="ortho")
+            cosines = _cosines(read(run).T).T
             means.append(cosines[0].copy())
             add(cosines[1:], np.arange(1, len(cosines)) / len(cosines))
-        add(dct(np.array(means), axis=0, norm="ortho"), np.arange(len(means)) / n)
+        add(_cosines(np.array(means).T).T, np.arange(len(means)) / n)
         assert grams is not None
         filled = sums[0] > 0
         return cls(np.pi * sums[1, filled] / sums[0, filled], sums[0, filled], grams[filled])
@@ -69,11 +67,9 @@ class Bands:
     @classmethod
     def of_residuals(cls, residuals: Floats) -> Bands:
         """With no terms, which is a quick first look at a long table."""
-        from scipy.fft import dct
-
         whole = len(residuals) // _BLOCK * _BLOCK
-        cosines = dct(residuals[:whole].reshape(-1, _BLOCK), norm="ortho")
-        slow = dct(cosines[:, 0], norm="ortho")
+        cosines = _cosines(residuals[:whole].reshape(-1, _BLOCK))
+        slow = _cosines(cosines[:, 0])
         frequencies = np.append(np.arange(len(slow)) / whole, np.arange(1, _BLOCK) / _BLOCK)
         counts = np.append(np.ones(len(slow)), np.full(_BLOCK - 1, len(slow)))
         squares = np.append(slow**2, np.einsum("ij,ij->j", cosines[:, 1:], cosines[:, 1:]))
@@ -82,6 +78,18 @@ class Bands:
             [counts, counts * frequencies, squares], starts, 1
         )
         return cls(np.pi * moments / counts, counts, squares[:, None, None])
+
+
+def _cosines(values: Floats) -> Floats:
+    """The orthonormal DCT-II along the last axis, by Makhoul's reordering. Importing `scipy.fft`
+    would take longer than a whole fit."""
+    n = values.shape[-1]
+    spectrum = np.fft.rfft(
+        np.concatenate([values[..., ::2], values[..., 1::2][..., ::-1]], axis=-1)
+    )
+    spectrum *= math.sqrt(2 / n) * np.exp(-0.5j * np.pi / n * np.arange(n // 2 + 1))
+    spectrum[..., 0] /= math.sqrt(2)
+    return np.concatenate([spectrum.real, -spectrum.imag[..., (n - 1) // 2 : 0 : -1]], axis=-1)
 
 
 def _edges(n: int) -> Floats:
