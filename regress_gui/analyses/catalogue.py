@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from regress_gui.analyses.sheet import Sheet
@@ -27,7 +27,7 @@ class Option:
 @dataclass(frozen=True)
 class Analysis:
     function: str
-    """Imported on first use. It takes the result, and then the options by name."""
+    """As module:function, imported on first use. It takes the result, then the options by name."""
     options: tuple[Option, ...] = ()
     implied: Callable[[Result], object] = lambda _: False
     """Whether a result gets it without `--show`."""
@@ -50,7 +50,7 @@ _PART = Option("part", (), "TERM", "use only these terms for --at and --area")
 _REPLICATES = Option("replicates", 1, "N", "measurements averaged in each value that is read back")
 ANALYSES = {
     "derived": Analysis(
-        "estimates.derived.derived",
+        "estimates.derived:derived",
         (
             Option(
                 "derived",
@@ -61,20 +61,20 @@ ANALYSES = {
         ),
         _has_quantities,
     ),
-    "covariance": Analysis("estimates.derived.covariance"),
-    "correlation": Analysis("estimates.derived.correlation"),
+    "covariance": Analysis("estimates.derived:covariance"),
+    "correlation": Analysis("estimates.derived:correlation"),
     "predictions": Analysis(
-        "estimates.predictions.predictions",
+        "estimates.predictions:predictions",
         (Option("at", "", "X,X", "values at which to evaluate the fit"), _PART),
         _asked("at"),
     ),
     "area": Analysis(
-        "estimates.predictions.area",
+        "estimates.predictions:area",
         (Option("area", "", "X,X", "two values between which to integrate it"), _PART),
         _asked("area"),
     ),
     "read-back": Analysis(
-        "estimates.reading_back.read_back",
+        "estimates.reading_back:read_back",
         (
             Option("read_back", "", "Y,Y", "values of y for which to find x"),
             _REPLICATES,
@@ -82,53 +82,53 @@ ANALYSES = {
         ),
         _asked("read_back"),
     ),
-    "x-intercept": Analysis("estimates.reading_back.x_intercept"),
+    "x-intercept": Analysis("estimates.reading_back:x_intercept"),
     "standards": Analysis(
-        "estimates.calibration.standards",
+        "estimates.calibration:standards",
         (Option("tolerance", 15.0, "PERCENT", "for reading back the standards of a calibration"),),
     ),
     "limits": Analysis(
-        "estimates.calibration.detection_limits",
+        "estimates.calibration:detection_limits",
         (
             Option("alpha", 0.01, "P", "the risk of a false detection, for detection limits"),
             _REPLICATES,
         ),
     ),
-    "profile": Analysis("estimates.profile.profile"),
-    "findings": Analysis("diagnostics.findings.findings"),
-    "statistics": Analysis("diagnostics.influence.statistics"),
-    "influence": Analysis("diagnostics.influence.influence"),
-    "autocorrelation": Analysis("diagnostics.influence.autocorrelations"),
-    "anova": Analysis("diagnostics.variance.anova"),
-    "vif": Analysis("diagnostics.variance.inflation"),
+    "profile": Analysis("estimates.profile:profile"),
+    "findings": Analysis("diagnostics.findings:findings"),
+    "statistics": Analysis("diagnostics.influence:statistics"),
+    "influence": Analysis("diagnostics.influence:influence"),
+    "autocorrelation": Analysis("diagnostics.influence:autocorrelations"),
+    "anova": Analysis("diagnostics.variance:anova"),
+    "vif": Analysis("diagnostics.variance:inflation"),
     "groups": Analysis(
-        "selection.comparison.groups",
+        "selection.comparison:groups",
         implied=lambda result: result.fit.series.group and not result.fit.model.by_group,
     ),
-    "group-test": Analysis("selection.comparison.group_test"),
-    "suggestions": Analysis("selection.comparison.suggestions"),
-    "bootstrap": Analysis("selection.resampling.bootstrap"),
-    "degree-sweep": Analysis("selection.validation.degree_sweep"),
-    "penalty-sweep": Analysis("selection.validation.penalty_sweep"),
-    "penalty-path": Analysis("selection.validation.penalty_path"),
+    "group-test": Analysis("selection.comparison:group_test"),
+    "suggestions": Analysis("selection.comparison:suggestions"),
+    "bootstrap": Analysis("selection.resampling:bootstrap"),
+    "degree-sweep": Analysis("selection.validation:degree_sweep"),
+    "penalty-sweep": Analysis("selection.validation:penalty_sweep"),
+    "penalty-path": Analysis("selection.validation:penalty_path"),
     "bias-variance": Analysis(
-        "selection.resampling.bias_and_variance",
+        "selection.resampling:bias_and_variance",
         (Option("truth", "", "F", "the true function of x, if the data was generated"),),
     ),
-    "design": Analysis("teaching.algebra.design_matrix"),
-    "normal-equations": Analysis("teaching.algebra.normal_equations"),
-    "singular-values": Analysis("teaching.algebra.singular_values"),
+    "design": Analysis("teaching.algebra:design_matrix"),
+    "normal-equations": Analysis("teaching.algebra:normal_equations"),
+    "singular-values": Analysis("teaching.algebra:singular_values"),
     "descent": Analysis(
-        "teaching.gradient_descent.descent",
+        "teaching.gradient_descent:descent",
         (
             Option("learning_rate", 0.1, "R", "of gradient descent"),
             Option("batch", 0, "N", "rows in each step of gradient descent; 0 for all"),
             Option("steps", 100, "N", "of gradient descent"),
         ),
     ),
-    "confusion": Analysis("teaching.algebra.classification"),
+    "confusion": Analysis("teaching.algebra:classification"),
     "odds-ratios": Analysis(
-        "teaching.algebra.odds_ratios", implied=lambda result: result.fit.method.kind.has_link
+        "teaching.algebra:odds_ratios", implied=lambda result: result.fit.method.kind.has_link
     ),
 }
 QUESTIONS = {option.name: option for one in ANALYSES.values() for option in one.options} | {
@@ -144,8 +144,7 @@ def question(fit: Fit, name: str) -> Any:
 def analyse(name: str, result: Result) -> Sheet:
     if (analysis := ANALYSES.get(name.replace("_", "-"))) is None:
         raise InputError(f"There is no analysis {name}. They are {listed(list(ANALYSES), 99)}.")
-    module, _, function = analysis.function.rpartition(".")
-    compute: Callable[..., Sheet] = getattr(import_module(f"{__package__}.{module}"), function)
+    compute: Callable[..., Sheet] = resolve_name(f"{__package__}.{analysis.function}")
     return compute(result, **{o.name: question(result.fit, o.name) for o in analysis.options})
 
 

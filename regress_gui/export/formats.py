@@ -7,8 +7,8 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
 from regress_gui.errors import InputError, listed
@@ -22,13 +22,12 @@ class Format:
     title: str
     suffix: str
     writer: str
-    """A function, imported on first use."""
+    """As module:function, which is imported on first use."""
     streams: bool = False
     """Whether that writes to a stream. Otherwise it returns text."""
 
     def _call(self, *arguments: Any) -> Any:
-        module, _, function = self.writer.rpartition(".")
-        return getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
+        return resolve_name(f"{__package__}.{self.writer}")(*arguments)
 
     def text(self, content: Any) -> str:
         if self.streams:
@@ -51,23 +50,22 @@ class Format:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
             raise InputError(f"Cannot write the output: {error.strerror or error}.") from error
 
-    def _write(self, content: Any, stream: BinaryIO) -> None:
+    def _write(self, content: Any, stream: BinaryIO, marked: bool = False) -> None:
+        """If `marked`, a byte-order mark leads any text that is not ASCII. Without it Excel
+        garbles µ and °."""
         if self.streams:
+            if marked and not all(one.label.isascii() for one in content.result.table.columns):
+                stream.write(codecs.BOM_UTF8)
             self._call(content, stream)
         else:
-            stream.write(self.text(content).encode(errors="replace"))
+            text = self.text(content)
+            encoding = "utf-8-sig" if marked and not text.isascii() else "utf-8"
+            stream.write(text.encode(encoding, errors="replace"))
 
     def save(self, content: Any, path: Path, protected: Iterable[Path] = ()) -> None:
         """Neither the content's own files nor the `protected` ones are ever replaced."""
         with replacing(path, _with_sources((*content.paths, *protected), path)) as stream:
-            if self.suffix == ".csv" and not self._is_ascii(content):
-                stream.write(codecs.BOM_UTF8)  # Without this mark Excel garbles µ and °.
-            self._write(content, stream)
-
-    def _is_ascii(self, content: Any) -> bool:
-        if not self.streams:
-            return self.text(content).isascii()
-        return all(column.label.isascii() for column in content.result.table.columns)
+            self._write(content, stream, marked=self.suffix == ".csv")
 
 
 def _with_sources(paths: Iterable[Path], output: Path) -> Iterator[Path]:
@@ -85,26 +83,26 @@ def _with_sources(paths: Iterable[Path], output: Path) -> Iterator[Path]:
 
 
 FORMATS = {
-    "text": Format("Coefficients as Text", ".txt", "tables.coefficients.as_text"),
-    "csv": Format("Coefficients as CSV", ".csv", "tables.coefficients.as_csv"),
-    "json": Format("Coefficients as JSON", ".json", "tables.coefficients.as_json"),
-    "table": Format("Table with Fit and Residuals", ".csv", "tables.rows.write_rows", True),
-    "xlsx": Format("Workbook", ".xlsx", "tables.workbook.write_workbook", True),
-    "html": Format("Report", ".html", "documents.report.as_html"),
-    "latex": Format("LaTeX", ".tex", "documents.latex.as_latex"),
-    "markdown": Format("Markdown", ".md", "documents.markdown.as_markdown"),
-    "python": Format("Python", ".py", "code.python.as_python"),
-    "c": Format("C", ".c", "code.c.as_c"),
-    "formula": Format("Spreadsheet Formula", ".txt", "code.spreadsheet.as_formula"),
-    "png": Format("Figure as PNG", ".png", "figures.figure.write_png", True),
-    "svg": Format("Figure as SVG", ".svg", "figures.figure.as_svg"),
-    "pdf": Format("Figure as PDF", ".pdf", "figures.figure.write_pdf", True),
+    "text": Format("Coefficients as Text", ".txt", "tables.coefficients:as_text"),
+    "csv": Format("Coefficients as CSV", ".csv", "tables.coefficients:as_csv"),
+    "json": Format("Coefficients as JSON", ".json", "tables.coefficients:as_json"),
+    "table": Format("Table with Fit and Residuals", ".csv", "tables.rows:write_rows", True),
+    "xlsx": Format("Workbook", ".xlsx", "tables.workbook:write_workbook", True),
+    "html": Format("Report", ".html", "documents.report:as_html"),
+    "latex": Format("LaTeX", ".tex", "documents.latex:as_latex"),
+    "markdown": Format("Markdown", ".md", "documents.markdown:as_markdown"),
+    "python": Format("Python", ".py", "code.python:as_python"),
+    "c": Format("C", ".c", "code.c:as_c"),
+    "formula": Format("Spreadsheet Formula", ".txt", "code.spreadsheet:as_formula"),
+    "png": Format("Figure as PNG", ".png", "figures.figure:write_png", True),
+    "svg": Format("Figure as SVG", ".svg", "figures.figure:as_svg"),
+    "pdf": Format("Figure as PDF", ".pdf", "figures.figure:write_pdf", True),
 }
 BATCH_FORMATS = {
-    "text": Format("Text", ".txt", "tables.batch.as_text"),
-    "csv": Format("CSV", ".csv", "tables.batch.as_csv"),
-    "json": Format("JSON", ".json", "tables.batch.as_json"),
-    "xlsx": Format("Workbook", ".xlsx", "tables.workbook.write_batch", True),
+    "text": Format("Text", ".txt", "tables.batch:as_text"),
+    "csv": Format("CSV", ".csv", "tables.batch:as_csv"),
+    "json": Format("JSON", ".json", "tables.batch:as_json"),
+    "xlsx": Format("Workbook", ".xlsx", "tables.workbook:write_batch", True),
 }
 
 

@@ -105,7 +105,7 @@ class Record:
             others = {n: r for n, r in self.project.results(result).items() if r is not result}
             scene = scene.under(overlays.curves(subject, others))
         if "Groups" in tools and result.fit.series.group:
-            fits, rows = comparison.group_fits(result), comparison.group_rows(result)
+            fits = comparison.group_fits(result, rows := comparison.group_rows(result))
             scene = scene.under(overlays.grouped(subject, fits, rows))
         return scene
 
@@ -160,6 +160,11 @@ class Record:
         return [*self.alarms, *sentences(self.result)]
 
     @property
+    def exclusions(self) -> list[str]:
+        reasons = sorted(self.result.table.reasons.items())[:100]
+        return [f"Row {row + 1} is excluded: {reason}" for row, reason in reasons]
+
+    @property
     def notes(self) -> list[str]:
         result = self.result
         notes = [*self.cautions, *self.source.notes, *notes_on(result)]
@@ -167,8 +172,7 @@ class Record:
             notes.append(uncertainty_of(result).description)
         if result.left_out:
             notes.append(result.problem.usage.summary() + ".")
-        for row, reason in sorted(result.table.reasons.items())[:100]:
-            notes.append(f"Row {row + 1} is excluded: {reason}")
+        notes += self.exclusions
         if deleted := result.deleted_rows:
             notes.append(f"{counted(deleted, 'measured row')} deleted.")
         return [note for note in notes if note]

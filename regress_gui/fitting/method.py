@@ -13,7 +13,7 @@ class Kind:
     title: str
     description: str
     function: str
-    """In `methods`, imported on first use. It takes a problem, a `Step` and an earlier result."""
+    """As module:function in `methods`. It takes a problem, a `Step` and an earlier result."""
     takes: tuple[str, ...] = ()
     """Those of the options that not every method takes."""
     from_factor: str = ""
@@ -38,20 +38,20 @@ _KINDS = (
         "least-squares",
         "Least squares",
         "Makes the sum of squared residuals least.",
-        "least_squares.least_squares",
+        "least_squares:least_squares",
         takes=(*_ANY_MODEL, "sigma_x"),
-        from_factor="least_squares.from_factor",
+        from_factor="least_squares:from_factor",
         least_squares=True,
         is_smoother=True,
     ),
     Kind(
-        "huber", "Huber, for outliers", "Gives far points less weight.", "huber.huber", _ANY_MODEL
+        "huber", "Huber, for outliers", "Gives far points less weight.", "huber:huber", _ANY_MODEL
     ),
     Kind(
         "minimax",
         "Minimax",
         "Makes the worst residual least.",
-        "minimax.minimax",
+        "minimax:minimax",
         takes=_ANY_MODEL,
         objective="the worst error",
     ),
@@ -59,9 +59,9 @@ _KINDS = (
         "ridge",
         "Ridge",
         "Shrinks every coefficient by a penalty λ.",
-        "penalized.penalized",
+        "penalized:penalized",
         takes=("penalty",),
-        from_factor="penalized.from_factor",
+        from_factor="penalized:from_factor",
         has_path=True,
         is_smoother=True,
         plain=True,
@@ -70,9 +70,9 @@ _KINDS = (
         "lasso",
         "Lasso",
         "Shrinks some coefficients to exactly zero.",
-        "penalized.penalized",
+        "penalized:penalized",
         takes=("penalty",),
-        from_factor="penalized.from_factor",
+        from_factor="penalized:from_factor",
         has_path=True,
         plain=True,
     ),
@@ -80,16 +80,16 @@ _KINDS = (
         "svd",
         "Truncated SVD",
         "Drops the weakest directions; gives the minimum-norm solution.",
-        "penalized.penalized",
+        "penalized:penalized",
         takes=("rank",),
-        from_factor="penalized.from_factor",
+        from_factor="penalized:from_factor",
         plain=True,
     ),
     Kind(
         "logistic",
         "Logistic",
         "The probability of one of two classes.",
-        "logistic.logistic",
+        "logistic:logistic",
         takes=("penalty",),
         has_link=True,
     ),

@@ -282,6 +282,10 @@ class Result:
         fitted = self.curve.at(values) if self.problem.weighting.follows_fit else None
         return self.problem.weighting.root_weights(values, fitted)
 
+    def weights(self, values: Values) -> Floats:
+        root_weights = self.root_weights(values)
+        return np.ones(values.count) if root_weights is None else root_weights**2
+
     def weighted(self, values: Values, amounts: Floats) -> Floats:
         """One amount for each of these rows, times the row's √w."""
         root_weights = self.root_weights(values)
@@ -303,6 +307,12 @@ class Result:
         residuals[np.isinf(residuals)] = np.nan
         return residuals
 
+    def weighted_residuals(self, rows: Ids) -> Floats:
+        def part(run: Rows) -> Floats:
+            return self.weighted(Values(self.table, rows[run]), self.residuals_at(rows[run]))
+
+        return self.each_row(part, len(rows))
+
     @cached_property
     def fitted(self) -> Floats:
         """One for each row of the table, NaN where there is none."""
@@ -319,7 +329,7 @@ class Result:
         if not self.fit.series.test:
             return math.nan
         rows = np.flatnonzero(self.problem.usage.status == Status.HELD_BACK.value)
-        errors = self.weighted(Values(self.table, rows), self.residuals_at(rows))
+        errors = self.weighted_residuals(rows)
         errors = errors[~np.isnan(errors)]
         return norm(errors) / math.sqrt(len(errors)) if len(errors) else math.nan
 

@@ -82,13 +82,6 @@ def stored_residuals(result: Result) -> Floats:
     return stored
 
 
-def weighted_residuals(result: Result, rows: Ids) -> Floats:
-    def part(run: Rows) -> Floats:
-        return result.weighted(Values(result.table, rows[run]), result.residuals_at(rows[run]))
-
-    return result.each_row(part, len(rows))
-
-
 def autocorrelation(residuals: Floats, lag: int = 1) -> float:
     squares = float(residuals @ residuals)
     return (
@@ -128,7 +121,7 @@ def with_errors(result: Result) -> Result:
     else:
         order = in_order_of_x(result)
         lag = min(fit.method.lag, result.n - 1)
-        lag = automatic_lag(weighted_residuals(result, order)) if lag < 0 else lag
+        lag = automatic_lag(result.weighted_residuals(order)) if lag < 0 else lag
         windows = list(runs(result.n + lag, max(result.chunk, lag)))
         middle = fold(windows, width, lambda run, out: _windowed(result, order, lag, run, out))
         remark, details = (

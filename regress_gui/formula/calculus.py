@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 
 from regress_gui.errors import InputError
-from regress_gui.formula.expression import ONE, Expression, apply, number
+from regress_gui.formula.expression import FIT, ONE, Expression, apply, column, number
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import parse_list
 from regress_gui.table.table import Table
@@ -194,3 +194,11 @@ def inverse(expression: Expression, variable: Expression, result: Expression) ->
             result = substitute(_rules(_INVERSES[operation])[places[0]], {A: result, B: other})
         expression = operands[places[0]]
     return result
+
+
+def solved(expression: Expression, known: Collection[str] = ()) -> tuple[str, Expression] | None:
+    """The one column of an expression that is not `known`, and that column as a formula of `fit`,
+    which stands for the expression's value."""
+    names = [name for name in expression.columns() if name not in known]
+    back = inverse(expression, column(names[0]), FIT) if len(names) == 1 else None
+    return (names[0], back) if back else None

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from regress_gui.formula.syntax import SUPERSCRIPTS, tokens
+from regress_gui.formula.notation import RAISED
+from regress_gui.formula.syntax import tokens
 
 
 def pretty(formula: str) -> str:
     """A formula as it is printed."""
-    raised = str.maketrans("0123456789", SUPERSCRIPTS[:10])
     words, text, end = list(tokens(formula)), "", 0
     for index, token in enumerate(words):
         gap, source = formula[end : token.start], formula[token.start : token.end]
@@ -21,6 +21,6 @@ def pretty(formula: str) -> str:
         elif (
             token.kind == "number" and source.isdigit() and text.endswith("^") and following != "^"
         ):
-            text, gap, source = text[:-1], "", source.translate(raised)
+            text, gap, source = text[:-1], "", source.translate(RAISED)
         text, end = text + gap + source, token.end
     return text

@@ -114,7 +114,7 @@ def autocorrelations(result: Result) -> Scene:
 def sweep(sheet: Sheet, chosen: float) -> Scene:
     """Each column against the first, with a marker at the model in use."""
     first, *keys = (key for key in sheet if key not in ("cv_error_spread", "effective_parameters"))
-    x, paths = np.array(sheet[first], float), sheet.title == "Coefficient paths"
+    x, paths = np.array(sheet[first], float), "cv_error" not in sheet
     series = {key: y for key in keys[:60] if np.isfinite(y := np.array(sheet[key], float)).any()}
     if not series:
         raise InputError("There is nothing to draw for this model.")

@@ -7,7 +7,6 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from regress_gui import cancel
 from regress_gui.errors import InputError, listed, nearest
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import fit_table
@@ -33,7 +32,7 @@ def open_path(path: Path, options: ReadOptions = GUESS) -> Project:
 
         return archive.load(path)
     before = Fingerprint.of(path)  # A file that grows while it is read then counts as changed.
-    return project_of(read_file(path, options, cancel.progress), path, options, before)
+    return project_of(read_file(path, options), path, options, before)
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:

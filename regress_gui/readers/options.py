@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -12,7 +11,6 @@ if TYPE_CHECKING:
     from regress_gui.table.table import Table
 
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
-Progress: TypeAlias = Callable[[float], None]
 """Told the fraction done, now and then. It may raise to cancel the load."""
 
 

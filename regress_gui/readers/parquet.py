@@ -9,10 +9,10 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from regress_gui import limits
+from regress_gui import cancel, limits
 from regress_gui.errors import listed
 from regress_gui.readers.cells import labels
-from regress_gui.readers.options import Doubt, Progress, Reading, ReadOptions, Unreadable
+from regress_gui.readers.options import Doubt, Reading, ReadOptions, Unreadable
 from regress_gui.readers.structure.columns import type_column
 from regress_gui.table.clock import DAY
 from regress_gui.table.column import Column
@@ -21,7 +21,7 @@ from regress_gui.table.table import Table
 _PER_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
-def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
+def read(stream: BinaryIO, options: ReadOptions) -> Reading:
     columns: list[Column] = []
     notes: list[str] = []
     with _scanned(stream) as scan:
@@ -50,7 +50,7 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
                     ) from None
                 columns += typed.columns
                 notes += [f"'{name}' {note}" for note in typed.notes]
-            progress((place + 1) / len(names))
+            cancel.progress((place + 1) / len(names))
     if not columns:
         raise Unreadable("it has no columns of numbers or text")
     return Reading(Table.of(columns), options, tuple(notes))

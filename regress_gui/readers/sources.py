@@ -15,7 +15,6 @@ from regress_gui.readers.options import (
     GUESS,
     AmbiguityError,
     Doubt,
-    Progress,
     Reading,
     ReadOptions,
     Unreadable,
@@ -57,22 +56,20 @@ _FORMATS = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1":
 
 
 class _Reader(Protocol):
-    def read(self, stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading: ...
+    def read(self, stream: BinaryIO, options: ReadOptions) -> Reading: ...
     def preview(self, stream: BinaryIO, options: ReadOptions, count: int) -> list[str]: ...
 
 
-def read_file(
-    path: Path, options: ReadOptions = GUESS, progress: Progress | None = None
-) -> Reading:
+def read_file(path: Path, options: ReadOptions = GUESS) -> Reading:
     options.check()
     with _opened(path) as (stream, kind):
-        return _reader(kind).read(stream, options, progress or _unwatched)
+        return _reader(kind).read(stream, options)
 
 
 def read_text(text: str, options: ReadOptions = GUESS) -> Reading:
     options.check()
     try:
-        return _reader(_TEXT).read(_encoded(text), replace(options, encoding="utf-8"), _unwatched)
+        return _reader(_TEXT).read(_encoded(text), replace(options, encoding="utf-8"))
     except Unreadable as error:
         raise error.about("the text") from error
 
@@ -120,8 +117,6 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
             kind = _FORMATS.get(stream.read(4), _TEXT)
             stream.seek(0)
             yield stream, kind
-    except InterruptedError:
-        raise  # A cancelled load.
     except OSError as error:
         reason = "it is a folder" if path.is_dir() else (error.strerror or "it is damaged").lower()
         raise InputError(f"Cannot read {path.name or path}: {reason}.") from error
@@ -135,7 +130,3 @@ def _reader(kind: str) -> _Reader:
 
 def _encoded(text: str) -> BytesIO:
     return BytesIO(text.encode(errors="replace"))
-
-
-def _unwatched(fraction: float) -> None:
-    pass

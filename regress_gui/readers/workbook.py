@@ -12,12 +12,18 @@ from datetime import date, datetime, time, timedelta
 from typing import Any, BinaryIO
 
 import polars as pl
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
-from regress_gui import limits
+from regress_gui import cancel, limits
 from regress_gui.errors import listed
 from regress_gui.readers.cells.grammar import is_comment, pattern
-from regress_gui.readers.options import Progress, Reading, ReadOptions, Unreadable
+from regress_gui.readers.options import Reading, ReadOptions, Unreadable
 from regress_gui.readers.structure.body import read_body
 from regress_gui.readers.structure.extent import find_extent
 from regress_gui.readers.structure.layout import Head, given_start, lay_out
@@ -30,10 +36,10 @@ _DAYS_ZERO = (datetime(1899, 12, 31), datetime(1904, 1, 1))
 """What the number 0 stands for, in each of the two ways in which workbooks count days."""
 
 
-def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
+def read(stream: BinaryIO, options: ReadOptions) -> Reading:
     with _opened(stream) as book:
         names = tuple(book.sheet_names)
-        sheet, head, note = _choose_sheet(book, options, progress)
+        sheet, head, note = _choose_sheet(book, options)
         rows = _rows(sheet, options.last_line)
     layout = lay_out(head, options)
     extra = ("",) * (len(rows[0]) - layout.width if rows else 0)
@@ -45,16 +51,16 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
         for start in range(layout.first_line - 1, len(rows), BLOCK_ROWS):
             columns = zip(*rows[start : start + BLOCK_ROWS], strict=True)
             yield pl.DataFrame({str(place): _series(cells) for place, cells in enumerate(columns)})
-            progress(0.5 + 0.3 * start / len(rows))
+            cancel.progress(0.5 + 0.3 * start / len(rows))
 
-    reading = read_body(frames(), layout, options, progress)
+    reading = read_body(frames(), layout, options)
     resolved = replace(reading.options, sheet=sheet.name)
     return Reading(reading.table, resolved, (*note, *reading.notes), names)
 
 
 def preview(stream: BinaryIO, options: ReadOptions, count: int) -> list[str]:
     with _opened(stream) as book:
-        sheet = _choose_sheet(book, options, lambda _: None)[0]
+        sheet = _choose_sheet(book, options)[0]
         return [
             "\t".join(" ".join(_text(cell).split()) for cell in row) for row in _rows(sheet, count)
         ]
@@ -94,16 +100,18 @@ def _opened(stream: BinaryIO) -> Iterator[CalamineWorkbook]:
 
 
 def _choose_sheet(
-    book: CalamineWorkbook, options: ReadOptions, progress: Progress
+    book: CalamineWorkbook, options: ReadOptions
 ) -> tuple[CalamineSheet, Head, tuple[str, ...]]:
     """The named sheet, or the first with a table, or failing that the one with the most rows."""
     names = book.sheet_names
     if options.sheet and options.sheet not in names:
         raise Unreadable(f"it has no sheet '{options.sheet}', only {listed(names)}")
-    hidden = {sheet.name for sheet in book.sheets_metadata if "Hidden" in str(sheet.visible)}
+    hidden = {
+        sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible
+    }
     found = []
     for name in [options.sheet] if options.sheet else sorted(names, key=hidden.__contains__):
-        progress(0.1)
+        cancel.progress(0.1)
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         head = _head(sheet, options)
         if any(map(any, head.rows)):

@@ -1,9 +1,11 @@
 """A change of form after the lines from which the table was guessed."""
 
+from contextvars import copy_context
+
 import numpy as np
 import pytest
 
-from regress_gui import limits
+from regress_gui import cancel, limits
 from regress_gui.errors import InputError
 from regress_gui.readers.sources import read_file, read_text
 from regress_gui.readers.text import lines
@@ -76,16 +78,22 @@ def test_progress_rises_and_can_cancel(tmp_path):
     path = tmp_path / "long.csv"
     path.write_text(long_text("{0},{0}.5"))
     fractions = []
-    read_file(path, progress=fractions.append)
+
+    def read_watched(listener):
+        context = copy_context()
+        context.run(cancel.listener.set, listener)
+        context.run(read_file, path)
+
+    read_watched(fractions.append)
     assert len(fractions) > 4
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
 
-    def cancel(fraction):
-        raise InterruptedError
+    def stop(fraction):
+        raise cancel.Cancelled
 
-    with pytest.raises(InterruptedError):
-        read_file(path, progress=cancel)
+    with pytest.raises(cancel.Cancelled):
+        read_watched(stop)
 
 
 def test_too_many_rows_are_refused(monkeypatch):

@@ -61,7 +61,7 @@ def _residuals(result: Result) -> list[Finding | None]:
     return [curvature, correlated, _scatter(spread), _one_point(suspects), _twins(result)]
 
 
-def _across(rows: Influence) -> Floats:
+def _abscissa(rows: Influence) -> Floats:
     """x or, with several predictors, the fit; from −1 to 1."""
     result = rows.result
     u = (
@@ -77,14 +77,13 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
     the residuals too, so then they must also account for most of Q, or for the correlation."""
     result = rows.result
     values = Values(result.table, rows.rows)
-    root_weights = result.root_weights(values)
     assert result.unit_factor is not None
     jacobian = result.curve.jacobian(values) @ result.unit_factor
     degree = min(2 if result.predictors else int(result.parameters), 12) + (result.dof > 4)
     extended = np.column_stack(
-        [jacobian, np.polynomial.chebyshev.chebvander(_across(rows), degree)]
+        [jacobian, np.polynomial.chebyshev.chebvander(_abscissa(rows), degree)]
     )
-    extended *= 1 if root_weights is None else root_weights[:, None]
+    extended = result.weighted(values, extended.T).T
     extended /= np.maximum(np.linalg.norm(extended, axis=0), 1e-300)
     factor = triangle(np.column_stack([extended, rows.weighted]))
     widths = jacobian.shape[1], extended.shape[1]
@@ -95,7 +94,7 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
     )
     if not f_test(before - after, many - few, after, len(rows.rows) - many)[1] < _RISK:
         return None
-    left = (rows.weighted - extended @ fits[1][0])[_across(rows).argsort(kind="stable")]
+    left = (rows.weighted - extended @ fits[1][0])[_abscissa(rows).argsort(kind="stable")]
     if correlated and after > before / 2 and autocorrelation(left) * math.sqrt(len(left)) > 2:
         return None
     text = f"The residuals still follow a curve, which holds {1 - after / before:.0%} of Q."
@@ -119,7 +118,7 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
 def _scatter(rows: Influence) -> Finding | None:
     """The correlation of the residuals' size with the rank of x, after Glejser."""
     result, n = rows.result, len(rows.rows)
-    squares, ranks = rows.weighted**2, _across(rows).argsort(kind="stable").argsort()
+    squares, ranks = rows.weighted**2, _abscissa(rows).argsort(kind="stable").argsort()
     if result.fit.method.robust_errors or n < 8 or not np.ptp(squares):
         return None
     trend = float(np.corrcoef(ranks, np.sqrt(squares))[0, 1])

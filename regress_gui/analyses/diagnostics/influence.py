@@ -41,9 +41,7 @@ class Influence:
         with np.errstate(all="ignore"):
             raw = y - fitted
             if isinstance(result.curve, Probability):  # Pearson's residuals.
-                root_weights = (1 if root_weights is None else root_weights) / np.sqrt(
-                    fitted * (1 - fitted)
-                )
+                root_weights = result.weighted(values, 1 / np.sqrt(fitted * (1 - fitted)))
             leverage = np.full(len(y), np.nan)
             if result.unit_factor is not None:
                 whitened = result.curve.jacobian(values) @ result.unit_factor

@@ -70,8 +70,7 @@ def anova(result: Result) -> Sheet:
     require_least_squares(result, "Analysis of variance")
     rows = np.flatnonzero(result.problem.usage.used)
     values, nan = Values(result.table, rows), math.nan
-    y, root_weights = values.of(result.problem.axes.y.expression), result.root_weights(values)
-    weights = np.ones(len(y)) if root_weights is None else root_weights**2
+    y, weights = values.of(result.problem.axes.y.expression), result.weights(values)
     centred = has_constant(result)
     total, spent = (
         result.spread_norm**2 if centred else float(weights @ y**2),
@@ -124,9 +123,8 @@ def inflation_factors(result: Result) -> Floats:
     sums = np.zeros((3, len(functions)))
     for rows in usage.chunks(result.chunk):
         values = Values(result.table, rows)
-        design, root_weights = columns_of(values, functions), result.root_weights(values)
+        design, weights = columns_of(values, functions), result.weights(values)
         design -= typical
-        weights = np.ones(values.count) if root_weights is None else root_weights**2
         sums += np.broadcast_arrays(
             weights.sum(), weights @ design, weights @ np.square(design, out=design)
         )

@@ -20,7 +20,7 @@ from regress_gui.fitting.intervals.bands import (
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result
-from regress_gui.formula.calculus import derivative, inverse
+from regress_gui.formula.calculus import derivative, solved
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, apply, column
 from regress_gui.formula.names import sources
@@ -36,10 +36,9 @@ _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 def to_measured(result: Result, axis: Axis) -> tuple[str, Callable[[Floats], Floats]] | None:
     """For an axis that is a formula of one column: that column, and the way back to it."""
-    name = result.problem.axes.measured(axis)
-    back = inverse(axis.expression, column(name), FIT) if name and not axis.column else None
-    if back is None or back.columns():
+    if axis.column or not (way := solved(axis.expression)):
         return None
+    name, back = way
     return (
         name,
         lambda values: Values(result.table, slice(0, len(values))).given({FIT: values}).of(back),

@@ -55,10 +55,7 @@ def _reproduces(result: Result, curve: Curve) -> bool:
     sampled = np.zeros(result.table.size, bool)
     sampled[result.problem.usage.sample] = True
     problem, values = result.problem.on(sampled), Values(result.table, slice(0, result.table.size))
-    root_weights = result.root_weights(values)
-    working = Working(
-        np.ones(values.count) if root_weights is None else root_weights, curve.at(values)
-    )
+    working = Working(result.weighted(values, np.ones(values.count)), curve.at(values))
     step, close = step_for(problem, refine=False), 1e-4 * result.residual_norm
     try:
         return any(step(working, near).residual_norm <= close for near in (result, None))
@@ -162,11 +159,11 @@ def group_rows(result: Result) -> dict[str, Flags]:
     return {label: rows & used for label, rows in groups}
 
 
-def group_fits(result: Result) -> dict[str, Result | InputError]:
+def group_fits(result: Result, members: Mapping[str, Flags]) -> dict[str, Result | InputError]:
     """Every group has the whole table's knots and ranges, so that their coefficients compare."""
     fits: dict[str, Result | InputError] = {}
     problem = pooled(result.problem)
-    for label, rows in group_rows(result).items():
+    for label, rows in members.items():
         try:
             fits[label] = solve(problem.on(rows))
         except InputError as error:
@@ -175,7 +172,7 @@ def group_fits(result: Result) -> dict[str, Result | InputError]:
 
 
 def groups(result: Result, fits: Mapping[str, Result | InputError] | None = None) -> Sheet:
-    fits = group_fits(result) if fits is None else fits
+    fits = group_fits(result, group_rows(result)) if fits is None else fits
     good = [fit for fit in fits.values() if isinstance(fit, Result)]
     terms, rows = good[0].terms if good else [], []
     for label, fit in fits.items():
@@ -233,8 +230,11 @@ def _verdict(chance: float) -> str:
 def group_test(result: Result) -> Sheet:
     """One curve for all, against this fit if its parameters differ by group, and otherwise
     against a curve for each group."""
-    fits = [result] if result.fit.model.by_group else group_fits(result).values()
-    if not (test := _one_curve(result, [fit for fit in fits if isinstance(fit, Result)])):
+    fits = [result]
+    if not result.fit.model.by_group:
+        found = group_fits(result, group_rows(result)).values()
+        fits = [fit for fit in found if isinstance(fit, Result)]
+    if not (test := _one_curve(result, fits)):
         raise InputError(
             "The test needs least squares, and two or more groups that "
             "hold every row and can each be fitted."

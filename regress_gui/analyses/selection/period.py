@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from regress_gui.fitting.equation import round_number
+from regress_gui.fitting.periodogram import periodogram
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import number_text
 from regress_gui.series.axes import Axes
@@ -27,7 +28,7 @@ def likely_period(table: Table, axes: Axes) -> str:
     even = np.interp(grid, (x - x[0]) / span, y[known][first])
     even = even / (np.abs(even).max() or 1)
     even -= np.polyval(np.polyfit(grid, even, 2), grid)
-    power = np.abs(np.fft.rfft(even, _PADDING * len(x)))
+    power = periodogram(np.arange(len(x)) / len(x), even, len(x), _PADDING)
     least = 3 * _PADDING // 2  # Less than a cycle and a half is a trend.
     cycles = (least + power[least:].argmax()) / _PADDING * (len(x) - 1) / len(x)
     periods = span / (cycles + np.array([0.12, -0.12]))

@@ -20,7 +20,6 @@ from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import merge, one_blas_thread
 from regress_gui.fitting.qr.system import System
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.sandwich import weighted_residuals
 from regress_gui.fitting.solving import fit_table, solve
 from regress_gui.models.basis import CheckedItem
 from regress_gui.models.basis_text import recounted
@@ -57,7 +56,7 @@ def cross_validate(result: Result) -> tuple[float, float]:
                     others[rows] = False
                     part = solve(problem.on(others), result, refine=False)
                     squares.append(
-                        np.square(weighted_residuals(replace(result, curve=part.curve), rows)).sum()
+                        np.square(replace(result, curve=part.curve).weighted_residuals(rows)).sum()
                     )
                     counts.append(len(rows))
     except FitError:

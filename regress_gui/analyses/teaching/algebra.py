@@ -88,12 +88,9 @@ def normal_equations(result: Result) -> Sheet:
     sums = np.zeros((2, len(functions)))
     for rows in problem.usage.chunks(result.chunk):
         values = Values(result.table, rows)
-        design, root_weights = columns_of(values, functions), result.root_weights(values)
-        weights = 1 if root_weights is None else root_weights**2
-        weighted, sizes = (
-            result.residuals_at(rows) * weights,
-            np.abs(values.of(problem.axes.y.expression)) * weights,
-        )
+        design, weights = columns_of(values, functions), result.weights(values)
+        weighted = result.residuals_at(rows) * weights
+        sizes = np.abs(values.of(problem.axes.y.expression)) * weights
         sums += weighted @ design, sizes @ np.abs(design)
     with np.errstate(all="ignore"):
         columns = {

@@ -16,7 +16,7 @@ from regress_gui.errors import listed
 from regress_gui.export.code.forms import safe_form
 from regress_gui.export.record import Record, one_line
 from regress_gui.fitting.result import Result
-from regress_gui.formula.calculus import inverse, substitute
+from regress_gui.formula.calculus import solved, substitute
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ROW, Expression, column, number_text
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
@@ -174,11 +174,11 @@ def way_back(result: Result) -> tuple[str, Expression] | None:
     back to the measurements, as a square root does not where they are negative."""
     table = result.table
     y = _measured(table, result.problem.axes.y.expression)
-    names = [name for name in y.columns() if name not in input_names(result)]
-    if len(names) != 1 or (back := inverse(y, column(names[0]), FIT)) is None:
+    if not (way := solved(y, input_names(result))):
         return None
+    name, back = way
     sample = Values(table, result.problem.usage.sample)
-    measured, found = sample.column(names[0]), sample.given({FIT: sample.of(y)}).of(back)
+    measured, found = sample.column(name), sample.given({FIT: sample.of(y)}).of(back)
     defined = np.isfinite(sample.given({FIT: result.curve.at(sample)}).of(back)).any()
     returns = np.allclose(found, measured, 1e-6, 1e-6 * np.abs(measured).max())
-    return (names[0], back) if defined and returns else None
+    return way if defined and returns else None

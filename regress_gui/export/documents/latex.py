@@ -14,6 +14,7 @@ from regress_gui.fitting.equation import Piece
 from regress_gui.fitting.result import Result
 from regress_gui.formula.expression import ONE, PI, ROW, Expression, column, number, number_text
 from regress_gui.formula.functions import FUNCTIONS
+from regress_gui.formula.notation import compact
 from regress_gui.formula.syntax import PRODUCT, SUPERSCRIPTS
 
 _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
@@ -61,8 +62,7 @@ def escaped(text: str) -> str:
 
 
 def _number(text: str) -> str:
-    mantissa, _, exponent = text.replace("inf", r"\infty").partition("e")
-    return mantissa + (exponent and rf" \times 10^{{{int(exponent)}}}")
+    return compact(text, r"{} \times 10^{{{}}}").replace("inf", r"\infty")
 
 
 def _name(name: str) -> str:

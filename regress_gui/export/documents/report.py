@@ -9,7 +9,15 @@ from html import escape
 
 from regress_gui.analyses.catalogue import analyse
 from regress_gui.export.figures.figure import as_svg
-from regress_gui.export.outline import Block, Number, model_block, result_blocks, shown_x
+from regress_gui.export.outline import (
+    Block,
+    Number,
+    coefficient_block,
+    model_block,
+    sheet_block,
+    shown_x,
+    statistics_block,
+)
 from regress_gui.export.provenance import changes_block, source_block
 from regress_gui.export.record import Record
 
@@ -69,15 +77,18 @@ def as_html(record: Record) -> str:
     picture = b64encode(as_svg(record.styled(figure)).encode()).decode()
     changes = changes_block(result)
     blocks = [
-        *(block for block in result_blocks(record) if block.title != "Findings"),
+        coefficient_block(result),
+        *(sheet_block(sheet) for name, sheet in record.sheets.items() if name != "findings"),
+        statistics_block(result),
         model_block(record),
         changes if changes.rows else replace(changes, notes=["None."]),
         source_block(record.source),
     ]
+    said = {*record.cautions, *record.exclusions}
     remarks = [
         note
         for note in (*analyse("findings", result).notes, *shown_x(result), *record.notes)
-        if note not in record.cautions and " is excluded: " not in note
+        if note not in said
     ]
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',

@@ -14,7 +14,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize, to_rgb
 
 from regress_gui.export.record import one_line
-from regress_gui.formula.syntax import SUPERSCRIPTS
+from regress_gui.formula.notation import RAISED, mantissa_and_exponent
 from regress_gui.plotting.raster import Raster
 from regress_gui.plotting.scene import Area, Frame, Line, Points, Scale, Scene
 from regress_gui.plotting.styles import shades, style
@@ -34,7 +34,6 @@ _CORNERS = (
     "lower center",
 )
 _SHADES = ListedColormap(shades(256))
-_RAISED = str.maketrans("0123456789-", SUPERSCRIPTS)
 
 
 class Panel:
@@ -199,10 +198,10 @@ def _label_decades(axis: Axis, scale: Scale) -> None:
     decades, plain = scale.high - scale.low, scale.low > -4.3 and scale.high < 5.9
 
     def label(value: float, _: object) -> str:
-        digits, _, power = f"{value:e}".partition("e")
+        digits, power = mantissa_and_exponent(f"{value:e}")
         if plain or decades < 1:
             return f"{value:.10g}"
-        return f"{float(digits):g}×".removeprefix("1×") + "10" + str(int(power)).translate(_RAISED)
+        return f"{float(digits):g}×".removeprefix("1×") + "10" + str(power).translate(RAISED)
 
     if decades < 1:
         axis.set_major_locator(ticker.MaxNLocator(6))

@@ -11,7 +11,7 @@ from regress_gui.fitting.methods.least_squares import starting_fit
 from regress_gui.fitting.methods.rounds import MOST_ROUNDS, Step, rescored
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.sandwich import weighted_residuals, whitened
+from regress_gui.fitting.sandwich import whitened
 from regress_gui.series.usage import FitError
 from regress_gui.table.rows import row_set
 
@@ -30,7 +30,7 @@ def minimax(problem: Problem, step: Step, near: Result | None) -> Result:
     bound, doubts = 0.0, result.doubts
     for _ in range(MOST_ROUNDS):
         cancel.progress(np.nan)
-        misses = np.abs(weighted_residuals(result, rows))
+        misses = np.abs(result.weighted_residuals(rows))
         worst = float(misses.max())
         if worst <= bound * (1 + 1e-7) + 1e-14 * result.spread_norm or not worst:
             break

@@ -37,12 +37,6 @@ def unusable_errors(rows: Ids) -> FitError:
     )
 
 
-def root_weights_at(problem: Problem, values: Values, fitted: Floats) -> Floats:
-    root_weights = problem.weighting.root_weights(values, fitted)
-    assert root_weights is not None
-    return root_weights
-
-
 @dataclass(frozen=True, eq=False)
 class QuasiLikelihood:
     """Its arrays have a value for each of `rows`: the used ones, or those drawn in a resample."""
@@ -69,7 +63,7 @@ class QuasiLikelihood:
         return cls(problem, rows, values, y, 1.0 if counts is None else counts[rows])
 
     def root_weights(self, fitted: Floats) -> Floats:
-        return root_weights_at(self.problem, self.values, fitted)
+        return self.problem.weighting.root_weights_at(self.values, fitted)
 
     def start(self) -> Floats:
         """The measurements, where they give every row a usable error; else their mean."""
@@ -92,7 +86,7 @@ class QuasiLikelihood:
         values, y = Values(self.problem.table, self.rows[edges]), self.y[edges]
         side, distance = np.sign(start[edges] - y), np.abs(start[edges] - y)
         for _ in range(60):
-            root_weights = root_weights_at(self.problem, values, y + side * distance)
+            root_weights = self.problem.weighting.root_weights_at(values, y + side * distance)
             last, distance = distance, scale / root_weights
             if (settled := np.abs(distance - last) < 1e-6 * last).all():
                 break

@@ -10,7 +10,6 @@ import numpy as np
 from regress_gui.fitting.methods.quasi_likelihood import (
     MOST_DAMPING,
     QuasiLikelihood,
-    root_weights_at,
     unusable_errors,
     usable,
 )
@@ -138,7 +137,7 @@ def _concluded(
     # With the curve itself for its response, the round leaves it on the boundary.
     result = step(likelihood.working(root_weights, fitted if len(boundary) else None), result)
     every = Values(problem.table, slice(0, problem.table.size))
-    finite = root_weights_at(problem, every, result.each_row(result.fitted_at)).copy()
+    finite = problem.weighting.root_weights_at(every, result.each_row(result.fitted_at)).copy()
     finite[problem.usage.used & ~usable(finite)] = 0  # Rows that a resample did not draw.
     finite[rows[low]] = root_weights[low]
     result = replace(result, working=Working(finite, is_final=True), boundary=boundary)

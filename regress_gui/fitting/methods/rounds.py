@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Protocol
 
 import numpy as np
@@ -15,7 +15,6 @@ from regress_gui.fitting.qr.factor import fold
 from regress_gui.fitting.qr.norms import norm
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.sandwich import weighted_residuals
 from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import FitError, name_rows
 from regress_gui.table.rows import Floats, Rows
@@ -30,8 +29,7 @@ class Step(Protocol):
 
 def function(place: str) -> Callable[..., Result]:
     """One that a kind of method names."""
-    module, _, name = place.partition(".")
-    found: Callable[..., Result] = getattr(import_module(f"{__package__}.{module}"), name)
+    found: Callable[..., Result] = resolve_name(f"{__package__}.{place}")
     return found
 
 
@@ -45,7 +43,7 @@ def require_finite(result: Result) -> Result:
         )
     if not math.isfinite(result.residual_norm):
         rows = np.flatnonzero(result.problem.usage.used)
-        rows = rows[~np.isfinite(weighted_residuals(result, rows))]
+        rows = rows[~np.isfinite(result.weighted_residuals(rows))]
         place = f" in {name_rows(rows)}" if len(rows) else ""
         raise FitError(
             f"This method led to where the model or its σ is undefined{place}. Try least squares.",

@@ -12,7 +12,7 @@ import polars as pl
 from regress_gui import limits
 from regress_gui.errors import counted
 from regress_gui.readers.cells.grammar import SUMMARY
-from regress_gui.readers.options import Progress, Reading, ReadOptions
+from regress_gui.readers.options import Reading, ReadOptions
 from regress_gui.readers.structure.columns import type_columns
 from regress_gui.readers.structure.layout import Layout
 from regress_gui.readers.structure.roles import Role, Roles, assign_roles, in_context
@@ -54,7 +54,6 @@ def read_body(
     frames: Iterable[pl.DataFrame],
     layout: Layout,
     options: ReadOptions,
-    progress: Progress,
     expected_rows: int = 0,
     gaps_close: bool = False,
 ) -> Reading:
@@ -93,7 +92,7 @@ def read_body(
     def line_of(row: int) -> int:
         return layout.first_line + int(np.flatnonzero(keep)[row])
 
-    typed = type_columns(columns, store, layout, options, line_of, progress)
+    typed = type_columns(columns, store, layout, options, line_of)
     resolved = replace(
         typed.options,
         header_line=layout.header_line,

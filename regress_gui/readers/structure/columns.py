@@ -10,11 +10,12 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from regress_gui import cancel
 from regress_gui.readers.cells import grammar, labels
 from regress_gui.readers.cells.dates import parse_times
 from regress_gui.readers.cells.grammar import whole
 from regress_gui.readers.cells.numbers import parse_numbers
-from regress_gui.readers.options import Doubt, Progress, ReadOptions
+from regress_gui.readers.options import Doubt, ReadOptions
 from regress_gui.readers.structure.layout import Layout
 from regress_gui.readers.structure.store import Store
 from regress_gui.table.column import Column
@@ -38,7 +39,6 @@ def type_columns(
     layout: Layout,
     options: ReadOptions,
     line_of: Callable[[int], int],
-    progress: Progress,
 ) -> Typed:
     """Empties `columns` as it goes, to free their memory."""
     _join_dates_and_times(columns)
@@ -62,7 +62,7 @@ def type_columns(
         done.append(replace(column, name=name, unit=column.unit or layout.units[place]))
         notes += [f"'{name or f'column {place + 1}'}' {note}" for note in typed.notes]
         decimal, dates = decimal or typed.options.decimal, dates or typed.options.dates
-        progress(0.8 + 0.2 * (place + 1) / layout.width)
+        cancel.progress(0.8 + 0.2 * (place + 1) / layout.width)
     return Typed(
         tuple(done), replace(options, decimal=decimal or ".", dates=dates), tuple(notes[:6])
     )

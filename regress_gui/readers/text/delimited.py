@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 import polars as pl
 
-from regress_gui import limits
+from regress_gui import cancel, limits
 from regress_gui.errors import InputError
 from regress_gui.readers.cells.grammar import pattern
-from regress_gui.readers.options import Progress, Reading, ReadOptions, Unreadable
+from regress_gui.readers.options import Reading, ReadOptions, Unreadable
 from regress_gui.readers.structure.body import read_body
 from regress_gui.readers.structure.columns import may_be_labels
 from regress_gui.readers.structure.layout import Layout, lay_out
@@ -28,7 +28,7 @@ HEAD_LINES = 20_000
 BLOCKS_AHEAD = 3
 
 
-def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
+def read(stream: BinaryIO, options: ReadOptions) -> Reading:
     source = Lines(stream, options.encoding)
     head, trial = _examine(source, options)
     layout, dialect = lay_out(trial.head, options), trial.dialect
@@ -66,13 +66,13 @@ def read(stream: BinaryIO, options: ReadOptions, progress: Progress) -> Reading:
                 parsing.append(pool.submit(parse_block, lines, dialect, layout, fields, spelled))
                 if len(parsing) > BLOCKS_AHEAD:
                     yield parsing.popleft().result()
-                progress(0.8 * source.fraction)
+                cancel.progress(0.8 * source.fraction)
             yield from map(Future.result, parsing)
 
     unaligned = dialect.separator == " " and not dialect.breaks
     line_bytes = min((len(trial.lines[row]) + 1 for row in data), default=source.size)
     expected = int(1.25 * source.size / line_bytes) if source.fraction < 1 else 0
-    reading = read_body(frames(), layout, options, progress, expected, unaligned)
+    reading = read_body(frames(), layout, options, expected, unaligned)
     if not options.separator and _splits_at_commas(trial, layout):
         notes.append("It was read as one column; if commas part two, set the separator.")
     resolved = replace(

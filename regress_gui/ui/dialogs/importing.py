@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regress_gui import cancel
 from regress_gui.errors import InputError, counted
 from regress_gui.project.opening import project_of
 from regress_gui.project.project import Project
@@ -166,7 +165,7 @@ class ImportPanel(QDialog):
             outcome: Reading | InputError
             try:
                 outcome = (
-                    read_file(origin, options, cancel.progress)
+                    read_file(origin, options)
                     if isinstance(origin, Path)
                     else read_text(origin, options)
                 )

@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics
 
 from regress_gui.formula.expression import number_text
+from regress_gui.formula.notation import mantissa_and_exponent
 from regress_gui.plotting.scene import Scale
 from regress_gui.table.clock import Clock, time_text
 from regress_gui.ui.widgets.cells import brief
@@ -49,8 +50,8 @@ def number_ticks(scale: Scale, spacing: float) -> Ticks:
 def _label(value: float, step: float) -> str:
     if not value or 1e-4 <= step < 2e5:
         return f"{value:.{max(0, -math.floor(math.log10(step))) if value else 0}f}"
-    mantissa, _, exponent = f"{value:.6e}".partition("e")
-    return f"{mantissa.rstrip('0').rstrip('.')}e{int(exponent)}"
+    mantissa, exponent = mantissa_and_exponent(f"{value:.6e}")
+    return f"{mantissa.rstrip('0').rstrip('.')}e{exponent}"
 
 
 def _decades(scale: Scale, most: float) -> Ticks:

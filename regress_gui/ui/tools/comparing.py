@@ -9,7 +9,6 @@ from PySide6.QtCore import QModelIndex
 
 from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.selection import comparison
-from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
 from regress_gui.models.model import Model
 from regress_gui.plotting import overlays
@@ -96,8 +95,8 @@ class Groups(Tool):
 def _groups(subject: Subject, result: Result) -> Page:
     if not result.fit.series.group:
         return Page(messages=(Message("Choose the column whose values are the groups."),))
-    found: dict[str, Result | InputError] = comparison.group_fits(result)
+    found = comparison.group_fits(result, rows := comparison.group_rows(result))
     return Page(
         comparison.groups(result, found),
-        overlay=overlays.grouped(subject, found, comparison.group_rows(result)),
+        overlay=overlays.grouped(subject, found, rows),
     )

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from regress_gui.export.tables.coefficients import delimited
 from regress_gui.formula.expression import number_text
+from regress_gui.formula.notation import compact
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import having, tip
 from regress_gui.ui.widgets.clipboard import join_block, put_cells
@@ -58,7 +59,7 @@ def brief(value: float, digits: int = 5) -> str:
         return f"{value:,}"
     if math.isnan(value):
         return "–"
-    return f"{value:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    return compact(f"{value:.{digits}g}")
 
 
 def shortened(

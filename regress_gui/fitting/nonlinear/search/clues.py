@@ -9,6 +9,7 @@ from copy import copy
 import numpy as np
 
 from regress_gui.fitting.nonlinear.projection import Projection, measured_parts
+from regress_gui.fitting.periodogram import periodogram
 from regress_gui.fitting.qr.norms import norm
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Floats
@@ -87,11 +88,10 @@ class Clues:
         return cycles * (own / whole if own > 0 else 1)  # type: ignore[no-any-return]
 
     def _spectrum(self, variable: Expression) -> tuple[Floats, int]:
-        """Schuster's periodogram, in which noise has a mean of 1, and how much of it the usual
-        gap resolves."""
+        """The periodogram, and how much of it the usual gap resolves."""
         if variable not in self._spectra:
             u = self._projection.values.of(variable)
-            self._spectra[variable] = _periodogram(u, self._misses, self._reach)
+            self._spectra[variable] = _resolved_spectrum(u, self._misses, self._reach)
         return self._spectra[variable]
 
 
@@ -101,7 +101,7 @@ def usual_cycles(u: Floats) -> float:
     return float(min(gaps.sum() / np.median(gaps) / 2, 10 * len(gaps))) if len(gaps) else 0.0
 
 
-def _periodogram(u: Floats, misses: Floats, reach: int) -> tuple[Floats, int]:
+def _resolved_spectrum(u: Floats, misses: Floats, reach: int) -> tuple[Floats, int]:
     distinct = np.unique(u[np.isfinite(u)])
     if len(distinct) < 3:
         return np.ones(_PADDING), _PADDING
@@ -110,8 +110,6 @@ def _periodogram(u: Floats, misses: Floats, reach: int) -> tuple[Floats, int]:
     cycles = usual = min(usual_cycles(distinct), _MOST_CYCLES)
     if np.abs(steps - steps.round()).max() > 1e-3 or steps.min() < 0.5:
         cycles = max(usual, min(reach, _CYCLES_PER_ROW * len(distinct)))
-    cells = 2 ** math.ceil(math.log2(4 * cycles))
-    places = np.rint(np.nan_to_num((u - distinct[0]) / span).clip(0, 1) * cells).astype(int)
-    misses = misses - misses.mean()
-    waves = np.fft.rfft(np.bincount(places, misses), _PADDING * cells)[: int(_PADDING * cycles) + 1]
-    return np.abs(waves) ** 2 / (misses @ misses or 1), int(_PADDING * usual) + 1
+    shares = np.nan_to_num((u - distinct[0]) / span).clip(0, 1)
+    power = periodogram(shares, misses, 2 ** math.ceil(math.log2(4 * cycles)), _PADDING)
+    return power[: int(_PADDING * cycles) + 1], int(_PADDING * usual) + 1

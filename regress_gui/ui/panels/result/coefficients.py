@@ -12,6 +12,7 @@ from regress_gui.export.rounding import ends_text, is_lopsided, rounded_together
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
+from regress_gui.formula.notation import compact
 from regress_gui.formula.pretty import pretty
 from regress_gui.table.rows import Floats
 from regress_gui.ui.widgets.cells import Cell, brief
@@ -114,7 +115,7 @@ def coefficient_cells(
 
 def _short(error: float, text: str) -> str:
     """9.4e-5 takes less room than 0.000094."""
-    return f"{error:.1e}".replace("e-0", "e-") if text.startswith("0.000") else text
+    return compact(f"{error:.1e}") if text.startswith("0.000") else text
 
 
 def _error(error: float) -> Cell:

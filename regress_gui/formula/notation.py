@@ -1,0 +1,17 @@
+"""Powers of ten, in numbers that Python has formatted."""
+
+from __future__ import annotations
+
+from regress_gui.formula.syntax import SUPERSCRIPTS
+
+RAISED = str.maketrans("0123456789-", SUPERSCRIPTS)
+
+
+def mantissa_and_exponent(text: str) -> tuple[str, int]:
+    mantissa, _, exponent = text.partition("e")
+    return mantissa, int(exponent or 0)
+
+
+def compact(text: str, form: str = "{}e{}") -> str:
+    """1.5e-07 as 1.5e-7, or in another `form`. A number with no exponent stays as it is."""
+    return form.format(*mantissa_and_exponent(text)) if "e" in text else text
