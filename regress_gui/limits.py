@@ -7,6 +7,8 @@ from regress_gui.errors import InputError
 ROWS = 50_000_000
 COLUMNS = 5_000
 CELLS = 250_000_000
+PROJECT_CELLS = 10 * CELLS
+"""Of all the data sets in a project file."""
 TERMS = 1_000
 ROWS_TIMES_TERMS = 2_000_000_000
 FORMULA_CHARACTERS = 50_000

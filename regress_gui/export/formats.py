@@ -74,12 +74,12 @@ def _with_sources(paths: Iterable[Path], output: Path) -> Iterator[Path]:
     for path in paths:
         yield path
         if path.suffix.lower() == ".regress":  # Spelled out, so that a table loads no zip library.
-            from regress_gui.project.storage.archive import source_of
+            from regress_gui.project.storage.archive import sources_of
 
-            source = source_of(path)
-            yield from source.paths
-            if source.fingerprint.describes(destination(output)):
-                yield destination(output)
+            for source in sources_of(path):
+                yield from source.paths
+                if source.fingerprint.describes(destination(output)):
+                    yield destination(output)
 
 
 FORMATS = {

@@ -118,11 +118,14 @@ def rewritten(path, change):
     ("change", "sentence"),
     [
         (lambda d: d.update(version=99), "newer version"),
-        (lambda d: d.update(rows=10**12), "the limit is"),
-        (lambda d: d.update(rows=2), "damaged"),
+        (lambda d: d["datasets"][0].update(rows=10**12), "the limit is"),
+        (lambda d: d["datasets"][0].update(rows=2), "damaged"),
         (lambda d: d.update(current=5), "damaged"),
-        (lambda d: d["fits"][0]["specification"].update(basis=None), "damaged"),
-        (lambda d: d["columns"][4].update(formula="__import__('os')"), "no function __import__"),
+        (lambda d: d["fits"][0]["model"].update(equation=None), "damaged"),
+        (
+            lambda d: d["datasets"][0]["columns"][4].update(formula="__import__('os')"),
+            "no function __import__",
+        ),
     ],
 )
 def test_a_project_that_cannot_be_trusted_gets_a_clear_message(saved, change, sentence):

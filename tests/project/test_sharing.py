@@ -15,7 +15,7 @@ from regress_gui.project import edits
 from regress_gui.project.edits import columns, reshaping
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.opening import open_path
-from regress_gui.project.storage import archive
+from regress_gui.project.storage import archive, members
 
 
 def applied(project, *steps):
@@ -27,9 +27,9 @@ def applied(project, *steps):
 def everything_in(path):
     """Each member as it is, and its cells written out."""
     with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    frames = [pl.read_parquet(io.BytesIO(members[name])) for name in members if "parquet" in name]
-    return b"".join(members.values()).decode("latin-1") + "".join(f.write_csv() for f in frames)
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    frames = [pl.read_parquet(io.BytesIO(parts[name])) for name in parts if "parquet" in name]
+    return b"".join(parts.values()).decode("latin-1") + "".join(f.write_csv() for f in frames)
 
 
 def write(path, rows):
@@ -133,5 +133,5 @@ def test_the_source_is_found_from_a_project_saved_through_a_link(tmp_path, place
 def test_a_project_with_a_full_path_keeps_it(tmp_path):
     project = open_path(write(tmp_path / "data" / "a.csv", range(5)))
     with (tmp_path / "old.regress").open("wb") as stream:
-        archive.write(project, stream, [archive.DESCRIPTION, archive.CHANGES, archive.DATA])
+        members.write(stream, project, project.datasets)
     assert archive.load(tmp_path / "old.regress").source == project.source

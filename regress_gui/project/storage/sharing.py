@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from regress_gui.project.project import Project, Source
+from regress_gui.project.project import DataSet, Project, Source
 from regress_gui.project.storage.atomic import destination
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Floats, Ids
@@ -23,12 +23,16 @@ _NUMBER = re.compile(r"\d(?:[.,' \u00a0\u202f]?\d)*")
 
 def without_deleted_cells(project: Project) -> Project:
     """Deleted rows become empty. They keep their ids, and so every row keeps its number."""
-    table = project.table
+    return replace(project, datasets=tuple(map(_without_deleted, project.refreshed().datasets)))
+
+
+def _without_deleted(dataset: DataSet) -> DataSet:
+    table = dataset.table
     if not len(table.deleted):
-        return project
+        return dataset
     columns = tuple(_emptied(column, table.deleted) for column in table.columns)
-    table = replace(table.without_rows(table.deleted), columns=columns)
-    return without_deleted_quotes(project).with_table(table)
+    emptied = replace(table.without_rows(table.deleted), columns=columns)
+    return replace(dataset, table=emptied, source=_unquoted(dataset))
 
 
 def _emptied(column: Column, rows: Ids) -> Column:
@@ -44,10 +48,15 @@ def _emptied(column: Column, rows: Ids) -> Column:
 
 
 def without_deleted_quotes(project: Project) -> Project:
+    """In the notes of the current data set."""
+    return project.changed(source=_unquoted(project.dataset))
+
+
+def _unquoted(dataset: DataSet) -> Source:
     """A reader's note may quote a line, or a cell as in "'v' has 1,200, which was read as 1200".
     Which row a line became is not kept, so every line is left with its number alone."""
-    table, notes = project.table, []
-    for note in project.source.notes:
+    table, notes = dataset.table, []
+    for note in dataset.source.notes:
         note = _QUOTED_LINE.sub(r"\1)", note)
         for column in table.columns:
             start, name, rest = note.partition(f"'{column.loaded_as or column.name}' ")
@@ -55,7 +64,7 @@ def without_deleted_quotes(project: Project) -> Project:
                 gone = column.loaded[table.deleted[table.deleted < len(column.loaded)]]
                 note = start + name + _NUMBER.sub(partial(_unless_among, gone), rest)
         notes.append(note)
-    return project.changed(source=replace(project.source, notes=tuple(notes)))
+    return replace(dataset.source, notes=tuple(notes))
 
 
 def _unless_among(values: Floats, number: re.Match[str]) -> str:
@@ -63,6 +72,11 @@ def _unless_among(values: Floats, number: re.Match[str]) -> str:
     with np.errstate(all="ignore"):
         decades = np.log10(abs(values)) - np.log10(float(re.sub(r"\D", "", number[0])))
         return "…" if (abs(decades - decades.round()) < 1e-12).any() else number[0]
+
+
+def with_sources(project: Project, change: Callable[[Source], Source]) -> Project:
+    datasets = (replace(one, source=change(one.source)) for one in project.datasets)
+    return replace(project, datasets=tuple(datasets))
 
 
 def relative_to(project_file: Path, source: Source) -> Source:

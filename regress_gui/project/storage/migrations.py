@@ -1,0 +1,131 @@
+"""Older formats, brought up to the present one by a step for each version."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from regress_gui.errors import FormulaError, InputError
+from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.method import METHODS
+from regress_gui.fitting.solving import attempt
+from regress_gui.models.model import Model
+from regress_gui.models.parameters import KINDS, Setting, parsed
+from regress_gui.models.typed_equation import as_typed, right_side
+from regress_gui.project.project import Project
+from regress_gui.project.storage import schema
+from regress_gui.project.storage.describing import described_model
+from regress_gui.table.table import Table
+from regress_gui.validation import converted
+
+Plain = dict[str, Any]
+_SERIES_1 = ("x", "y", "where", "x_range", "test", "group", "sigma", "sigma_x", "weights")
+_METHOD_1 = ("penalty", "rank", "errors", "lag", "level", "seed")
+
+
+def migrated(plain: Plain) -> schema.Project:
+    """What project.json holds, of any version up to the present one."""
+    for version in range(plain["version"], schema.VERSION):
+        plain = _STEPS[version](plain)
+    return converted(plain, schema.Project)
+
+
+def meaning_the_same(project: Project, version: int) -> Project:
+    """The part of migration that needs the cells."""
+    if version > 1:
+        return project
+    fits = (_with_joined_names_kept(fit, project.table) for fit in project.fits)
+    return replace(project, fits=tuple(fits))
+
+
+def _from_1(old: Plain) -> Plain:
+    """It had one table, whose columns were known by name, and fits as flat options."""
+    notes = list(old["source"]["notes"])
+    fits = [_fit_from_1(place, fit, notes.append) for place, fit in enumerate(old["fits"])]
+    unbound = {"text": "", "ids": {}}
+    dataset = {
+        "id": 0,
+        "name": old["source"]["name"],
+        "folder": "",
+        "rows": old["rows"],
+        "columns": [c | {"id": n, "binding": unbound} for n, c in enumerate(old["columns"], 1)],
+        "clock": old["clock"],
+        "source": old["source"] | {"notes": notes},
+        "recipe": old.get("recipe"),
+        "rule": None,
+    }
+    kept = {key: old[key] for key in ("format", "version", "program", "current", "view")}
+    return kept | {"datasets": [dataset], "fits": fits}
+
+
+def _fit_from_1(place: int, old: Plain, note: Callable[[str], None]) -> Plain:
+    options = dict(old["specification"])
+
+    def taken(names: tuple[str, ...]) -> Plain:
+        return {name: options.pop(name) for name in names if name in options}
+
+    def text(name: str, default: str = "") -> str:
+        return converted(options.pop(name, default), str)
+
+    if options.setdefault("errors", "standard") == "standard":  # The default then.
+        options["errors"] = "auto"
+    method = {"errors": text("errors").lower(), "kind": text("method", "least-squares")}
+    if method["kind"] not in METHODS:
+        note(
+            f"{old['name']} was saved with the method “{method['kind']:.40}”, which does not "
+            "exist. It now uses least squares."
+        )
+        method["kind"] = "least-squares"
+    model = Model(omit=options.pop("omit", ()), through=text("through"))
+    model = model.with_basis(text("basis", "poly(x, 1)")).with_equation(text("equation").strip())
+    model = model.with_settings(s for option in KINDS for s in _settings(option, text(option)))
+    return {
+        "id": place,
+        "name": old["name"],
+        "series": taken(_SERIES_1) | {"dataset": 0},
+        "model": described_model(model),
+        "method": taken(_METHOD_1) | method,
+        "questions": options,
+        "bindings": {},
+    }
+
+
+def _settings(option: str, text: str) -> list[Setting]:
+    """Text that cannot be read is kept as the name of a parameter that there is not. As before,
+    a fit that needs the option then fails and quotes it, and any other is unaffected."""
+    try:
+        return parsed(option, text)
+    except InputError:
+        return [Setting(text.strip(), KINDS[option][0])]
+
+
+def _with_joined_names_kept(fit: Fit, table: Table) -> Fit:
+    """In format 1 a name such as bx was a parameter. Now it takes a start to say so, and each
+    gets the value that it is fitted to without one."""
+
+    def started(values: dict[str, float]) -> Fit:
+        starts = (Setting(name, "start", value) for name, value in values.items())
+        return fit.with_model(fit.model.with_settings([*fit.model.settings, *starts]))
+
+    if not (equation := fit.model.equation):
+        return fit
+    joined: dict[str, float] = {}
+    with suppress(InputError):  # It failed then too.
+        as_typed(equation, names := fit.names(table))
+        while True:
+            try:
+                right_side(equation, names, started(joined).model.settings)
+                break
+            except FormulaError as question:
+                joined[equation[question.start : question.end]] = math.nan  # As good as none.
+    if not joined:
+        return fit
+    result = attempt(table, started(joined)).result
+    found = dict(zip(result.terms, map(float, result.coefficients), strict=True)) if result else {}
+    return started({name: found.get(name, 1.0) for name in joined})
+
+
+_STEPS = {1: _from_1}

@@ -1,0 +1,120 @@
+"""From the stored schema to the types in use. A damaged file raises ValueError or KeyError."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from msgspec.structs import asdict
+
+from regress_gui.analyses.catalogue import QUESTIONS
+from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.method import METHODS, Method
+from regress_gui.formula.expression import column as column_expression
+from regress_gui.formula.names import sources
+from regress_gui.models.model import Component, Model, components_of
+from regress_gui.models.parameters import Setting
+from regress_gui.options import with_options
+from regress_gui.project import rules
+from regress_gui.project.project import DataSet, Project, Source
+from regress_gui.project.recipe import Recipe
+from regress_gui.project.storage import schema
+from regress_gui.project.storage.cells import Cells
+from regress_gui.project.storage.schema import require
+from regress_gui.project.view import View
+from regress_gui.series.series import Series
+from regress_gui.table.clock import Clock
+from regress_gui.table.column import LAYERS, NO_COLUMN, Binding, Column
+from regress_gui.table.table import ROW_SETS, Table
+from regress_gui.validation import converted
+
+Ids = Mapping[int, int]
+"""This process's id for each column that the file mentions, also for those that are gone."""
+
+
+def restored(stored: schema.Project, cells_of: Callable[[schema.DataSet], Cells]) -> Project:
+    ids = defaultdict(lambda: Column("").id, {0: NO_COLUMN})
+    return Project(
+        tuple(_dataset(dataset, cells_of(dataset), ids) for dataset in stored.datasets),
+        tuple(_fit(fit, ids) for fit in stored.fits),
+        stored.current,
+        converted(stored.view, View),
+    )
+
+
+def _dataset(stored: schema.DataSet, cells: Cells, ids: Ids) -> DataSet:
+    return DataSet(
+        _table(stored, cells, ids),
+        converted(stored.source, Source),
+        converted(stored.recipe, Recipe) if stored.recipe else None,
+        id=stored.id,
+        name=stored.name,
+        rule=_rule(stored.rule, ids) if stored.rule else None,
+    )
+
+
+def _table(stored: schema.DataSet, cells: Cells, ids: Ids) -> Table:
+    columns = []
+    for place, column in enumerate(stored.columns):
+        values, text = cells.loaded(place)
+        rest: dict[str, Any] = {name: getattr(column, name) for name in schema.AS_THEY_ARE}
+        rest |= {kind: cells.layer(kind, place) for kind in LAYERS}
+        rest |= {"id": ids[column.id], "binding": _binding(column.binding, ids)}
+        columns.append(Column(loaded=values, loaded_text=text, **rest))
+    rows: dict[str, Any] = {kind: cells.layer(kind).rows for kind in ROW_SETS}
+    clock = converted(stored.clock, Clock) if stored.clock else None
+    reasons = cells.layer("reason").text
+    table = Table(tuple(columns), stored.rows, reasons=reasons, clock=clock, **rows)
+    sources(table, *(column_expression(column.name) for column in columns if column.formula))
+    return table
+
+
+def _binding(stored: schema.Binding, ids: Ids) -> Binding:
+    return Binding(stored.text, {name: ids[number] for name, number in stored.ids.items()})
+
+
+def _rule(stored: schema.Rule, ids: Ids) -> rules.Rule:
+    def columns(numbers: Iterable[int]) -> tuple[int, ...]:
+        return tuple(ids[number] for number in numbers)
+
+    if isinstance(stored, schema.StackedSets):
+        require(all(len(parts) == len(stored.sources) for parts in stored.columns))
+        return rules.StackedSets(stored.sources, tuple(map(columns, stored.columns)))
+    require(len(stored.sources) == 1)
+    if isinstance(stored, schema.StackedColumns):
+        return rules.StackedColumns(stored.sources, columns(stored.columns))
+    return rules.Averaged(stored.sources, _fit(stored.fit, ids))
+
+
+def _fit(stored: schema.Fit, ids: Ids) -> Fit:
+    require(stored.questions.keys() <= QUESTIONS.keys())
+    method = asdict(stored.method)
+    fit = Fit(
+        Series(**asdict(stored.series)),
+        _model(stored.model),
+        Method(METHODS[method.pop("kind")], **method),
+        name=stored.name,
+        bindings={place: _binding(one, ids) for place, one in stored.bindings.items()},
+        id=stored.id,
+    )
+    return with_options(fit, **stored.questions)
+
+
+def _model(stored: schema.Model) -> Model:
+    components = tuple(
+        replace(_component(one.text), settings=_settings(one.settings)) for one in stored.components
+    )
+    return Model(
+        components, stored.omit, stored.equation, _settings(stored.settings), stored.through
+    )
+
+
+def _component(text: str) -> Component:
+    found = components_of(text)
+    return Component(text, found[0].family if len(found) == 1 else None)
+
+
+def _settings(stored: Iterable[schema.Setting]) -> tuple[Setting, ...]:
+    return tuple(Setting(**asdict(setting)) for setting in stored)
