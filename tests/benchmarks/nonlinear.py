@@ -16,7 +16,7 @@ from scipy.optimize import curve_fit
 from regress_gui import fit
 from tests.benchmarks import window
 from tests.benchmarks.timing import heading, ms, race, row
-from tests.fitting.test_nonlinear_problems import NIST, hard_case, nist, random_case
+from tests.fitting.nonlinear.test_nonlinear_problems import NIST, hard_case, nist, random_case
 from tests.references import correct_digits
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from regress_gui import InputError, fit, save
 from regress_gui.readers.arrays import table_from
 from regress_gui.table.clock import parse_time, time_text
-from tests.export.test_spreadsheets import cells_under, pages
+from tests.export.tables.test_spreadsheets import cells_under, pages
 
 X = pd.Series([1.0, 2, 3, 4, 5], index=list("abcde"))
 Y = pd.Series([2.1, 3.9, 6.2, 7.8, 10.1], index=list("abcde"))

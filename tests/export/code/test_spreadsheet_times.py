@@ -9,7 +9,12 @@ import xlsxwriter
 from numpy.testing import assert_allclose
 
 from regress_gui import fit, render, save
-from tests.export.test_spreadsheets import cells_under, copy_without_results, pages, recalculate
+from tests.export.tables.test_spreadsheets import (
+    cells_under,
+    copy_without_results,
+    pages,
+    recalculate,
+)
 
 STEPS = np.arange(8)
 Y = 20.0 + 3 * STEPS
