@@ -148,14 +148,14 @@ def equation_of(problem: Problem, curve: Sum, beta: Floats, scatter: float) -> E
                 coefficients.tolist(), expressions, digits, strict=True
             )
         ),
-        recast=not set(expressions) <= {term.expression for term in problem.basis.terms},
+        recast=not set(expressions) <= set(problem.basis.functions),
     )
 
 
 def _forms(
     problem: Problem, curve: Sum, beta: Floats, probes: Values
 ) -> Iterator[tuple[Floats, Sequence[Expression]]]:
-    yield beta, [term.expression for term in problem.basis.terms]
+    yield beta, list(problem.basis.functions)
 
     if (conditioning := curve.conditioning) is None:
         return

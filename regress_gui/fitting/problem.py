@@ -85,7 +85,7 @@ class Problem:
         """Everything that a prediction evaluates."""
         group = self.group if self.fit.model.by_group else None
         return [
-            *(term.expression for term in self.basis.terms),
+            *self.basis.functions,
             *filter(None, (self.formula, group)),
         ]
 

@@ -50,6 +50,10 @@ class Basis:
     dependent: tuple[str, ...] = ()
     """Typed formulas that are exact combinations of each other."""
 
+    @property
+    def functions(self) -> tuple[Expression, ...]:
+        return tuple(term.expression for term in self.terms)
+
 
 @dataclass(frozen=True)
 class CheckedItem:

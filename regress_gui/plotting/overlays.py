@@ -78,9 +78,7 @@ def trial(subject: Subject, result: Result, beta: Floats, label: str) -> Scene:
     """The curve of other coefficients. With the squares on, they are that curve's."""
     if subject.against_fitted:
         return Scene()
-    offset = Combination(
-        tuple(term.expression for term in result.problem.basis.terms), beta - result.coefficients
-    )
+    offset = Combination(result.problem.basis.functions, beta - result.coefficients)
 
     def function(x: Floats) -> Floats:
         return result.along_x(x) + offset.at(result.on_x(x))

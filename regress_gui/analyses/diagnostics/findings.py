@@ -79,7 +79,9 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
     values = Values(result.table, rows.rows)
     assert result.unit_factor is not None
     jacobian = result.curve.jacobian(values) @ result.unit_factor
-    degree = min(2 if result.predictors else int(result.parameters), 12) + (result.dof > 4)
+    degree = min(2 if result.predictors else int(result.parameters), 12)
+    if result.dof > 4:
+        degree += 1
     extended = np.column_stack(
         [jacobian, np.polynomial.chebyshev.chebvander(_abscissa(rows), degree)]
     )

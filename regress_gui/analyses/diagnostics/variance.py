@@ -117,7 +117,7 @@ def inflation_factors(result: Result) -> Floats:
         raise InputError(
             "Variance inflation applies to a sum of basis functions. See the correlations."
         )
-    functions = tuple(term.expression for term in result.problem.basis.terms)
+    functions = result.problem.basis.functions
     usage, centred = result.problem.usage, has_constant(result)
     typical = columns_of(Values(result.table, usage.sample[:1]), functions) * centred
     sums = np.zeros((3, len(functions)))

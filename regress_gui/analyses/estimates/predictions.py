@@ -115,7 +115,7 @@ def chosen_part(result: Result, part: Sequence[str]) -> Curve:
         raise InputError(f"There is no term {unknown[0]}. The terms are {listed(result.terms)}.")
     if not isinstance(curve, Combination):
         raise InputError("Single terms can be chosen only where the fit is a sum of them.")
-    functions = tuple(term.expression for term in result.problem.basis.terms)
+    functions = result.problem.basis.functions
     chosen = np.array([label in part for label in result.terms])
     sample = Values(result.table, result.problem.usage.sample)
     sizes = np.abs(columns_of(sample, functions) * result.coefficients).max(axis=0)

@@ -69,7 +69,7 @@ def design_matrix(result: Result) -> Sheet:
     problem = _linear(result)
     rows = np.flatnonzero(problem.usage.used)[:_MOST_ROWS_SHOWN]
     values = Values(result.table, rows)
-    design = columns_of(values, tuple(term.expression for term in problem.basis.terms))
+    design = columns_of(values, problem.basis.functions)
     keys = unique_names(["row", *result.terms, "y", "Xβ", "y − Xβ"])
     columns = [
         rows + 1,
@@ -84,7 +84,7 @@ def design_matrix(result: Result) -> Sheet:
 
 def normal_equations(result: Result) -> Sheet:
     problem = _linear(result)
-    functions = tuple(term.expression for term in problem.basis.terms)
+    functions = problem.basis.functions
     sums = np.zeros((2, len(functions)))
     for rows in problem.usage.chunks(result.chunk):
         values = Values(result.table, rows)
@@ -140,9 +140,8 @@ def classification(result: Result) -> Sheet:
     axis, counts = result.problem.axes.y, np.zeros(4, np.int64)
     for rows in result.problem.usage.chunks(result.chunk):
         values = Values(result.table, rows)
-        counts += np.bincount(
-            2 * (values.of(axis.expression) > 0.5) + (result.curve.at(values) > 0.5), minlength=4
-        )
+        observed, predicted = values.of(axis.expression) > 0.5, result.curve.at(values) > 0.5
+        counts += np.bincount(np.ravel_multi_index((observed, predicted), (2, 2)), minlength=4)
     first, second = (c if isinstance(c, str) else f"{c:g}" for c in axis.classes or (0, 1))
     lines = [(first, *counts[:2]), (second, *counts[2:])]
     right = (

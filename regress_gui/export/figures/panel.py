@@ -62,7 +62,7 @@ class Panel:
             self._line(line)
         for area in scene.areas:
             self._area(area)
-        axes.set_xlim(*self._across(frame.x.value(np.array([0, frame.x.pixels]))))
+        axes.set_xlim(*self._axis_x(frame.x.value(np.array([0, frame.x.pixels]))))
         axes.set_ylim(frame.y.at(0), frame.y.at(frame.y.pixels))
         if scene.clock:
             calendar: Any = dates
@@ -75,7 +75,7 @@ class Panel:
             )
             axes.locator_params("x", nbins=max(2, min(9, int(width / (2.6 * min(digits, 8) + 8)))))
 
-    def _across(self, x: Floats) -> Floats:
+    def _axis_x(self, x: Floats) -> Floats:
         """matplotlib counts dates in days since 1970."""
         return (x * self._clock.seconds + self._clock.origin) / DAY if self._clock else x
 
@@ -100,7 +100,7 @@ class Panel:
         for part in np.split(np.arange(len(x)), np.flatnonzero(np.isnan(x + y))):
             if len(part := part[np.isfinite((x + y)[part])]):
                 (patch,) = self.axes.fill(
-                    self._across(x[part]), y[part], color=look.colours[0], alpha=look.opacity, lw=0
+                    self._axis_x(x[part]), y[part], color=look.colours[0], alpha=look.opacity, lw=0
                 )
                 patch.set_zorder(0.5)
                 if area.label:
@@ -110,7 +110,7 @@ class Panel:
         (x, y), look = line.trace(self._frame), style(line.style)
         dashes = "--" if look.shape == "dashed" else "-"
         (artist,) = self.axes.plot(
-            self._across(x),
+            self._axis_x(x),
             y,
             dashes,
             color=look.colours[0],
@@ -132,7 +132,7 @@ class Panel:
         )
         marks = slice(None if raster.counts is None and not points.shade else 0)
         (artist,) = self.axes.plot(
-            self._across(x[marks]),
+            self._axis_x(x[marks]),
             y[marks],
             _MARKERS[look.shape],
             color=colour,
@@ -150,18 +150,18 @@ class Panel:
             return
         if points.shade:
             colours = _SHADES(np.clip(np.nan_to_num(points.shade(raster.rows)), 0, 1) * 1.0)
-            self.axes.scatter(self._across(x), y, size**2, colours, linewidths=0, zorder=2)
+            self.axes.scatter(self._axis_x(x), y, size**2, colours, linewidths=0, zorder=2)
         if points.bars:
             self._bars(x, y, *points.bars(raster.rows), colour)
 
-    def _bars(self, x: Floats, y: Floats, wide: Floats, tall: Floats, colour: str) -> None:
+    def _bars(self, x: Floats, y: Floats, x_error: Floats, y_error: Floats, colour: str) -> None:
         """As one broken line, which keeps a vector file small."""
         gap = np.full(len(x), np.nan)
-        across = np.column_stack([x - wide, x + wide, gap, x, x, gap]).ravel()
-        up = np.column_stack([y, y, gap, y - tall, y + tall, gap]).ravel()
+        bar_x = np.column_stack([x - x_error, x + x_error, gap, x, x, gap]).ravel()
+        bar_y = np.column_stack([y, y, gap, y - y_error, y + y_error, gap]).ravel()
         faint = 1 if len(x) <= 200 else 0.35
-        self.axes.plot(self._across(across), up, color=colour, lw=0.7, alpha=faint, zorder=1.5)
-        self._note("", None, across, up)
+        self.axes.plot(self._axis_x(bar_x), bar_y, color=colour, lw=0.7, alpha=faint, zorder=1.5)
+        self._note("", None, bar_x, bar_y)
 
     def add_key(self, results: str, legend: bool) -> None:
         """In the corner where it hides least or, if it hides something in each, beside the plot."""

@@ -21,7 +21,7 @@ def forced_points(problem: Problem) -> Values | None:
     if not (text := problem.fit.model.through.strip(" ()")):
         return None
     table, axes = problem.table, problem.axes
-    names = sources(table, axes.x.expression, *(term.expression for term in problem.basis.terms))
+    names = sources(table, axes.x.expression, *problem.basis.functions)
     names = (*names, *(name for name in sources(table, axes.y.expression) if name not in names))
     try:
         points = entries.table_of(text, [table[name] for name in names], table)

@@ -42,9 +42,12 @@ class Shaped(Curve):
                 self.plain.at(values) if self.plain else 0
             )
 
+    def _slopes(self, given: Values) -> Floats:
+        return columns_of(given, tuple(derivative(self.formula, node) for node in self.nodes))
+
     def jacobian(self, values: Values) -> Floats:
         given = self._given(values)
-        slopes = columns_of(given, tuple(derivative(self.formula, node) for node in self.nodes))
+        slopes = self._slopes(given)
         slopes[~np.isfinite(slopes) & np.isfinite(given.of(self.formula))[:, None]] = 0
         with np.errstate(all="ignore"):
             return slopes @ self.mixing + (self.plain.jacobian(values) if self.plain else 0)
@@ -92,7 +95,7 @@ class Shaped(Curve):
         values = Values(problem.table, problem.usage.sample)
         span, given = float(np.ptp(self.at(values))), self._given(values)
         allowed = max(min(1e-4 * span, np.nan_to_num(1e-2 * scatter)), 1e-9 * span, 1e-300)
-        slopes = columns_of(given, tuple(derivative(self.formula, node) for node in self.nodes))
+        slopes = self._slopes(given)
         with np.errstate(all="ignore"):
             effects = np.nan_to_num(np.abs(slopes * self.numbers), posinf=0).max(axis=0)
             needs = np.ceil(np.log10(effects * len(effects) / allowed) + 0.7)

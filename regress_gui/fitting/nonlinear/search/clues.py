@@ -11,6 +11,7 @@ import numpy as np
 from regress_gui.fitting.nonlinear.projection import Projection, measured_parts
 from regress_gui.fitting.periodogram import periodogram
 from regress_gui.fitting.qr.norms import norm
+from regress_gui.fitting.sampling import chances_by
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Floats
 
@@ -42,9 +43,7 @@ class Clues:
         return other
 
     def chances(self) -> Floats:
-        """For each row: half by its squared residual, and half even."""
-        squares = self._misses**2 + 1e-30
-        return (squares / squares.sum() + 1 / len(squares)) / 2  # type: ignore[no-any-return]
+        return chances_by(self._misses**2 + 1e-30)
 
     def chances_on(self, sample: Projection) -> Floats:
         chances = self.chances()[self._projection.rows.searchsorted(sample.rows)]

@@ -24,7 +24,7 @@ _ARITHMETIC = ("+", "-", "*", "/", "^", "negate", "sqrt", "abs", "parameter")
 _WANTED = parameter("")
 
 
-class Draw:
+class RandomStarts:
     """One batch of θ. Parameters that are not `open` keep their values in `theta`."""
 
     def __init__(
@@ -66,7 +66,7 @@ class Draw:
         sizes, rows = np.sort(np.nan_to_num(np.abs(values), posinf=0), axis=1), values.shape[1]
         ranks = np.minimum((2 * rows) ** self._random.random(self._count) ** 0.7, rows - 1)
         size = self._pick(sizes, ranks.astype(int))
-        size = size - sizes[:, 0] * (self._random.random(self._count) < 0.5)
+        size = np.where(self._random.random(self._count) < 0.5, size - sizes[:, 0], size)
         return np.where(size > 0, size, sizes[:, -1])
 
     def _somewhere(self, values: Floats) -> Floats:

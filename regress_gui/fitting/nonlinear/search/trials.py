@@ -17,9 +17,10 @@ import numpy as np
 from regress_gui.fitting.nonlinear.marquardt import QUICK, ROUGH, Effort, Minima, descend
 from regress_gui.fitting.nonlinear.projection import Projection, measured_parts
 from regress_gui.fitting.nonlinear.search.clues import Clues, usual_cycles
-from regress_gui.fitting.nonlinear.search.starts import Draw
+from regress_gui.fitting.nonlinear.search.starts import RandomStarts
 from regress_gui.fitting.nonlinear.search.symmetry import conventional, interchangeable
 from regress_gui.fitting.nonlinear.separable import Separable
+from regress_gui.fitting.sampling import stratified
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Flags, Floats
 
@@ -47,11 +48,7 @@ def sample_of(
     if total <= 1.5 * count:
         return projection
     chances = np.full(total, 1 / total) if chances is None else chances
-    # A random place in each step does not lock on to a period in the data, as a stride would.
-    marks = (np.arange(count) + random.random(count)) / count
-    places = np.minimum(chances.cumsum().searchsorted(marks), total - 1)
-    places, repeats = np.unique(places, return_counts=True)
-    return projection.on(places, repeats / (count * chances[places]))
+    return projection.on(*stratified(chances, count, random))
 
 
 def search(projection: Projection, starts: Floats, seed: int) -> Floats:
@@ -154,9 +151,9 @@ class _Search:
 
     def _draw(self, move: Flags, count: int) -> Floats:
         if move is self._free or np.isinf(self._least):
-            draw = Draw(self._sample, self._first, self._random, count)
-            return draw.thetas(self._starts, self._free)
-        return Draw(self._sample, self._clues, self._random, count).thetas(self._best, move)
+            starts = RandomStarts(self._sample, self._first, self._random, count)
+            return starts.thetas(self._starts, self._free)
+        return RandomStarts(self._sample, self._clues, self._random, count).thetas(self._best, move)
 
     def _across_a_jump(self, thetas: Floats) -> Floats:
         """No slope leads there."""
