@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import fields, replace
-from numbers import Real
 from typing import Any
 
 from regress_gui.analyses.catalogue import QUESTIONS, Option, question
@@ -15,6 +14,7 @@ from regress_gui.fitting.method import METHODS, Method
 from regress_gui.models.model import Model
 from regress_gui.models.parameters import KINDS, parsed, written
 from regress_gui.series.series import Series
+from regress_gui.validation import converted
 
 _DEFAULT, *_OTHER_METHODS = METHODS
 _OF_THE_FIT = (
@@ -61,6 +61,11 @@ _SERIES, _METHOD = (
 )
 _VALUES = ("at", "area", "read_back")
 """Options that list values."""
+_Value = str | int | float
+_Bounds = tuple[float | None, float | None]
+"""Either may be None or infinite."""
+_Text = _Value | list[_Value] | dict[str, _Value | _Bounds]
+"""What a script may give for an option that is typed as text."""
 
 
 def options_of(fit: Fit) -> dict[str, Any]:
@@ -121,48 +126,38 @@ def flag(name: str) -> str:
 
 
 def _checked(name: str, value: Any) -> Any:
-    default = OPTIONS[name].default
+    """In the type of the option's default."""
+    kind = type(OPTIONS[name].default)
+
+    def shaped(value: Any, shape: Any = _Value) -> Any:
+        return value if isinstance(value, _Value) else converted(value, shape)
+
     try:
         if name == "x_range":
-            return tuple(
-                _scalar(end, float)
-                for end in (value.split(",") if isinstance(value, str) else value)
-            )
-        if isinstance(default, tuple):
-            return (
-                (value,) if isinstance(value, str) else tuple(_scalar(item, str) for item in value)
-            )
-        return (
-            _text(value, name in _VALUES)
-            if isinstance(default, str)
-            else _scalar(value, type(default))
-        )
-    except (TypeError, ValueError) as error:
+            ends = value.split(",") if isinstance(value, str) else value
+            return tuple(float(shaped(end)) for end in ends)
+        if kind is tuple:
+            return (value,) if isinstance(value, str) else tuple(str(shaped(one)) for one in value)
+        return _text(shaped(value, _Text), name in _VALUES) if kind is str else kind(shaped(value))
+    except (TypeError, ValueError, OverflowError) as error:
         hint = " Put an array in the data, and give its name." if name in _SERIES else ""
         raise InputError(f"{name} cannot be {' '.join(repr(value).split()):.40}.{hint}") from error
 
 
-def _scalar(value: Any, kind: type) -> Any:
-    if not isinstance(value, str | Real):
-        raise TypeError(value)
-    return kind(value)
-
-
-def _text(value: Any, lists_values: bool) -> str:
-    if isinstance(value, Mapping):
+def _text(value: _Text, lists_values: bool) -> str:
+    """As it would be typed."""
+    if isinstance(value, dict):
         return ", ".join(filter(None, (_entry(name, item) for name, item in value.items())))
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        return str(_scalar(value, str))
-    items = list(value)
-    names_or_a_point = not items or isinstance(items[0], str) or len(items) == 2
-    if len(items) > 10_000 or not (lists_values or names_or_a_point):
+    if not isinstance(value, list):
+        return str(value)
+    names_or_a_point = not value or isinstance(value[0], str) or len(value) == 2
+    if len(value) > 10_000 or not (lists_values or names_or_a_point):
         raise TypeError("an array, where a column's name or a formula is wanted")
-    return ("; " if lists_values else ", ").join(map(str, items))
+    return ("; " if lists_values else ", ").join(map(str, value))
 
 
-def _entry(name: str, value: Any) -> str:
-    """A value, or a pair of bounds of which either may be None or infinite."""
-    if isinstance(value, str | Real):
+def _entry(name: str, value: _Value | _Bounds) -> str:
+    if not isinstance(value, tuple):
         return f"{name} = {value}"
     low, high = (None if end is None or math.isinf(end) else end for end in value)
     sides = ["" if low is None else f"{low} <= ", "" if high is None else f" <= {high}"]

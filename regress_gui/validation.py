@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from datetime import date
 from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
+
+import numpy as np
 
 T = TypeVar("T")
 
@@ -14,18 +18,18 @@ def converted(value: object, kind: type[T], strict: bool = True) -> T:
     of different classes are matched by their fields. Unless `strict`, 3.0 is an int."""
     import msgspec  # On first use: fitting a plain table needs none of it.
 
-    plain = msgspec.to_builtins(value, enc_hook=_plain)
+    plain = msgspec.to_builtins(value, str_keys=True, enc_hook=_plain)
     return msgspec.convert(plain, kind, strict=strict, dec_hook=lambda kind, item: kind(item))
 
 
 def _plain(value: Any) -> Any:
-    """Of what JSON has no type for."""
+    """Of what msgspec does not know: paths, and the scalars and arrays of numpy and pandas."""
     if isinstance(value, Path):
         return value.as_posix()
-    if hasattr(value, "tolist"):  # An array, or one of numpy's scalars.
-        return value.tolist()
+    if isinstance(value, str | date | np.datetime64):
+        return str(value)
+    if isinstance(value, np.integer | np.bool_):
+        return value.item()
     if isinstance(value, Real):
         return float(value)
-    if isinstance(value, str):
-        return str(value)
-    return dict(value) if hasattr(value, "keys") else list(value)
+    return dict(value) if isinstance(value, Mapping) else list(value)

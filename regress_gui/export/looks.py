@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 from regress_gui.errors import InputError, listed
 from regress_gui.project.view import FigureLook, View
+from regress_gui.validation import converted
 
 CHOICES = {"c_type": ("double", "float"), "returns": ("measured", "fitted")}
 SIZES = (40, 1_000)
@@ -33,14 +33,7 @@ def defaults() -> dict[str, Any]:
 
 
 def restyled(code: CodeLook, view: View, options: Mapping[str, Any]) -> tuple[CodeLook, View]:
-    given, known = {k: value for k, value in options.items() if value is not None}, defaults()
-    for name, value in given.items():
-        if name not in known:
-            raise TypeError(f"There is no option {name}. They are {listed(list(known), 99)}.")
-        kind: type = Real if type(known[name]) in (int, float) else type(known[name])
-        if not isinstance(value, kind) or value not in CHOICES.get(name, [value]):
-            choices = f" It is {' or '.join(CHOICES[name])}." if name in CHOICES else ""
-            raise InputError(f"{name} cannot be {value!r:.60}.{choices}")
+    given = {name: _checked(name, value) for name, value in options.items() if value is not None}
 
     def own(look: Any) -> Any:
         return replace(look, **{f.name: given[f.name] for f in fields(look) if f.name in given})
@@ -48,3 +41,16 @@ def restyled(code: CodeLook, view: View, options: Mapping[str, Any]) -> tuple[Co
     if any(given.get(log, getattr(view, log)) != getattr(view, log) for log in ("log_x", "log_y")):
         view = replace(view, window=())  # Its ends are in the units of the other kind of axis.
     return own(code), replace(own(view), figure=own(view.figure))
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name not in (known := defaults()):
+        raise TypeError(f"There is no option {name}. They are {listed(list(known), 99)}.")
+    kind: Any = float if type(known[name]) is int else type(known[name])
+    if name in CHOICES:
+        kind = Literal[CHOICES[name]]
+    try:
+        return converted(value, kind)
+    except (TypeError, ValueError) as error:
+        choices = f" It is {' or '.join(CHOICES[name])}." if name in CHOICES else ""
+        raise InputError(f"{name} cannot be {value!r:.60}.{choices}") from error
