@@ -187,6 +187,18 @@ class Figure(_Record, frozen=True):
     findings: bool = True
 
 
+class Parked(_Record, frozen=True):
+    dataset: Count
+    log_x: bool
+    log_y: bool
+    window: tuple[float, ...]
+    sort: str
+    descending: bool
+    title: str
+    x_label: str
+    y_label: str
+
+
 class View(_Record, frozen=True):
     log_x: bool = False
     log_y: bool = False
@@ -201,6 +213,8 @@ class View(_Record, frozen=True):
     sort: str = ""
     descending: bool = False
     figure: Figure = Figure()
+    plots: tuple[tuple[Count, int], ...] = ()
+    parked: tuple[Parked, ...] = ()
 
 
 class Project(_Record, frozen=True):
