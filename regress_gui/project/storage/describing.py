@@ -19,6 +19,8 @@ from regress_gui.version import __version__
 
 Numbers = Mapping[int, int]
 """The number that the file gives to each column id."""
+COLUMN_FIELDS = [one.name for one in fields(Column) if one.name in schema.Column.__struct_fields__]
+"""Those that the schema has. The others are cells."""
 
 
 def described(project: Project) -> schema.Project:
@@ -56,7 +58,7 @@ def _dataset(dataset: DataSet, numbers: Numbers) -> dict[str, Any]:
 
 
 def _column(column: Column, numbers: Numbers) -> dict[str, Any]:
-    return {name: getattr(column, name) for name in schema.AS_THEY_ARE} | {
+    return {name: getattr(column, name) for name in COLUMN_FIELDS} | {
         "id": numbers[column.id],
         "binding": _binding(column.binding, numbers),
         "loaded_rows": len(column.loaded),

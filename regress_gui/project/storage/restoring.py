@@ -22,6 +22,7 @@ from regress_gui.project.project import DataSet, Project, Source
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage import schema
 from regress_gui.project.storage.cells import Cells
+from regress_gui.project.storage.describing import COLUMN_FIELDS
 from regress_gui.project.storage.schema import require
 from regress_gui.project.view import View
 from regress_gui.series.series import Series
@@ -59,7 +60,7 @@ def _table(stored: schema.DataSet, cells: Cells, ids: Ids) -> Table:
     columns = []
     for place, column in enumerate(stored.columns):
         values, text = cells.loaded(place)
-        rest: dict[str, Any] = {name: getattr(column, name) for name in schema.AS_THEY_ARE}
+        rest: dict[str, Any] = {name: getattr(column, name) for name in COLUMN_FIELDS}
         rest |= {kind: cells.layer(kind, place) for kind in LAYERS}
         rest |= {"id": ids[column.id], "binding": _binding(column.binding, ids)}
         columns.append(Column(loaded=values, loaded_text=text, **rest))
@@ -81,10 +82,12 @@ def _rule(stored: schema.Rule, ids: Ids) -> rules.Rule:
 
     if isinstance(stored, schema.StackedSets):
         require(all(len(parts) == len(stored.sources) for parts in stored.columns))
-        return rules.StackedSets(stored.sources, tuple(map(columns, stored.columns)))
+        return replace(
+            converted(stored, rules.StackedSets), columns=tuple(map(columns, stored.columns))
+        )
     require(len(stored.sources) == 1)
     if isinstance(stored, schema.StackedColumns):
-        return rules.StackedColumns(stored.sources, columns(stored.columns))
+        return replace(converted(stored, rules.StackedColumns), columns=columns(stored.columns))
     return rules.Averaged(stored.sources, _fit(stored.fit, ids))
 
 

@@ -36,10 +36,7 @@ class Column(_Record, frozen=True):
     missing: tuple[float, ...]
     loaded_as: str
     loaded_rows: Count
-
-
-AS_THEY_ARE = ("name", "kind", "unit", "origin", "formula", "missing", "loaded_as")
-"""The fields of a column that need no translation."""
+    loaded_unit: str | None = None
 
 
 class Clock(_Record, frozen=True):
@@ -148,10 +145,12 @@ class _Rule(_Record, frozen=True, tag_field="kind"):
 
 class StackedColumns(_Rule, frozen=True, tag="stacked columns"):
     columns: tuple[ColumnId, ...]
+    labels: tuple[str, ...] = ()
 
 
 class StackedSets(_Rule, frozen=True, tag="stacked sets"):
     columns: tuple[tuple[ColumnId, ...], ...]
+    labels: tuple[str, ...] = ()
 
 
 class Averaged(_Rule, frozen=True, tag="averaged"):
