@@ -94,12 +94,12 @@ def _fit_from_1(place: int, old: Plain, note: Callable[[str], None]) -> Plain:
 
 
 def _settings(option: str, text: str) -> list[Setting]:
-    """Text that cannot be read is kept as the name of a parameter that there is not. As before,
+    """Text that cannot be read is kept in quotes, as a name that no parameter has. As before,
     a fit that needs the option then fails and quotes it, and any other is unaffected."""
     try:
         return parsed(option, text)
     except InputError:
-        return [Setting(text.strip(), KINDS[option][0])]
+        return [Setting(f"“{text.strip()}”", KINDS[option][0])]
 
 
 def _with_joined_names_kept(fit: Fit, table: Table) -> Fit:
