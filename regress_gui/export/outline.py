@@ -20,6 +20,7 @@ from regress_gui.export.rounding import (
 )
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
+from regress_gui.formula.notation import compact
 from regress_gui.formula.pretty import pretty
 
 _MOST_ROWS = 200
@@ -51,8 +52,7 @@ def printed(value: Any, digits: int = 6) -> str:
         return one_line(str(value))
     if isinstance(value, int):
         return Number(value)
-    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
-    return Number("–" if math.isnan(value) else mantissa + (exponent and f"e{int(exponent)}"))
+    return Number("–" if math.isnan(value) else compact(f"{value:.{digits}g}"))
 
 
 def coefficient_block(result: Result) -> Block:
@@ -105,7 +105,7 @@ def sheet_block(sheet: Sheet) -> Block:
             for place, cell in zip(places, _with_error(*(values[p] for p in places)), strict=True):
                 cells[place] = cell
         rows.append(cells)
-    cut = [f"These are the first {_MOST_ROWS} rows."] * (len(found) > _MOST_ROWS)
+    cut = [f"These are the first {_MOST_ROWS} rows."] if len(found) > _MOST_ROWS else []
     headings, notes = [words(key)[0] for key in keys], [*sheet.notes, *cut]
     if sheet.single:
         return Block(sheet.title, (), list(zip(headings, rows[0], strict=True)), notes)
@@ -121,9 +121,8 @@ def result_blocks(record: Record) -> list[Block]:
 def shown_x(result: Result) -> list[str]:
     """What x stands for, where the equation writes it in place of a long name."""
     axis = result.problem.axes.x
-    return [f"x is {axis.label}."] * (
-        axis.name not in result.equation.shown and bool(result.inputs)
-    )
+    is_renamed = result.inputs and axis.name not in result.equation.shown
+    return [f"x is {axis.label}."] if is_renamed else []
 
 
 def brief(record: Record, most: int = 8) -> list[str]:
@@ -155,12 +154,13 @@ def brief(record: Record, most: int = 8) -> list[str]:
         line(names.get(row.term) or pretty(row.term), joint, row.coefficient, row.low, row.high)
         for row in coefficients(result)[:most]
     ]
-    lines += ["…"] * (len(result.terms) > most)
+    if len(result.terms) > most:
+        lines.append("…")
     lines += [line(name, " = ", *numbers) for name, *numbers in further]
     if result.unit_factor is not None:
         lines.append(f"({100 * result.level:g}% interval)" if lopsided else "± one standard error")
     statistics = headline(result)
     if "chi_squared" in statistics:
         lines.append(f"χ²/dof = {result.chi_squared:.4g}/{result.dof:g}")
-    quality = f"R² = {result.r_squared:.6g},  " * ("r_squared" in statistics)
+    quality = f"R² = {result.r_squared:.6g},  " if "r_squared" in statistics else ""
     return [*lines, f"{quality}n = {result.n:,}"]

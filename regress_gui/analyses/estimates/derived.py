@@ -67,11 +67,11 @@ def _waves(result: Result) -> list[tuple[str, Expression]]:
             phase = math.atan2(result.coefficients[other], result.coefficients[index])
             # Measured from the estimate, so that its interval can pass ±π.
             cosine, sine_ = math.cos(phase), math.sin(phase)
-            across = apply("-", apply("*", b, cosine), apply("*", a, sine_))
-            along = apply("+", apply("*", a, cosine), apply("*", b, sine_))
+            quadrature = apply("-", apply("*", b, cosine), apply("*", a, sine_))
+            in_phase = apply("+", apply("*", a, cosine), apply("*", b, sine_))
             quantities += [
                 (f"amplitude of {angle}", apply("hypot", a, b)),
-                (f"phase of {angle}", apply("+", phase, apply("atan2", across, along))),
+                (f"phase of {angle}", apply("+", phase, apply("atan2", quadrature, in_phase))),
             ]
     return quantities
 
@@ -117,8 +117,7 @@ def first_order(
 def derived(result: Result, derived: str) -> Sheet:
     with located("derived quantities", derived):
         quantities = typed_quantities(derived, result.terms)
-    own = automatic(result)
-    quantities += own
+    quantities += automatic(result)
     expressions, uncertainty = [expression for _, expression in quantities], uncertainty_of(result)
     textbook = Sheet.of("", "quantity value standard_error", first_order(result, quantities))
     low, high = uncertainty.of_formulas(expressions).T.tolist()

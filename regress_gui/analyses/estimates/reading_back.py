@@ -176,16 +176,17 @@ def _range_notes(result: Result, x: Floats, y: Floats) -> list[str]:
     under, over = (f"{side} standard, {end:.6g}" for side, end in zip(sides, ends, strict=True))
     if result.problem.axes.x.is_time:
         under, over = "before the first row", "after the last row"
-    return [
-        ""
-        if np.isnan(height) or (np.isnan(value) and not distinct)
-        else (under if low else over)
-        if np.isnan(value)
-        else under
-        if value < lowest - slack
-        else over * bool(value > highest + slack)
-        for value, height, low in zip(x, y, nearer_low, strict=True)
-    ]
+
+    def verdict(value: float, height: float, is_nearer_low: bool) -> str:
+        if np.isnan(height) or (np.isnan(value) and not distinct):
+            return ""
+        if np.isnan(value):
+            return under if is_nearer_low else over
+        if value < lowest - slack:
+            return under
+        return over if value > highest + slack else ""
+
+    return [verdict(*sample) for sample in zip(x, y, nearer_low, strict=True)]
 
 
 def _typed_samples(result: Result, text: str, replicates: int) -> Samples:
@@ -268,7 +269,11 @@ def _located(
         ", ".join(
             filter(
                 None,
-                ("never reached" if np.isnan(value) else flag, side, "one of several" * bool(many)),
+                (
+                    "never reached" if np.isnan(value) else flag,
+                    side,
+                    "one of several" if many else "",
+                ),
             )
         )
         for value, flag, side, many in zip(x, beyond, sides, several, strict=True)

@@ -1,9 +1,9 @@
 """How far a quantity g(θ) can go, with θ refitted, before Q rises by more than is allowed.
 
 Each end of each interval is a walker, and all step together. A walker sets a target for g, and
-finds the least Q there with one stiff extra row, stiffness·(target − g). The pull on that row is
-the profile's slope, from which Newton's method gives the next target. Steps start from the last
-point inside the interval and are short enough to stay on its branch.
+finds the least Q there with one stiff extra row, stiffness·(target − g). That row's Lagrange
+multiplier is the profile's slope, from which Newton's method gives the next target. Steps start
+from the last point inside the interval and are short enough to stay on its branch.
 """
 
 from __future__ import annotations
@@ -85,9 +85,9 @@ class Profile:
         stack[:, : size + 1] = points.triangles
         if row is not None:
             stack[:, size + 1] = row
-        pull = np.einsum("bij,bi->bj", stack[:, :, :-1], stack[:, :, -1])
-        pinned = (points.thetas <= surface.low) & (pull < 0)
-        pinned |= (points.thetas >= surface.high) & (pull > 0)
+        downhill = np.einsum("bij,bi->bj", stack[:, :, :-1], stack[:, :, -1])
+        pinned = (points.thetas <= surface.low) & (downhill < 0)
+        pinned |= (points.thetas >= surface.high) & (downhill > 0)
         weights = damping[:, None] * self._unit / reach
         if row is not None:
             weights = np.where(pinned, 1e8 * (lengths(stack)[:, :-1] + weights), weights)
@@ -132,12 +132,12 @@ class Profile:
             row = np.column_stack([here.gradients, targets[active] - here.values])
             steps, gains = self._steps(here, damping[active], row * stiffness[active, None])
             precision = 1e-7 * self._unit**2 + 1e-4 * np.maximum(here.rises - 4 * self._unit**2, 0)
-            level = gains < precision / (1 + damping[active] ** 2)
-            level &= np.isfinite(merits[active])
-            converged[active[level]] = True
-            if level.all():
+            settled = gains < precision / (1 + damping[active] ** 2)
+            settled &= np.isfinite(merits[active])
+            converged[active[settled]] = True
+            if settled.all():
                 break
-            active, thetas, steps = active[~level], here.thetas[~level], steps[~level]
+            active, thetas, steps = active[~settled], here.thetas[~settled], steps[~settled]
             scaled = thetas * np.exp((steps / thetas).clip(-3, 3))
             thetas = np.where(surface.scales, scaled, thetas + steps)
             trial = self._at(thetas.clip(surface.low, surface.high), which[active])
@@ -216,8 +216,8 @@ class Profile:
             trial, converged = self._corrected(here, which[active], targets, stiffness)
 
             height, moved = np.sqrt(np.maximum(trial.rises, 0)), side * (trial.values - before)
-            pull = np.maximum(side * (targets - trial.values), 0) * stiffness**2
-            arrived = converged & (np.abs(height - most) < 2e-3 * most) & (pull > 0)
+            multiplier = np.maximum(side * (targets - trial.values), 0) * stiffness**2
+            arrived = converged & (np.abs(height - most) < 2e-3 * most) & (multiplier > 0)
             # Q that falls again after a long step may have passed over a ridge.
             leapt = (height < 0.9 * below) & (step > gone / 8) & (gone > 0)
             trusted = converged | (moved > 0)
@@ -225,7 +225,7 @@ class Profile:
             inner[active[inside]] = trial[inside]
             thetas[active[inside | arrived]] = trial.thetas[inside | arrived]
             sensitivities[active[inside]] = sensitivity[inside]
-            slopes[active] = np.where(inside & converged, pull, slope)
+            slopes[active] = np.where(inside & converged, multiplier, slope)
             heights[active] = np.maximum(
                 heights[active], np.where(converged & (inside | arrived), height, 0)
             )
@@ -241,7 +241,7 @@ class Profile:
             stalled = (idle[active] >= 3) | (radii[active] < 1e-6 * least)
             stopped = side * (stops[active] - reached) <= near[active]
             stopped |= (gone > _FAR * natural[active]) & np.isinf(stops[active])
-            final = trial.values + side * (most**2 - trial.rises) / (2 * pull)
+            final = trial.values + side * (most**2 - trial.rises) / (2 * multiplier)
             final = side * np.minimum(side * final, side * stops[active])
             ends[active] = np.where(stopped, stops[active], np.where(arrived, final, reached))
             active = active[~(arrived | stalled | stopped)]

@@ -17,6 +17,7 @@ from regress_gui.fitting.nonlinear.projection import measured_parts
 from regress_gui.fitting.qr.factor import triangle
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result
+from regress_gui.fitting.sampling import chances_by, stratified
 from regress_gui.fitting.sandwich import whitened
 from regress_gui.formula.calculus import derivative
 from regress_gui.formula.evaluation import Values
@@ -240,10 +241,6 @@ def _sample(result: Result, rows: Ids) -> tuple[Ids, Floats]:
     count = min(len(rows), _SURVEYED)
     surveyed = rows[((np.arange(count) + random.random(count)) * (len(rows) / count)).astype(int)]
     leverage = lengths(np.nan_to_num(whitened(result, surveyed)[0])) ** 2 + 1e-300
-    chances = (leverage / leverage.sum() + 1 / count) / 2
     size = max(_SAMPLE, 12 * int(result.parameters))
-    marks = (np.arange(size) + random.random(size)) / size
-    places, repeats = np.unique(
-        np.minimum(chances.cumsum().searchsorted(marks), count - 1), return_counts=True
-    )
-    return surveyed[places], np.sqrt(repeats / (size * chances[places]) * len(rows) / count)
+    places, weights = stratified(chances_by(leverage), size, random)
+    return surveyed[places], np.sqrt(weights * len(rows) / count)
