@@ -162,7 +162,7 @@ def _fit_one(
         from regress_gui.project.template import load_template
 
         record = record_of(path, template := load_template(like), options)
-        protected += [like, *template.source.paths]
+        protected += [like, *template.paths]
     else:
         project = open_with(path, options)
         record = Record(fitted(project, options), project)
@@ -190,7 +190,7 @@ def _fit_batch(
             _complain(f"{outcome.file}: {outcome.problem}")
         show(f"Fitted {len(found)} of {len(paths)} files")
     show("")
-    protected = [like, *template.source.paths] if like and template else []
+    protected = [like, *template.paths] if like and template else []
     _deliver(BATCH_FORMATS[name], Batch(tuple(found), tuple(paths)), output, protected)
     return 2 if any(outcome.problem for outcome in found) else 0
 

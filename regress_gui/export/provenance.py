@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from regress_gui.export.outline import Block
-from regress_gui.fitting.result import Result
+from regress_gui.export.record import Record
+from regress_gui.fitting.fit import Fit
 from regress_gui.project.project import Source
+from regress_gui.project.rules import Averaged
 from regress_gui.table.column import Column
-from regress_gui.table.rows import Ids, without
+from regress_gui.table.rows import Ids, row_set, without
 from regress_gui.table.table import Table
 from regress_gui.version import __version__
 
@@ -16,30 +20,78 @@ _MOST_DETAILED = 100
 """Rows of one kind that are listed with their values. The rest are listed by number."""
 
 
-def source_block(source: Source) -> Block:
-    rows, notes = [("file", source.name)], []
-    if source.sheet:
-        rows.append(("sheet", source.sheet))
-    if source.path:
-        fingerprint = source.with_checksum().fingerprint
-        rows.append(("SHA-256", fingerprint.sha256 or "not known"))
-        if fingerprint.size >= 0 and not fingerprint.describes(source.path):
-            notes.append(
-                "The file has changed or gone since it was read."
-                + " The checksum is of the file as it was read." * bool(fingerprint.sha256)
-            )
-    if source.others:
-        rows.append(("stacked under it", ", ".join(path.name for path in source.others)))
-    if source.reshaped:
-        notes.append("The table was stacked or averaged after it was read.")
+def source_block(record: Record) -> Block:
+    """Each file that the data came from, each rule that it went through, and the formula of each
+    computed column that the fit rests on."""
+    rows: list[tuple[str, str]] = []
+    notes: list[str] = []
+    project = record.project
+    for dataset in project.lineage():
+        if dataset.rule:
+            rows.append(("derived", f"{dataset.name}: {' '.join(dataset.source.notes[:1])}"))
+        else:
+            rows += _file_rows(dataset.source)
+            notes += _file_notes(dataset.source, bool(project.dataset.rule))
+        if isinstance(dataset.rule, Averaged):
+            averaged = project.dataset_with(dataset.sources[0]).table
+            rows += _formulas(averaged, dataset.rule.fit)
+    rows += _formulas(record.result.table, record.result.fit.bound_to(record.result.table))
     return Block("Source", (), [*rows, ("program", f"Regress {__version__}")], notes)
 
 
-def changes_block(result: Result) -> Block:
-    table, rows, notes = result.table, [], []
-    read = [table[name] for name in result.problem.sources]
+def _file_rows(source: Source) -> Iterator[tuple[str, str]]:
+    yield "file", source.name
+    if source.sheet:
+        yield "sheet", source.sheet
+    if source.path:
+        yield "SHA-256", source.with_checksum().fingerprint.sha256 or "not known"
+    if source.origins:
+        yield "stacked or averaged from", ", ".join(path.name for path in source.origins)
+
+
+def _file_notes(source: Source, by_name: bool) -> Iterator[str]:
+    fingerprint = source.with_checksum().fingerprint
+    if source.path and fingerprint.size >= 0 and not fingerprint.describes(source.path):
+        note = f"{source.name if by_name else 'The file'} has changed or gone since it was read."
+        yield f"{note} The checksum is of the file as it was read." if fingerprint.sha256 else note
+
+
+def _formulas(table: Table, fit: Fit) -> list[tuple[str, str]]:
+    """Of the computed columns that the fit reads, also through others."""
+    needed: set[int] = set()
+    found = fit.columns
+    while found := (found & table.by_id.keys()) - needed:
+        needed |= found
+        found = {read for one in found for read in table.by_id[one].binding.ids.values()}
+    computed = (column for column in table.columns if column.formula and column.id in needed)
+    return [("computed", f"{column.name} = {column.formula}") for column in computed]
+
+
+def changes_block(record: Record) -> Block:
+    """Also those that were made before the rows were averaged."""
+    result, project = record.result, record.project
+    rows, notes = _changes(result.table, result.problem.sources, "")
+    for dataset in project.lineage():
+        if isinstance(dataset.rule, Averaged):
+            source = project.dataset_with(dataset.sources[0])
+            read = [c.name for c in source.table.columns if c.id in dataset.rule.needs]
+            more, further = _changes(source.table, read, f" of {source.name}")
+            rows, notes = rows + more, notes + further
+    return Block(
+        "Moved, added and excluded points", ("row", "change", "values", "reason"), rows, notes
+    )
+
+
+def _changes(
+    table: Table, names: Sequence[str], whose: str
+) -> tuple[list[tuple[str, ...]], list[str]]:
+    rows: list[tuple[str, ...]] = []
+    notes, read = [], [table[name] for name in names if not table[name].formula]
+    labels = [column.name for column in table.columns if column.kind == "text"]
+    unmeasured = row_set(table.added, table.deleted)
     kinds = {
-        "moved": without(without(table.moved(), table.added), table.deleted),
+        "moved": without(table.moved(set(table.names) - set(labels)), unmeasured),
+        "relabelled": without(table.moved(labels), unmeasured),
         "added": without(table.added, table.deleted),
         "excluded": without(table.excluded, table.deleted),
         "deleted": without(table.deleted, table.added),
@@ -48,12 +100,10 @@ def changes_block(result: Result) -> Block:
         for row in ids[:_MOST_DETAILED].tolist():
             reason = table.reasons.get(row, "") if kind == "excluded" else ""
             values = "" if kind == "deleted" else _values(table, read, row)
-            rows.append((str(row + 1), kind, values, reason))
+            rows.append((f"{row + 1}{whose}", kind, values, reason))
         if len(rest := ids[_MOST_DETAILED:]):
-            notes.append(f"Also {kind}: rows {_spans(rest + 1)}.")
-    return Block(
-        "Moved, added and excluded points", ("row", "change", "values", "reason"), rows, notes
-    )
+            notes.append(f"Also {kind}: rows {_spans(rest + 1)}{whose}.")
+    return rows, notes
 
 
 def _values(table: Table, read: list[Column], row: int) -> str:

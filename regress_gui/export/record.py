@@ -167,12 +167,14 @@ class Record:
     @property
     def notes(self) -> list[str]:
         result = self.result
-        notes = [*self.cautions, *self.source.notes, *notes_on(result)]
+        notes = [*self.cautions, *self.project.notes, *notes_on(result)]
         if not uncertainty_of(result).is_plain:
             notes.append(uncertainty_of(result).description)
         if result.left_out:
             notes.append(result.problem.usage.summary() + ".")
         notes += self.exclusions
+        if relabelled := result.relabelled_rows:
+            notes.append(f"{counted(relabelled, 'row')} relabelled.")
         if deleted := result.deleted_rows:
             notes.append(f"{counted(deleted, 'measured row')} deleted.")
         return [note for note in notes if note]

@@ -27,7 +27,6 @@ from regress_gui.project.opening import open_with, specified
 from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
 from regress_gui.table.rows import row_set
-from regress_gui.table.table import Table
 
 _MOST_NAMED_ROWS = 40
 _MOST_CELLS = 10_000
@@ -99,10 +98,13 @@ def _written_out(result: Result) -> Iterator[_Call]:
         yield _Call(data, given_options(_filtered(result)))
 
 
-def _shortfall(table: Table, from_file: bool) -> str:
+def _shortfall(record: Record) -> str:
+    table = record.result.table
+    read = any(one.source.path for one in record.project.lineage())
     causes = {
+        "stacking or averaging": record.project.dataset.rule,
         "moved or added points": len(table.moved()) or len(table.added),
-        "typed or pasted cells": not from_file or any(len(c.entered) for c in table.columns),
+        "typed or pasted cells": not read or any(len(c.entered) for c in table.columns),
         "computed or renamed columns": any(c.formula or c.loaded_as for c in table.columns),
         "so many excluded rows": len(table.excluded) + len(table.deleted) > _MOST_NAMED_ROWS,
     }
@@ -118,7 +120,7 @@ def _choose(record: Record, calls: list[_Call]) -> tuple[_Call, str, str]:
     found = next((call for call in calls if call.gives(record.result)), None)
     if not calls:
         raise InputError("This table is in no file. Save the project and copy again.")
-    shortfall = "" if found else _shortfall(record.result.table, bool(record.source.path))
+    shortfall = "" if found else _shortfall(record)
     remark = shortfall or record.warning
     return found or calls[0], shortfall, remark and f"# {remark}\n"
 

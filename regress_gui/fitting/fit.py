@@ -16,7 +16,7 @@ from regress_gui.formula.syntax import backticked
 from regress_gui.models.model import Model
 from regress_gui.series.axes import Axes, Axis
 from regress_gui.series.series import Series
-from regress_gui.table.column import Binding
+from regress_gui.table.column import Binding, Column
 from regress_gui.table.table import Table
 
 _PLAIN = Grammar(own=("x", "y"))
@@ -49,6 +49,12 @@ class Fit:
         bindings = {place: one for place, one in self.bindings.items() if place not in changes}
         return replace(self, series=replace(self.series, **changes), bindings=bindings)
 
+    def with_columns(self, **columns: Column) -> Fit:
+        """With these very columns in some places of its series, whatever their names mean."""
+        fit = self.with_series(**{place: column.name for place, column in columns.items()})
+        tied = {place: Binding(c.name, {c.name: c.id}) for place, c in columns.items()}
+        return replace(fit, bindings={**fit.bindings, **tied})
+
     def with_method(self, **changes: Any) -> Fit:
         return replace(self, method=replace(self.method, **changes))
 
@@ -70,6 +76,11 @@ class Fit:
     def reserved(self) -> frozenset[str]:
         return frozenset().union(*(binding.reserved for binding in self.bindings.values()))
 
+    @property
+    def columns(self) -> set[int]:
+        """The ids of those that its formulas name."""
+        return {column for one in self.bindings.values() for column in one.ids.values()}
+
     def axes(self, table: Table) -> Axes:
         self.require_columns(table, "x", "y")
         names, link = Names(table, reserved=self.reserved), self.method.kind.has_link
@@ -81,6 +92,8 @@ class Fit:
 
     def require_columns(self, table: Table, *places: str) -> None:
         """In these formulas, or in all that are in use."""
+        if table.problem:
+            raise InputError(table.problem)
         places = places or (*_GRAMMARS, *([] if self.model.equation else ["basis"]))
         for place in places:
             if place in self.bindings and (names := gone(self.bindings[place], table)):

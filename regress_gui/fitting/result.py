@@ -231,7 +231,17 @@ class Result:
 
     @cached_property
     def moved_points(self) -> int:
-        return self.problem.usage.moved(self.table, self.problem.sources)
+        return self.problem.usage.moved(self.table, self._changeable(labels=False))
+
+    @property
+    def relabelled_rows(self) -> int:
+        return self.problem.usage.moved(self.table, self._changeable(labels=True))
+
+    def _changeable(self, labels: bool) -> list[str]:
+        """The columns of labels that the fit reads, or the others. A y of text is measured."""
+        y = self.problem.axes.y.column
+        names = self.problem.sources
+        return [name for name in names if (self.table[name].kind == "text" and name != y) == labels]
 
     @cached_property
     def added_points(self) -> int:

@@ -98,7 +98,8 @@ class Subject:
     def moved(self) -> Ids:
         problem = self.attempt.problem
         names = sources(self.table, self.axes.x.expression, self.axes.y.expression)
-        moved = self.table.moved({*names, *(problem.sources if problem else ())})
+        read = (n for n in (problem.sources if problem else ()) if self.table[n].kind != "text")
+        moved = self.table.moved({*names, *read})
         return without(without(moved, self.table.deleted), self.table.added)
 
     def points(

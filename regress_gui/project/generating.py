@@ -98,11 +98,17 @@ def lesson(name: str) -> Project:
 def remake(recipe: Recipe) -> Edit:
     def apply(project: Project) -> Project:
         fresh = generated(recipe)
-        if project.table.names != fresh.table.names:  # The fits may name columns that are gone.
-            return fresh
-        pairs = zip(fresh.table.columns, project.table.columns, strict=True)
-        table = replace(fresh.table, columns=tuple(replace(new, id=old.id) for new, old in pairs))
-        fits = [with_options(fit, truth=recipe.formula) for fit in project.fits]
-        return replace(project.changed(table=table, recipe=recipe), fits=tuple(fits))
+        own = [fit for fit in project.fits if fit.series.dataset == project.dataset.id]
+        if project.table.names != fresh.table.names:  # Its fits may name columns that are gone.
+            project.require_spare(project.table.columns)
+            table, start = fresh.table, fresh.fit.with_series(dataset=project.dataset.id)
+            fits = {fit.name: replace(start, name=fit.name, id=fit.id) for fit in own}
+        else:
+            pairs = zip(fresh.table.columns, project.table.columns, strict=True)
+            columns = tuple(replace(new, id=old.id) for new, old in pairs)
+            table = replace(fresh.table, columns=columns)
+            fits = {fit.name: with_options(fit, truth=recipe.formula) for fit in own}
+        changed = tuple(fits.get(fit.name, fit) for fit in project.fits)
+        return replace(project.changed(table=table, recipe=recipe), fits=changed)
 
     return Edit("Remake Data", apply, changes_data=True)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from functools import cached_property
+from itertools import chain, count, product
 from pathlib import Path
 from typing import Any
 
-from regress_gui.errors import InputError
+import numpy as np
+
+from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.formula.binding import with_bound_columns
+from regress_gui.project.derived.made import Derivation, Input, Role, hollow
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.rules import Rule
@@ -20,6 +24,7 @@ from regress_gui.project.view import View
 from regress_gui.readers.options import GUESS, ReadOptions
 from regress_gui.series.series import Series
 from regress_gui.table.column import Column
+from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.table.table import Table
 
 
@@ -34,10 +39,8 @@ class Source:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    others: tuple[Path, ...] = ()
-    """Further files that were stacked under the first."""
-    reshaped: bool = False
-    """Whether stacking or averaging has made another table of it."""
+    origins: tuple[Path, ...] = ()
+    """If it has no `path` to be read from again: the files that it was made of."""
     fingerprint: Fingerprint = field(default_factory=Fingerprint)
     """Of `path` as it was read."""
 
@@ -49,7 +52,7 @@ class Source:
 
     @property
     def paths(self) -> tuple[Path, ...]:
-        return (self.path, *self.others) if self.path else self.others
+        return (self.path,) if self.path else self.origins
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,10 @@ class DataSet:
     """Unique in its project. At first it is the source's."""
     rule: Rule | None = None
     """If it is derived from other data sets, which come before it in the project."""
+    keys: Ids | None = None
+    """For each loaded row, a number that stays with it when it is read or made again. None if
+    that is its id, or if there are no cells."""
+    derivation: Derivation | None = None
 
     def __post_init__(self) -> None:
         if not self.name:
@@ -72,6 +79,67 @@ class DataSet:
     @property
     def sources(self) -> tuple[int, ...]:
         return self.rule.sources if self.rule else ()
+
+    @property
+    def waiting(self) -> bool:
+        """Whether it is derived, and has no cells until someone looks at it."""
+        return bool(self.derivation and not self.derivation.tables)
+
+    def is_made(self, column: Column) -> bool:
+        """Whether a rule makes this column."""
+        return bool(self.derivation and column.id in self.derivation.columns.values())
+
+    def made(self, role: Role) -> Column:
+        assert self.derivation
+        return self.table.by_id[self.derivation.columns[role]]
+
+    def row_keys(self) -> Ids:
+        """Rows past the loaded ones count down from −1, as they keep their order on reloading."""
+        loaded = np.arange(self.table.loaded_size) if self.keys is None else self.keys
+        return np.concatenate([loaded, -1 - np.arange(self.table.size - len(loaded))])
+
+    @cached_property
+    def _hollow(self) -> DataSet:
+        table, derivation = self.table, self.derivation
+        if derivation and self.keys is not None:
+            table, derivation = hollow(table, derivation, self.keys)
+        derivation = derivation and replace(derivation, tables=())
+        return replace(self, table=table, keys=None, derivation=derivation)
+
+    def hollowed(self) -> DataSet:
+        """Without what its rule can make again."""
+        return self if self.waiting or not self.derivation else self._hollow
+
+    def remade(self, sources: Sequence[DataSet]) -> DataSet:
+        """If the sources no longer allow it, its table says why, and keeps what the user did."""
+        from regress_gui.project.derived.following import continued, make, resumed
+
+        assert self.rule
+        before = self.hollowed()
+        table, derivation = before.table, before.derivation
+        try:
+            made = make(self.rule, [Input(s.name, s.table, s.row_keys()) for s in sources])
+            if not derivation:
+                table, derivation = resumed(table, made)
+            table, derivation = continued(table, derivation, made)
+            source = replace(self.source, notes=made.notes)
+            found = replace(self, table=table, source=source, rule=made.rule, keys=made.keys)
+        except InputError as error:
+            if not derivation:  # Its rows are not known, and so neither are those excluded.
+                own: dict[Role, int] = {c.heading: c.id for c in table.columns if not c.formula}
+                table, derivation = hollow(table, Derivation(own, table.excluded), NO_ROWS)
+            table = replace(table, problem=str(error))
+            found = replace(before, table=table, source=replace(self.source, notes=()))
+        tables = tuple(one.table for one in sources)
+        stamped = replace(derivation, headings=_headings(sources), tables=tables)
+        return replace(found, derivation=stamped)
+
+
+def _headings(datasets: Sequence[DataSet]) -> object:
+    return [
+        (one.name, [(c.id, c.name, c.unit, c.formula) for c in one.table.columns])
+        for one in datasets
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +165,40 @@ class Project:
         return self.fits[self.current]
 
     def dataset_of(self, fit: Fit) -> DataSet:
-        return next(one for one in self.datasets if one.id == fit.series.dataset)
+        return self.dataset_with(fit.series.dataset)
+
+    def dataset_with(self, key: int) -> DataSet:
+        """By its id, and with its cells."""
+        found = next(one for one in self.datasets if one.id == key)
+        return self.refreshed().dataset_with(key) if found.waiting else found
+
+    def lineage(self, dataset: DataSet | None = None) -> list[DataSet]:
+        """The current data set, or another, after all that it is derived from."""
+        dataset = dataset or self.dataset
+        above = (one for key in dataset.sources for one in self.lineage(self.dataset_with(key)))
+        return list(dict.fromkeys([*above, dataset]))
+
+    @property
+    def notes(self) -> list[str]:
+        """On how the current data set was read or made."""
+        above = [f"{one.name}: {note}" for one in self.lineage()[:-1] for note in one.source.notes]
+        return [*self.source.notes, *above]
+
+    def require_cells(self) -> None:
+        """Of the current data set, that they can be edited."""
+        if self.dataset.rule:
+            names = [one.name for one in self.lineage() if not one.rule]
+            raise InputError(
+                f"{self.dataset.name} follows its source. Edit {listed(names)} instead."
+            )
+
+    def require_spare(self, columns: Iterable[Column]) -> None:
+        """Of columns that the current data set is to lose, that no rule needs them."""
+        for column, one in product(columns, self.datasets):
+            if one.rule and self.dataset.id in one.sources and column.id in one.rule.needs:
+                raise InputError(
+                    f"{one.name} is made from the column {column.name}. Remove that data set first."
+                )
 
     @property
     def dataset(self) -> DataSet:
@@ -143,10 +244,37 @@ class Project:
         fit = replace(fit, name=name, id=max(one.id for one in self.fits) + 1)
         return replace(self, fits=(*self.fits, fit), current=len(self.fits))
 
+    def followed(self) -> Project:
+        """With the current data set up to date, and no other out of date."""
+        return self._following({self.fit.series.dataset})
+
     def refreshed(self) -> Project:
         """With the cells of every derived data set. Whatever reads the tables in `datasets`, as
         saving does, calls this first."""
-        return self
+        return self._refreshed if any(one.waiting for one in self.datasets) else self
+
+    @cached_property
+    def _refreshed(self) -> Project:
+        return self._following({one.id for one in self.datasets})
+
+    def _following(self, shown: Collection[int]) -> Project:
+        """With each derived data set whose sources have changed made again, if it is `shown` or
+        their columns are others. Otherwise it waits, so that edits of a source stay quick."""
+        found = {one.id: one for one in self.datasets}
+
+        def follow(key: int, now: bool) -> DataSet:
+            if not (one := found[key]).rule:
+                return one
+            last, sources = one.derivation, [follow(source, now) for source in one.sources]
+            if not last or last.headings != _headings(sources):
+                found[key] = one.remade([follow(source, True) for source in one.sources])
+            elif last.tables != tuple(source.table for source in sources):
+                found[key] = one.remade(sources) if now else one.hollowed()
+            return found[key]
+
+        for key in found:
+            follow(key, key in shown)
+        return replace(self, datasets=tuple(found.values()))
 
     def results(self, current: Result | None = None) -> dict[str, Result | InputError]:
         """Of every fit, the current one first."""
@@ -162,15 +290,16 @@ class Project:
 
     def bound(self) -> Project:
         """With each formula tied to its columns by their ids. It follows every edit, so that no
-        edit needs to know which formulas a column is in."""
+        edit needs to know which formulas a column is in, or which data sets are derived."""
         datasets = tuple(
             one
             if (table := with_bound_columns(one.table)) is one.table
             else replace(one, table=table)
             for one in self.datasets
         )
-        project = replace(self, datasets=datasets)
-        fits = (fit.bound_to(project.dataset_of(fit).table) for fit in self.fits)
+        project = replace(self, datasets=datasets).followed()
+        tables = {one.id: one.table for one in project.datasets}
+        fits = (fit.bound_to(tables[fit.series.dataset]) for fit in self.fits)
         return replace(project, fits=tuple(fits))
 
     def with_table(self, table: Table) -> Project:

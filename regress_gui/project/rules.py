@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -15,6 +16,13 @@ class StackedColumns:
     sources: tuple[int, ...]
     """Just one."""
     columns: tuple[int, ...]
+    labels: tuple[str, ...]
+    """What marks each one's rows. Formulas compare with these, so they follow no renaming."""
+
+    @property
+    def needs(self) -> Collection[int]:
+        """The columns that it cannot do without."""
+        return self.columns
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,12 @@ class StackedSets:
     columns: tuple[tuple[int, ...], ...]
     """For each stacked column, its id in each source, or `NO_COLUMN`. Columns that the sources
     gain later are matched by their headings."""
+    labels: tuple[str, ...]
+    """What marks each source's rows."""
+
+    @property
+    def needs(self) -> Collection[int]:
+        return ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,10 @@ class Averaged:
     fit: Fit
     """A copy of the fit that was averaged, bound to the source's columns. It gives y, the rows
     and their weights, and the columns in which replicates agree."""
+
+    @property
+    def needs(self) -> Collection[int]:
+        return self.fit.columns
 
 
 Rule: TypeAlias = StackedColumns | StackedSets | Averaged

@@ -8,10 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from regress_gui.errors import InputError
-from regress_gui.formula.names import formula_of
+from regress_gui.formula.expression import column as column_expression
+from regress_gui.formula.names import sources
+from regress_gui.project.carrying import carried
+from regress_gui.project.derived.stacking import computable
 from regress_gui.project.opening import open_path, specified, split_options
-from regress_gui.project.project import Project
+from regress_gui.project.project import DataSet, Project
+from regress_gui.project.rules import StackedSets
 from regress_gui.project.storage import archive
+from regress_gui.table.column import Layer
+from regress_gui.table.rows import NO_ROWS
 from regress_gui.table.table import Table
 
 
@@ -20,52 +26,62 @@ def load_template(path: Path) -> Project:
 
 
 def as_template(project: Project) -> Project:
-    if project.source.reshaped:
+    if any(isinstance(one.rule, StackedSets) for one in project.lineage()):
         raise InputError(
-            "This table was stacked or averaged, which cannot be repeated on other files. "
-            "Set up the fit on one file as it is read."
+            "This table was stacked from several files, which cannot be repeated on one. "
+            "Set up the fit on one of them."
         )
     return project.bound()
 
 
 def open_like(path: Path, template: Project, options: Mapping[str, Any]) -> Project:
-    """The file under the template's import settings, columns and fits, and then the options.
-    Whatever the template says about single rows stays behind."""
+    """The file under the template's import settings, columns, rules and fits, and then the
+    options. Whatever the template says about single rows stays behind."""
     reading, settings = split_options(options)
-    given = reading.given()
-    fresh = open_path(path, replace(template.source.options, **given))
-    table = _table_like(template.table, fresh.table)
-    view = replace(template.view, window=())
-    return specified(
-        replace(template.changed(table=table, source=fresh.source), view=view).bound(), settings
+    root, *derived = template.lineage()
+    fresh = open_path(path, replace(root.source.options, **reading.given()))
+    table = _table_like(root.table, fresh.table)
+    datasets = (
+        replace(root, table=table, source=fresh.source, name=fresh.source.name, keys=None),
+        *(_without_exclusions(one, root.name, fresh.source.name) for one in derived),
+    )
+    fits = tuple(f for f in template.fits if f.series.dataset in {one.id for one in datasets})
+    current = next(place for place, fit in enumerate(fits) if fit is template.fit)
+    project = Project(datasets, fits, current, replace(template.view, window=()))
+    project = specified(project.bound(), settings)
+    _require_units(template.table, project.bound())
+    return project
+
+
+def _without_exclusions(derived: DataSet, old_name: str, new_name: str) -> DataSet:
+    hollow, name = derived.hollowed(), derived.name.replace(old_name, new_name, 1)
+    return replace(
+        hollow,
+        table=hollow.table.including(hollow.table.excluded),
+        derivation=hollow.derivation and replace(hollow.derivation, excluded=Layer()),
+        source=replace(hollow.source, name=name),
+        name=name,
     )
 
 
 def _table_like(old: Table, new: Table) -> Table:
-    known = {c.loaded_as or c.name: c for c in old.columns if not c.formula}
-    taken = {c.name for c in old.columns if c.formula or c.loaded_as in new}
-    columns = [
-        replace(
-            column,
-            id=before.id,
-            name=before.name,
-            loaded_as=before.loaded_as,
-            unit=column.unit or before.unit,
-            missing=tuple(sorted({*before.missing, *column.missing})),
-        )
-        if (before := known.get(column.name))
-        else column
-        for column in new.columns
-        if column.name in known or column.name not in taken
-    ]
-    waiting = [column for column in old.columns if column.formula]
-    while ready := [
-        column
-        for column in waiting
-        if set(formula_of(old, column).columns()) <= {c.name for c in columns}
-    ]:
-        columns += ready
-        waiting = [column for column in waiting if column not in ready]
+    columns = [column.without_cells() for column in old.columns]
+    known = {column.heading: column for column in columns if not column.formula}
+    pairs = {column.id: known[column.name] for column in new.columns if column.name in known}
+    kept = computable([c for c in columns if c.formula or c in pairs.values()])
+    table = carried(Table(tuple(kept), 0), new, pairs, NO_ROWS)
     # Each file's times count from its own start, in the template's unit: slopes stay comparable.
     clock = replace(new.clock, unit=old.clock.unit) if new.clock and old.clock else new.clock
-    return replace(new, columns=tuple(columns), clock=clock)
+    return replace(table, clock=clock)
+
+
+def _require_units(template: Table, project: Project) -> None:
+    """The fit's numbers, such as a σ or a range, are in the template's units."""
+    table = project.table
+    named = (column_expression(c.name) for c in table.columns if c.id in project.fit.columns)
+    for now in (table[name] for name in sources(table, *named)):
+        before = template.by_id.get(now.id)
+        if before and before.unit and now.unit != before.unit:
+            raise InputError(
+                f"{now.name} is in {now.unit} here, and in {before.unit} in the template."
+            )

@@ -95,6 +95,8 @@ class Column:
     """Values such as −99.99 that read as empty."""
     loaded_as: str = ""
     """Its name in the source file, if it has been renamed since."""
+    loaded_unit: str | None = None
+    """Likewise its unit, if another has been typed."""
     entered: Layer = field(default_factory=Layer)
     """Measurements typed into cells that were not loaded."""
     moved: Layer = field(default_factory=Layer)
@@ -108,6 +110,30 @@ class Column:
     def label(self) -> str:
         """The name with its unit, for an axis."""
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def heading(self) -> str:
+        """The name that it came with."""
+        return self.loaded_as or self.name
+
+    def renamed(self, name: str) -> Column:
+        if name == self.name:
+            return self
+        return replace(self, name=name, loaded_as="" if name == self.heading else self.heading)
+
+    def with_unit(self, unit: str) -> Column:
+        loaded = self.unit if self.loaded_unit is None else self.loaded_unit
+        return replace(self, unit=unit, loaded_unit=None if unit == loaded else loaded)
+
+    def without_cells(self) -> Column:
+        return replace(self, loaded=np.empty(0), loaded_text=None, entered=Layer(), moved=Layer())
+
+    def reading(self, ids: Mapping[int, int]) -> Column:
+        """With its formula tied to other columns, given by the ids of those that it reads now."""
+        if not self.formula:
+            return self
+        tied = {word: ids.get(column, column) for word, column in self.binding.ids.items()}
+        return replace(self, binding=replace(self.binding, ids=tied))
 
     def values(self, rows: Rows) -> Floats:
         """The current values. The array may be shared: do not write to it."""

@@ -30,6 +30,8 @@ class Table:
     """Rows that the user made up, as opposed to loaded or measured."""
     clock: Clock | None = None
     """One clock for all time columns, so that they can be compared and subtracted."""
+    problem: str = ""
+    """Why it has no cells, if it is derived from a table that no longer allows that."""
 
     @classmethod
     def of(cls, columns: Sequence[Column]) -> Table:
@@ -77,6 +79,11 @@ class Table:
     @property
     def row_count(self) -> int:
         return self.size - len(self.deleted)
+
+    @property
+    def loaded_size(self) -> int:
+        """The rows after these were typed or added."""
+        return max((len(column.loaded) for column in self.columns), default=0)
 
     def present(self) -> Flags:
         """For each id, whether its row still exists."""

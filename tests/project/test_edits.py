@@ -9,7 +9,7 @@ from regress_gui.fitting.dragging import HeldFit
 from regress_gui.fitting.solving import attempt, fit_table
 from regress_gui.options import fit_of
 from regress_gui.project import edits
-from regress_gui.project.edits import columns, reshaping
+from regress_gui.project.edits import columns, datasets, reshaping
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.history import History
 from regress_gui.project.project import Project, Source
@@ -132,7 +132,9 @@ def test_replicates_are_stacked_and_averaged_without_hiding_a_moved_point():
     assert_allclose(averaged.table["standard error"].values(slice(0, 3)), [1, 2, 4])
     assert result_of(averaged).altered == "1 moved point"
     assert averaged.fit.series.count == "count"
-    assert_allclose(result_of(edits.revert().apply(averaged)).coefficients, [0, 2], atol=1e-14)
+    for step in (datasets.switch(0), edits.revert(), datasets.switch(averaged.dataset.id)):
+        averaged = step.apply(averaged)
+    assert_allclose(result_of(averaged).coefficients, [0, 2], atol=1e-14)
 
 
 def test_files_are_stacked_by_the_names_of_their_columns(table_a):

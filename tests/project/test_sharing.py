@@ -115,7 +115,7 @@ def test_a_folder_that_is_sent_names_none_of_the_senders_and_finds_its_files(tmp
     sent = everything_in(home / "a.regress") + render(fit(home / "a.regress"), "html")
     assert not any(name in sent for name in ("alice", "clients", tmp_path.name))
     there = shutil.move(home, tmp_path / "bob")
-    paths = archive.load(there / "a.regress").source.paths
+    paths = archive.load(there / "a.regress").paths
     assert paths == (there / "a.csv", there / "raw" / "b.csv")
 
 

@@ -75,14 +75,14 @@ def as_html(record: Record) -> str:
         "findings": False,
     }
     picture = b64encode(as_svg(record.styled(figure)).encode()).decode()
-    changes = changes_block(result)
+    changes = changes_block(record)
     blocks = [
         coefficient_block(result),
         *(sheet_block(sheet) for name, sheet in record.sheets.items() if name != "findings"),
         statistics_block(result),
         model_block(record),
         changes if changes.rows else replace(changes, notes=["None."]),
-        source_block(record.source),
+        source_block(record),
     ]
     said = {*record.cautions, *record.exclusions}
     remarks = [

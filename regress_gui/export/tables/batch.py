@@ -17,9 +17,11 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.export.record import Record, coefficients
 from regress_gui.export.tables.coefficients import aligned, delimited, plain, summary
+from regress_gui.fitting.result import Result
 from regress_gui.project.opening import fitted, open_with
 from regress_gui.project.project import Project
 from regress_gui.project.template import open_like
+from regress_gui.table.table import without_unit
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,31 @@ def outcomes(
     paths: Sequence[Path], template: Project | None, options: Mapping[str, Any]
 ) -> Iterator[Outcome]:
     distinct = len({path.name for path in paths}) == len(set(paths))
+    units: dict[str, tuple[str, str]] = {}
     for path in paths:
         name = path.name if distinct and path.name else str(path)
         try:
-            outcome = _outcome(name, record_of(path, template, options))
+            record = record_of(path, template, options)
+            _require_units(name, record.result, units)
+            outcome = _outcome(name, record)
         except InputError as error:
             outcome = Outcome(name, str(error))
         yield outcome
+
+
+def _require_units(file: str, result: Result, known: dict[str, tuple[str, str]]) -> None:
+    """The numbers of one column of the batch must be in one unit. `known` has each quantity's
+    unit and the first file that gave one, and gains this file's."""
+    axes = {result.problem.axes.x.column: "x", result.problem.axes.y.column: "y"}
+    found = {}
+    for column in (result.table[name] for name in result.problem.sources):
+        stem = without_unit(column.name)
+        if unit := column.unit or column.name.removeprefix(stem).strip()[1:-1]:
+            quantity = axes.get(column.name, stem)
+            other, first = found[quantity] = known.get(quantity, (unit, file))
+            if unit != other:
+                raise InputError(f"{stem} is in {unit} here, and in {other} in {first}.")
+    known |= found
 
 
 def _outcome(name: str, record: Record) -> Outcome:
@@ -95,6 +115,9 @@ def _outcome(name: str, record: Record) -> Outcome:
             pairs = zip(sheet, sheet.rows()[0], strict=True)
             numbers |= {f"{sheet.title}: {key}": value for key, value in pairs}
     numbers |= {**headline(result), "x is": result.x, "y is": result.y}
+    for letter, axis in (("x", result.problem.axes.x), ("y", result.problem.axes.y)):
+        if axis.column and (unit := result.table[axis.column].unit):
+            numbers[f"unit of {letter}"] = unit
     back = sheets.get("read-back")
     samples = [dict(zip(back, row, strict=True)) for row in back.rows()] if back else []
     verdict = sheets["standards"].notes if "standards" in sheets else ()

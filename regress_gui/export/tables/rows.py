@@ -77,7 +77,9 @@ def frame(record: Record, rows: Rows) -> pl.DataFrame:
     moved = table.moved()
     if len(moved) or len(table.added):
         change = np.where(among(table.added, rows), 2, among(moved, rows))
-        columns.append(("change", pl.Series([None, "moved", "added"]).gather(change)))
+        points = table.moved(column.name for column in table.columns if column.kind != "text")
+        change[(change == 1) & ~among(points, rows)] = 3
+        columns.append(("change", pl.Series([None, "moved", "added", "relabelled"]).gather(change)))
         columns += [
             (f"measured {column.name}", cells(table, column.name, rows, measured=True))
             for column in table.columns

@@ -98,7 +98,7 @@ def write_workbook(record: Record, stream: BinaryIO) -> None:
             _data(Page(book, "Data", 19), result, fitted, cells)
         for name, sheet in sheets.items():
             _sheet(Page(book, name.capitalize()), sheet)
-        if (changes := changes_block(result)).rows:
+        if (changes := changes_block(record)).rows:
             Page(book, "Changes", 8).table(changes.headings, [*changes.rows, *zip(changes.notes)])
 
 
@@ -133,7 +133,7 @@ def _results(page: Page, record: Record, routine: Routine) -> dict[Expression, s
             cells[constant] = f"Fit!$B${page.row}"
         else:
             cells[constant] = f"Fit!$B${first + int(constant.value[0][1:])}"
-    source = source_block(record.source)
+    source = source_block(record)
     for rows in (
         [(words(key)[0], value) for key, value in headline(result).items()],
         [("confidence level", result.level), *record.model.items()],

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from regress_gui import limits
-from regress_gui.errors import InputError, Remedy, counted
+from regress_gui.errors import InputError, Remedy, counted, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS, PARTICULAR
 from regress_gui.options import OPTIONS, with_options
@@ -20,12 +20,17 @@ from regress_gui.readers.sources import AmbiguityError, parse_cells
 from regress_gui.series.axes import two_valued
 from regress_gui.table.clock import parse_time
 from regress_gui.table.column import Column, Layer
-from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, among, row_set
 from regress_gui.table.table import Table
 
 
 def table_edit(label: str, change: Callable[[Table], Table], changes_data: bool = True) -> Edit:
-    return Edit(label, lambda project: project.with_table(change(project.table)), changes_data)
+    def apply(project: Project) -> Project:
+        if changes_data:
+            project.require_cells()
+        return project.with_table(change(project.table))
+
+    return Edit(label, apply, changes_data)
 
 
 def change_fit(label: str, change: Callable[[Fit], Fit]) -> Edit:
@@ -191,6 +196,7 @@ def _rows_label(verb: str, rows: Ids) -> str:
 
 def delete_rows(rows: Ids) -> Edit:
     def apply(project: Project) -> Project:
+        project.require_cells()
         return without_deleted_quotes(project.with_table(project.table.without_rows(rows)))
 
     return Edit(_rows_label("Delete", rows), apply, changes_data=True)
@@ -205,9 +211,14 @@ def exclude(rows: Ids, reason: str = "") -> Edit:
 
 
 def include(rows: Ids) -> Edit:
-    return table_edit(
-        _rows_label("Include", rows), lambda table: table.including(rows), changes_data=False
-    )
+    def apply(project: Project) -> Project:
+        derivation = project.dataset.derivation
+        if derivation and among(derivation.inherited, rows).any():
+            names = listed([project.dataset_with(key).name for key in project.dataset.sources])
+            raise InputError(f"A row that is excluded in {names} can be included only there.")
+        return project.with_table(project.table.including(rows))
+
+    return Edit(_rows_label("Include", rows), apply)
 
 
 def accept_added() -> Edit:

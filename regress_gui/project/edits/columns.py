@@ -49,6 +49,10 @@ def define(old: str | None, name: str, formula: str, unit: str, place: int | Non
     def apply(project: Project) -> Project:
         table = project.table
         settled = settled_formula(project, formula) if formula.strip() else ""
+        if old is None and not settled:
+            project.require_cells()
+        if old and project.dataset.is_made(table[old]) and settled != table[old].formula:
+            project.require_cells()
         if old is None:
             limits.check_table(table.size, len(table.columns) + 1)
             columns = list(table.columns)
@@ -62,7 +66,7 @@ def define(old: str | None, name: str, formula: str, unit: str, place: int | Non
                 else f"{old} holds cells of its own."
             )
         else:
-            table = table.with_column(replace(table[old], unit=unit.strip(), formula=settled))
+            table = table.with_column(replace(table[old].with_unit(unit.strip()), formula=settled))
         table = with_bound_columns(table)
         sources(table, *(column_expression(c.name) for c in table.columns if c.formula))
         project = project.with_table(table)
@@ -73,13 +77,17 @@ def define(old: str | None, name: str, formula: str, unit: str, place: int | Non
 
 def _renamed(project: Project, old: str, name: str) -> Project:
     new, column = _checked_name(project.table, name), project.table[old]
-    renamed = replace(column, name=new, loaded_as=column.loaded_as or old)
+    renamed = column.renamed(new)
     columns = tuple(renamed if other is column else other for other in project.table.columns)
     return project.with_table(replace(project.table, columns=columns))
 
 
 def delete_columns(names: list[str]) -> Edit:
-    def change(table: Table) -> Table:
+    def apply(project: Project) -> Project:
+        table = project.table
+        if any(project.dataset.is_made(table[name]) for name in names):
+            project.require_cells()
+        project.require_spare(table[name] for name in names)
         kept = tuple(column for column in table.columns if column.name not in names)
         for column in kept:
             reads = formula_of(table, column).columns() if column.formula else ()
@@ -89,9 +97,9 @@ def delete_columns(names: list[str]) -> Edit:
                 )
         if not kept:
             raise InputError("A table needs at least one column.")
-        return replace(table, columns=kept)
+        return project.with_table(replace(table, columns=kept))
 
-    return table_edit("Delete Column", change)
+    return Edit("Delete Column", apply, changes_data=True)
 
 
 def treat_as_missing(names: list[str], codes: tuple[float, ...] | None) -> Edit:

@@ -2,63 +2,50 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from itertools import count
 
 import numpy as np
 
-from regress_gui.errors import counted
-from regress_gui.project.project import Edit, Project, Source
+from regress_gui.errors import InputError, counted
+from regress_gui.formula.binding import with_bound_columns
+from regress_gui.project.carrying import carried, unit_changed
+from regress_gui.project.project import DataSet, Edit, Project, Source
 from regress_gui.series.usage import name_rows
 from regress_gui.table.column import Column, Layer
-from regress_gui.table.rows import Ids, among, row_set
-from regress_gui.table.table import ROW_SETS, Table
+from regress_gui.table.rows import Ids, among, row_set, without
+from regress_gui.table.table import Table, without_unit
+
+_GLANCE = 1_000
+"""Rows by which a column is known again."""
+_NEW_KEYS = count(1 << 32, 1 << 32)
+"""The first key of the rows that each reading gains."""
 
 
 def reload(fresh: Project) -> Edit:
     def apply(project: Project) -> Project:
-        old, new = project.table, fresh.table
-        pairs = {
-            name: column
-            for column in old.columns
-            if len(column.loaded) and (name := column.loaded_as or column.name) in new
-        }
+        project.require_cells()
+        old, new = with_bound_columns(project.table), fresh.table
         emptied = _emptied(old)
-        matched = [(column, new[name]) for name, column in pairs.items()]
-        places = _places(old, matched, new.size, emptied)
-
-        def carried(layer: Layer, shift: float = 0) -> Layer:
-            kept = layer.select(places[layer.rows] >= 0)
-            order = places[kept.rows].argsort()
-            text = {int(places[row]): words for row, words in kept.text.items()}
-            return Layer(places[kept.rows][order], kept.values[order] + shift, text)
-
-        def merged(before: Column, now: Column) -> Column:
-            shift = before.origin - now.origin
-            return replace(
-                now,
-                id=before.id,
-                name=before.name,
-                loaded_as=before.loaded_as,
-                unit=before.unit or now.unit,
-                missing=tuple({*before.missing, *now.missing}),
-                entered=carried(before.entered, shift),
-                moved=carried(before.moved, shift),
-            )
-
-        columns = [merged(pairs[c.name], c) if c.name in pairs else c for c in new.columns]
-        names = {column.name for column in columns}
-        columns += [merged(c, c) for c in old.columns if not len(c.loaded) and c.name not in names]
-        found = {name: places[getattr(old, name)] for name in ROW_SETS}
-        sets: dict[str, Any] = {name: row_set(ids[ids >= 0]) for name, ids in found.items()}
-        reasons = {int(places[row]): why for row, why in old.reasons.items() if places[row] >= 0}
-        size = max(new.size, int(places.max(initial=-1)) + 1)
-        table = Table.of(columns)
-        table = replace(table, size=size, clock=old.clock or table.clock, reasons=reasons, **sets)
+        pairs, places = _matched(old, new, emptied)
+        continued = {column.id for column in pairs.values()}
+        dropped = [c for c in old.columns if len(c.loaded) and c.id not in continued]
+        project.require_spare(dropped)
+        for column in dropped:
+            if len(column.moved):
+                raise InputError(
+                    f"The file has no column {column.heading} now, and your changes to it would "
+                    "be lost. Revert them or delete the column, and reload."
+                )
+        kept = replace(old, columns=tuple(c for c in old.columns if c not in dropped))
+        converted = {key: _in_unit(one, new.by_id[key], places) for key, one in pairs.items()}
+        table = replace(carried(kept, new, converted, places), clock=old.clock or new.clock)
         touched = row_set(
             old.deleted, old.excluded, old.moved(), *(c.entered.rows for c in old.columns)
         )
-        notes = list(fresh.source.notes)
+        notes = [*fresh.source.notes, *_column_notes(old, table)]
         if lost := int(np.count_nonzero(places[touched] < 0)):
             notes.append(
                 f"{counted(lost, 'row')} that you had excluded, deleted or edited could not be "
@@ -70,11 +57,115 @@ def reload(fresh: Project) -> Edit:
                 f"The file has changed, and a project keeps no cells of deleted rows. Going by "
                 f"the rows around them, these stay deleted: {name_rows(guessed)}."
             )
-        if project.source.reshaped:
-            notes.append("Stacking and averaging are not repeated. Undo brings the old table back.")
-        return project.changed(table=table, source=replace(fresh.source, notes=tuple(notes)))
+        return project.changed(
+            table=table,
+            source=replace(fresh.source, notes=tuple(notes)),
+            keys=_keys(project.dataset, places, new.size),
+        )
 
     return Edit("Reload", apply)
+
+
+def _matched(old: Table, new: Table, emptied: Ids) -> tuple[dict[int, Column], Ids]:
+    """The old column that each new one continues, by the new one's id, and the rows' `_places`.
+    A column is known by its heading, with or without a unit, or else by its cells."""
+    loose = [c for c in old.columns if len(c.loaded) or not (c.formula or len(c.entered))]
+    pairs: dict[int, Column] = {}
+
+    def pair(alike: Callable[[Column, Column], bool]) -> bool:
+        """Those that are like one another and nothing else. Whether there were any."""
+        links = [(a, b) for a in loose for b in new.columns if b.id not in pairs and alike(a, b)]
+        uses = Counter(column for link in links for column in link)
+        sure = [(before, now) for before, now in links if uses[before] == uses[now] == 1]
+        for before, now in sure:
+            pairs[now.id] = before
+            loose.remove(before)
+        return bool(sure)
+
+    def placed() -> Ids:
+        both = [(before, new.by_id[key]) for key, before in pairs.items()]
+        same = [(a, b) for a, b in both if not _rescaled(a, b)]
+        return _places(old, same, new.size, emptied)
+
+    for column in sorted(loose, key=lambda column: not len(column.loaded)):
+        if column.heading in new and new[column.heading].id not in pairs:
+            pairs[new[column.heading].id] = column
+    loose = [column for column in loose if len(column.loaded) and column not in pairs.values()]
+    pair(lambda before, now: without_unit(before.heading) == without_unit(now.name))
+    places = placed()
+    rows = np.arange(min(old.loaded_size, new.size)) if not pairs else np.flatnonzero(places >= 0)
+    rows = without(rows[rows < old.loaded_size], emptied)[:_GLANCE]
+    there = places[rows] if pairs else rows
+    if pair(lambda before, now: _agree(before, now, rows, there)):
+        places = placed()
+    return pairs, places
+
+
+def _as_loaded(column: Column) -> Column:
+    return Column("", column.loaded, column.loaded_text)
+
+
+def _agree(before: Column, now: Column, rows: Ids, there: Ids) -> bool:
+    """Whether nearly all the cells are the same: a few may have been corrected."""
+    old, new = _as_loaded(before), _as_loaded(now)
+    if before.kind == "text":
+        same = (old.texts(rows) == new.texts(there)).drop_nulls().to_numpy()
+    else:
+        values = old.values(rows) + (before.origin - now.origin)
+        same = (values == new.values(there))[np.isfinite(values)]
+    return before.kind == now.kind and len(same) > 0 and bool(same.mean() >= 0.8)
+
+
+def _rescaled(before: Column, now: Column) -> bool:
+    """Whether its unit has changed, beside the heading or in it."""
+    in_heading = before.heading != now.name and without_unit(before.heading) == without_unit(
+        now.name
+    )
+    return in_heading or unit_changed(before, now)
+
+
+def _in_unit(before: Column, now: Column, places: Ids) -> Column:
+    """With the user's cells in the file's new unit, going by how the measurements changed."""
+    if not _rescaled(before, now) or before.kind != "number":
+        return before
+    if not len(before.moved) + len(before.entered):
+        return before
+    rows = np.flatnonzero(places[: len(before.loaded)] >= 0)
+    old, new = replace(before, moved=Layer()).values(rows), now.values(places[rows])
+    known = np.isfinite(old) & np.isfinite(new)
+    if len(np.unique(old := old[known])) > 1:
+        scale, offset = np.polyfit(old, new := new[known], 1)
+        if np.allclose(scale * old + offset, new, 0, 1e-3 * np.ptp(new)):
+            scale, offset = float(f"{scale:.12g}"), round(offset / np.ptp(new), 12) and offset
+            entered, moved = (
+                replace(layer, values=scale * layer.values + offset)
+                for layer in (before.entered, before.moved)
+            )
+            return replace(before, entered=entered, moved=moved)
+    raise InputError(
+        f"{before.label} is {now.label} in the file now, and your changes to it cannot be "
+        "converted. Revert them or delete the column, and reload."
+    )
+
+
+def _column_notes(old: Table, new: Table) -> Iterator[str]:
+    for before in old.columns:
+        if not (now := new.by_id.get(before.id)):
+            yield f"The file no longer has the column {before.heading}."
+        elif now.label != before.label:
+            yield f"The column {before.label} is now {now.label}."
+    for now in new.columns:
+        if now.id not in old.by_id and now.loaded_as:
+            yield f"The file's column {now.heading} is called {now.name}, as its name was taken."
+
+
+def _keys(dataset: DataSet, places: Ids, size: int) -> Ids | None:
+    found = places[: dataset.table.loaded_size]
+    if dataset.keys is None and np.array_equal(found, np.arange(len(found))):
+        return None
+    keys = next(_NEW_KEYS) + np.arange(size)
+    keys[found[found >= 0]] = dataset.row_keys()[: len(found)][found >= 0]
+    return keys
 
 
 def _only_grown(before: Source, now: Source) -> bool:
@@ -83,9 +174,9 @@ def _only_grown(before: Source, now: Source) -> bool:
 
 def _emptied(table: Table) -> Ids:
     """The loaded rows that were deleted and have no cells left, as in a project that was saved."""
-    rows = table.deleted[table.deleted < max(len(column.loaded) for column in table.columns)]
+    rows = table.deleted[table.deleted < table.loaded_size]
     for column in table.columns:
-        bare = Column("", column.loaded, column.loaded_text)
+        bare = _as_loaded(column)
         rows = rows[np.isnan(bare.values(rows)) & ~bare.has_text(rows)]
     return rows
 
@@ -95,7 +186,7 @@ def _places(old: Table, pairs: list[tuple[Column, Column]], size: int, emptied: 
     unless the file has only grown at its end or the row has been `emptied`."""
     import polars as pl
 
-    loaded = max((len(column.loaded) for column in old.columns), default=0)
+    loaded = old.loaded_size
     places = np.full(old.size, -1)
     places[loaded:] = size + np.arange(old.size - loaded)
     if not pairs:
@@ -105,7 +196,7 @@ def _places(old: Table, pairs: list[tuple[Column, Column]], size: int, emptied: 
         cells = []
         for pair in pairs:
             column = pair[side]
-            bare = Column("", column.loaded, column.loaded_text)
+            bare = _as_loaded(column)
             values = bare.values(slice(0, rows))
             if column.kind == "time":
                 values = (values + (column.origin - pair[0].origin)).round(6)

@@ -36,7 +36,7 @@ def load(path: Path, *rest: Path) -> Project:
     """The project whose members are in `path` and, for recovered work, in the `rest`."""
     from regress_gui.project.storage import members
 
-    return with_sources(members.read(path, rest), partial(located_from, path))
+    return with_sources(members.read(path, rest), partial(located_from, path)).followed()
 
 
 def sources_of(path: Path) -> list[Source]:

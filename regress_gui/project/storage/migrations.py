@@ -53,12 +53,20 @@ def _from_1(old: Plain) -> Plain:
         "rows": old["rows"],
         "columns": [c | {"id": n, "binding": unbound} for n, c in enumerate(old["columns"], 1)],
         "clock": old["clock"],
-        "source": old["source"] | {"notes": notes},
+        "source": _source_from_1(old["source"] | {"notes": notes}),
         "recipe": old.get("recipe"),
         "rule": None,
     }
     kept = {key: old[key] for key in ("format", "version", "program", "current", "view")}
     return kept | {"datasets": [dataset], "fits": fits}
+
+
+def _source_from_1(old: Plain) -> Plain:
+    """It did not say how a table was stacked or averaged, so its file cannot give it again."""
+    others = old.pop("others", [])
+    if not old.pop("reshaped", False):
+        return old
+    return old | {"path": None, "origins": [*filter(None, [old["path"]]), *others]}
 
 
 def _fit_from_1(place: int, old: Plain, note: Callable[[str], None]) -> Plain:

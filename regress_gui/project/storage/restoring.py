@@ -82,12 +82,12 @@ def _rule(stored: schema.Rule, ids: Ids) -> rules.Rule:
 
     if isinstance(stored, schema.StackedSets):
         require(all(len(parts) == len(stored.sources) for parts in stored.columns))
-        return replace(
-            converted(stored, rules.StackedSets), columns=tuple(map(columns, stored.columns))
-        )
+        require(len(stored.labels) == len(stored.sources))
+        return rules.StackedSets(stored.sources, tuple(map(columns, stored.columns)), stored.labels)
     require(len(stored.sources) == 1)
     if isinstance(stored, schema.StackedColumns):
-        return replace(converted(stored, rules.StackedColumns), columns=columns(stored.columns))
+        require(len(stored.labels) == len(stored.columns) > 1)
+        return rules.StackedColumns(stored.sources, columns(stored.columns), stored.labels)
     return rules.Averaged(stored.sources, _fit(stored.fit, ids))
 
 

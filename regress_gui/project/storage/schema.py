@@ -70,8 +70,7 @@ class Source(_Record, frozen=True):
     sheet: str | None
     sheets: tuple[str, ...]
     notes: tuple[str, ...]
-    others: tuple[str, ...] = ()
-    reshaped: bool = False
+    origins: tuple[str, ...] = ()
     fingerprint: Fingerprint = Fingerprint()
 
 
@@ -145,12 +144,12 @@ class _Rule(_Record, frozen=True, tag_field="kind"):
 
 class StackedColumns(_Rule, frozen=True, tag="stacked columns"):
     columns: tuple[ColumnId, ...]
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...]
 
 
 class StackedSets(_Rule, frozen=True, tag="stacked sets"):
     columns: tuple[tuple[ColumnId, ...], ...]
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...]
 
 
 class Averaged(_Rule, frozen=True, tag="averaged"):

@@ -59,7 +59,7 @@ def _unquoted(dataset: DataSet) -> Source:
     for note in dataset.source.notes:
         note = _QUOTED_LINE.sub(r"\1)", note)
         for column in table.columns:
-            start, name, rest = note.partition(f"'{column.loaded_as or column.name}' ")
+            start, name, rest = note.partition(f"'{column.heading}' ")
             if rest:
                 gone = column.loaded[table.deleted[table.deleted < len(column.loaded)]]
                 note = start + name + _NUMBER.sub(partial(_unless_among, gone), rest)
@@ -108,4 +108,4 @@ def located_from(project_file: Path, source: Source) -> Source:
 
 def _with_paths(source: Source, change: Callable[[Path], Path]) -> Source:
     path = change(source.path) if source.path else None
-    return replace(source, path=path, others=tuple(map(change, source.others)))
+    return replace(source, path=path, origins=tuple(map(change, source.origins)))

@@ -1,0 +1,178 @@
+"""Columns, or whole tables, one under another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from operator import attrgetter
+
+import numpy as np
+
+from regress_gui import limits
+from regress_gui.errors import InputError, listed
+from regress_gui.formula.binding import gone
+from regress_gui.project.derived.made import KEYS, Input, Made
+from regress_gui.project.rules import StackedColumns, StackedSets
+from regress_gui.table.column import NO_COLUMN, Column, Layer
+from regress_gui.table.rows import Ids, among, locate, row_set
+from regress_gui.table.table import Table, without_unit
+
+
+def stacked_columns(rule: StackedColumns, source: Input) -> Made:
+    table, copies = source.table, len(rule.columns)
+    if not set(rule.columns) <= table.by_id.keys():
+        raise InputError(f"{source.name} no longer has all of {listed(rule.labels)}.")
+    rows = np.flatnonzero(table.present())
+    limits.check_table(len(rows) * copies, len(table.columns) - copies + 2)
+    kept = computable([column for column in table.columns if column.id not in rule.columns])
+    value = joined("value", [(table.by_id[column], rows) for column in rule.columns])
+    value = replace(value, id=Column("").id)
+    group = _labels("group", rule.labels, [len(rows)] * copies)
+    columns = [*(joined(column.name, [(column, rows)] * copies) for column in kept), value, group]
+    names = listed([table.by_id[column].name for column in rule.columns], 12)
+    return Made(
+        rule,
+        _stacked(columns, [(table, rows)] * copies),
+        _keys([source.keys[rows]] * copies),
+        {value.id: "value", group.id: "group"},
+        (f"These are the columns {names} of {source.name}, stacked.", *source.deletions()),
+    )
+
+
+def stacked_sets(rule: StackedSets, sources: Sequence[Input]) -> Made:
+    parts = [(one.table, np.flatnonzero(one.table.present())) for one in sources]
+    links = _linked(rule, sources)
+    limits.check_table(sum(len(rows) for _, rows in parts), len(links) + 1)
+    firsts = [next(filter(None, link)) for link in links]
+    ids = {c.id: first.id for link, first in zip(links, firsts, strict=True) for c in link if c}
+    columns, notes = [], [f"These are {listed([one.name for one in sources], 12)}, stacked."]
+    for link, first in zip(links, firsts, strict=True):
+        cells = [(column, rows) for column, (_, rows) in zip(link, parts, strict=True)]
+        columns.append(joined(first.name, cells).reading(ids))
+        lacking = [one.name for one, column in zip(sources, link, strict=True) if not column]
+        if lacking and not first.formula:
+            notes.append(f"There is no column {first.name} in {listed(lacking)}.")
+    file = _labels("file", rule.labels, [len(rows) for _, rows in parts])
+    return Made(
+        replace(rule, columns=tuple(tuple(c.id if c else NO_COLUMN for c in one) for one in links)),
+        _stacked([*columns, file], parts),
+        _keys([one.keys[rows] for one, (_, rows) in zip(sources, parts, strict=True)]),
+        {file.id: "file"},
+        (*notes, *(note for one in sources for note in one.deletions())),
+    )
+
+
+def _linked(rule: StackedSets, sources: Sequence[Input]) -> list[list[Column | None]]:
+    """For each stacked column, its part in each source."""
+    links = [
+        [one.table.by_id.get(column) for one, column in zip_longest(sources, ids)]
+        for ids in rule.columns
+    ]
+    links = [link for link in links if any(link)]
+    for place, source in enumerate(sources):
+        linked = {link[place] for link in links}
+        loose = {column.name: column for column in source.table.columns if column not in linked}
+        vacant = [(link, next(filter(None, link))) for link in links if not link[place]]
+        for spelling in (attrgetter("heading"), attrgetter("name")):
+            found = {(spelling(column), column.formula): column for column in loose.values()}
+            for link, first in vacant:
+                if not link[place] and (one := found.pop((spelling(first), first.formula), None)):
+                    link[place] = loose.pop(one.name)
+        stems = {without_unit(first.heading): first for link, first in vacant if not link[place]}
+        for column in loose.values():
+            other = stems.get(without_unit(column.heading))
+            if other and other.heading != column.heading:
+                raise InputError(
+                    f"{other.heading} and {column.heading} of {source.name} cannot be stacked: "
+                    "they differ in unit. If they do not, give them one name."
+                )
+            links.append([column if one is source else None for one in sources])
+        if place and not any(link[0] and link[place] for link in links):
+            raise InputError(f"{source.name} has no column with a name that {sources[0].name} has.")
+    return links
+
+
+def computable(columns: list[Column]) -> list[Column]:
+    """Without the computed columns whose inputs are gone."""
+    table = Table(tuple(columns), 0)
+    kept = [column for column in columns if not gone(column.binding, table)]
+    return columns if len(kept) == len(columns) else computable(kept)
+
+
+def _keys(parts: Sequence[Ids]) -> Ids:
+    """Each part's are moved far from the others', by steps of the golden ratio. They are also
+    stretched, so that in a stack of stacks the order of the steps counts."""
+    step = int(0.6180339887498949 * KEYS)
+    moved = [keys * 1_000_003 + k * step % KEYS for k, keys in enumerate(parts)]
+    return np.concatenate(moved) & (KEYS - 1)
+
+
+def joined(name: str, parts: Sequence[tuple[Column | None, Ids]]) -> Column:
+    """Rows of several columns end to end. None stands for a column that a part lacks."""
+    import polars as pl
+
+    present = [column for column, _ in parts if column]
+    first = present[0]
+    if first.formula:
+        return Column(
+            name, unit=first.unit, formula=first.formula, binding=first.binding, id=first.id
+        )
+    present = [column for column in present if len(column.loaded) + len(column.entered)] or present
+    like = next((column for column in present if column.unit), present[0])
+    for other in present:
+        if other.kind != like.kind or other.unit not in ("", like.unit):
+            kinds = (f"{column.label}, a {column.kind}" for column in (like, other))
+            raise InputError(
+                f"{' and '.join(kinds)}, cannot be stacked: they differ in kind or unit."
+            )
+    values, texts, moved, start = [], [], Layer(), 0
+    for part, rows in parts:
+        column = part or Column(name)
+        home, shift = replace(column, moved=Layer()), column.origin - like.origin
+        values.append(home.values(rows) + shift if shift else home.values(rows))
+        texts.append(home.texts(rows))
+        places = locate(column.moved.rows, rows)[0]
+        words = {
+            start + int(p): column.moved.text[int(rows[p])]
+            for p in places
+            if int(rows[p]) in column.moved.text
+        }
+        moved = moved.under(Layer(start + places, column.values(rows[places]) + shift, words))
+        start += len(rows)
+    text = pl.concat(texts)
+    has_text = text.null_count() < len(text)
+    return Column(
+        name,
+        np.concatenate(values),
+        text if has_text else None,
+        like.kind,
+        like.unit,
+        like.origin,
+        moved=moved,
+        id=first.id,
+    )
+
+
+def _labels(name: str, labels: Sequence[str], counts: Sequence[int]) -> Column:
+    import polars as pl
+
+    text = pl.Series(labels).gather(np.repeat(np.arange(len(labels)), counts))
+    return Column(name, np.broadcast_to(np.nan, len(text)), text, "text")
+
+
+def _stacked(columns: list[Column], parts: Sequence[tuple[Table, Ids]]) -> Table:
+    def flagged(kind: str) -> Ids:
+        return np.flatnonzero(np.concatenate([among(getattr(t, kind), rows) for t, rows in parts]))
+
+    table = Table.of(columns)
+    clock = parts[0][0].clock or table.clock
+    reasons: dict[int, str] = {}
+    start = 0
+    for part, rows in parts:
+        places = locate(row_set(list(part.reasons)), rows)[0].tolist()
+        reasons |= {start + place: part.reasons[int(rows[place])] for place in places}
+        start += len(rows)
+    return replace(
+        table, excluded=flagged("excluded"), added=flagged("added"), reasons=reasons, clock=clock
+    )

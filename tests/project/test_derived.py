@@ -1,0 +1,305 @@
+"""Stacked and averaged data sets follow their sources, and keep what the user did to them."""
+
+import gc
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import regress_gui
+from regress_gui import InputError
+from regress_gui.export.formats import FORMATS
+from regress_gui.export.record import Record
+from regress_gui.fitting.solving import fit_table
+from regress_gui.project import edits
+from regress_gui.project.edits import columns, datasets, fits
+from regress_gui.project.edits.reloading import reload
+from regress_gui.project.edits.reshaping import average_replicates, stack_columns, stack_files
+from regress_gui.project.history import History
+from regress_gui.project.opening import open_path
+from regress_gui.project.storage import archive
+from tests.project.test_edits import project_of, result_of, rows
+
+WIDE = {"c": [1, 2, 3, 4], "a": [1, 2, 3, 5], "b": [3, 6, 9, 11]}
+LONG = {"x": [1, 1, 2, 2, 3, 3, 4, 4], "y": [1, 3, 4, 6, 5, 9, 9, 11]}
+
+
+def after(project, *steps):
+    for step in steps:
+        project = step.apply(project)
+    return project
+
+
+def at_source(project, *steps, source=0):
+    return after(project, datasets.switch(source), *steps, datasets.switch(project.dataset.id))
+
+
+def cells(project, name):
+    column, every = project.table[name], slice(0, project.table.size)
+    return list(column.texts(every)) if column.kind == "text" else column.values(every).tolist()
+
+
+def written(path, text):
+    path.write_text(text.replace(" ", "\n") + "\n")
+    return path
+
+
+def reopened(project, folder):
+    archive.save(project, folder / "saved.regress")
+    return archive.load(folder / "saved.regress")
+
+
+def exported(project, kind):
+    return FORMATS[kind].text(Record(fit_table(project.table, project.fit), project))
+
+
+def test_added_data_gets_its_own_ids_and_names_and_keeps_its_rules():
+    averaged = project_of(LONG, average_replicates())
+    project = after(averaged, datasets.add(averaged))
+    assert [one.sources for one in project.datasets] == [(), (0,), (), (2,)]
+    assert len({one.name for one in project.datasets}) == 4
+    assert len({fit.name for fit in project.fits}) == len({fit.id for fit in project.fits}) == 4
+    project = at_source(project, edits.exclude(rows(0)), source=2)
+    assert cells(project, "y")[0] == 3
+    assert cells(after(project, datasets.switch(1)), "y")[0] == 2
+
+
+def test_a_source_stays_while_a_derived_set_rests_on_it():
+    project = project_of(WIDE, stack_columns(["a", "b"]))
+    with pytest.raises(InputError, match=r"a\.csv is the source of a\.csv, stacked"):
+        after(project, datasets.remove(0))
+    with pytest.raises(InputError, match="is made from the column b"):
+        at_source(project, columns.delete_columns(["b"]))
+    with pytest.raises(InputError, match="only fit"):
+        after(project, fits.remove())
+    with pytest.raises(InputError, match="name of its own"):
+        after(project, datasets.rename("a.csv"))
+    assert after(project, datasets.remove(1)).table is project.datasets[0].table
+
+
+def test_stacking_columns_leaves_the_source_and_its_fits_alone():
+    before = project_of(WIDE, fits.duplicate(), edits.specify("", y="b"), x="c", y="a")
+    project = after(before, stack_columns(["a", "b"]))
+    slopes = {name: result.coefficients[1] for name, result in project.results().items()}
+    assert slopes == pytest.approx({"Fit 1": 1.3, "Fit 2": 2.7, "Fit 3": 2.0})
+    assert project.datasets[0].table is before.table
+
+
+@pytest.mark.parametrize(
+    ("edit", "means"),
+    [
+        (edits.move_point(0, {"y": 5.0}), [4, 5, 7, 10]),
+        (edits.move_point(0, {"x": 4.0}), [3, 5, 7, 7]),
+        (edits.exclude(rows(2)), [2, 6, 7, 10]),
+        (edits.delete_rows(rows(0, 1)), [5, 7, 10]),
+        (edits.add_point({"x": 0.0, "y": 8.0}), [8, 2, 5, 7, 10]),
+        (columns.treat_as_missing(["y"], (9,)), [2, 5, 5, 11]),
+        (reload(project_of({"x": [1, 1, 2, 3], "y": [2, 4, 6, 8]})), [3, 6, 8]),
+    ],
+)
+def test_the_means_follow_their_source(edit, means):
+    assert cells(at_source(project_of(LONG, average_replicates()), edit), "y") == means
+
+
+def test_a_point_moved_to_other_replicates_is_not_passed_off_as_measured():
+    project = at_source(project_of(LONG, average_replicates()), edits.move_point(0, {"x": 4.0}))
+    assert result_of(project).altered == "1 moved point"
+
+
+def test_a_derived_set_is_made_only_when_its_source_has_changed_and_it_is_looked_at():
+    project = project_of(LONG, average_replicates())
+    assert at_source(project, edits.specify("", basis="poly(x, 2)")).table is project.table
+    edited = after(project, datasets.switch(0), edits.move_point(0, {"y": 5.0}))
+    assert edited.datasets[1].waiting
+    assert_allclose(*(result.coefficients for result in edited.results().values()))
+
+
+@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize("derive", [stack_columns(["a", "b"]), average_replicates()])
+def test_own_names_columns_and_exclusions_survive(derive, saved, tmp_path):
+    data = {"c": [1, 2, 2, 3, 4], "a": [1, 2, 2, 3, 5], "b": [3, 6, 6, 9, 11]}
+    project = project_of(data, derive, x="c", y="a")
+    project = after(
+        project,
+        columns.define(project.fit.series.y, "signal", "", "mV"),
+        columns.define(None, "double", "2*signal", ""),
+        edits.exclude(rows(cells(project, "c").index(3)), "bubble"),
+    )
+    project = after(project, datasets.switch(0), edits.move_point(3, {"a": 4.0}))
+    project = reopened(project, tmp_path) if saved else project
+    grown = {name: [0, *values] for name, values in data.items()}
+    project = after(
+        project,
+        reload(project_of(grown)),
+        edits.delete_rows(rows(1)),
+        columns.define("c", "dose", "", ""),
+        datasets.switch(1),
+    )
+    (row,) = project.table.excluded
+    assert (cells(project, "dose")[row], cells(project, "signal")[row]) == (3, 4)
+    assert project.table.reasons == {row: "bubble"}
+    assert (project.table["signal"].unit, project.table["double"].formula) == ("mV", "2*signal")
+    assert (result_of(project).x, result_of(project).y) == ("dose", "signal")
+
+
+def test_a_row_excluded_in_the_source_is_included_there():
+    project = project_of(WIDE, edits.exclude(rows(1)), stack_columns(["a", "b"]))
+    with pytest.raises(InputError, match=r"excluded in a\.csv"):
+        after(project, edits.include(rows(1)))
+    project = at_source(after(project, edits.exclude(rows(6))), edits.include(rows(1)))
+    assert project.table.excluded.tolist() == [6]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        edits.move_point(0, {"y": 1.0}),
+        edits.type_cells("Edit", rows(0), {"y": ["1"]}),
+        edits.add_row(),
+        edits.delete_rows(rows(0)),
+        edits.revert(),
+        columns.define(None, "typed", "", ""),
+        columns.delete_columns(["count"]),
+        reload(project_of(LONG)),
+    ],
+    ids=lambda edit: edit.label,
+)
+def test_derived_cells_are_edited_in_the_source(edit):
+    with pytest.raises(InputError, match=r"Edit a\.csv instead"):
+        project_of(LONG, average_replicates(), edit)
+
+
+def test_a_rule_that_cannot_be_followed_says_why_and_recovers(tmp_path):
+    project = project_of(WIDE, stack_columns(["a", "b"]), edits.exclude(rows(5)))
+    broken = at_source(
+        project, columns.define("a", "a", "", "V"), columns.define("b", "b", "", "mV")
+    )
+    for one in (broken, reopened(broken, tmp_path)):
+        with pytest.raises(InputError, match=r"a \(V\).*b \(mV\)"):
+            result_of(one)
+        assert at_source(one, columns.define("b", "b", "", "V")).table["value"].unit == "V"
+    assert at_source(broken, columns.define("b", "b", "", "V")).table.excluded.tolist() == [5]
+
+
+@pytest.fixture
+def runs(tmp_path):
+    texts = ("t,v 1,2 2,4 3,-99 4,8", "t,v 5,10 6,-99 7,14", "t,v 8,16 9,18")
+    return [
+        written(tmp_path / f"{name}.csv", text) for name, text in zip("abc", texts, strict=True)
+    ]
+
+
+def test_stacked_files_keep_missing_codes_renames_and_computed_columns(runs):
+    project = after(
+        open_path(runs[0]),
+        columns.treat_as_missing(["v"], (-99,)),
+        columns.define("v", "volts", "", ""),
+        columns.define(None, "half", "volts/2", ""),
+        edits.specify("", x="t", y="half"),
+        stack_files([open_path(runs[1])]),
+    )
+    assert [one.name for one in project.datasets] == ["a.csv", "b.csv", "a.csv, stacked"]
+    assert project.table.names == ("t", "volts", "half", "file")
+    assert result_of(project).n == 5
+    assert_allclose(result_of(project).coefficients, [0, 1], atol=1e-13)
+
+
+def test_no_file_is_stacked_twice_and_a_stack_can_grow(runs, tmp_path):
+    first, second, third = map(open_path, runs)
+    project = after(first, stack_files([first, second, second]), edits.exclude(rows(2, 5)))
+    assert cells(project, "file") == ["a.csv"] * 4 + ["b.csv"] * 3
+    with pytest.raises(InputError, match="already"):
+        after(project, stack_files([second]))
+    project = reopened(after(project, stack_files([second, third])), tmp_path)
+    assert result_of(project).n == 7
+    assert_allclose(result_of(project).coefficients, [0, 2], atol=1e-13)
+
+
+def test_a_stack_keeps_a_column_together_when_one_file_changes_its_heading(runs):
+    project = after(open_path(runs[0]), stack_files([open_path(runs[2])]))
+    fresh = open_path(written(runs[2], "t,V 8,16 9,18 10,20"))
+    assert cells(at_source(project, reload(fresh), source=1), "v")[4:] == [16, 18, 20]
+
+
+def test_files_in_other_units_are_not_stacked():
+    other = project_of({"t": [3, 4], "v (mV)": [3000, 4000]}, name="b.csv")
+    with pytest.raises(InputError, match=r"v \(V\) and v \(mV\)"):
+        project_of({"t": [1, 2], "v (V)": [1, 2]}, stack_files([other]))
+
+
+def test_the_file_of_every_data_set_is_protected(runs, tmp_path):
+    project = after(open_path(runs[0]), datasets.add(open_path(runs[1])), datasets.switch(0))
+    before = runs[1].read_text()
+    with pytest.raises(InputError):
+        archive.save(project, runs[1])
+    archive.save(project, tmp_path / "both.regress")
+    for result in (
+        regress_gui.fit(tmp_path / "both.regress"),
+        regress_gui.fit(runs[2], like=tmp_path / "both.regress"),
+    ):
+        with pytest.raises(InputError):
+            regress_gui.save(result, runs[1])
+    assert runs[1].read_text() == before
+
+
+def test_stacking_and_averaging_are_repeated_on_each_file_of_a_batch(tmp_path):
+    first = written(tmp_path / "a.csv", "c,a,b 1,1,3 2,2,6 3,3,9 4,4,12")
+    second = written(tmp_path / "b.csv", "c,b,a 1,2,4 2,5,8 3,6,12 4,11,13 5,14,17")
+    steps = stack_columns(["a", "b"]), average_replicates(), edits.exclude(rows(1))
+    archive.save(after(open_path(first), *steps), like := tmp_path / "method.regress")
+    sheet = regress_gui.fit_files([first, second], like=like)
+    slope = np.polyfit([1, 2, 3, 4, 5] * 2, [2, 5, 6, 11, 14, 4, 8, 12, 13, 17], 1)[0]
+    assert_allclose(sheet["coefficient of x"], [2, slope])
+    report = regress_gui.render(regress_gui.fit(second, like=like), "html")
+    assert "b.csv" in report
+    assert "a.csv" not in report
+
+
+def test_exports_say_what_was_averaged_and_what_was_excluded_before():
+    project = project_of(LONG, edits.exclude(rows(4), "bubble"), average_replicates())
+    for kind in ("text", "json", "html"):
+        text = exported(project, kind)
+        assert "means of y in a.csv: 7 of 8 rows used (1 excluded)" in text
+        assert "row 5 of a.csv (bubble)" in text
+    assert "x = 3, y = 5" in exported(project, "html")
+
+
+@pytest.mark.parametrize("derive", [stack_columns(["a", "b"]), average_replicates()])
+def test_undo_keeps_no_copies_of_derived_or_other_data_sets(derive):
+    size, steps = 100_000, 3
+    data = {"c": np.arange(size) // 2, "a": np.arange(size) % 7, "b": np.arange(size) % 5}
+    large = columns.fill(np.arange(size), ["a"], True)
+    start = project_of(data, large, derive, edits.exclude(np.arange(0, size // 2, 2)), x="c", y="a")
+    history = History(after(start, datasets.add(project_of(data, large))))
+    del start
+
+    def held():
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    def edit(k):
+        for dataset in (0, 2, 1):
+            change = (
+                edits.exclude(rows(2 * k + 1)) if dataset == 1 else edits.move_point(k, {"a": -1.0})
+            )
+            for step in (datasets.switch(dataset), change):
+                history.record(step.label, step.apply(history.project))
+
+    tracemalloc.start()
+    try:
+        edit(20)
+        edit(21)
+        excluded = history.project.table.excluded.tobytes()
+        before = held()
+        for k in range(steps):
+            edit(k)
+        edited = held()
+        for _ in range(6 * steps):
+            history.step(-1)
+        undone = held()
+    finally:
+        tracemalloc.stop()
+    # The smallest of the sets of rows has 200,000 bytes.
+    assert max(edited, undone) - before < steps * 150_000
+    assert history.project.table.excluded.tobytes() == excluded
