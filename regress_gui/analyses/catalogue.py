@@ -102,10 +102,10 @@ ANALYSES = {
     "anova": Analysis("diagnostics.variance:anova"),
     "vif": Analysis("diagnostics.variance:inflation"),
     "groups": Analysis(
-        "selection.comparison:groups",
+        "selection.groups:groups",
         implied=lambda result: result.fit.series.group and not result.fit.model.by_group,
     ),
-    "group-test": Analysis("selection.comparison:group_test"),
+    "group-test": Analysis("selection.groups:group_test"),
     "suggestions": Analysis("selection.comparison:suggestions"),
     "bootstrap": Analysis("selection.resampling:bootstrap"),
     "degree-sweep": Analysis("selection.validation:degree_sweep"),

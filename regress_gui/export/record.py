@@ -95,7 +95,7 @@ class Record:
     @property
     def scene(self) -> Scene:
         """The plot, with the other fits or the groups if their tool is open."""
-        from regress_gui.analyses.selection import comparison
+        from regress_gui.analyses.selection import groups
         from regress_gui.plotting import overlays
         from regress_gui.plotting.scenes import fit_scene
 
@@ -105,7 +105,7 @@ class Record:
             others = {n: r for n, r in self.project.results(result).items() if r is not result}
             scene = scene.under(overlays.curves(subject, others))
         if "Groups" in tools and result.fit.series.group:
-            fits = comparison.group_fits(result, rows := comparison.group_rows(result))
+            fits, rows = groups.group_fits(result), groups.group_rows(result)
             scene = scene.under(overlays.grouped(subject, fits, rows))
         return scene
 

@@ -21,6 +21,7 @@ from regress_gui.models.families.family import Function
 from regress_gui.models.families.shapes import Shape
 from regress_gui.models.typed_equation import right_side
 from regress_gui.series.axes import Axes
+from regress_gui.series.groups import grouping
 from regress_gui.series.usage import Criteria, FitError, Status, Usage, name_rows
 from regress_gui.series.weighting import Weighting, percentage
 from regress_gui.table.rows import Flags, Floats
@@ -54,7 +55,9 @@ class Problem:
         names = axes.names(table)
         _refuse_two_meanings(table, axes, fit)
         items, formula = _model(fit, names)
-        group = _group(fit, names)
+        if fit.model.by_group and not fit.series.group.strip():
+            raise InputError("For parameters to differ by group, choose the column of the groups.")
+        group = grouping(names, fit.series.group) if fit.model.by_group else None
         with located("errors"):
             weighting = Weighting.of(names, axes, fit.series)
         needed = [
@@ -167,15 +170,6 @@ def _model(fit: Fit, names: Names) -> tuple[tuple[bases.CheckedItem, ...], Expre
     if (parts := split(formula, nodes)) is None or ONE in parts:
         return (), formula
     return tuple(bases.named_item(node.value, Function(parts[node])) for node in nodes), None
-
-
-def _group(fit: Fit, names: Names) -> Expression | None:
-    if not fit.model.by_group:
-        return None
-    if not (text := fit.series.group.strip()):
-        raise InputError("For parameters to differ by group, choose the column of the groups.")
-    with located("groups", text):
-        return column(text) if text in names.table else names.formula(text)
 
 
 def _refuse_two_meanings(table: Table, axes: Axes, fit: Fit) -> None:

@@ -1,11 +1,10 @@
-"""Fits side by side: named fits, the groups of a column, and the built-in bases."""
+"""Fits side by side: named fits, and the built-in bases."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -18,18 +17,12 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination, Curve
 from regress_gui.fitting.intervals.law import Law
-from regress_gui.fitting.intervals.losses import deviance_rises
-from regress_gui.fitting.nonlinear.separable import pooled
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import fit_table, solve, step_for
+from regress_gui.fitting.solving import fit_table, step_for
 from regress_gui.formula.evaluation import Values
 from regress_gui.models.model import Model
 from regress_gui.series.usage import FitError
-from regress_gui.series.weighting import column_or_formula
-from regress_gui.table.rows import Flags
-
-MOST_GROUPS = 200
 
 
 def difference(first: Result, second: Result) -> str:
@@ -133,115 +126,6 @@ def compare(results: Mapping[str, Result | InputError], first: Result | None = N
         "Comparison", ["fit", *keys, "f", "p", "note"], rows, f_test_caveat(first) if first else ""
     )
     return replace(sheet, alarms=[name not in alike for name in results])
-
-
-def group_rows(result: Result) -> dict[str, Flags]:
-    """The used rows of each value of the grouping column."""
-    problem, table = result.problem, result.table
-    if not result.fit.series.group.strip():
-        raise InputError("Choose the column whose values are the groups.")
-    every, used = slice(0, table.size), problem.usage.used
-    name = result.fit.series.group.strip()
-    if name in table and table[name].kind == "text":
-        texts = table[name].texts(every)
-        levels: list[Any] = sorted(texts.filter(used).drop_nulls().unique().head(MOST_GROUPS + 1))
-        groups = ((level, (texts == level).fill_null(False).to_numpy()) for level in levels)
-    else:
-        values = Values(table, every).of(column_or_formula(problem.names, name))
-        levels = np.unique(values[used & np.isfinite(values)]).tolist()
-        groups = (
-            (f"{level:.{16 if level.is_integer() else 15}g}", values == level) for level in levels
-        )
-    if len(levels) > MOST_GROUPS:
-        raise InputError(
-            f"{name} has more than {MOST_GROUPS} different values, which is too many groups."
-        )
-    return {label: rows & used for label, rows in groups}
-
-
-def group_fits(result: Result, members: Mapping[str, Flags]) -> dict[str, Result | InputError]:
-    """Every group has the whole table's knots and ranges, so that their coefficients compare."""
-    fits: dict[str, Result | InputError] = {}
-    problem = pooled(result.problem)
-    for label, rows in members.items():
-        try:
-            fits[label] = solve(problem.on(rows))
-        except InputError as error:
-            fits[label] = error
-    return fits
-
-
-def groups(result: Result, fits: Mapping[str, Result | InputError] | None = None) -> Sheet:
-    fits = group_fits(result, group_rows(result)) if fits is None else fits
-    good = [fit for fit in fits.values() if isinstance(fit, Result)]
-    terms, rows = good[0].terms if good else [], []
-    for label, fit in fits.items():
-        if isinstance(fit, Result):
-            pairs = np.column_stack([fit.coefficients, fit.standard_errors]).ravel().tolist()
-            rows.append((label, fit.n, *pairs, fit.q, " ".join(fit.doubts)))
-        else:
-            rows.append((label, *[math.nan] * (2 * len(terms) + 2), str(fit)))
-    keys = [
-        "group",
-        "rows",
-        *(f"{kind} of {term}" for term in terms for kind in ("β", "error")),
-        "Q",
-        "note",
-    ]
-    test = _one_curve(result, good) if len(good) == len(fits) else {}
-    return Sheet.of("Groups", keys, rows, _verdict(test["p"]) if test else "")
-
-
-def _one_curve(result: Result, fits: list[Result]) -> dict[str, float]:
-    """The F-test of one curve for all rows, against these fits that share the rows out."""
-    if not result.fit.method.kind.least_squares or sum(fit.n for fit in fits) != result.n:
-        return {}
-    one = solve(pooled(result.problem)) if result.fit.model.by_group else result
-    rest, dof = sum(fit.q for fit in fits), sum(fit.dof for fit in fits)
-    # Weights that follow each fit are not the same in both, so their Q do not compare.
-    gain = (
-        sum(_rise(fit, one) for fit in fits)
-        if result.problem.weighting.follows_fit
-        else one.q - rest
-    )
-    ratio, chance = f_test(gain, one.dof - dof, rest, dof)
-    if math.isnan(chance):
-        return {}
-    return {"Q of one curve": one.q, "Q of separate curves": rest, "f": ratio, "p": chance}
-
-
-def _rise(result: Result, other: Result) -> float:
-    """In the quasi-deviance on its rows, from its curve to the other's."""
-    values = Values(result.table, np.flatnonzero(result.problem.usage.used))
-    ends = result.curve.at(values), other.curve.at(values)
-    y = values.of(result.problem.axes.y.expression)
-    return float(deviance_rises(result.problem.weighting, values, y, *ends).sum())
-
-
-def _verdict(chance: float) -> str:
-    words = (
-        "The groups differ: one curve would not do"
-        if chance < 0.05
-        else "One curve would do for all groups"
-    )
-    return f"{words} (F-test, p = {chance:.2g})."
-
-
-def group_test(result: Result) -> Sheet:
-    """One curve for all, against this fit if its parameters differ by group, and otherwise
-    against a curve for each group."""
-    fits = [result]
-    if not result.fit.model.by_group:
-        found = group_fits(result, group_rows(result)).values()
-        fits = [fit for fit in found if isinstance(fit, Result)]
-    if not (test := _one_curve(result, fits)):
-        raise InputError(
-            "The test needs least squares, and two or more groups that "
-            "hold every row and can each be fitted."
-        )
-    return Sheet.record(
-        "One curve for all groups?", test, _verdict(test["p"]), f_test_caveat(result)
-    )
 
 
 def suggestions(result: Result) -> Sheet:

@@ -15,7 +15,7 @@ from regress_gui import limits
 from regress_gui.errors import InputError
 from regress_gui.fitting.problem import Problem
 from regress_gui.formula.calculus import ZERO, derivative, substitute, times, total
-from regress_gui.formula.expression import ONE, Expression, apply, number_text
+from regress_gui.formula.expression import ONE, Expression, apply
 from regress_gui.formula.linearity import (
     Parts,
     linear_parts,
@@ -25,10 +25,10 @@ from regress_gui.formula.linearity import (
     summands,
 )
 from regress_gui.formula.syntax import COMPARISONS
-from regress_gui.models.families.levels import level_tests
 from regress_gui.models.families.shapes import Shape
 from regress_gui.models.parameters import Parameter, applied, finder, unknown
 from regress_gui.models.typed_equation import MOST_PARAMETERS
+from regress_gui.series.groups import groups_of, require_defined
 from regress_gui.table.rows import Floats
 
 TURNING = ("sin", "cos", "tan")
@@ -207,10 +207,8 @@ def _groups(problem: Problem) -> dict[str, Expression]:
     while problem.whole:
         problem = problem.whole
     assert problem.group
-    return {
-        test.value[1] if test.value else number_text(test.operands[1].value): test
-        for test in level_tests(problem.group, problem.usage)
-    }
+    require_defined(problem.group, problem.usage)
+    return groups_of(problem.group, problem.usage)
 
 
 def _separated(

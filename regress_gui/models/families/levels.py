@@ -1,11 +1,7 @@
 from __future__ import annotations
 
-import numpy as np
-
-from regress_gui import limits
-from regress_gui.formula.expression import Expression, apply, write
 from regress_gui.models.families.family import Family, Function, Functions, Request
-from regress_gui.series.usage import Usage
+from regress_gui.series.groups import groups_of, require_defined
 
 
 class Levels(Family):
@@ -17,19 +13,6 @@ class Levels(Family):
     takes_text = True
 
     def functions(self, request: Request) -> Functions:
-        tests = level_tests(request.variable, request.usage)
+        require_defined(request.variable, request.usage)
+        tests = groups_of(request.variable, request.usage).values()
         return Functions(tuple(Function(test, bounded=True) for test in tests), sum_to_one=True)
-
-
-def level_tests(variable: Expression, usage: Usage) -> list[Expression]:
-    """For each value that the variable takes on the used rows, the test that it has that value."""
-    what = f"different values of {write(variable)}"
-    if variable.operation == "column" and usage.table[variable.value].kind == "text":
-        labels = usage.table[variable.value].texts(np.flatnonzero(usage.used)).unique()
-        limits.check(len(labels), limits.TERMS, what)
-        return [Expression("matches", (), (variable.value, text)) for text in sorted(labels)]
-    values = np.unique(usage.gather(variable))
-    if not np.isfinite(values).all():
-        usage.require(variable)
-    limits.check(len(values), limits.TERMS, what)
-    return [apply("==", variable, value) for value in values]

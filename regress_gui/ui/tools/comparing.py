@@ -8,7 +8,8 @@ from functools import partial
 from PySide6.QtCore import QModelIndex
 
 from regress_gui.analyses.catalogue import analyse
-from regress_gui.analyses.selection import comparison
+from regress_gui.analyses.selection import comparison, groups
+from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
 from regress_gui.models.model import Model
 from regress_gui.plotting import overlays
@@ -95,8 +96,8 @@ class Groups(Tool):
 def _groups(subject: Subject, result: Result) -> Page:
     if not result.fit.series.group:
         return Page(messages=(Message("Choose the column whose values are the groups."),))
-    found = comparison.group_fits(result, rows := comparison.group_rows(result))
+    found: dict[str, Result | InputError] = groups.group_fits(result)
     return Page(
-        comparison.groups(result, found),
-        overlay=overlays.grouped(subject, found, rows),
+        groups.groups(result),
+        overlay=overlays.grouped(subject, found, groups.group_rows(result)),
     )
