@@ -14,6 +14,7 @@ from regress_gui.fitting.method import METHODS, Method
 from regress_gui.models.model import Model
 from regress_gui.models.parameters import KINDS, parsed, written
 from regress_gui.series.series import Series
+from regress_gui.table.column import NO_COLUMN, Binding
 from regress_gui.validation import converted
 
 _DEFAULT, *_OTHER_METHODS = METHODS
@@ -112,7 +113,13 @@ def with_options(fit: Fit, **options: Any) -> Fit:
         model = model.with_settings([*kept, *parsed(name, text)])
     asked = {**fit.questions, **among(QUESTIONS)}
     asked = {name: value for name, value in asked.items() if value != QUESTIONS[name].default}
-    fit = replace(fit, model=model, questions=asked)
+    # A formula that is replaced lets go of its columns, which may be gone, but not its parameters.
+    retyped = {
+        place: Binding(ids=dict.fromkeys(fit.bindings[place].reserved, NO_COLUMN))
+        for place in ("basis", "equation")
+        if place in fit.bindings and getattr(model, place) != getattr(fit.model, place)
+    }
+    fit = replace(fit, model=model, questions=asked, bindings={**fit.bindings, **retyped})
     return fit.with_series(**among(_SERIES)).with_method(**among(_METHOD))
 
 

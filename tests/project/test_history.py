@@ -9,7 +9,7 @@ from regress_gui.project.edits import columns
 from regress_gui.project.history import History
 from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
-from tests.project.test_project import contents
+from tests.project.storage.test_archive import contents
 
 ROWS = 40_000
 EVERY, EVEN = np.arange(ROWS), np.arange(0, ROWS, 2)

@@ -17,6 +17,7 @@ from regress_gui.project.storage.sharing import (
     relative_to,
     with_sources,
     without_deleted_cells,
+    without_derived_cells,
 )
 
 SUFFIX = ".regress"
@@ -27,7 +28,7 @@ def save(project: Project, path: Path, expected: Fingerprint | None = None) -> N
     from regress_gui.project.storage import members
 
     with replacing(path, project.paths, expected) as stream:
-        project = without_deleted_cells(project)
+        project = without_deleted_cells(without_derived_cells(project))
         project = with_sources(project, lambda source: relative_to(path, source.with_checksum()))
         members.write(stream, project, project.datasets)
 

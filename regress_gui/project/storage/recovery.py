@@ -14,6 +14,7 @@ from pathlib import Path
 from regress_gui.project.project import DataSet, Project
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.atomic import replacing
+from regress_gui.project.storage.sharing import without_derived_cells
 
 
 class Journal:
@@ -27,7 +28,7 @@ class Journal:
         from regress_gui.project.storage import members  # The first window needs none of it.
 
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        project = project.refreshed()
+        project = without_derived_cells(project)
         if changed := [dataset for dataset in project.datasets if not self._holds(dataset)]:
             self._number += 1
             with replacing(self.folder / f"{self._number}.data") as stream:
@@ -43,7 +44,9 @@ class Journal:
                 path.unlink()
 
     def _holds(self, dataset: DataSet) -> bool:
-        arrays, _ = self._written.get(dataset.id, ([], 0))
+        if dataset.id not in self._written:
+            return False
+        arrays, _ = self._written[dataset.id]
         return list(map(id, arrays)) == list(map(id, _arrays(dataset)))
 
     def latest(self) -> Path | None:
@@ -66,7 +69,9 @@ class Journal:
 
 
 def _arrays(dataset: DataSet) -> list[object]:
-    return [part for one in dataset.table.columns for part in (one.loaded, one.loaded_text)]
+    """By place, with None for what a column lacks."""
+    pairs = ((c.loaded if len(c.loaded) else None, c.loaded_text) for c in dataset.table.columns)
+    return [array for pair in pairs for array in pair]
 
 
 def _number(path: Path) -> int:

@@ -23,7 +23,19 @@ _NUMBER = re.compile(r"\d(?:[.,' \u00a0\u202f]?\d)*")
 
 def without_deleted_cells(project: Project) -> Project:
     """Deleted rows become empty. They keep their ids, and so every row keeps its number."""
-    return replace(project, datasets=tuple(map(_without_deleted, project.refreshed().datasets)))
+    return replace(project, datasets=tuple(map(_without_deleted, project.datasets)))
+
+
+def without_derived_cells(project: Project) -> Project:
+    """Loading makes them again. The rows and columns are brought up to date first, since the
+    user's exclusions and names are matched by them."""
+
+    def emptied(dataset: DataSet) -> DataSet:
+        columns = tuple(column.without_cells() for column in dataset.table.columns)
+        return replace(dataset, table=replace(dataset.table, columns=columns))
+
+    datasets = (emptied(one) if one.rule else one for one in project.refreshed().datasets)
+    return replace(project, datasets=tuple(datasets))
 
 
 def _without_deleted(dataset: DataSet) -> DataSet:
