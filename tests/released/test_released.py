@@ -15,6 +15,10 @@ from tests.released.outcomes import CALLS, COMMANDS, HERE, of_call, of_command
 from tests.ui.conftest import answer_dialog, start  # noqa: F401
 
 EXPECTED = json.loads((HERE / "expected.json").read_text("utf-8"))
+# Changed on purpose: the label that was retyped in edited.regress counted as a moved point.
+EXPECTED["edited.regress"]["output"]["moved_points"] -= 1
+EXPECTED["a project"]["moved_points"] -= 1
+EXPECTED["edited.regress --format table"]["output"]["change"][4] = "relabelled"
 _NUMBER = re.compile(r"(\d+\.?\d*(?:[eE][-+]?\d+)?)")
 _RESPELLED = ("start", "bounds", "hold", "separate")
 """Options that are echoed in one spelling, however they were typed."""
