@@ -16,7 +16,6 @@ from regress_gui.export.looks import CodeLook, restyled
 from regress_gui.fitting.advice import notes_on
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import Attempt
 from regress_gui.options import given_options, with_options
 from regress_gui.project.project import Project, Source
 
@@ -88,23 +87,29 @@ class Record:
     def subject(self) -> Subject:
         from regress_gui.plotting.subject import Subject
 
-        problem = self.result.problem
-        attempt = Attempt(problem.axes, problem, problem.basis, self.result)
-        return Subject(self.result.table, problem.axes, attempt, self.project.view)
+        return Subject.of(self.result, self.project.view)
+
+    @cached_property
+    def _results(self) -> dict[str, Result | InputError]:
+        """Of this fit, the others of its data set, and those that share its plot."""
+        project = self.project
+        others = project.view.rivals(project.fit, project.fits)
+        return replace(project, fits=(project.fit, *others), current=0).results(self.result)
 
     @property
     def scene(self) -> Scene:
-        """The plot, with the other fits or the groups if their tool is open."""
+        """The plot, with the fits that share it, and the groups if their tool is open."""
         from regress_gui.analyses.selection import groups
         from regress_gui.plotting import overlays
         from regress_gui.plotting.scenes import fit_scene
+        from regress_gui.plotting.sharing import Sharing
 
-        subject, result, tools = self.subject, self.result, self.project.view.tools
+        subject, result, project = self.subject, self.result, self.project
         scene = fit_scene(subject)
-        if "Compare" in tools:
-            others = {n: r for n, r in self.project.results(result).items() if r is not result}
-            scene = scene.under(overlays.curves(subject, others))
-        if "Groups" in tools and result.fit.series.group:
+        if others := project.view.beside(project.fit, project.fits):
+            results = {fit.id: self._results[fit.name] for fit in others}
+            scene = Sharing(subject, project, results).on(scene)
+        if "Groups" in project.view.tools and result.fit.series.group:
             fits, rows = groups.group_fits(result), groups.group_rows(result)
             scene = scene.under(overlays.grouped(subject, fits, rows))
         return scene
@@ -129,10 +134,10 @@ class Record:
     def sheets(self) -> dict[str, Sheet]:
         """The further tables that were asked for."""
         sheets = {name: self._answer(name) for name in asked_for(self.result)}
-        if len(self.project.fits) > 1:
+        if len(self._results) > 1:
             from regress_gui.analyses.selection.comparison import compare
 
-            sheets["comparison"] = compare(self.project.results(self.result))
+            sheets["comparison"] = compare(self._results)
         return sheets
 
     def _answer(self, name: str) -> Sheet:

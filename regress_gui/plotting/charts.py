@@ -17,6 +17,7 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ROW, column
+from regress_gui.formula.pretty import pretty
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.scenes import with_residuals
 from regress_gui.plotting.subject import Subject
@@ -120,7 +121,7 @@ def sweep(sheet: Sheet, chosen: float) -> Scene:
         raise InputError("There is nothing to draw for this model.")
     names = {key: key.removeprefix("b of ") if paths else words(key)[0] for key in series}
     lines = [
-        Line("line " + str(k), partial(_fixed, x, y), names[key])
+        Line("line " + str(k), partial(_fixed, x, y), pretty(names[key]))
         for k, (key, y) in enumerate(series.items())
     ]
     # Errors run to infinity where a fit interpolates, and would flatten the part that matters.

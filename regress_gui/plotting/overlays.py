@@ -45,14 +45,6 @@ def _drawable(
     ]
 
 
-def curves(subject: Subject, results: Mapping[str, Result | InputError]) -> Scene:
-    lines = [
-        _curve(subject, f"line {k}", result.along_x, name)
-        for k, name, result in _drawable(subject, results)
-    ]
-    return Scene(lines=tuple(lines), legend=bool(lines))
-
-
 def faint_curves(subject: Subject, results: Sequence[Result]) -> Scene:
     drawable = _drawable(subject, {str(index): result for index, result in enumerate(results)})
     return Scene(lines=tuple(_curve(subject, "faint", result.along_x) for *_, result in drawable))

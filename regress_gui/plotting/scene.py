@@ -164,6 +164,8 @@ class Scene:
     """Shades from 0 to 1, top row first, to stretch over the whole frame."""
     key: tuple[str, float, float] | None = None
     """What the shades stand for, and their two ends."""
+    own_labels: tuple[str, str] | None = None
+    """Of x and y for the rows that can be picked, if the axes also carry other quantities."""
 
     def under(self, overlay: Scene) -> Scene:
         """With a tool's marks added. Its squares take the place of the fit's."""
@@ -180,7 +182,7 @@ class Scene:
         """What a legend lists."""
         return [
             *(line for line in self.lines if line.label),
-            *(p for p in self.points if p.label and p.style.startswith(("dots", "test"))),
+            *(p for p in self.points if p.label and p.style.startswith(("dots", "rings", "test"))),
         ]
 
     def framed_by(self, window: tuple[float, ...]) -> Frame | None:

@@ -14,6 +14,7 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.equation import Piece
 from regress_gui.fitting.intervals.bands import Band, band_of
 from regress_gui.fitting.result import Result
+from regress_gui.formula.pretty import pretty
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.subject import SHADINGS, Subject
 from regress_gui.table.rows import Floats
@@ -97,7 +98,7 @@ def _curves(subject: Subject) -> list[Line]:
     pieces = result.equation.pieces[:_MOST_TERMS_DRAWN] if additive else ()
     return [
         *(
-            Line(f"line {k}", partial(contribution, piece), piece.short, True)
+            Line(f"line {k}", partial(contribution, piece), pretty(piece.short), True)
             for k, piece in enumerate(pieces)
         ),
         Line("beyond", subject.traced(result.along_x, -np.inf, low)),

@@ -65,11 +65,16 @@ _STYLES = {
 
 
 def style(name: str) -> Style:
-    """By name; "line 3" and "dots 3" take the colours of a series in turn."""
+    """By name; "line 3", "dots 3" and "rings 3" take the colours of a series in turn.
+    "own curve" is a curve in the colour of the points."""
+    if name.startswith("own "):
+        return replace(style(name.removeprefix("own ")), colours=BLUE)
     kind, _, index = name.rpartition(" ")
     if not index.isdigit():
         return _STYLES[name]
     turn, place = divmod(int(index), len(SERIES))
+    if kind == "rings":
+        return Style(SERIES[place], 7, "ring")
     if kind == "dots":
         return Style(SERIES[place], 8, ("dot", "diamond", "ring")[turn % 3])
     return replace(Style(SERIES[place], 1.5), shape="dashed" if turn % 2 else "dot")

@@ -34,6 +34,12 @@ class Subject:
     attempt: Attempt
     view: View
 
+    @classmethod
+    def of(cls, result: Result, view: View) -> Subject:
+        problem = result.problem
+        attempt = Attempt(problem.axes, problem, problem.basis, result)
+        return cls(result.table, problem.axes, attempt, view)
+
     @property
     def result(self) -> Result | None:
         return self.attempt.result

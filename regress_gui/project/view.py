@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+
+from regress_gui.fitting.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,25 @@ class FigureLook:
     residuals: bool = True
     results: bool = False
     findings: bool = True
+
+
+@dataclass(frozen=True)
+class Parked:
+    """The settings of the view and of the figure that belong to one data set."""
+
+    dataset: int
+    log_x: bool = False
+    log_y: bool = False
+    window: tuple[float, ...] = ()
+    sort: str = ""
+    descending: bool = False
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+
+
+_OF_A_TABLE = ("log_x", "log_y", "window", "sort", "descending")
+_WORDS = ("title", "x_label", "y_label")
 
 
 @dataclass(frozen=True)
@@ -44,7 +66,55 @@ class View:
     """The column by which the table is ordered."""
     descending: bool = False
     figure: FigureLook = FigureLook()
+    plots: tuple[tuple[int, int], ...] = ()
+    """A fit's id and the number of its plot. Any other fit is on the plot that is numbered like
+    its data set. Fits with one number are drawn together."""
+    parked: tuple[Parked, ...] = ()
+    """For the data sets that are not in front."""
 
     def drawing(self) -> View:
         """Without the settings that leave the plot's marks as they are."""
-        return replace(self, window=(), tools=(), sort="", descending=False, figure=FigureLook())
+        return replace(
+            self, window=(), tools=(), sort="", descending=False, figure=FigureLook(), parked=()
+        )
+
+    def plot_of(self, fit: Fit) -> int:
+        return dict(self.plots).get(fit.id, fit.series.dataset)
+
+    def beside(self, current: Fit, fits: Iterable[Fit]) -> list[Fit]:
+        """The others that are drawn with the current one."""
+        plot = self.plot_of(current)
+        return [fit for fit in fits if fit.id != current.id and self.plot_of(fit) == plot]
+
+    def rivals(self, current: Fit, fits: Sequence[Fit]) -> list[Fit]:
+        """The others that it is compared with: those of its data set, and those on its plot."""
+        drawn = {fit.id for fit in self.beside(current, fits)}
+        own = {fit.id for fit in fits if fit.series.dataset == current.series.dataset}
+        return [fit for fit in fits if fit.id in (drawn | own) - {current.id}]
+
+    def placing(self, fit: Fit, plot: int | None) -> View:
+        """With None it gets a plot of its own, whose number is no data set's."""
+        plots = dict(self.plots)
+        plots[fit.id] = min([0, *plots.values()]) - 1 if plot is None else plot
+        return replace(self, plots=tuple(plots.items()))
+
+    def switched(self, old: int, new: int) -> View:
+        """With what belongs to one data set put aside, and that of another taken up."""
+        parked = {one.dataset: one for one in self.parked} | {old: self._parking(old)}
+        taken = parked.pop(new, Parked(new))
+        figure = replace(self.figure, **{name: getattr(taken, name) for name in _WORDS})
+        own = {name: getattr(taken, name) for name in _OF_A_TABLE}
+        return replace(self, **own, figure=figure, parked=tuple(parked.values()))
+
+    def _parking(self, dataset: int) -> Parked:
+        own = {name: getattr(self, name) for name in _OF_A_TABLE}
+        return Parked(dataset, **own, **{name: getattr(self.figure, name) for name in _WORDS})
+
+    def figures(self, current: int) -> object:
+        """The settings of the figures, in a form that is equal whichever data set is in front."""
+        words = {
+            one.dataset: texts
+            for one in (*self.parked, self._parking(current))
+            if any(texts := [getattr(one, name) for name in _WORDS])
+        }
+        return replace(self.figure, title="", x_label="", y_label=""), words

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from regress_gui.errors import InputError, Remedy
+from regress_gui.errors import InputError, Remedy, listed
 from regress_gui.fitting.dragging import follower, needs_only_the_factor
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
@@ -22,19 +22,35 @@ from regress_gui.options import options_of, with_options
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.subject import Subject
 from regress_gui.project import edits
+from regress_gui.project.edits import datasets, fits
 from regress_gui.project.history import History
 from regress_gui.project.project import Edit, Project
-from regress_gui.project.view import FigureLook, View
+from regress_gui.project.view import Parked, View
 from regress_gui.table.rows import NO_ROWS, Ids, without
 from regress_gui.table.table import Table
 from regress_gui.ui.jobs import Jobs
+from regress_gui.ui.kept import Kept
 from regress_gui.ui.preferences import settings
 from regress_gui.ui.widgets.notice import Message
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
 _SMALL_TABLE = 50_000
-Work = tuple[Project, FigureLook]
-"""What must not be lost. The rest of the view, such as the zoom, is only a way of looking."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """What must not be lost. The rest, such as the zoom or which tab is in front, is only a way
+    of looking."""
+
+    datasets: tuple[object, ...]
+    fits: tuple[Fit, ...]
+    figures: object
+    project: Project = field(compare=False)
+    """While this is held, undo comes back to the very same tables."""
+
+    @classmethod
+    def of(cls, project: Project, view: View) -> Work:
+        return cls(project.datasets, project.fits, view.figures(project.dataset.id), project)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +95,8 @@ class Session(QObject):
     changed = Signal()
     opened = Signal()
     """Another project has taken the place of the last. `changed` follows."""
+    switched = Signal()
+    """Another table is in front, of this project or of another. `changed` follows."""
     selected = Signal()
     viewed = Signal()
     """The view, or the lock, has changed."""
@@ -106,6 +124,9 @@ class Session(QObject):
         """The version that is safe in a file."""
         self._drag: _Drag | None = None
         self.overlays: dict[object, Scene] = {}
+        self.kept = Kept()
+        self._left: dict[int, tuple[Ids, int]] = {}
+        """For each data set that is not in front, its selection and its last fit's id."""
         self._last: Result | None = None
         self._fit_seconds = 0.0
 
@@ -116,12 +137,35 @@ class Session(QObject):
 
     @property
     def work(self) -> Work:
-        return self.project, self.view.figure
+        return Work.of(self.project, self.view)
 
     @property
     def large(self) -> bool:
         """Whether work on every row is too slow to wait for."""
-        return self.project.table.size > _SMALL_TABLE
+        shown = {fit.series.dataset for fit in (self.project.fit, *self.companions)}
+        return any(
+            one.table.size > _SMALL_TABLE for one in self.project.datasets if one.id in shown
+        )
+
+    @property
+    def companions(self) -> list[Fit]:
+        """The other fits on the current one's plot."""
+        return self.view.beside(self.project.fit, self.project.fits)
+
+    @property
+    def protection(self) -> Message | None:
+        """Why the cells cannot be changed, with the way to where they can."""
+        project = self.project
+        if sources := [one for one in project.datasets if one.id in project.dataset.sources]:
+            text = (
+                f"This table follows {listed([one.name for one in sources], 3)}, "
+                "so its values are changed there."
+            )
+            ways = ((f"Go to {one.name:.40}", partial(self.go_to, one.id)) for one in sources[:3])
+            return Message(text, "error", tuple(ways))
+        if self.locked:
+            return Message(LOCKED, "error", (("Unlock", partial(self.lock, False)),))
+        return None
 
     @property
     def unsaved(self) -> bool:
@@ -139,10 +183,13 @@ class Session(QObject):
 
     def open(self, project: Project, saved: bool = True) -> None:
         self._drag = None
+        self.jobs.drop("select")
         self.history = History(project.bound())
         self.view, self.selection = project.view, NO_ROWS
         self.saved = self.work if saved else None
         self.state, self._last = State(self.project, pending=True), None
+        self.kept, self._left = Kept(), {}
+        self.switched.emit()
         self.opened.emit()
         self._refit()
         self.viewed.emit()
@@ -150,8 +197,8 @@ class Session(QObject):
     def apply(self, edit: Edit, gesture: object = None) -> bool:
         """Whether the edit was possible. Edits of one `gesture` are undone together."""
         self.end_drag(keep=False)
-        if edit.changes_data and self.locked:
-            self.told.emit(Message(LOCKED, "error", (("Unlock", partial(self.lock, False)),)))
+        if edit.changes_data and (protection := self.protection):
+            self.told.emit(protection)
             return False
         try:
             project = edit.apply(self.project)
@@ -159,10 +206,53 @@ class Session(QObject):
             self.warn(error)
             return False
         if project is not self.project:
+            self.view = self._view_for(project)
             self.history.record(edit.label, project, gesture)
             self.edited.emit()
             self._refit()
         return True
+
+    def _view_for(self, project: Project) -> View:
+        """What is new starts afresh, also under an id that something removed once had. A copy of
+        a fit stays on its plot."""
+        before, view = self.project, self.view
+        if len(project.fits) <= len(before.fits):
+            return view
+        earlier, known = {one.id for one in before.fits}, {one.id for one in before.datasets}
+        self._left = {key: left for key, left in self._left.items() if key in known}
+        parked = tuple(one for one in view.parked if one.dataset in known)
+        plots = tuple((fit, plot) for fit, plot in view.plots if fit in earlier)
+        if project.dataset.rule and project.dataset.id not in known:
+            parked = (*parked, Parked(project.dataset.id, view.log_x, view.log_y))
+        view = replace(view, parked=parked, plots=plots)
+        if project.dataset.id == before.dataset.id:
+            return view.placing(project.fit, view.plot_of(before.fit))
+        # Fits may still be on the plot of a removed data set that had this id.
+        return view.placing(project.fit, None) if view.beside(project.fit, before.fits) else view
+
+    def switch(self, edit: Edit) -> None:
+        """To another fit or data set. A run of these is one step to undo."""
+        if self.jobs.postpones("switch", ["edit"], partial(self.switch, edit)):
+            return  # A slow edit would be dropped.
+        saved = not self.unsaved
+        self.apply(edit, "switch")
+        if saved and self.unsaved:  # A derived data set got its cells by being looked at.
+            self.saved = self.work
+            self.viewed.emit()
+
+    def go_to(self, dataset: int) -> None:
+        """To the fit of it that was edited last."""
+        last = dataset, self._left[dataset][1] if dataset in self._left else None
+        names = [fit.name for fit in self.project.fits if (fit.series.dataset, fit.id) == last]
+        edit = datasets.switch(dataset)
+        self.switch(replace(fits.switch(names[0]), label=edit.label) if names else edit)
+
+    def share_plot(self, others: Iterable[Fit], shared: bool = True) -> None:
+        """Draw these with the current fit, and take them into the frame; or stop that."""
+        view = self.view
+        for fit in others:
+            view = view.placing(fit, view.plot_of(self.project.fit) if shared else None)
+        self.look(plots=view.plots, window=() if shared else view.window)
 
     def apply_slowly(self, edit: Edit, then: Callable[[], object] = bool) -> None:
         """For an edit that may take long. It is dropped if another comes first."""
@@ -298,14 +388,23 @@ class Session(QObject):
                 self._show(drag.start)
 
     def _refit(self) -> None:
-        project = self.project
-        table = project.table
+        project, before = self.project, self.state.project
+        table, switched = project.table, project.dataset.id != before.dataset.id
+        self.kept.forget_outdated(project)
+        if project.fit.id != before.fit.id:
+            self._last = self.kept.last(project.fit).result
+        if switched:
+            self._bring_forward(before.fit, project.dataset.id)
         self.jobs.patience = 0.06 if self.large else 0.25
         self.selection = without(self.selection[self.selection < table.size], table.deleted)
         began = time.monotonic()
+        if switched:
+            self.switched.emit()
 
         def done(outcome: Attempt) -> None:
             self._last, self._fit_seconds = outcome.result, time.monotonic() - began
+            if outcome.result:
+                self.kept.note(table, project.fit, outcome)
             self._show(State(project, outcome))
 
         work = partial(attempt, table, project.fit, self._last)
@@ -313,6 +412,16 @@ class Session(QObject):
             "fit", "Fitting", work, done, lambda error: done(Attempt(error=error))
         ):
             self._show(State(project, pending=True))
+        if switched:
+            self.viewed.emit()
+            self.selected.emit()
+
+    def _bring_forward(self, old: Fit, new: int) -> None:
+        self.jobs.drop("select")
+        self._left[old.series.dataset] = self.selection, old.id
+        self.selection = self._left.pop(new)[0] if new in self._left else NO_ROWS
+        self.view = self.view.switched(old.series.dataset, new)
+        self.state = State(self.project, pending=True)
 
     def _show(self, state: State) -> None:
         self.state = state

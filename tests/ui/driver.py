@@ -3,8 +3,8 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
@@ -153,3 +153,24 @@ class Driver:
         self.settle()
         autosave._timer.stop()
         autosave._own.lock.unlock()
+
+    def drop(self, *paths):
+        carried = QMimeData()
+        carried.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        event = QDropEvent(QPointF(), Qt.DropAction.CopyAction, carried, LEFT, NONE)
+        self.window.dropEvent(event)
+        self.settle()
+
+    def click_tab(self, place):
+        tabs = self.window.data.tabs
+        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(place).topLeft() + QPoint(8, 8))
+        self.settle()
+
+    def click_curve(self, place, tick=False):
+        """In the list of curves: on its name, or on its tick."""
+        curves = self.window.data.fits
+        curves.scrollToItem(item := curves.item(place))
+        box = curves.visualItemRect(item)
+        across = box.left() + 9 if tick else box.right() - 6
+        QTest.mouseClick(curves.viewport(), LEFT, pos=QPoint(across, box.center().y()))
+        self.settle()

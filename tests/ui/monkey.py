@@ -153,6 +153,20 @@ class Monkey:
         self.user.plot.setFocus()
         self.user.keys(self.chance.choice(KEYS))
 
+    def paste_table(self):
+        rows = (f"{x}\t{self.chance.gauss(x, 1):.3f}" for x in range(self.chance.randint(1, 12)))
+        self.user.window.files.paste("\n".join([self.chance.choice(["x\ty", "t\tv"]), *rows]))
+
+    def turn(self):
+        """To another data set or fit, or draw another fit with this one."""
+        project = self.user.session.project
+        if self.user.table.isVisible() and len(project.fits) > 1:
+            self.user.click_curve(
+                self.chance.randrange(len(project.fits)), self.chance.random() < 0.6
+            )
+            if len(project.datasets) > 1 and self.chance.random() < 0.5:
+                self.user.click_tab(self.chance.randrange(len(project.datasets)))
+
     def recover(self):
         """Random edits mostly end where nothing can be fitted, so step back from there."""
         for _ in range(6):
@@ -162,6 +176,9 @@ class Monkey:
 
     def act(self):
         kinds = [self.drag] * 3 + [self.command] * 3 + [self.press, self.choose, self.recover] * 2
+        kinds += [self.turn] * 2
+        if self.user.session.unsaved and len(self.user.session.project.datasets) < 3:
+            kinds.append(self.paste_table)  # It would take the place of an untouched example.
         self.chance.choice([*kinds, self.zoom, self.slide, self.write, self.edit_cell, self.key])()
         self.user.settle()
         if dialog := self.user.dialog() or QApplication.activePopupWidget():

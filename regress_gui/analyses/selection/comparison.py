@@ -28,6 +28,8 @@ from regress_gui.series.usage import FitError
 def difference(first: Result, second: Result) -> str:
     """Why two fits cannot be ranked against each other; empty if they can."""
     one, other = first.problem, second.problem
+    if one.fit.series.dataset != other.fit.series.dataset:
+        return "another data set"
     if one.axes.y.expression != other.axes.y.expression or (
         (one.fit.method.kind.has_link) != (other.fit.method.kind.has_link)
     ):

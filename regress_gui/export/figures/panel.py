@@ -166,7 +166,10 @@ class Panel:
     def add_key(self, results: str, legend: bool) -> None:
         """In the corner where it hides least or, if it hides something in each, beside the plot."""
         named = list(self._named.items())[: _MOST_NAMED * legend]
-        labels = [one_line(label if len(label) <= 32 else label[:31] + "…") for label, _ in named]
+        labels = [
+            one_line(label if len(label) <= 32 else f"{label[:17]}…{label[-14:]}")
+            for label, _ in named
+        ]
         key = self.axes.legend(
             [artist for _, artist in named],
             [" "] * len(named),

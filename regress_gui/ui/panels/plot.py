@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -10,9 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.scenes import fit_scene, residual_scene
+from regress_gui.plotting.sharing import Sharing, obstacle, title
 from regress_gui.project import edits
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import TOOLS, Editor
@@ -33,7 +35,10 @@ class PlotPanel(QWidget):
         super().__init__()
         self._session = session
         self._scene = Scene()
-        session.opened.connect(self._forget)
+        self._others: Mapping[int, object] = {}
+        """The results of the other fits on this plot, by their ids."""
+        self._sharing: Sharing | None = None
+        session.switched.connect(self._forget)
         self.equation = Elided(lines=2)
         self.equation.setAccessibleName("Equation")
         self.strip = Notice(Elided())
@@ -77,6 +82,8 @@ class PlotPanel(QWidget):
 
     def _forget(self) -> None:
         self._subject_of, self._view = None, self._session.view
+        self._session.jobs.drop(self)
+        self._scene, self._others, self._sharing = Scene(), {}, None
 
     def _viewed(self) -> None:
         before, self._view = self._view, self._session.view
@@ -89,15 +96,44 @@ class PlotPanel(QWidget):
         session, state = self._session, self._session.state
         self.equation.setEnabled(not state.stale)
         if state.pending:
+            session.jobs.drop(self)
             self.plot.wait()
             self.residuals.wait()
             return
+        if state.dragged is None:
+            self._gather()
+        self._draw()
+
+    def _gather(self) -> None:
+        """The other fits that are slow to come are drawn as they were, until they have."""
+        session, wanted, late = self._session, self._session.companions, False
+        self._others = {fit.id: self._others.get(fit.id) for fit in wanted}
+
+        def done(results: Mapping[int, object]) -> None:
+            self._others = results
+            if late and session.state.dragged is None:
+                self._draw()
+
+        if wanted:
+            work = partial(session.kept.results, session.project, wanted)
+            late = not session.jobs.run(
+                self, "Fitting the other curves", work, done, lambda _: None
+            )
+        else:
+            session.jobs.drop(self)
+
+    def _draw(self) -> None:
+        session, state = self._session, self._session.state
         self._show_equation()
         self._show_strip()
         subject = session.subject
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
         scenes = (fit_scene(subject), residual_scene(subject)) if subject else (Scene(), Scene())
-        self._scene = scenes[0]
+        if state.dragged is None:
+            self._sharing = (
+                Sharing(subject, state.project, self._others) if subject and self._others else None
+            )
+        self._scene = self._sharing.on(scenes[0]) if self._sharing and subject else scenes[0]
         scenes = self._with_overlays(), scenes[1]
         if state.dragged is not None:
             self.plot.follow(scenes[0], state.dragged, state.lagging)
@@ -120,7 +156,8 @@ class PlotPanel(QWidget):
     def _framing(self, scene: Scene) -> Framing | None:
         """The view is kept while it shows the same quantities."""
         session = self._session
-        shown = scene.x_label, scene.y_label, scene.log_x, scene.log_y, session.view.terms
+        labels = scene.own_labels or (scene.x_label, scene.y_label)
+        shown = labels, scene.log_x, scene.log_y, session.view.terms
         first, same, self._subject_of = self._subject_of is None, shown == self._subject_of, shown
         window = session.view.window
         if first and (saved := scene.framed_by(window)):
@@ -168,9 +205,26 @@ class PlotPanel(QWidget):
             self.equation.lines = lines
             self.equation.updateGeometry()
 
+    def _not_drawn(self) -> str:
+        """About the first fit that should share the plot and does not."""
+        session = self._session
+        for fit in session.companions:
+            found, subject = self._others.get(fit.id), session.subject
+            if (
+                why := (subject and obstacle(subject, found))
+                if isinstance(found, Result)
+                else found
+            ):
+                return f"{title(session.project, fit)} is not drawn. {why}"
+        return ""
+
     def _show_strip(self) -> None:
         session, result = self._session, self._session.state.result
-        if result and result.altered:
+        if result and result.altered and session.project.dataset.rule:
+            text = f"This fit rests on {result.altered}."
+            source = partial(session.go_to, session.project.dataset.sources[0])
+            self.strip.tell(Message(text, "warning", (("Go to source", source),)))
+        elif result and result.altered:
             remedies = [("Revert", partial(session.apply, edits.revert()))]
             if result.added_points:
                 remedies.append(
@@ -178,6 +232,12 @@ class PlotPanel(QWidget):
                 )
             self.strip.tell(
                 Message(f"This fit rests on {result.altered}.", "warning", tuple(remedies))
+            )
+        elif missing := self._not_drawn():
+            self.strip.tell(Message(missing, "warning"))
+        elif session.project.dataset.rule and self.editor.tool in ("move", "add"):
+            self.strip.tell(
+                Message("These points follow their source. Drag to pan; scroll to zoom.")
             )
         elif not session.state.table.row_count:
             self.strip.tell(Message("Type x, press Tab, type y, press Enter."))

@@ -15,7 +15,6 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsView
 
 from regress_gui import cancel
-from regress_gui.formula.pretty import pretty
 from regress_gui.plotting.scene import Frame, Scale, Scene
 from regress_gui.plotting.styles import style
 from regress_gui.table.rows import NO_ROWS, Ids
@@ -168,6 +167,13 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if self._dragged is None or self._wanted:
             self.present(*(self._wanted or (self.plotted, None)))
 
+    def wipe(self) -> None:
+        """For when the rows that are shown mean nothing any more."""
+        self._jobs.drop(self)
+        self.plotted, self.picture, self.selection = Scene(), None, NO_ROWS
+        self._wanted = self._dragged = None
+        self.viewport().update()
+
     def wait(self) -> None:
         self.stale = True
         self.viewport().update()
@@ -301,7 +307,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             look = style(line.style)
             look = replace(look, size=look.size * self.zoom)
             painting.stroke(painter, *frame.near_pixels(*line.trace(frame)), look)
-        named = [(pretty(m.label), style(m.style)) for m in scene.named()] if scene.legend else []
+        named = [(m.label, style(m.style)) for m in scene.named()] if scene.legend else []
         if named:
             painting.legend(painter, named, inside)
         if scene.key:

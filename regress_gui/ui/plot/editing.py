@@ -106,6 +106,17 @@ class MovePoint(Gesture):
             )
 
 
+class Refused(Gesture):
+    """On a point that follows its source. A click still selects it."""
+
+    def move(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> None:
+        self.canvas.setCursor(Shape.ForbiddenCursor)
+
+    def finish(self, keep: bool) -> None:
+        if keep:
+            self.session.told.emit(self.session.protection)
+
+
 class AddPoint(Pan):
     def click(self, modifiers: Qt.KeyboardModifier) -> None:
         if not (subject := self.session.subject):
@@ -175,6 +186,8 @@ class Editor:
         if self.tool == "range" and subject and not subject.against_fitted:
             return SetRange(canvas, place)
         if subject and (row := canvas.row_at(place)) is not None:
+            if self._session.project.dataset.rule:
+                return Refused(canvas, place)
             if not self._session.locked:
                 return MovePoint(canvas, place, subject, row)
             self._session.hinted.emit(LOCKED)
@@ -186,7 +199,7 @@ class Editor:
         if self.tool == "range":
             return Shape.SplitHCursor
         if self.tool != "select" and self._canvas.row_at(place) is not None:
-            return Shape.PointingHandCursor if self._session.locked else Shape.OpenHandCursor
+            return Shape.PointingHandCursor if self._session.protection else Shape.OpenHandCursor
         return None if self.tool == "move" else Shape.CrossCursor
 
     def _nudge(self, right: int, down: int, repeated: bool) -> bool:

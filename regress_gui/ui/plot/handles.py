@@ -35,7 +35,7 @@ class Placing(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.family: Shape | None = None
-        for signal in (session.selected, session.edited, session.opened):
+        for signal in (session.selected, session.edited, session.switched):
             signal.connect(self.stop)
 
     @classmethod

@@ -45,6 +45,11 @@ class Interactive(Navigable):
         self._coalescer = QTimer(self, singleShot=True, interval=0)
         self._coalescer.timeout.connect(self._follow_pointer)
 
+    def wipe(self) -> None:
+        """A gesture that began on one table does not go on in another."""
+        super().wipe()
+        self._gesture, self._moving = None, False
+
     def _place(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         return event.position() - self.area.topLeft()
 

@@ -26,6 +26,7 @@ class Navigable(Canvas):
         super().__init__(session.jobs, name)
         self.selection = session.selection
         session.selected.connect(self._selected)
+        session.switched.connect(self.wipe)
 
     @property
     def large(self) -> bool:
@@ -95,10 +96,11 @@ class Navigable(Canvas):
     def describe(self, row: int) -> list[str]:
         scene, rows = self.plotted, np.array([row])
         x, y = self._read(row)
+        x_label, y_label = scene.own_labels or (scene.x_label, scene.y_label)
         lines = [
             f"row {row + 1:,}",
-            f"{scene.x_label:.40} = {self.x_text(x[0])}",
-            f"{scene.y_label:.40} = {brief(y[0], 10)}",
+            f"{x_label:.40} = {self.x_text(x[0])}",
+            f"{y_label:.40} = {brief(y[0], 10)}",
         ]
         result = self.session.state.result
         if result and row < result.table.size and not scene.about_zero:

@@ -195,10 +195,15 @@ def panel(painter: QPainter, box: QRectF) -> None:
 
 
 def legend(painter: QPainter, entries: Sequence[tuple[str, Style]], within: QRectF) -> None:
-    """One line along the top, where the plot has its margin. What does not fit is counted."""
+    """One line along the top, where the plot has its margin. Long names are shortened, and what
+    still does not fit is counted."""
     metrics, left, placed = painter.fontMetrics(), 6.0, []
+    widths = [metrics.horizontalAdvance(label) for label, _ in entries]
+    room = within.width() - 32 * len(entries) - 30
+    fitting = (most for most in range(240, 70, -10) if sum(min(w, most) for w in widths) <= room)
+    longest = next(fitting, 70)
     for index, (label, style) in enumerate(entries):
-        label = metrics.elidedText(label, Qt.TextElideMode.ElideRight, 160)
+        label = metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, longest)
         if (
             left + metrics.horizontalAdvance(label) + (54 if index + 1 < len(entries) else 24)
             > within.width()

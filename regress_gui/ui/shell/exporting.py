@@ -78,11 +78,7 @@ class Exporter:
         suggestion = self._files.suggestion(f" {word}{kind.suffix}")
         path = choose_to_save(dialog or self.window, f"Export {kind.title}", suggestion, kind.title)
         if path:
-            own = [
-                path
-                for path in (self._files.project_file, *self.session.project.source.paths)
-                if path
-            ]
+            own = [path for path in (self._files.project_file, *self.session.project.paths) if path]
             self._files.export(path, partial(kind.save, content, path, own))
         return bool(path)
 

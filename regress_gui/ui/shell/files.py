@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,12 +13,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from regress_gui.errors import InputError
-from regress_gui.project.edits import reshaping
+from regress_gui.plotting import sharing
+from regress_gui.project.edits import datasets, reshaping
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.examples import open_example
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.opening import open_path, open_text, open_with, split_options
-from regress_gui.project.project import Edit, Project
+from regress_gui.project.project import Edit, Project, Source
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.atomic import ConflictError, destination
 from regress_gui.readers.options import GUESS
@@ -47,7 +49,8 @@ class Files(QObject):
         self._as_seen = Fingerprint()
         """The project's file as this window last read or wrote it."""
         self.autosave = Autosave(session)
-        self._pasted = ""
+        self._pasted: list[tuple[Source, str]] = []
+        """The text behind each pasted table, for reading it in another way."""
         session.requested.connect(lambda project: self.guard(partial(self._adopt, None, project)))
 
     def start(self, path: Path | None, options: Mapping[str, Any]) -> None:
@@ -74,19 +77,25 @@ class Files(QObject):
         if path := choose_to_open(self._window):
             self.open(path)
 
+    def add_empty(self) -> None:
+        self._session.apply(datasets.add(Project.empty()))
+
     def open(self, path: Path, *more: Path) -> None:
-        """Several files are stacked into one table."""
+        """A project takes the place of this one, and a table joins it. Several are stacked."""
 
         def read() -> Project:
             first, *others = map(open_path, (path, *more))
             return reshaping.stack_files(others).apply(first) if others else first
 
-        self.guard(partial(self._load, path, GUESS, read))
+        if _is_project(path):
+            self.guard(partial(self._load, path, GUESS, read))
+        else:
+            self._load(path, GUESS, read, joining=True)
 
     def paste(self, text: str | None = None) -> None:
         text = pasted_text() if text is None else text
         if text.strip():
-            self.guard(partial(self._load, text, GUESS, partial(open_text, text)))
+            self._load(text, GUESS, partial(open_text, text), joining=True)
         else:
             self._session.warn(
                 "The clipboard holds no text. Copy some cells in a spreadsheet first."
@@ -95,7 +104,9 @@ class Files(QObject):
     def reload(self, path: Path | None = None) -> None:
         """From `path`, if the source is there now."""
         source = self._session.project.source
-        if (path := path or source.path) is None:
+        if self._session.project.dataset.rule:
+            self._session.told.emit(self._session.protection)
+        elif (path := path or source.path) is None:
             self._session.warn(
                 "This table did not come from a file, so there is nothing to reload."
             )
@@ -109,7 +120,7 @@ class Files(QObject):
                     lambda project: reload(open_path(path, source.options)).apply(project),
                     True,
                 ),
-                self._tell_notes,
+                partial(self._arrived, None),
             )
 
     def _relocate(self) -> None:
@@ -125,29 +136,43 @@ class Files(QObject):
                     project
                 )
 
-            self._session.apply_slowly(Edit("Stack Files", apply, True), self._tell_notes)
+            self._session.apply_slowly(
+                Edit("Stack Files", apply, True), partial(self._arrived, None)
+            )
 
     def adjust_import(self) -> None:
+        """The same source read in another way: the model and the edits stay."""
         source = self._session.project.source
-        if origin := source.path or self._pasted:
-            self._import_panel(origin, source.options, again=True)
+        origin = source.path or next((text for own, text in self._pasted if own is source), "")
+
+        def take(project: Project) -> None:
+            if self._session.project.source is not source:
+                self._session.warn("Another table has come to the front, so nothing was changed.")
+                return
+            edit = replace(reload(project), label="Import Settings")
+            self._session.apply_slowly(edit, partial(self._arrived, origin))
+
+        if self._session.project.dataset.rule:
+            self._session.told.emit(self._session.protection)
+        elif origin:
+            self._import_panel(origin, source.options, take)
         else:
             self._session.warn("Import settings apply to a table that was opened or pasted.")
 
-    def _import_panel(self, origin: Path | str, options: ReadOptions, again: bool) -> None:
+    def _import_panel(
+        self, origin: Path | str, options: ReadOptions, take: Callable[[Project], None]
+    ) -> None:
         from regress_gui.ui.dialogs.importing import ImportPanel
-
-        def take(project: Project) -> None:
-            if again:  # The same source read in another way: the model and the edits stay.
-                self._session.apply_slowly(
-                    replace(reload(project), label="Import Settings"), self._tell_notes
-                )
-            else:
-                self._adopt(origin, project)
 
         ImportPanel(self._window, self._session.jobs, origin, options, take).open()
 
-    def _load(self, origin: Path | str, options: ReadOptions, read: Callable[[], Project]) -> None:
+    def _load(
+        self,
+        origin: Path | str,
+        options: ReadOptions,
+        read: Callable[[], Project],
+        joining: bool = False,
+    ) -> None:
         before = self._session.work
         # Taken first, so that a project that is replaced while it is read counts as changed.
         is_project = isinstance(origin, Path) and _is_project(origin)
@@ -157,19 +182,24 @@ class Files(QObject):
             self._as_seen = as_seen
             self._adopt(origin, project)
 
-        def unless_edited(then: Callable[[], object]) -> None:
-            """What was done since the user was last asked is asked about."""
-            finish_typing(self._window)
-            then() if self._session.work == before else self.guard(then)
-
         def done(project: Project) -> None:
-            unless_edited(partial(adopt, project))
+            finish_typing(self._window)
+            if joining and self._is_own_work():
+                self._join(origin, project)
+            elif joining or self._session.work == before:
+                adopt(project)
+            else:  # What was done since the user was last asked is asked about.
+                self.guard(partial(adopt, project))
 
         def read_as(chosen: ReadOptions) -> None:
-            unless_edited(partial(self._load, origin, chosen, partial(_read, origin, chosen)))
+            self._load(origin, chosen, partial(_read, origin, chosen), joining=True)
 
         def adjust() -> None:
-            unless_edited(partial(self._import_panel, origin, options, False))
+            self._import_panel(
+                origin,
+                options,
+                lambda project: self._load(origin, options, lambda: project, joining=True),
+            )
 
         def failed(error: InputError) -> None:
             is_table = isinstance(origin, str) or (origin.is_file() and not is_project)
@@ -190,27 +220,57 @@ class Files(QObject):
         name = origin.name if isinstance(origin, Path) else "the clipboard"
         self._session.jobs.run("open", f"Reading {name}", read, done, failed)
 
+    def _is_own_work(self) -> bool:
+        """Anything but an example or an empty table that is as it was opened."""
+        return bool(self._session.unsaved or self.project_file or self._session.project.paths)
+
     def _adopt(self, origin: Path | str | None, project: Project, saved: bool = True) -> None:
         self._session.jobs.drop("open")
-        self._pasted = origin if isinstance(origin, str) else ""
+        self._pasted.clear()
         self.project_file = origin if isinstance(origin, Path) and _is_project(origin) else None
-        if isinstance(origin, Path) and origin.exists():
-            preferences.remember_file(origin)
-        self._session.open(project, saved and not self._pasted)
-        if not self.project_file:
-            self._tell_notes()
+        self._session.open(project, saved and not isinstance(origin, str))
+        self._arrived(origin)
 
-    def _tell_notes(self) -> None:
-        if notes := self._session.project.source.notes:
-            self._session.told.emit(
-                Message(" ".join(notes[:6]), remedies=(("Import settings…", self.adjust_import),))
-            )
+    def _join(self, origin: Path | str, project: Project) -> None:
+        session, earlier = self._session, self._session.project.fit
+        if not session.apply(datasets.add(project)):
+            return
+        joined = session.project
+
+        def alone() -> None:
+            if session.project is joined:
+                session.step(-1)
+            self.guard(partial(self._adopt, origin, project))
+
+        self._arrived(
+            origin,
+            f"{joined.dataset.name} has a tab of its own, beside what was open.",
+            ("Plot together", partial(session.share_plot, [earlier])),
+            ("Open it alone", alone),
+        )
+
+    def _arrived(
+        self, origin: Path | str | None, news: str = "", *ways: tuple[str, Callable[[], object]]
+    ) -> None:
+        """Remember where the table in front came from, and tell how it was read."""
+        source = self._session.project.source
+        if isinstance(origin, str):
+            self._pasted.append((source, origin))
+        elif origin and origin.exists():
+            preferences.remember_file(origin)
+        notes = () if isinstance(origin, Path) and _is_project(origin) else source.notes[:6]
+        if notes:
+            ways = (*ways, ("Import settings…", self.adjust_import))
+        if ways:
+            self._session.told.emit(Message(" ".join([news, *notes]).strip(), remedies=ways))
 
     def suggestion(self, ending: str) -> Path:
         """A name for something made from this project, beside the file it came from."""
-        source = self._session.project.source
-        origin = self.project_file or source.path
-        stem = origin.stem if origin else source.name.partition(" (")[0]
+        project = self._session.project
+        origin = self.project_file or project.source.path or next(iter(project.paths), None)
+        stem = origin.stem if origin else project.source.name.partition(" (")[0]
+        if len(project.datasets) > 1 and ending != archive.SUFFIX:  # Each has exports of its own.
+            stem = re.sub(r"[^\w .,()+-]", "", sharing.stem(project, project.dataset.id))
         return (origin.parent if origin else preferences.last_folder()) / f"{stem}{ending}"
 
     def save(self, then: Callable[[], object] = bool, rename: bool = False) -> None:
@@ -287,7 +347,7 @@ class Files(QObject):
             return False
         if not session.unsaved:
             return True
-        name = self.project_file.name if self.project_file else session.project.source.name
+        name = self.project_file.name if self.project_file else session.project.dataset.name
         answers: Answers = {
             Answer.Save: ("&Save", partial(self.save, again)),
             Answer.Discard: ("&Don't Save", later),

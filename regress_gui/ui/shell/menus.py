@@ -60,6 +60,7 @@ class Menus(QObject):
         self.named |= {"examples": self.examples.menuAction(), "export": self.export.menuAction()}
         for signal in (self._session.changed, self._session.selected, self._session.viewed):
             signal.connect(self._update)
+        panels.data.tabs.asked.connect(lambda place: self._context(place, "rename set, remove set"))
         panels.data.asked.connect(self._table_menu)
         panels.plots.plot.asked.connect(self._plot_menu)
         panels.plots.residuals.asked.connect(self._plot_menu)
@@ -233,6 +234,16 @@ class Menus(QObject):
             "Avera&ge Replicates",
             lambda: session.apply_slowly(reshaping.average_replicates()),
         )
+        menu.addSeparator()
+        sets, tabs = menu.addMenu("Data Sets"), self._panels.data.tabs
+        action(sets, "Add an &Empty Table", self._files.add_empty)
+        self._add(sets, "rename set", "Re&name Data Set…", tabs.rename)
+        self._add(
+            sets, "remove set", "&Remove Data Set", lambda: tabs.remove(session.project.dataset.id)
+        )
+        sets.addSeparator()
+        self._add(sets, "next set", "Ne&xt Data Set", partial(tabs.step, 1), "Ctrl+PgDown")
+        self._add(sets, "previous set", "&Previous Data Set", partial(tabs.step, -1), "Ctrl+PgUp")
         self._tools(menu, "Data")
 
     def _fit(self, menu: QMenu) -> None:
@@ -328,6 +339,8 @@ class Menus(QObject):
         named["revert"].setEnabled(self._editing.can_revert())
         axes = session.state.attempt.axes
         named["measured"].setEnabled(bool(axes and not axes.y.column))
+        for name in ("remove set", "next set", "previous set"):
+            named[name].setEnabled(len(session.project.datasets) > 1)
         named["unsorted"].setEnabled(bool(session.view.sort))
         named["whole range"].setEnabled(bool(session.state.fit.series.x_range))
         named["restore"].setEnabled(any(column.missing for column in session.state.table.columns))

@@ -57,7 +57,7 @@ class MainWindow(QMainWindow):
 
         session.told.connect(self.notice.tell)
         session.offered.connect(self.offer.tell)
-        session.opened.connect(lambda: self.notice.tell(None))
+        session.switched.connect(lambda: self.notice.tell(None))
         session.edited.connect(self._clear_error)
         session.changed.connect(self._show_title)
         session.viewed.connect(self._show_title)
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         name = (
             self.files.project_file.name
             if self.files.project_file
-            else self.session.project.source.name
+            else self.session.project.dataset.name
         )
         self.setWindowTitle(f"{name.replace('[*]', '')}[*] – Regress")
         self.setWindowModified(self.session.unsaved)

@@ -13,9 +13,12 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
 from regress_gui.models.model import Model
 from regress_gui.plotting import overlays
+from regress_gui.plotting.sharing import title
 from regress_gui.plotting.subject import Subject
 from regress_gui.project.edits import fits
 from regress_gui.project.project import Project
+from regress_gui.table.table import unique_names
+from regress_gui.ui.kept import Kept
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
@@ -26,8 +29,6 @@ FITS, SUGGESTED = "Your fits", "Suggest a model"
 
 
 class Compare(Tool):
-    lasting = FITS
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.name = FormulaEdit(
@@ -42,36 +43,62 @@ class Compare(Tool):
         self.add("", self.remove, on=[FITS])
         self.grid.activated.connect(self._pick)
         self.grid.clicked.connect(self._pick)
+        self._plots = session.view.plots
+        session.viewed.connect(self._follow_ticks)
+
+    def _follow_ticks(self) -> None:
+        before, self._plots = self._plots, self.session.view.plots
+        if before != self._plots:
+            self.refresh()
 
     def _display_fit(self) -> None:
         project = self.session.project
         self.name.display(project.fits[project.current].name)
-        self.remove.setEnabled(len(project.fits) > 1)
+        siblings = [fit for fit in project.fits if fit.series.dataset == project.dataset.id]
+        self.remove.setEnabled(len(siblings) > 1)
+
+    @property
+    def follows_drags(self) -> bool:
+        """Every other fit would have to be found again for each frame."""
+        return super().follows_drags and (
+            self.choice.value != FITS or len(self.session.project.fits) == 1
+        )
 
     def pages(self) -> Mapping[str, Compute]:
-        return {FITS: partial(_fits, self.session.state.project), SUGGESTED: _suggestions}
+        return {
+            FITS: partial(_fits, self.session.state.project, self.session.kept),
+            SUGGESTED: _suggestions,
+        }
 
     def _pick(self, index: QModelIndex) -> None:
         text = self.grid.grid.cell(index.row(), 0).text
-        if self.choice.value == FITS:
-            self.session.apply(fits.switch(text))
+        if self.page.data:
+            self.session.switch(fits.switch(self.page.data[index.row()].name))
         else:
             model = Model(through=self.session.project.fit.model.through).with_basis(text)
             self.session.remodel("Use Suggested Model", model)
 
 
-def _fits(project: Project, subject: Subject, result: Result) -> Page:
-    found = project.results(result)
-    results = {fit.name: found[fit.name] for fit in project.fits}
-    others = {name: other for name, other in results.items() if other is not result}
+def _fits(project: Project, kept: Kept, subject: Subject, result: Result) -> Page:
+    others = kept.results(project, subject.view.rivals(project.fit, project.fits))
+    listed = [fit for fit in project.fits if fit.id in others or fit is project.fit]
+    names = unique_names(
+        fit.name if fit.series.dataset == project.dataset.id else title(project, fit)
+        for fit in listed
+    )
+    results = {name: others.get(fit.id, result) for name, fit in zip(names, listed, strict=True)}
     hint = (
-        "Click a fit to edit it."
+        "Click a fit to edit it. The ticks under Curves choose which are drawn."
         if others
         else "Keep this fit, change the model, and the two are compared here."
     )
-    return Page(
-        comparison.compare(results, result), notes=(hint,), overlay=overlays.curves(subject, others)
-    )
+    unlike = [  # The table's own notes are often out of sight.
+        f"{name} has {why}."
+        for name, other in results.items()
+        if isinstance(other, Result) and (why := comparison.difference(result, other))
+    ]
+    notes = ("Not ranked:", *unlike) if unlike else (hint,)
+    return Page(comparison.compare(results, result), notes=notes, data=listed)
 
 
 def _suggestions(_: Subject, result: Result) -> Page:

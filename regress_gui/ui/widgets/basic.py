@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QLabel,
     QMenu,
@@ -39,6 +39,12 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """For a button or a menu, where & would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def abridged(names: Sequence[str], metrics: QFontMetrics, width: int) -> list[str]:
+    """Each cut to so many pixels, unless it could then not be told from another."""
+    short = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, width) for name in names]
+    return [cut if short.count(cut) == 1 else name for name, cut in zip(names, short, strict=True)]
 
 
 class Label(QLabel):

@@ -75,7 +75,7 @@ def test_the_contributions_of_the_terms_add_up_to_the_curve(user):
     user.press("Quadratic")
     user.command("Each Term")
     traces = {line.label: line.trace(user.plot.frame)[1] for line in user.plot.plotted.lines}
-    assert_allclose(traces["1"] + traces["time"] + traces["time^2"], traces["fit"])
+    assert_allclose(traces["1"] + traces["time"] + traces["time²"], traces["fit"])
 
 
 def test_an_undefined_term_offers_to_exclude_its_rows(start, table_file):

@@ -157,14 +157,20 @@ def test_closing_stops_at_a_cell_that_is_refused(user):
 
 
 @pytest.mark.parametrize("choice", [0, -1])
-def test_answering_a_question_about_a_file_asks_about_work_done_since(user, tmp_path, choice):
+def test_answering_a_question_about_a_file_keeps_the_work_done_since(user, tmp_path, qtbot, choice):
     (path := tmp_path / "b.txt").write_text("t\tv\n1\t1,200\n2\t2,400\n3\t3,600\n")
     user.window.files.open(path)
     user.settle()
     user.press("Quadratic")
-    user.press(user.window.notice.message.remedies[choice][0])
-    assert user.dialog().text().startswith("Save your work on a.csv")
-    user.press("Cancel", user.dialog())
+    labels = [label for label, _ in user.window.notice.message.remedies]
+    user.press(labels[choice])
+    if panel := user.dialog():
+        qtbot.waitUntil(panel.notice.isVisible)
+        user.press(labels[0], panel)
+        qtbot.waitUntil(lambda: bool(panel.summary.text()))
+        user.press("Use This Table", panel)
+    assert user.session.project.dataset.name == "b.txt"
+    user.click_tab(0)
     assert len(user.result.terms) == 3
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -20,7 +20,7 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import quote
 from regress_gui.project import edits
-from regress_gui.project.edits import columns, reshaping
+from regress_gui.project.edits import columns, datasets, reshaping
 from regress_gui.project.project import Edit
 from regress_gui.series.usage import name_rows
 from regress_gui.ui.session import Session
@@ -43,6 +43,17 @@ class EditDialog(QDialog):
         self.buttons = QDialogButtonBox(Buttons.Ok | Buttons.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
+        session.switched.connect(self.reject)  # A file that was being read has arrived.
+
+    def _accept(self, make: Callable[[], Edit]) -> None:
+        """An edit that is refused keeps the dialog open."""
+        try:
+            (edit := make()).apply(self._session.project)
+        except InputError as error:
+            self.problem.say(str(error))
+            return
+        self._session.apply(edit)
+        super().accept()
 
 
 class ColumnDialog(EditDialog):
@@ -94,13 +105,7 @@ class ColumnDialog(EditDialog):
         return columns.define(self._old, name, formula, self.unit.text(), self._place)
 
     def accept(self) -> None:
-        try:
-            (edit := self._edit()).apply(self._session.project)
-        except InputError as error:
-            self.problem.say(str(error))
-            return
-        self._session.apply(edit)
-        super().accept()
+        self._accept(self._edit)
 
 
 class StackDialog(EditDialog):
@@ -114,8 +119,8 @@ class StackDialog(EditDialog):
                     Qt.CheckState.Checked if source.name in chosen else Qt.CheckState.Unchecked
                 )
         about = Label(
-            "Tick the replicate columns. They go one under another into a column “value”, "
-            "and a column “group” says which each row came from.",
+            "Tick the replicate columns. In a new data set that follows this one, they go one "
+            "under another into a column “value”, and “group” says which each row came from.",
             wrap=True,
         )
         self.setLayout(column(about, self.names, self.problem, self.buttons, margin=12))
@@ -128,6 +133,18 @@ class StackDialog(EditDialog):
             return
         self._session.apply_slowly(reshaping.stack_columns(names))
         super().accept()
+
+
+class RenameDialog(EditDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Rename Data Set")
+        self.name = QLineEdit(session.project.dataset.name)
+        self.name.selectAll()
+        about = "A name for this data set. Its file keeps its own."
+        self.setLayout(column(about, self.name, self.problem, self.buttons, margin=12))
+
+    def accept(self) -> None:
+        self._accept(lambda: datasets.rename(self.name.text()))
 
 
 class ReasonDialog(EditDialog):

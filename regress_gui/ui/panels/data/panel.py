@@ -12,14 +12,16 @@ from regress_gui.series.axes import axis_text, columns_in
 from regress_gui.table.rows import NO_ROWS, Ids, row_set
 from regress_gui.table.table import Table
 from regress_gui.ui.panels.data.commands import Commands
+from regress_gui.ui.panels.data.fits import FitList
 from regress_gui.ui.panels.data.model import DataModel, Order, ranked
+from regress_gui.ui.panels.data.tabs import DataTabs, origin
 from regress_gui.ui.panels.data.uncertainties import ErrorsField
 from regress_gui.ui.panels.data.view import DataView
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, tip
 from regress_gui.ui.widgets.fields import FormulaChoice, FormulaEdit
 from regress_gui.ui.widgets.focus import finish_typing
-from regress_gui.ui.widgets.layouts import STRETCH, column, row
+from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
 
 
 class DataPanel(QWidget):
@@ -35,6 +37,11 @@ class DataPanel(QWidget):
         self.view.setAccessibleName("Data")
         self.commands = Commands(session, self.view)
         self.source = Elided(tone="muted")
+        self.fits, self.tabs = FitList(session), DataTabs(session)
+        self._to_source = small_button(
+            "Go to source", "Its values are changed there", self._go_to_source
+        )
+        self._to_source.hide()
         self.axes = {
             letter: FormulaChoice(letter, self._axis_text, example, self._as_formula)
             for letter, example in (("x", "such as ln(time)"), ("y", "such as 1/(T + 273.15)"))
@@ -71,11 +78,29 @@ class DataPanel(QWidget):
             STRETCH,
             spacing=0,
         )
-        heading = row(Label("Data", bold=True), self.source)
+        self._adders = boxed(adders)
+        heading = row(Label("Data", bold=True), self.source, self._to_source)
         heading.setStretch(1, 1)
+        self._heading = boxed(heading)
+        about = Elided(tone="muted")
+        about.setText("click to edit, tick to draw")
+        over = row(Label("Curves", bold=True), about)
+        over.setStretch(1, 1)
+        self._curves = boxed(column(over, self.fits, spacing=4))
+        self._curves.hide()
         self.setLayout(
-            column(heading, self.form, self.view, adders, margin=(8, 6, 4, 2), spacing=4)
+            layout := column(
+                self._curves,
+                self.tabs,
+                self._heading,
+                self.form,
+                self.view,
+                self._adders,
+                margin=(8, 6, 4, 2),
+                spacing=4,
+            )
         )
+        layout.setStretchFactor(self.view, 1)
         self._arranged_for: object = None
         self._ordered_for: Table | None = None
         self._sorted_by, self._ranking = ("", False), NO_ROWS
@@ -91,7 +116,7 @@ class DataPanel(QWidget):
 
     def _connect(self) -> None:
         session, view = self._session, self.view
-        session.opened.connect(self._opened)
+        session.switched.connect(self._switched)
         session.changed.connect(self._show)
         session.viewed.connect(self._viewed)
         session.selected.connect(self._selected)
@@ -117,6 +142,9 @@ class DataPanel(QWidget):
             (view.viewport() if widget is view else widget).mapToGlobal(place),
             widget is view.header,
         )
+
+    def _go_to_source(self) -> None:
+        self._session.go_to(self._session.project.dataset.sources[0])
 
     def _as_formula(self, axis: str) -> str:
         return quote(axis) if axis in self.model.table and axis not in ("x", "y") else axis
@@ -147,11 +175,13 @@ class DataPanel(QWidget):
                 changes |= dict.fromkeys(errors, "")
         self._session.specify(f"Choose {letter}", spell, **changes)
 
-    def _opened(self) -> None:
+    def _switched(self) -> None:
         self._arranged_for = self._ordered_for = None
         self._sorted_by, self._ranking = ("", False), NO_ROWS
         self._session.jobs.drop("sort")
-        self.view.selectionModel().clear()
+        self._syncing = True
+        self.view.reset()  # Also closes the editor of a cell.
+        self._syncing = False
         self.view.scrollToTop()
         if not self._session.project.table.size:
             QTimer.singleShot(0, self, self._ready_to_type)
@@ -186,8 +216,14 @@ class DataPanel(QWidget):
             self.model.follow(state)
             self.view.repaint_outcomes(state.dragged)
             return
-        table, fit, source = state.table, state.fit, state.project.source
-        self.source.setText(source.name + (f", {source.sheet}" if len(source.sheets) > 1 else ""))
+        table, fit, dataset = state.table, state.fit, state.project.dataset
+        self.source.setText(origin(state.project, dataset))
+        self.source.setToolTip(tip(self.source.text()))
+        self._curves.setVisible(len(state.project.fits) > 1)
+        named_by_tab = len(state.project.datasets) > 1 and self.source.text() == dataset.name
+        self._heading.setVisible(not named_by_tab)
+        self._to_source.setVisible(bool(dataset.rule))
+        self._adders.setVisible(not dataset.rule)
         choices = {c.label: c.name for c in table.columns if c.kind != "text"}
         classes = {c.label: c.name for c in table.columns} if fit.method.kind.has_link else choices
         self.axes["x"].display({**choices, "row number": "row"}, fit.series.x)

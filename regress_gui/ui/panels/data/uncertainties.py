@@ -56,7 +56,7 @@ class ErrorsField(QWidget):
             lambda text, spell: session.specify("Change Errors", spell, sigma_x=text.strip())
         )
         session.changed.connect(self._show)
-        session.opened.connect(lambda: setattr(self, "_typing", ""))
+        session.switched.connect(lambda: setattr(self, "_typing", ""))
 
     def _changes(self, name: str, text: str) -> dict[str, str]:
         changes = {"sigma": "", "weights": "", name: text.strip()}

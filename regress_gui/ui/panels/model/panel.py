@@ -90,7 +90,7 @@ class ModelPanel(QWidget):
                 spacing=4,
             )
         )
-        session.opened.connect(self._forget)
+        session.switched.connect(self._forget)
         session.changed.connect(self._show)
 
     def _check(self, text: str) -> None:

@@ -90,10 +90,15 @@ class Tool(Controls):
         self.choice.chosen.connect(self.refresh)
         session.changed.connect(self.refresh)
         session.viewed.connect(self.display)
+        session.switched.connect(self._forget)
 
     @property
     def _lasts(self) -> bool:
         return bool(self.lasting) and self.choice.value in (self.lasting, None)
+
+    @property
+    def follows_drags(self) -> bool:
+        return self._seconds <= _FRAME_SECONDS
 
     def pages(self) -> Mapping[str, Compute]:
         """By their titles. It is asked on each change, and may read the widgets."""
@@ -119,7 +124,7 @@ class Tool(Controls):
             self.display()
         subject, result = session.subject, state.result
         self._owed = dragging and self in session.jobs.running
-        if state.stale or self._owed or (dragging and self._seconds > _FRAME_SECONDS):
+        if state.stale or self._owed or (dragging and not self.follows_drags):
             self._dim()
         elif subject is None or result is None:
             session.jobs.drop(self)
@@ -196,6 +201,10 @@ class Tool(Controls):
     def hideEvent(self, event: QHideEvent) -> None:
         if not self._lasts and not event.spontaneous():
             self._stop()
+
+    def _forget(self) -> None:
+        self._drawn = None
+        self._stop()
 
     def _stop(self) -> None:
         for key in (self, self.chart):

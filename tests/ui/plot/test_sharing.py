@@ -1,0 +1,120 @@
+"""Several fits on one plot."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PySide6.QtCore import QPointF
+
+from regress_gui.export.formats import FORMATS
+
+X = np.arange(10.0)
+Y, Z = X**2, 500 - 3 * X + X % 2
+
+
+@pytest.fixture
+def kept(start, table_file):
+    """A line through y is kept, and a copy of it is being edited."""
+    user = start(table_file(x=X, y=Y, z=Z))
+    user.tool("Compare")
+    user.press("Keep and try another")
+    return user
+
+
+def curve(scene, frame, label):
+    return next(line for line in scene.lines if line.label.startswith(label)).trace(frame)
+
+
+def other_points(scene):
+    points = next(points for points in scene.points if points.style.startswith("dots"))
+    return np.concatenate([points.read(rows) for rows in points.chunks()], axis=1)
+
+
+def scenes(user):
+    """Of the window and of a figure, each with its frame."""
+    figure = user.window.exporter.record().scene
+    return (user.plot.plotted, user.plot.frame), (figure, figure.frame())
+
+
+def test_a_kept_fit_is_drawn_over_its_own_rows(kept):
+    kept.type("x < 4", kept.window.data.where)
+    kept.keys("Return")
+    kept.press("Keep and try another")
+    kept.type("x > 5", kept.window.data.where)
+    kept.click_curve(0, tick=True)
+    for scene, frame in scenes(kept):
+        x, y = curve(scene, frame, "Fit 2")
+        assert_allclose(x[[0, -1]], [0, 3], atol=1e-9)
+        assert_allclose(y, np.polyval(np.polyfit(X[:4], Y[:4], 1), x), atol=1e-9)
+        assert_allclose(other_points(scene), [X[:4], Y[:4]])
+        assert [one.label for one in scene.named()] == ["Fit 2", "Fit 3"]
+
+
+def test_a_kept_fit_of_another_y_has_its_points_in_the_frame(kept):
+    kept.choose(kept.window.data.axes["y"].choice, "z")
+    for scene, frame in scenes(kept):
+        assert_allclose(other_points(scene), [X, Y])
+        assert frame.y.low < 0 < 500 < frame.y.high
+        assert [one.label for one in scene.named()] == ["Fit 1: y", "Fit 2: z"]
+        assert scene.y_label == "z, y"
+
+
+def test_another_data_set_shares_the_plot_when_asked_and_is_not_ranked(
+    start, table_file, tmp_path, answer_dialog
+):
+    user = start(table_file("first.csv", x=X + 100, y=Y))
+    user.drop(table_file("second.csv", x=X, y=Z))
+    assert user.plot.frame.x.high < 100
+    assert "comparison" not in user.window.exporter.record().sheets
+    user.press("Plot together")
+    for scene, frame in scenes(user):
+        assert_allclose(other_points(scene), [X + 100, Y])
+        assert frame.x.low < 0 < 109 < frame.x.high
+    assert ">first<" in FORMATS["svg"].text(user.window.exporter.record())
+    sheet = user.tool("Compare").page.sheet
+    assert sheet["note"][0] == "not comparable: another data set"
+    assert np.isnan(sheet["aicc"][0])
+    answer_dialog(path := tmp_path / "both.regress")
+    user.press("Save")
+    again = start(path)
+    again.click_curve(0)
+    assert_allclose(other_points(again.plot.plotted), [X, Z])
+    again.click_curve(1, tick=True)
+    assert again.values("y") == Y.tolist()
+    assert not again.plot.plotted.legend
+
+
+def test_tables_that_count_time_differently_line_up(start, table_file):
+    hours = [f"2020-03-05 {hour:02}:00" for hour in range(0, 24, 6)]
+    user = start(table_file("hours.csv", when=hours, y=[1, 2, 3, 4]))
+    days = [f"2020-03-{day:02}" for day in (1, 5, 9, 13)]
+    user.drop(table_file("days.csv", when=days, y=[4, 3, 1, 1]))
+    user.press("Plot together")
+    assert_allclose(other_points(user.plot.plotted)[0], [4, 4.25, 4.5, 4.75])
+    x, y = curve(user.plot.plotted, user.plot.frame, "hours")
+    assert_allclose(y, 1 + 4 * (x - 4))
+    user.drop(table_file("plain.csv", x=X, y=Y))
+    user.press("Plot together")
+    assert "days is not drawn" in user.window.plots.strip.message.text
+
+
+def test_the_other_fits_wait_for_the_end_of_a_drag(kept):
+    kept.press("Quadratic")
+    first, start = kept.session.project.fits[0], kept.point(9)
+    before = kept.session.kept.last(first)
+    kept.drag(start, start + QPointF(0, 80), release=False)
+    assert kept.session.kept.last(first) is before
+    x, y = curve(kept.plot.plotted, kept.plot.frame, "Fit 1")
+    assert_allclose(y, np.polyval(np.polyfit(X, Y, 1), x), atol=1e-9)
+    kept.mouse("release", start + QPointF(0, 80))
+    kept.settle()
+    assert kept.values("y")[9] < 81
+    x, y = curve(kept.plot.plotted, kept.plot.frame, "Fit 1")
+    assert_allclose(y, np.polyval(np.polyfit(X, kept.values("y"), 1), x), atol=1e-9)
+
+
+def test_changing_one_fit_does_not_refit_another(kept):
+    first = kept.session.project.fits[0]
+    before = kept.session.kept.last(first)
+    kept.press("Quadratic")
+    assert before.result
+    assert kept.session.kept.last(first) is before
