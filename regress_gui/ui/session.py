@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from regress_gui.errors import InputError, Remedy, listed
+from regress_gui.errors import InputError, Remedy
 from regress_gui.fitting.dragging import follower, needs_only_the_factor
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
@@ -153,21 +153,6 @@ class Session(QObject):
         return self.view.beside(self.project.fit, self.project.fits)
 
     @property
-    def protection(self) -> Message | None:
-        """Why the cells cannot be changed, with the way to where they can."""
-        project = self.project
-        if sources := [one for one in project.datasets if one.id in project.dataset.sources]:
-            text = (
-                f"This table follows {listed([one.name for one in sources], 3)}, "
-                "so its values are changed there."
-            )
-            ways = ((f"Go to {one.name:.40}", partial(self.go_to, one.id)) for one in sources[:3])
-            return Message(text, "error", tuple(ways))
-        if self.locked:
-            return Message(LOCKED, "error", (("Unlock", partial(self.lock, False)),))
-        return None
-
-    @property
     def unsaved(self) -> bool:
         return self.work != self.saved
 
@@ -180,6 +165,22 @@ class Session(QObject):
 
     def warn(self, problem: object) -> None:
         self.told.emit(Message(str(problem), "error"))
+
+    def refuse(self, problem: object) -> None:
+        """To change the table. From a derived one, it offers the way to where that can be done."""
+        project = self.project
+        sources = [one for one in project.lineage()[:-1] if not one.rule][:3]
+        ways = ((f"Go to {one.name:.40}", partial(self.go_to, one.id)) for one in sources)
+        self.told.emit(Message(str(problem), "error", tuple(ways)))
+
+    def check_cells(self) -> bool:
+        """Whether they are the table's own. If it is derived, the user is told."""
+        try:
+            self.project.require_cells()
+        except InputError as error:
+            self.refuse(error)
+            return False
+        return True
 
     def open(self, project: Project, saved: bool = True) -> None:
         self._drag = None
@@ -197,13 +198,13 @@ class Session(QObject):
     def apply(self, edit: Edit, gesture: object = None) -> bool:
         """Whether the edit was possible. Edits of one `gesture` are undone together."""
         self.end_drag(keep=False)
-        if edit.changes_data and (protection := self.protection):
-            self.told.emit(protection)
+        if edit.changes_data and self.locked:
+            self.told.emit(Message(LOCKED, "error", (("Unlock", partial(self.lock, False)),)))
             return False
         try:
             project = edit.apply(self.project)
         except InputError as error:
-            self.warn(error)
+            self._failed(edit, error)
             return False
         if project is not self.project:
             self.view = self._view_for(project)
@@ -211,6 +212,9 @@ class Session(QObject):
             self.edited.emit()
             self._refit()
         return True
+
+    def _failed(self, edit: Edit, error: InputError) -> None:
+        (self.refuse if edit.changes_data else self.warn)(error)
 
     def _view_for(self, project: Project) -> View:
         """What is new starts afresh, also under an id that something removed once had. A copy of
@@ -265,7 +269,9 @@ class Session(QObject):
             else:
                 self.warn(f"“{edit.label}” was dropped, because the project changed meanwhile.")
 
-        self.jobs.run("edit", edit.label, partial(edit.apply, start), finish)
+        self.jobs.run(
+            "edit", edit.label, partial(edit.apply, start), finish, partial(self._failed, edit)
+        )
 
     def specify(self, label: str, gesture: object = None, **changes: Any) -> None:
         self.change_fit(label, lambda fit: with_options(fit, **changes), gesture)

@@ -114,7 +114,7 @@ class Refused(Gesture):
 
     def finish(self, keep: bool) -> None:
         if keep:
-            self.session.told.emit(self.session.protection)
+            self.session.check_cells()
 
 
 class AddPoint(Pan):
@@ -199,7 +199,8 @@ class Editor:
         if self.tool == "range":
             return Shape.SplitHCursor
         if self.tool != "select" and self._canvas.row_at(place) is not None:
-            return Shape.PointingHandCursor if self._session.protection else Shape.OpenHandCursor
+            fixed = self._session.locked or self._session.project.dataset.rule
+            return Shape.PointingHandCursor if fixed else Shape.OpenHandCursor
         return None if self.tool == "move" else Shape.CrossCursor
 
     def _nudge(self, right: int, down: int, repeated: bool) -> bool:

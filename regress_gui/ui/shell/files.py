@@ -104,9 +104,9 @@ class Files(QObject):
     def reload(self, path: Path | None = None) -> None:
         """From `path`, if the source is there now."""
         source = self._session.project.source
-        if self._session.project.dataset.rule:
-            self._session.told.emit(self._session.protection)
-        elif (path := path or source.path) is None:
+        if not self._session.check_cells():
+            return
+        if (path := path or source.path) is None:
             self._session.warn(
                 "This table did not come from a file, so there is nothing to reload."
             )
@@ -128,17 +128,15 @@ class Files(QObject):
             self.reload(paths[0])
 
     def stack(self) -> None:
-        if paths := choose_tables(self._window, "Stack Files Under This Table"):
-            options = self._session.project.source.options
+        if paths := choose_tables(self._window, "Stack Files with This Table"):
+            options = self._session.project.lineage()[0].source.options
 
             def apply(project: Project) -> Project:
                 return reshaping.stack_files([open_path(path, options) for path in paths]).apply(
                     project
                 )
 
-            self._session.apply_slowly(
-                Edit("Stack Files", apply, True), partial(self._arrived, None)
-            )
+            self._session.apply_slowly(Edit("Stack Files", apply), partial(self._arrived, None))
 
     def adjust_import(self) -> None:
         """The same source read in another way: the model and the edits stay."""
@@ -152,9 +150,9 @@ class Files(QObject):
             edit = replace(reload(project), label="Import Settings")
             self._session.apply_slowly(edit, partial(self._arrived, origin))
 
-        if self._session.project.dataset.rule:
-            self._session.told.emit(self._session.protection)
-        elif origin:
+        if not self._session.check_cells():
+            return
+        if origin:
             self._import_panel(origin, source.options, take)
         else:
             self._session.warn("Import settings apply to a table that was opened or pasted.")
@@ -253,15 +251,15 @@ class Files(QObject):
         self, origin: Path | str | None, news: str = "", *ways: tuple[str, Callable[[], object]]
     ) -> None:
         """Remember where the table in front came from, and tell how it was read."""
-        source = self._session.project.source
+        project = self._session.project
         if isinstance(origin, str):
-            self._pasted.append((source, origin))
+            self._pasted.append((project.source, origin))
         elif origin and origin.exists():
             preferences.remember_file(origin)
-        notes = () if isinstance(origin, Path) and _is_project(origin) else source.notes[:6]
-        if notes:
+        notes = [] if isinstance(origin, Path) and _is_project(origin) else project.notes[:6]
+        if notes and not project.dataset.rule:
             ways = (*ways, ("Import settings…", self.adjust_import))
-        if ways:
+        if ways or notes:
             self._session.told.emit(Message(" ".join([news, *notes]).strip(), remedies=ways))
 
     def suggestion(self, ending: str) -> Path:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QTabBar
 
 LONG = {"t": range(12), "v": [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]}
@@ -183,4 +183,89 @@ def test_looking_at_another_tab_is_no_unsaved_work_and_each_figure_keeps_its_tit
     again = start(path)
     again.click_tab(1)
     assert again.session.view.figure.title == "Doses"
+    assert not again.window.isWindowModified()
+
+
+@pytest.fixture
+def averaged(start, table_file):
+    user = start(table_file("raw.csv", x=[1, 1, 2, 2, 3, 3], y=[1, 3, 4, 6, 6, 10]))
+    user.command("Average Replicates")
+    return user
+
+
+def test_means_open_in_a_tab_and_follow_their_source(averaged):
+    assert averaged.window.data.source.text() == "Means of raw.csv"
+    assert averaged.values("y") == [2, 5, 8]
+    averaged.press("Go to source")
+    assert averaged.values("y") == [1, 3, 4, 6, 6, 10]
+    averaged.click_curve(1, tick=True)
+    averaged.click_cell(5, 0)
+    means = next(p for p in averaged.plot.plotted.points if p.style.startswith("dots"))
+    assert means.read(slice(0, 3))[1].tolist() == [2, 5, 6]
+    averaged.click_tab(1)
+    assert averaged.values("y") == [2, 5, 6]
+
+
+@pytest.mark.parametrize("way", ["drag", "type", "paste", "Reload", "Import Settings", "Add Row"])
+def test_changing_a_derived_table_offers_its_source(averaged, way):
+    averaged.click_cell(1, 2)
+    if way == "drag":
+        averaged.drag(averaged.point(1), averaged.point(1) + QPointF(0, 50))
+    elif way == "type":
+        averaged.type("9")
+        averaged.keys("Return")
+    elif way == "paste":
+        QApplication.clipboard().setText("9")
+        averaged.keys("Ctrl+V")
+    else:
+        averaged.command(way)
+    assert averaged.values("y") == [2, 5, 8]
+    assert "follows its source" in averaged.window.notice.message.text
+    averaged.press("Go to raw.csv")
+    assert len(averaged.values("y")) == 6
+
+
+def test_a_derived_table_takes_exclusions_and_formulas(averaged):
+    averaged.click_cell(0, 0)
+    assert averaged.result.coefficients == pytest.approx([-1, 3])
+    averaged.press("+ Formula")
+    averaged.type("2*y")
+    averaged.keys("Return")
+    assert "2*y" in averaged.session.project.table
+
+
+def test_a_source_is_not_removed_from_under_its_means(averaged):
+    averaged.click_tab(0)
+    averaged.command("Remove Data Set")
+    assert len(names(averaged)) == 2
+    assert "must be removed first" in averaged.window.notice.message.text
+
+
+def test_stacked_columns_open_in_a_tab(start, table_file):
+    user = start(table_file(x=[1, 2], a=[3, 4], b=[5, 7]))
+    user.command("Stack Columns")
+    for place in (1, 2):
+        user.dialog().names.item(place).setCheckState(Qt.CheckState.Checked)
+    user.press("OK", user.dialog())
+    assert user.values("value") == [3, 4, 5, 7]
+    user.command("Undo")
+    assert user.values("b") == [5, 7]
+
+
+@pytest.mark.parametrize("way", ["menu", "drop"])
+def test_stacked_files_each_have_a_tab_and_are_saved(
+    start, table_file, tmp_path, answer_dialog, way
+):
+    first, second = (table_file(f"{k}.csv", x=[1, 2], y=[k, 2 * k]) for k in (1, 3))
+    user = start(first if way == "menu" else table_file("other.csv", **LONG))
+    answer_dialog(second)
+    user.command("Stack Files") if way == "menu" else user.drop(first, second)
+    assert user.values("y") == [1, 2, 3, 6]
+    assert user.window.data.source.text() == "Stack of 1.csv and 3.csv"
+    user.press("Go to source")
+    answer_dialog(path := tmp_path / "stack.regress")
+    user.press("Save")
+    again = start(path)
+    again.command("Previous Data Set") if way == "menu" else again.click_tab(3)
+    assert again.values("y") == [1, 2, 3, 6]
     assert not again.window.isWindowModified()

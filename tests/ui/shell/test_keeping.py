@@ -167,7 +167,7 @@ def test_answering_a_question_about_a_file_keeps_the_work_done_since(user, tmp_p
     if panel := user.dialog():
         qtbot.waitUntil(panel.notice.isVisible)
         user.press(labels[0], panel)
-        qtbot.waitUntil(lambda: bool(panel.summary.text()))
+        qtbot.waitUntil(lambda: "rows" in panel.summary.text())
         user.press("Use This Table", panel)
     assert user.session.project.dataset.name == "b.txt"
     user.click_tab(0)

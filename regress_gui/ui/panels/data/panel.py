@@ -65,11 +65,15 @@ class DataPanel(QWidget):
         self.where.accepted.connect(
             lambda text, spell: session.specify("Filter Rows", spell, where=text.strip())
         )
-        adders = row(
+        self._typed = (
             small_button("+ Row", "Add a row at the end", self.commands.add_row),
             small_button(
                 "+ Column", "Add a column to type into", partial(self.commands.insert_column, False)
             ),
+        )
+        """What a derived table has no use for."""
+        adders = row(
+            *self._typed,
             small_button(
                 "+ Formula",
                 "Add a column computed from others",
@@ -78,7 +82,6 @@ class DataPanel(QWidget):
             STRETCH,
             spacing=0,
         )
-        self._adders = boxed(adders)
         heading = row(Label("Data", bold=True), self.source, self._to_source)
         heading.setStretch(1, 1)
         self._heading = boxed(heading)
@@ -95,7 +98,7 @@ class DataPanel(QWidget):
                 self._heading,
                 self.form,
                 self.view,
-                self._adders,
+                adders,
                 margin=(8, 6, 4, 2),
                 spacing=4,
             )
@@ -223,7 +226,8 @@ class DataPanel(QWidget):
         named_by_tab = len(state.project.datasets) > 1 and self.source.text() == dataset.name
         self._heading.setVisible(not named_by_tab)
         self._to_source.setVisible(bool(dataset.rule))
-        self._adders.setVisible(not dataset.rule)
+        for adder in self._typed:
+            adder.setVisible(not dataset.rule)
         choices = {c.label: c.name for c in table.columns if c.kind != "text"}
         classes = {c.label: c.name for c in table.columns} if fit.method.kind.has_link else choices
         self.axes["x"].display({**choices, "row number": "row"}, fit.series.x)
