@@ -44,6 +44,7 @@ def folder_of(dataset: DataSet) -> str:
 
 def _dataset(dataset: DataSet, numbers: Numbers) -> dict[str, Any]:
     table = dataset.table
+    keys = dataset.derivation.excluded.values if dataset.derivation else ()
     return {
         "id": dataset.id,
         "name": dataset.name,
@@ -54,6 +55,7 @@ def _dataset(dataset: DataSet, numbers: Numbers) -> dict[str, Any]:
         "source": dataset.source,
         "recipe": dataset.recipe,
         "rule": dataset.rule and _rule(dataset.rule, numbers),
+        "excluded_keys": [int(key) for key in keys],
     }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from msgspec.structs import asdict
 
 from regress_gui.analyses.catalogue import QUESTIONS
@@ -18,6 +19,7 @@ from regress_gui.models.model import Component, Model, components_of
 from regress_gui.models.parameters import Setting
 from regress_gui.options import with_options
 from regress_gui.project import rules
+from regress_gui.project.derived.made import Derivation, Role
 from regress_gui.project.project import DataSet, Project, Source
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage import schema
@@ -27,7 +29,7 @@ from regress_gui.project.storage.schema import require
 from regress_gui.project.view import View
 from regress_gui.series.series import Series
 from regress_gui.table.clock import Clock
-from regress_gui.table.column import LAYERS, NO_COLUMN, Binding, Column
+from regress_gui.table.column import LAYERS, NO_COLUMN, Binding, Column, Layer
 from regress_gui.table.table import ROW_SETS, Table
 from regress_gui.validation import converted
 
@@ -46,13 +48,20 @@ def restored(stored: schema.Project, cells_of: Callable[[schema.DataSet], Cells]
 
 
 def _dataset(stored: schema.DataSet, cells: Cells, ids: Ids) -> DataSet:
+    table, derivation = _table(stored, cells, ids), None
+    if stored.excluded_keys:
+        require(stored.rule and len(stored.excluded_keys) == len(table.excluded))
+        excluded = Layer(table.excluded, np.array(stored.excluded_keys, float))
+        made: dict[Role, int] = {c.heading: c.id for c in table.columns if not c.formula}
+        derivation = Derivation(made, excluded=excluded)
     return DataSet(
-        _table(stored, cells, ids),
+        table,
         converted(stored.source, Source),
         converted(stored.recipe, Recipe) if stored.recipe else None,
         id=stored.id,
         name=stored.name,
         rule=_rule(stored.rule, ids) if stored.rule else None,
+        derivation=derivation,
     )
 
 

@@ -170,6 +170,8 @@ class DataSet(_Record, frozen=True):
     source: Source
     recipe: Recipe | None
     rule: Rule | None
+    excluded_keys: tuple[int, ...] = ()
+    """While its rule cannot be followed: by these its excluded rows are found again."""
 
 
 class Figure(_Record, frozen=True):

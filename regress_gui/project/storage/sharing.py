@@ -32,9 +32,15 @@ def without_derived_cells(project: Project) -> Project:
 
     def emptied(dataset: DataSet) -> DataSet:
         columns = tuple(column.without_cells() for column in dataset.table.columns)
-        return replace(dataset, table=replace(dataset.table, columns=columns))
+        # Keys that a reload gave to rows last only as long as the project is open.
+        lasting = all(one.rule or one.keys is None for one in project.lineage(dataset))
+        derivation = dataset.derivation if lasting else None
+        return replace(
+            dataset, table=replace(dataset.table, columns=columns), derivation=derivation
+        )
 
-    datasets = (emptied(one) if one.rule else one for one in project.refreshed().datasets)
+    project = project.refreshed()
+    datasets = (emptied(one) if one.rule else one for one in project.datasets)
     return replace(project, datasets=tuple(datasets))
 
 
