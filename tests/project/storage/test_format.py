@@ -162,8 +162,8 @@ def test_reopening_between_edits_changes_nothing_that_they_give(project, tmp_pat
         assert outcomes(reopened) == outcomes(project)
 
 
-def test_a_data_set_that_cannot_be_made_for_now_keeps_its_exclusions():
-    project = applied(archive.load(SPECIMEN), fits.switch("no rows"))
+def test_a_data_set_that_cannot_be_made_for_now_keeps_its_exclusions(saved):
+    project = applied(archive.load(saved), fits.switch("no rows"))
     assert project.table.problem
     project = applied(project, fits.switch("pairs"), edits.include(np.arange(6)))
     means = fits.switch("no rows").apply(project).table
