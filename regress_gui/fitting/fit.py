@@ -12,7 +12,6 @@ from regress_gui.errors import InputError, Remedy, listed
 from regress_gui.fitting.method import Method
 from regress_gui.formula.binding import Grammar, bound, gone
 from regress_gui.formula.names import Names
-from regress_gui.formula.syntax import backticked
 from regress_gui.models.model import Model
 from regress_gui.series.axes import Axes, Axis
 from regress_gui.series.series import Series
@@ -99,7 +98,7 @@ class Fit:
             if place in self.bindings and (names := gone(self.bindings[place], table)):
                 label = "Guess another" if place in ("x", "y") else "Do without it"
                 raise InputError(
-                    f"There is no column {names[0]}, which the fit uses in {place}. "
+                    f"There is no column {min(names.values())}, which the fit uses in {place}. "
                     f"The columns are {listed(table.names, 12)}.",
                     Remedy(label, {place: ""}) if place in _SERIES else None,
                 )
@@ -108,13 +107,21 @@ class Fit:
         """With every name tied to its column and spelled as that is now. What was left to be
         guessed is settled, so that no later edit changes it."""
         fit = self
-        if any(
-            getattr(self.series, p) != self.bindings.get(p, Binding("?")).text for p in "xy"
-        ) or not (self.series.x and self.series.y):
+        texts = {"x": self.series.x, "y": self.series.y}
+        known = {place: self.bindings.get(place, Binding()).text for place in texts}
+        if unsettled := [
+            place for place, text in texts.items() if not text or text != known[place]
+        ]:
             with suppress(InputError):
                 axes = (fit := self._bound(table)).axes(table)
-                fit = fit.with_series(**{p: _spelled(getattr(axes, p), fit) for p in "xy"})
+                for place in unsettled:
+                    fit = fit._with_axis(place, getattr(axes, place), table)
         return fit._bound(table)
+
+    def _with_axis(self, place: str, axis: Axis, table: Table) -> Fit:
+        if axis.column:
+            return self.with_columns(**{place: table[axis.column]})
+        return self.with_series(**{place: f"({axis.name})" if table.find(axis.name) else axis.name})
 
     def _bound(self, table: Table) -> Fit:
         bindings: dict[str, Binding] = {}
@@ -152,7 +159,3 @@ class Fit:
         if "part" in questions:
             questions["part"] = tuple(map(label, questions["part"]))
         return replace(self, series=replace(self.series, **texts), model=model, questions=questions)
-
-
-def _spelled(axis: Axis, fit: Fit) -> str:
-    return backticked(axis.name) if axis.column in fit.reserved else axis.name

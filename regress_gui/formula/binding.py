@@ -6,6 +6,7 @@ text is only respelled to follow.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
@@ -35,7 +36,7 @@ def bound(
     known = before.ids if text == before.text else dict.fromkeys(before.reserved, NO_COLUMN)
     if grammar.lone_column and (lone := _lone_column(text, known, table, grammar, reserved)):
         return lone
-    ids = {}
+    ids, understood = {}, True
     for token in reversed(list(operands_in(text))):
         word, bare, spelled = token.word, token.kind == "name", text[token.start : token.end]
         if bare and word in grammar.own:
@@ -49,6 +50,9 @@ def bound(
                 text = text[: token.start] + spelled + text[token.end :]
         if column is not None:
             ids[spelled] = column
+        understood &= column is not None
+    if grammar.lone_column and understood:  # It stays a formula if a column is called "2*t".
+        ids.setdefault(text, NO_COLUMN)
     return Binding(text, ids)
 
 
@@ -64,30 +68,31 @@ def _meaning(word: str, bare: bool, table: Table, grammar: Grammar) -> int | Non
 def _lone_column(
     text: str, known: Mapping[str, int], table: Table, grammar: Grammar, reserved: Collection[str]
 ) -> Binding | None:
-    is_name = text in table and text not in grammar.own and not _is_number(text, grammar)
+    is_name = text in table and (table[text].kind == "text" or not _is_value(text, grammar))
     if (
         column := known.get(text, table[text].id if is_name and not known else NO_COLUMN)
     ) == NO_COLUMN:
         return None
     if column in table.by_id:
         text = table.by_id[column].name
-        if text in grammar.own or text in reserved or _is_number(text, grammar):
+        if text in reserved or _is_value(text, grammar):
             text = backticked(text)
     return Binding(text, {text: column})
 
 
-def _is_number(text: str, grammar: Grammar) -> bool:
+def _is_value(text: str, grammar: Grammar) -> bool:
     """As an error, 5 is a value even if a column has that name. As an axis it is the column."""
-    return bool(grammar.own) and text.replace(".", "").isdigit()
+    number = re.fullmatch(r"[\d.]+|[\d.e-]+ ?%", text)
+    return bool(grammar.own) and (text in grammar.own or bool(number))
 
 
-def gone(binding: Binding, table: Table) -> list[str]:
-    """The names of its columns that the table no longer has."""
-    return [
-        word.strip("`")
+def gone(binding: Binding, table: Table) -> dict[int, str]:
+    """The names of its columns that the table no longer has, by their ids."""
+    return {
+        column: word.strip("`")
         for word, column in binding.ids.items()
         if column != NO_COLUMN and column not in table.by_id
-    ]
+    }
 
 
 def with_bound_columns(table: Table) -> Table:

@@ -46,7 +46,9 @@ def carried(old: Table, new: Table, pairs: Mapping[int, Column], places: Ids) ->
     )
     for column in table.columns:
         if lacking := gone(column.binding, table):
-            raise InputError(f"{column.name} is computed from {lacking[0]}, which is gone.")
+            raise InputError(
+                f"{column.name} is computed from {min(lacking.values())}, which is gone."
+            )
     return with_bound_columns(table)
 
 

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from regress_gui.errors import InputError, counted
-from regress_gui.formula.binding import with_bound_columns
+from regress_gui.formula.binding import gone, with_bound_columns
 from regress_gui.project.carrying import carried, unit_changed
 from regress_gui.project.project import DataSet, Edit, Project, Source
 from regress_gui.series.usage import name_rows
@@ -41,7 +41,10 @@ def reload(fresh: Project) -> Edit:
                 )
         kept = replace(old, columns=tuple(c for c in old.columns if c not in dropped))
         converted = {key: _in_unit(one, new.by_id[key], places) for key, one in pairs.items()}
-        table = replace(carried(kept, new, converted, places), clock=old.clock or new.clock)
+        returned = _returned(project, new)
+        table = replace(
+            carried(kept, new, returned | converted, places), clock=old.clock or new.clock
+        )
         touched = row_set(
             old.deleted, old.excluded, old.moved(), *(c.entered.rows for c in old.columns)
         )
@@ -99,6 +102,18 @@ def _matched(old: Table, new: Table, emptied: Ids) -> tuple[dict[int, Column], I
     if pair(lambda before, now: _agree(before, now, rows, there)):
         places = placed()
     return pairs, places
+
+
+def _returned(project: Project, new: Table) -> dict[int, Column]:
+    """Stand-ins for the columns that a fit misses and the file has again, by their new ids."""
+    fits = (fit for fit in project.fits if fit.series.dataset == project.dataset.id)
+    missed = {
+        column: name
+        for fit in fits
+        for binding in fit.bindings.values()
+        for column, name in gone(binding, project.table).items()
+    }
+    return {new[name].id: Column(name, id=key) for key, name in missed.items() if name in new}
 
 
 def _as_loaded(column: Column) -> Column:
