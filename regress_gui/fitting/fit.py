@@ -12,6 +12,7 @@ from regress_gui.errors import InputError, Remedy, listed
 from regress_gui.fitting.method import Method
 from regress_gui.formula.binding import Grammar, bound, gone
 from regress_gui.formula.names import Names
+from regress_gui.formula.syntax import tokens
 from regress_gui.models.model import Model
 from regress_gui.series.axes import Axes, Axis
 from regress_gui.series.series import Series
@@ -73,7 +74,8 @@ class Fit:
 
     @cached_property
     def reserved(self) -> frozenset[str]:
-        return frozenset().union(*(binding.reserved for binding in self.bindings.values()))
+        formulas = (one for place, one in self.bindings.items() if not place.startswith("term "))
+        return frozenset().union(*(binding.reserved for binding in formulas))
 
     @property
     def columns(self) -> set[int]:
@@ -127,13 +129,16 @@ class Fit:
         bindings: dict[str, Binding] = {}
 
         def respell(place: str, text: str) -> str:
-            before, grammar = self.bindings.get(place, Binding()), _GRAMMARS.get(place, _PLAIN)
-            reserved = self.reserved if place in (*_GRAMMARS, "basis") else ()
             if not text:
                 return text
-            binding = bound(text, before, table, grammar, reserved)
-            # A label is its own place, which follows its spelling.
-            bindings[f"term {binding.text}" if place.startswith("term ") else place] = binding
+            before = self.bindings.get(place, Binding())
+            if place.startswith("term "):
+                binding = _bound_label(text, before, table, bindings.get("basis", Binding()))
+                place = f"term {binding.text}"  # A label is its own place.
+            else:
+                reserved = self.reserved if place in (*_GRAMMARS, "basis") else ()
+                binding = bound(text, before, table, _GRAMMARS.get(place, _PLAIN), reserved)
+            bindings[place] = binding
             return binding.text
 
         return replace(self._respelled(respell), bindings=bindings)
@@ -154,8 +159,19 @@ class Fit:
         if not model.equation:
             own = (replace(s, name=label(s.name)) for s in model.own_settings)
             model = replace(model, own_settings=tuple(own))
+            if "derived" in questions:
+                questions["derived"] = label(questions["derived"])
         if "truth" in questions:
             questions["truth"] = respell("truth", questions["truth"])
         if "part" in questions:
             questions["part"] = tuple(map(label, questions["part"]))
         return replace(self, series=replace(self.series, **texts), model=model, questions=questions)
+
+
+def _bound_label(text: str, before: Binding, table: Table, basis: Binding) -> Binding:
+    """A term's label names no column but those of the basis. Any other word, such as b0 or a
+    shape's parameter, stays as it is."""
+    read = tuple(column for column in table.columns if column.id in basis.ids.values())
+    says_x = any((word.kind, word.word) == ("name", "x") for word in tokens(basis.text))
+    grammar = Grammar(own=("x",) if says_x else (), parameters=True)
+    return bound(text, before, replace(table, columns=read), grammar)

@@ -137,6 +137,9 @@ def _arrange(
     checked: tuple[CheckedItem, ...], groups: tuple[Functions, ...], omit: frozenset[str]
 ) -> Basis:
     terms = _terms(checked, groups)
+    # A label has backticks around a column called x or y only where it also has the chosen x.
+    bare = {label.replace("`", "") for label in omit - {term.label for term in terms}}
+    omit |= {term.label for term in terms if term.label.replace("`", "") in bare}
     algebra, span = Algebra(), Span()
     members = [[term for term in terms if term.item == item] for item in range(len(groups))]
     whole = [not any(term.label in omit for term in own) for own in members]

@@ -125,7 +125,9 @@ def finder(parameters: Sequence[Parameter]) -> Callable[[str], list[int]]:
     }
     for stem in {p.stem for p in parameters if p.stem}:
         places[stem.replace(" ", "")] = [k for k, p in enumerate(parameters) if p.stem == stem]
-    return lambda name: places.get(name.replace(" ", ""), [])
+    return lambda name: (
+        places.get(name.replace(" ", "")) or places.get(re.sub("[ `]", "", name), [])
+    )
 
 
 def unknown(name: str, parameters: Sequence[Parameter]) -> InputError:

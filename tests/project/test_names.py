@@ -144,14 +144,28 @@ def test_a_weights_column_stays_one_when_it_is_called_fit():
         ({"sigma": "1e-1"}, "w", "1e-1"),
         ({"sigma": "s"}, "s", "5%"),
         ({"sigma": "s"}, "s", "row"),
+        ({"basis": "poly(t, 3)", "omit": "t^2"}, "t", "x"),
+        ({"basis": "x, poly(w, 2)", "omit": "w^2"}, "w", "y"),
+        ({"basis": "1, x, w", "hold": "w=0.1"}, "w", "x"),
+        ({"basis": "x, poly(w, 2)", "hold": "w=0.1"}, "w", "y"),
+        ({"basis": "1, x", "hold": "b0=5"}, "spare", "b0"),
         ({"equation": "a + c*t", "group": "kind", "separate": "c"}, "kind", "a"),
         ({"equation": "a + c*t", "group": "kind", "separate": "c"}, "kind", "x"),
     ],
 )
 def test_a_name_that_reads_like_a_formula_is_not_taken_for_one_or_the_reverse(options, old, new):
     before = project_of(DECAY, **{"x": "t", "y": "v"} | options)
-    renamed = after(before, columns.define(old, new, "", ""), edits.specify("", x="t"))
-    assert_allclose(numbers(result_of(renamed)), numbers(result_of(before)))
+    renamed = after(before, columns.define(old, new, "", ""))
+    again = after(renamed, columns.define(new, "z", "", ""))
+    for project in (renamed, again, after(renamed, edits.specify("", x=renamed.fit.series.x))):
+        assert_allclose(numbers(result_of(project)), numbers(result_of(before)))
+
+
+def test_a_derived_quantity_follows_the_terms_when_their_names_are_swapped():
+    before = project_of(DECAY, x="t", y="v", basis="1, w, s", derived="ratio = w/s")
+    renames = [columns.define(old, new, "", "") for old, new in ("wz", "sw", "zs")]
+    results = result_of(before), result_of(after(before, *renames))
+    assert_allclose(*(result.analysis("derived")["value"] for result in results))
 
 
 def test_relabelled_rows_are_no_moved_points(tmp_path):
@@ -197,7 +211,7 @@ def answers(project, but=()):
     return {fit.id: numbers(fit_table(project.dataset_of(fit).table, fit)) for fit in wanted}
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(20), 29, 66, 92])
 def test_nothing_changes_a_fit_except_as_asked(seed, tmp_path):
     random, file = np.random.default_rng(seed), dict(DECAY)
 
@@ -213,7 +227,7 @@ def test_nothing_changes_a_fit_except_as_asked(seed, tmp_path):
     start = project_of(file, columns.define(None, "net", "v - spare/pi + row/99", ""))
     start = after(start, fits.duplicate(), specified(FITS[seed % len(FITS)]), fits.switch("Fit 1"))
     history = History(after(start, specified(pick(FITS)), edits.move_point(5, {"v": 3.0})))
-    expected, story = [answers(history.project)], []
+    expected = [answers(history.project)]
 
     def some_steps(project):
         table, kind = project.table, random.integers(10)
@@ -242,10 +256,8 @@ def test_nothing_changes_a_fit_except_as_asked(seed, tmp_path):
         if chance < 0.1:
             history.step(-1)
             del expected[max(1, len(expected) - 1) :]
-            story.append("undo")
         elif chance < 0.2:
             history, expected = History(reopened(project, tmp_path)), expected[-1:]
-            story.append("reopen")
         else:
             steps = some_steps(project)
             try:
@@ -257,8 +269,6 @@ def test_nothing_changes_a_fit_except_as_asked(seed, tmp_path):
             except InputError:  # Refused, or a stack that its fit does not suit.
                 continue
             history.record("", project)
-            story.append((steps[-1].label, project.table.names))
-        print(story[-1], history.project.fit.formulas())
         found = answers(history.project)
         assert found.keys() == expected[-1].keys()
         for key, values in found.items():

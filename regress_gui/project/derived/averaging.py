@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regress_gui.errors import InputError, listed
-from regress_gui.fitting.problem import Problem, group_of
+from regress_gui.fitting.problem import Problem
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ONE, column
 from regress_gui.formula.names import sources
 from regress_gui.project.derived.made import KEYS, Input, Made, Role
 from regress_gui.project.derived.stacking import joined
 from regress_gui.project.rules import Averaged
+from regress_gui.series.groups import grouping
 from regress_gui.series.usage import name_rows
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import Floats, Ids, among, row_set
@@ -130,6 +131,6 @@ def _replicate_keys(problem: Problem) -> list[Column]:
     reads = [problem.axes.x.expression, *(v for item in problem.items for v in item.variables)]
     reads += [problem.formula] if problem.formula else []
     if group := problem.fit.series.group.strip():
-        reads.append(group_of(problem.names, group))
+        reads.append(grouping(problem.names, group))
     names = [name for expression in reads for name in expression.columns()]
     return [problem.table[name] for name in dict.fromkeys(names)]
