@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from regress_gui.analyses.catalogue import QUESTIONS, Option, question
+from regress_gui.analyses.catalogue import QUESTIONS, question
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
-from regress_gui.fitting.method import METHODS, Method
+from regress_gui.fitting.method import METHODS, SETTINGS, Method
+from regress_gui.fitting.option import Option
 from regress_gui.models.model import Model
 from regress_gui.models.parameters import KINDS, parsed, written
 from regress_gui.series.series import Series
@@ -46,7 +47,7 @@ _OF_THE_FIT = (
         "λ",
         "for ridge, lasso and logistic; cv (the default for the first two) chooses it",
     ),
-    Option("rank", Method.rank, "N", "singular values kept by svd; 0 keeps all that are not zero"),
+    *SETTINGS.values(),
     Option(
         "errors",
         Method.errors,
@@ -58,7 +59,7 @@ _OF_THE_FIT = (
 )
 OPTIONS = {option.name: option for option in _OF_THE_FIT} | QUESTIONS
 _SERIES, _METHOD = (
-    {f.name for f in fields(part)} - {"kind", "dataset"} for part in (Series, Method)
+    {f.name for f in fields(part)} - {"kind", "settings", "dataset"} for part in (Series, Method)
 )
 _VALUES = ("at", "area", "read_back")
 """Options that list values."""
@@ -75,6 +76,7 @@ def options_of(fit: Fit) -> dict[str, Any]:
     found = {
         **vars(fit.series),
         **vars(fit.method),
+        **{name: fit.method.setting(name) for name in SETTINGS},
         **{name: getattr(model, name) for name in ("basis", "omit", "equation", "through")},
         **written(model.settings),
         **{name: question(fit, name) for name in QUESTIONS},
@@ -111,8 +113,8 @@ def with_options(fit: Fit, **options: Any) -> Fit:
     for name, text in among(KINDS).items():
         kept = [setting for setting in model.settings if setting.kind not in KINDS[name]]
         model = model.with_settings([*kept, *parsed(name, text)])
-    asked = {**fit.questions, **among(QUESTIONS)}
-    asked = {name: value for name, value in asked.items() if value != QUESTIONS[name].default}
+    asked = _without_defaults({**fit.questions, **among(QUESTIONS)})
+    fit = fit.with_method(settings=_without_defaults({**fit.method.settings, **among(SETTINGS)}))
     # A formula that is replaced lets go of its columns, which may be gone, but not its parameters.
     retyped = {
         place: Binding(ids=dict.fromkeys(fit.bindings[place].reserved, NO_COLUMN))
@@ -121,6 +123,10 @@ def with_options(fit: Fit, **options: Any) -> Fit:
     }
     fit = replace(fit, model=model, questions=asked, bindings={**fit.bindings, **retyped})
     return fit.with_series(**among(_SERIES)).with_method(**among(_METHOD))
+
+
+def _without_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value != OPTIONS[name].default}
 
 
 def fit_of(**options: Any) -> Fit:

@@ -10,18 +10,9 @@ from typing import Any
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.option import Option
 from regress_gui.fitting.result import Result
 from regress_gui.models.families.shapes import Shape
-
-
-@dataclass(frozen=True)
-class Option:
-    """It has the type of its default. `word` and `about` are its help on the command line."""
-
-    name: str
-    default: Any
-    word: str
-    about: str
 
 
 @dataclass(frozen=True)
@@ -31,6 +22,8 @@ class Analysis:
     options: tuple[Option, ...] = ()
     implied: Callable[[Result], object] = lambda _: False
     """Whether a result gets it without `--show`."""
+    page: str = ""
+    """Its title among the pages of the Diagnostics tool, unless another tool shows it."""
 
 
 def _asked(option: str) -> Callable[[Result], object]:
@@ -96,11 +89,11 @@ ANALYSES = {
     ),
     "profile": Analysis("estimates.profile:profile"),
     "findings": Analysis("diagnostics.findings:findings"),
-    "statistics": Analysis("diagnostics.influence:statistics"),
-    "influence": Analysis("diagnostics.influence:influence"),
+    "statistics": Analysis("diagnostics.influence:statistics", page="Statistics"),
+    "influence": Analysis("diagnostics.influence:influence", page="Each row"),
     "autocorrelation": Analysis("diagnostics.influence:autocorrelations"),
-    "anova": Analysis("diagnostics.variance:anova"),
-    "vif": Analysis("diagnostics.variance:inflation"),
+    "anova": Analysis("diagnostics.variance:anova", page="ANOVA and lack of fit"),
+    "vif": Analysis("diagnostics.variance:inflation", page="Variance inflation"),
     "groups": Analysis(
         "selection.groups:groups",
         implied=lambda result: result.fit.series.group and not result.fit.model.by_group,

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from regress_gui.fitting.option import Option
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,8 @@ class Kind:
     """As module:function in `methods`. It takes a problem, a `Step` and an earlier result."""
     takes: tuple[str, ...] = ()
     """Those of the options that not every method takes."""
+    settings: tuple[Option, ...] = ()
+    """Its own, which it reads with `Method.setting`."""
     from_factor: str = ""
     """A function that needs only the triangle R, with which it can follow a drag at any size."""
     objective: str = "Q"
@@ -30,6 +36,10 @@ class Kind:
     """Whether its fitted values are linear in y."""
     plain: bool = False
     """Whether it works on the terms as they were written, with no conditioning."""
+
+    @property
+    def options(self) -> set[str]:
+        return {*self.takes, *(option.name for option in self.settings)}
 
 
 _ANY_MODEL = ("equation", "hold", "through", "start", "bounds", "separate")
@@ -81,7 +91,9 @@ _KINDS = (
         "Truncated SVD",
         "Drops the weakest directions; gives the minimum-norm solution.",
         "penalized:penalized",
-        takes=("rank",),
+        settings=(
+            Option("rank", 0, "N", "singular values kept by svd; 0 keeps all that are not zero"),
+        ),
         from_factor="penalized:from_factor",
         plain=True,
     ),
@@ -95,7 +107,8 @@ _KINDS = (
     ),
 )
 METHODS = {kind.name: kind for kind in _KINDS}
-PARTICULAR = frozenset(option for kind in _KINDS for option in kind.takes)
+SETTINGS = {option.name: option for kind in _KINDS for option in kind.settings}
+PARTICULAR = frozenset(option for kind in _KINDS for option in kind.options)
 
 
 @dataclass(frozen=True)
@@ -103,11 +116,15 @@ class Method:
     kind: Kind = _KINDS[0]
     penalty: str = ""
     """λ as typed. Empty or cv leaves it to cross-validation, where there is a path."""
-    rank: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Of the kind's own, where they are not the defaults."""
     errors: str = "auto"
     lag: int = -1
     level: float = 0.95
     seed: int = 0
+
+    def setting(self, name: str) -> Any:
+        return self.settings.get(name, SETTINGS[name].default)
 
     @property
     def robust_errors(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.linear import solver
-from regress_gui.fitting.method import METHODS, PARTICULAR
+from regress_gui.fitting.method import METHODS, PARTICULAR, SETTINGS
 from regress_gui.fitting.methods.rounds import Step, function, require_finite
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import one_blas_thread
@@ -32,9 +32,9 @@ def _require_options(fit: Fit) -> None:
         "through": model.through,
         "sigma_x": fit.series.sigma_x,
         "penalty": method.penalty,
-        "rank": method.rank,
+        **{name: name in method.settings for name in SETTINGS},
     }
-    for option in sorted(PARTICULAR - set(method.kind.takes)):
+    for option in sorted(PARTICULAR - method.kind.options):
         if given[option]:
             raise InputError(
                 f"{option} does not apply to {method.kind.name}, only to {_takers(option)}."
@@ -42,7 +42,7 @@ def _require_options(fit: Fit) -> None:
 
 
 def _takers(option: str) -> str:
-    return listed([name for name, kind in METHODS.items() if option in kind.takes])
+    return listed([name for name, kind in METHODS.items() if option in kind.options])
 
 
 def step_for(problem: Problem, refine: bool) -> Step:
@@ -129,6 +129,6 @@ def attempt(table: Table, fit: Fit, last: Result | None = None, dragging: bool =
 
 def _same_rows_and_terms(first: Fit, second: Fit) -> bool:
     def untuned(fit: Fit) -> Fit:
-        return fit.fitted().with_method(penalty="", rank=0)
+        return fit.fitted().with_method(penalty="", settings={})
 
     return 0 < second.method.level < 1 and untuned(first) == untuned(second)

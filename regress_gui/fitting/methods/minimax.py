@@ -15,7 +15,7 @@ from regress_gui.fitting.sandwich import whitened
 from regress_gui.series.usage import FitError
 from regress_gui.table.rows import row_set
 
-_NEW_ROWS = 200
+_NEW_ROWS, _MOST_HALVINGS = 200, 40
 
 
 def minimax(problem: Problem, step: Step, near: Result | None) -> Result:
@@ -50,8 +50,15 @@ def minimax(problem: Problem, step: Step, near: Result | None) -> Result:
         )
         if not program.success:
             break
-        result = result.moved(result.unit_factor @ program.x[:-1] * (worst / size))
-        bound = program.x[-1] * worst
+        move, bound = result.unit_factor @ program.x[:-1] * (worst / size), program.x[-1] * worst
+        # The program is exact for a linear model. A curved one may need a shorter step.
+        for halvings in range(_MOST_HALVINGS):
+            trial = result.moved(move / 2**halvings)
+            if np.abs(trial.weighted_residuals(rows[active])).max() <= worst * (1 + 1e-9):
+                break
+        else:
+            break
+        result = trial
     if worst > bound * (1 + 1e-5) + 1e-13 * result.spread_norm:
         doubts = (*doubts, "The minimax fit did not converge.")
     return replace(

@@ -98,7 +98,7 @@ def _result(problem: Problem, factored: Factored, table: Table) -> Result:
     details: dict[str, float]
     parameters: float
     if method == "svd":
-        beta, parameters = _truncated(full, problem.fit.method.rank, factored.n)
+        beta, parameters = _truncated(full, problem.fit.method.setting("rank"), factored.n)
         details = {"rank": parameters}
         remark = (
             f"The shortest β that fits best in the {parameters} largest "

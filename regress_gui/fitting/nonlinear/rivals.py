@@ -80,7 +80,7 @@ def _close(projection: Projection, theta: Floats, found: Found) -> Iterator[Riva
             continue
         verb = "about as well" if about_as_low(projection, own, norm) else "better"
         yield Rival(
-            f"{subject} fits {verb} (Q = {norm**2:.4g} against {own**2:.4g}), with "
+            f"{subject} fits {verb} (least Q = {norm**2:.4g} against {own**2:.4g}), with "
             f"{_values(projection, other)}.",
             Remedy(remedy, _starts(projection, other)),
         )

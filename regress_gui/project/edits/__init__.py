@@ -54,7 +54,7 @@ def choose_method(name: str) -> Edit:
 
     def apply(project: Project) -> Project:
         before = project.fit.series
-        dropped = PARTICULAR - set(kind.takes) | {"penalty"}
+        dropped = PARTICULAR - kind.options | {"penalty"}
         changes = {option: OPTIONS[option].default for option in dropped}
         if kind.has_link:
             changes |= {

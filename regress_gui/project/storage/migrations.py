@@ -23,7 +23,7 @@ from regress_gui.validation import converted
 
 Plain = dict[str, Any]
 _SERIES_1 = ("x", "y", "where", "x_range", "test", "group", "sigma", "sigma_x", "weights")
-_METHOD_1 = ("penalty", "rank", "errors", "lag", "level", "seed")
+_METHOD_1 = ("penalty", "errors", "lag", "level", "seed")
 
 
 def migrated(plain: Plain) -> schema.Project:
@@ -87,6 +87,7 @@ def _fit_from_1(place: int, old: Plain, note: Callable[[str], None]) -> Plain:
             "exist. It now uses least squares."
         )
         method["kind"] = "least-squares"
+    rank = options.pop("rank", 0)
     model = Model(omit=options.pop("omit", ()), through=text("through"))
     model = model.with_basis(text("basis", "poly(x, 1)")).with_equation(text("equation").strip())
     model = model.with_settings(s for option in KINDS for s in _settings(option, text(option)))
@@ -95,7 +96,7 @@ def _fit_from_1(place: int, old: Plain, note: Callable[[str], None]) -> Plain:
         "name": old["name"],
         "series": taken(_SERIES_1) | {"dataset": 0},
         "model": described_model(model),
-        "method": taken(_METHOD_1) | method,
+        "method": taken(_METHOD_1) | method | {"settings": {"rank": rank} if rank else {}},
         "questions": options,
         "bindings": {},
     }

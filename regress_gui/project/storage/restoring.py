@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from regress_gui.analyses.catalogue import QUESTIONS
 from regress_gui.fitting.fit import Fit
-from regress_gui.fitting.method import METHODS, Method
+from regress_gui.fitting.method import METHODS, SETTINGS, Method
 from regress_gui.formula.expression import column as column_expression
 from regress_gui.formula.names import sources
 from regress_gui.models.model import Component, Model, components_of
@@ -103,6 +103,8 @@ def _rule(stored: schema.Rule, ids: Ids) -> rules.Rule:
 def _fit(stored: schema.Fit, ids: Ids) -> Fit:
     require(stored.questions.keys() <= QUESTIONS.keys())
     method = asdict(stored.method)
+    settings = method.pop("settings")
+    require(settings.keys() <= SETTINGS.keys())
     fit = Fit(
         Series(**asdict(stored.series)),
         _model(stored.model),
@@ -111,7 +113,7 @@ def _fit(stored: schema.Fit, ids: Ids) -> Fit:
         bindings={place: _binding(one, ids) for place, one in stored.bindings.items()},
         id=stored.id,
     )
-    return with_options(fit, **stored.questions)
+    return with_options(fit, **stored.questions, **settings)
 
 
 def _model(stored: schema.Model) -> Model:

@@ -121,7 +121,7 @@ class Model(_Record, frozen=True):
 class Method(_Record, frozen=True):
     kind: str
     penalty: str = ""
-    rank: int = 0
+    settings: dict[str, str | int | float] = {}
     errors: str = "auto"
     lag: int = -1
     level: float = 0.95

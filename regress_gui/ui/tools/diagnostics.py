@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from regress_gui.analyses.catalogue import ANALYSES
 from regress_gui.analyses.diagnostics.findings import find, why_none
 from regress_gui.fitting.result import Result
 from regress_gui.plotting import charts
@@ -29,6 +30,9 @@ class Diagnostics(Tool):
             lambda: self.shade.display(session.view.shade),
             on=["Findings", "Each row"],
         )
+        for entry in ANALYSES.values():
+            for option in entry.options if entry.page else ():
+                self.add_option(option, on=[entry.page])
         self.kind.chosen.connect(self.refresh)
         self.against.chosen.connect(self.refresh)
         self.shade.chosen.connect(lambda name: session.look(shade=name))
@@ -52,10 +56,7 @@ class Diagnostics(Tool):
                 scene=charts.autocorrelations(result),
                 notes=("Independent residuals stay between the lines 19 times in 20.",),
             ),
-            "Statistics": analysis("statistics"),
-            "ANOVA and lack of fit": analysis("anova"),
-            "Variance inflation": analysis("vif"),
-            "Each row": analysis("influence"),
+            **{entry.page: analysis(name) for name, entry in ANALYSES.items() if entry.page},
         }
 
     def _findings(self, _: Subject, result: Result) -> Page:

@@ -231,3 +231,9 @@ def test_separated_classes_are_named(x):
 def test_a_setting_that_a_method_would_ignore_is_refused(table_a):
     with pytest.raises(InputError, match="penalty does not apply to least-squares"):
         fit(table_a, penalty=1)
+
+
+def test_minimax_never_ends_worse_than_the_least_squares_fit_that_it_starts_from():
+    model = {"equation": "c + a*exp(-exp(-k*(x - m)))"}
+    start = np.abs(fit("example:cooling", **model).residuals).max()
+    assert fit("example:cooling", method="minimax", **model).worst_error <= start

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from regress_gui.ui.tools.frame.controls import OptionField
+
 
 def shown(user):
     grid = user.window.results.table.grid
@@ -37,3 +39,14 @@ def test_the_error_that_holds_comes_first_and_the_finding_is_in_view(start, tabl
     user.tool("Diagnostics")
     user.press("Allow for it")
     assert user.result.interval_method == "t, autocorrelation"
+
+
+def test_a_methods_own_setting_has_a_field_while_it_is_chosen(user):
+    bar = user.window.method
+    (field,) = bar.findChildren(OptionField)
+    assert not field.isVisible()
+    user.choose(bar.choice, "Truncated SVD")
+    user.type("1", field)
+    assert user.result.rank == 1
+    user.choose(bar.choice, "Least squares")
+    assert user.result.coefficients == pytest.approx([0.05, 1.99])

@@ -1,17 +1,18 @@
-"""The choice of method, and the one setting that it has."""
+"""The choice of method, and its settings."""
 
 from __future__ import annotations
 
 import math
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
-from regress_gui.fitting.method import METHODS
+from regress_gui.fitting.method import METHODS, SETTINGS
 from regress_gui.fitting.methods.penalized import Factored, penalty_of
 from regress_gui.project import edits
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets.basic import having, small_button, tip
+from regress_gui.ui.tools.frame.controls import OptionField
+from regress_gui.ui.widgets.basic import small_button, tip
 from regress_gui.ui.widgets.fields import Choice, FormulaEdit, Slider
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
 
@@ -39,15 +40,18 @@ class MethodBar(QWidget):
             "Auto", "Choose λ by ten-fold cross-validation", lambda: self._set("cv")
         )
         self.automatic.setCheckable(True)
-        self.rank = having(QSpinBox(maximum=9999), specialValueText="all", keyboardTracking=False)
         self._penalty_row = boxed(row("penalty λ", self.slider, self.penalty, self.automatic))
-        self._rank_row = boxed(row("singular values kept", self.rank, STRETCH))
-        self.setLayout(column(self._penalty_row, self._rank_row, self.penalty.problem))
+        self._rows = {
+            name: boxed(
+                row(option.label, OptionField(session, option, self.penalty.problem), STRETCH)
+            )
+            for name, option in SETTINGS.items()
+        }
+        self.setLayout(column(self._penalty_row, *self._rows.values(), self.penalty.problem))
         self.slider.valueChanged.connect(
             lambda notch: self._set(f"{10 ** (notch / _NOTCHES):.2g}", self.slider.gesture)
         )
         self.penalty.accepted.connect(self._set)
-        self.rank.valueChanged.connect(lambda rank: session.specify("Change Rank", rank=rank))
         self.hide()
         session.changed.connect(self._show)
 
@@ -60,13 +64,12 @@ class MethodBar(QWidget):
         if state.dragged is not None:
             return
         fit, result = state.fit, state.result
-        settings = fit.method.kind.takes
+        settings = fit.method.kind.options
         self.choice.display(fit.method.kind.name)
-        self.setVisible("penalty" in settings or "rank" in settings)
+        self.setVisible("penalty" in settings or bool(fit.method.kind.settings))
         self._penalty_row.setVisible("penalty" in settings)
-        self._rank_row.setVisible("rank" in settings)
-        with QSignalBlocker(self.rank):
-            self.rank.setValue(fit.method.rank)
+        for name, line in self._rows.items():
+            line.setVisible(name in settings)
         automatic = fit.method.kind.has_path and fit.method.penalty in ("", "cv")
         self.automatic.setVisible(fit.method.kind.has_path)
         self.automatic.setChecked(automatic)

@@ -14,12 +14,33 @@ from PySide6.QtWidgets import (
 )
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.option import Option
 from regress_gui.models import entries
-from regress_gui.options import options_of
+from regress_gui.options import fit_of, options_of
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label, having, tip
 from regress_gui.ui.widgets.fields import Check, Choice, FormulaEdit
 from regress_gui.ui.widgets.layouts import Flow, boxed, row
+
+
+class OptionField(FormulaEdit):
+    """Shows and sets one option of the fit."""
+
+    def __init__(self, session: Session, option: Option, problem: Label) -> None:
+        super().__init__(lambda text: fit_of(**{option.name: text}), option.word, problem)
+        self._session, self._name = session, option.name
+        having(self, accessibleName=option.label, toolTip=tip(option.about))
+        self.setFixedWidth(5 * self.fontMetrics().height())
+        label = f"Change {option.label.title()}"
+        self.accepted.connect(
+            lambda text, spell: session.specify(label, spell, **{option.name: text.strip()})
+        )
+        session.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        if self._session.state.dragged is None:
+            self.display(str(options_of(self._session.state.fit)[self._name]))
 
 
 class Controls(QWidget):
@@ -76,6 +97,12 @@ class Controls(QWidget):
         field.accepted.connect(lambda text, spell: self._set(name, entries.number(text), spell))
         self.add(label, field, lambda: field.display(f"{self._setting(name):g}"), **how)
         return field
+
+    def add_option(self, option: Option, **how: Any) -> None:
+        """A field for what a method or an analysis declares."""
+        self.add(
+            option.label, OptionField(self.session, option, self.problem), hint=option.about, **how
+        )
 
     def add_count(
         self, label: str, name: str, least: int, special: str = "", **how: Any
