@@ -32,9 +32,10 @@ class Driver:
             for _ in range(3):
                 QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            if not self.session.jobs.running or (patience and time.monotonic() > deadline):
+            late = time.monotonic() > deadline
+            if not self.session.jobs.running or (patience and late):
                 return
-            assert time.monotonic() < deadline, "background work never finished"
+            assert not late, "background work never finished"
             time.sleep(0.003)
 
     def open(self, path, **options):

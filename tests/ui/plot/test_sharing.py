@@ -118,3 +118,13 @@ def test_changing_one_fit_does_not_refit_another(kept):
     kept.press("Quadratic")
     assert before.result
     assert kept.session.kept.last(first) is before
+
+
+def test_fits_of_one_and_of_two_predictors_share_a_plot_either_way(kept):
+    kept.type("1, x, z", kept.window.model.line)
+    kept.keys("Return")
+    assert_allclose(other_points(kept.plot.plotted), [np.polyval(np.polyfit(X, Y, 1), X), Y])
+    kept.click_curve(0)
+    design = np.column_stack([np.ones(10), X, Z])
+    fitted = next(points for points in kept.plot.plotted.points if points.label == "Fit 2")
+    assert_allclose(fitted.read(slice(0, 10)), [X, design @ np.linalg.lstsq(design, Y)[0]])

@@ -1,10 +1,16 @@
 """Several data sets in one window."""
 
+import threading
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QTabBar
+
+from regress_gui.fitting.solving import attempt
+from regress_gui.project import edits
 
 LONG = {"t": range(12), "v": [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]}
 SHORT = {"dose": [100, 200, 300, 400], "effect": [7, 5, 4, 1]}
@@ -269,3 +275,30 @@ def test_stacked_files_each_have_a_tab_and_are_saved(
     again.command("Previous Data Set") if way == "menu" else again.click_tab(3)
     assert again.values("y") == [1, 2, 3, 6]
     assert not again.window.isWindowModified()
+
+
+def test_a_switch_waits_for_a_slow_edit(both):
+    go, edit = threading.Event(), edits.move_point(0, {"effect": 9.0})
+    both.session.apply_slowly(replace(edit, change=lambda p: go.wait(60) and edit.apply(p)))
+    both.window.data.tabs.setCurrentIndex(0)
+    go.set()
+    both.settle()
+    assert both.values("v") == LONG["v"]
+    both.click_tab(1)
+    assert both.values("effect")[0] == 9
+
+
+def test_no_rows_of_the_last_table_stay_on_the_plot_while_a_fit_is_awaited(both, monkeypatch):
+    both.click_tab(0)
+    go = threading.Event()
+    monkeypatch.setattr("regress_gui.ui.session.attempt", lambda *a: go.wait(60) and attempt(*a))
+    both.patience = 0.05
+    both.click_tab(1)
+    both.command("Select Tool")
+    both.drag(both.plot.area.topLeft() + QPointF(2, 2), both.plot.area.bottomRight())
+    shown, selected = both.plot.shows_rows, len(both.session.selection)
+    go.set()
+    both.patience = None
+    both.settle()
+    assert (shown, selected) == (False, 0)
+    assert both.result.n == 4
