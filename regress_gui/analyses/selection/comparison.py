@@ -36,6 +36,11 @@ def difference(first: Result, second: Result) -> str:
         return "another response"
     if not np.array_equal(one.usage.used, other.usage.used):
         return "other rows"
+    if one.table is not other.table:  # From Python, each fit may come with a table of its own.
+        rows = np.flatnonzero(one.usage.used)
+        mine, theirs = (Values(p.table, rows).of(p.axes.y.expression) for p in (one, other))
+        if not np.array_equal(mine, theirs):
+            return "another data set"
     return "other weights" if one.weighting != other.weighting else ""
 
 
