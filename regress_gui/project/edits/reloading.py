@@ -96,6 +96,8 @@ def _matched(old: Table, new: Table, emptied: Ids) -> tuple[dict[int, Column], I
     loose = [column for column in loose if len(column.loaded) and column not in pairs.values()]
     pair(lambda before, now: without_unit(before.heading) == without_unit(now.name))
     places = placed()
+    if not loose:
+        return pairs, places
     rows = np.arange(min(old.loaded_size, new.size)) if not pairs else np.flatnonzero(places >= 0)
     rows = without(rows[rows < old.loaded_size], emptied)[:_GLANCE]
     there = places[rows] if pairs else rows
