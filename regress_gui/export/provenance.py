@@ -9,7 +9,7 @@ import numpy as np
 from regress_gui.export.outline import Block
 from regress_gui.export.record import Record
 from regress_gui.fitting.fit import Fit
-from regress_gui.project.project import Source
+from regress_gui.project.dataset import Source
 from regress_gui.project.rules import Averaged
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Ids, row_set, without

@@ -17,7 +17,8 @@ from regress_gui.fitting.advice import notes_on
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.options import given_options, with_options
-from regress_gui.project.project import Project, Source
+from regress_gui.project.dataset import Source
+from regress_gui.project.project import Project
 
 if TYPE_CHECKING:
     from regress_gui.plotting.scene import Scene

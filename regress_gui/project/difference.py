@@ -16,7 +16,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from regress_gui.project.project import DataSet, Project
+from regress_gui.project.dataset import DataSet
+from regress_gui.project.project import Project
 from regress_gui.table.column import LAYERS, NO_COLUMN, Layer
 from regress_gui.table.rows import Flags, Ids, row_set, without
 from regress_gui.table.table import ROW_SETS

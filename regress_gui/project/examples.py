@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from regress_gui.options import fit_of
-from regress_gui.project.project import Project, Source
+from regress_gui.project.dataset import Source
+from regress_gui.project.project import Project
 from regress_gui.project.view import View
 
 EXAMPLE_PREFIX = "example:"

@@ -12,8 +12,9 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import tokens
 from regress_gui.options import fit_of, with_options
+from regress_gui.project.dataset import Source
 from regress_gui.project.examples import example_name
-from regress_gui.project.project import Edit, Project, Source
+from regress_gui.project.project import Edit, Project
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.view import View
 from regress_gui.table.column import Column

@@ -11,9 +11,10 @@ from regress_gui.errors import InputError, listed, nearest
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import fit_table
 from regress_gui.options import OPTIONS, with_options
+from regress_gui.project.dataset import Source
 from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, open_example
 from regress_gui.project.fingerprint import Fingerprint
-from regress_gui.project.project import Project, Source
+from regress_gui.project.project import Project
 from regress_gui.readers.options import GUESS
 from regress_gui.readers.sources import Reading, ReadOptions, read_file, read_text
 

@@ -11,9 +11,10 @@ from regress_gui.errors import InputError
 from regress_gui.formula.expression import column as column_expression
 from regress_gui.formula.names import sources
 from regress_gui.project.carrying import carried
+from regress_gui.project.dataset import DataSet
 from regress_gui.project.derived.stacking import computable
 from regress_gui.project.opening import open_path, specified, split_options
-from regress_gui.project.project import DataSet, Project
+from regress_gui.project.project import Project
 from regress_gui.project.rules import StackedSets
 from regress_gui.project.storage import archive
 from regress_gui.table.column import Layer

@@ -9,10 +9,11 @@ from regress_gui.fitting.dragging import HeldFit
 from regress_gui.fitting.solving import attempt, fit_table
 from regress_gui.options import fit_of
 from regress_gui.project import edits
+from regress_gui.project.dataset import Source
 from regress_gui.project.edits import columns, datasets, reshaping
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.history import History
-from regress_gui.project.project import Project, Source
+from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
 
 

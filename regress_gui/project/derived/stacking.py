@@ -104,8 +104,12 @@ def _keys(parts: Sequence[Ids]) -> Ids:
     """Each part's are moved far from the others', by steps of the golden ratio. They are also
     stretched, so that in a stack of stacks the order of the steps counts."""
     step = int(0.6180339887498949 * KEYS)
-    moved = [keys * 1_000_003 + k * step % KEYS for k, keys in enumerate(parts)]
-    return np.concatenate(moved) & (KEYS - 1)
+    keys = np.concatenate(parts)
+    keys *= 1_000_003
+    for k, part in enumerate(np.split(keys, np.cumsum([len(part) for part in parts[:-1]]))):
+        part += k * step % KEYS
+    keys &= KEYS - 1
+    return keys
 
 
 def joined(name: str, parts: Sequence[tuple[Column | None, Ids]]) -> Column:
@@ -126,12 +130,13 @@ def joined(name: str, parts: Sequence[tuple[Column | None, Ids]]) -> Column:
             raise InputError(
                 f"{' and '.join(kinds)}, cannot be stacked: they differ in kind or unit."
             )
+    worded = any(one.loaded_text is not None or one.entered.text for one in present)
     values, texts, moved, start = [], [], Layer(), 0
     for part, rows in parts:
         column = part or Column(name)
         home, shift = replace(column, moved=Layer()), column.origin - like.origin
         values.append(home.values(rows) + shift if shift else home.values(rows))
-        texts.append(home.texts(rows))
+        texts.append(home.texts(rows) if worded else pl.Series(dtype=pl.String))
         places = locate(column.moved.rows, rows)[0]
         words = {
             start + int(p): column.moved.text[int(rows[p])]

@@ -12,7 +12,8 @@ import numpy as np
 from regress_gui.errors import InputError, counted
 from regress_gui.formula.binding import gone, with_bound_columns
 from regress_gui.project.carrying import carried, unit_changed
-from regress_gui.project.project import DataSet, Edit, Project, Source
+from regress_gui.project.dataset import DataSet, Source
+from regress_gui.project.project import Edit, Project
 from regress_gui.series.usage import name_rows
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import Ids, among, row_set, without

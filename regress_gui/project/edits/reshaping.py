@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from regress_gui.errors import InputError
 from regress_gui.formula.syntax import backticked
+from regress_gui.project.dataset import DataSet, Source
 from regress_gui.project.derived.made import Derivation
 from regress_gui.project.edits import datasets
-from regress_gui.project.project import DataSet, Edit, Project, Source
+from regress_gui.project.project import Edit, Project
 from regress_gui.project.rules import Averaged, Rule, StackedColumns, StackedSets
 from regress_gui.table.table import Table, unique_names
 

@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from regress_gui.errors import InputError
+from regress_gui.project.dataset import Source
 from regress_gui.project.fingerprint import Fingerprint
-from regress_gui.project.project import Project, Source
+from regress_gui.project.project import Project
 from regress_gui.project.storage.atomic import replacing
 from regress_gui.project.storage.sharing import (
     located_from,

@@ -10,7 +10,8 @@ from typing import Any
 
 from regress_gui.fitting.fit import Fit
 from regress_gui.models.model import Model
-from regress_gui.project.project import DataSet, Project
+from regress_gui.project.dataset import DataSet
+from regress_gui.project.project import Project
 from regress_gui.project.rules import Averaged, Rule, StackedColumns, StackedSets
 from regress_gui.project.storage import schema
 from regress_gui.table.column import NO_COLUMN, Binding, Column

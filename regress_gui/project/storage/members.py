@@ -14,7 +14,8 @@ import msgspec
 
 from regress_gui import limits
 from regress_gui.errors import InputError
-from regress_gui.project.project import DataSet, Project, Source
+from regress_gui.project.dataset import DataSet, Source
+from regress_gui.project.project import Project
 from regress_gui.project.storage import schema
 from regress_gui.project.storage.cells import Cells, changes_of, data_of
 from regress_gui.project.storage.describing import described, folder_of

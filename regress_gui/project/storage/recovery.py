@@ -11,7 +11,8 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from regress_gui.project.project import DataSet, Project
+from regress_gui.project.dataset import DataSet
+from regress_gui.project.project import Project
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.atomic import replacing
 from regress_gui.project.storage.sharing import without_derived_cells

@@ -19,8 +19,9 @@ from regress_gui.models.model import Component, Model, components_of
 from regress_gui.models.parameters import Setting
 from regress_gui.options import with_options
 from regress_gui.project import rules
+from regress_gui.project.dataset import DataSet, Source
 from regress_gui.project.derived.made import Derivation, Role
-from regress_gui.project.project import DataSet, Project, Source
+from regress_gui.project.project import Project
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage import schema
 from regress_gui.project.storage.cells import Cells

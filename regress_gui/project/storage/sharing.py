@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from regress_gui.project.project import DataSet, Project, Source
+from regress_gui.project.dataset import DataSet, Source
+from regress_gui.project.project import Project
 from regress_gui.project.storage.atomic import destination
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Floats, Ids

@@ -14,12 +14,13 @@ from PySide6.QtWidgets import QWidget
 
 from regress_gui.errors import InputError
 from regress_gui.plotting import sharing
+from regress_gui.project.dataset import Source
 from regress_gui.project.edits import datasets, reshaping
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.examples import open_example
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.opening import open_path, open_text, open_with, split_options
-from regress_gui.project.project import Edit, Project, Source
+from regress_gui.project.project import Edit, Project
 from regress_gui.project.storage import archive
 from regress_gui.project.storage.atomic import ConflictError, destination
 from regress_gui.readers.options import GUESS

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from regress_gui.project import edits
+from regress_gui.project.dataset import Source
 from regress_gui.project.edits import columns, datasets, fits, reshaping
 from regress_gui.project.generating import generated
 from regress_gui.project.opening import open_path, open_text
-from regress_gui.project.project import Source
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage import archive
 from regress_gui.project.view import FigureLook, Parked, View

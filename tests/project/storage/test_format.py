@@ -17,8 +17,9 @@ from regress_gui import InputError, fit, save
 from regress_gui.fitting.solving import attempt
 from regress_gui.models.model import Component, Model
 from regress_gui.project import edits
+from regress_gui.project.dataset import DataSet
 from regress_gui.project.edits import columns, datasets, fits
-from regress_gui.project.project import DataSet, Project
+from regress_gui.project.project import Project
 from regress_gui.project.storage import archive, members, schema
 from regress_gui.project.storage.describing import described
 from regress_gui.project.storage.recovery import Journal

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QTabBar
 
 from regress_gui.errors import listed
 from regress_gui.plotting.sharing import stems
+from regress_gui.project.dataset import DataSet
 from regress_gui.project.edits import datasets
-from regress_gui.project.project import DataSet, Project
+from regress_gui.project.project import Project
 from regress_gui.project.rules import Averaged, StackedColumns, StackedSets
 from regress_gui.ui.panels.data.dialogs import RenameDialog
 from regress_gui.ui.session import Session
