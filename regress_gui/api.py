@@ -82,7 +82,7 @@ def fit_files(files: Iterable[File], *, like: File | None = None, **options: Any
 
     paths = (Path(files),) if isinstance(files, str) else tuple(map(Path, files))
     template = load_template(Path(like)) if like else None
-    return Batch(tuple(outcomes(paths, template, options)), paths).sheet
+    return Batch(tuple(outcomes(paths, template, options, for_json=False)), paths).sheet
 
 
 def render(result: Result, format: str = "text", **options: Any) -> str:

@@ -183,7 +183,7 @@ def _fit_batch(
 
     template, found = load_template(like) if like else None, []
     show(f"Fitted 0 of {len(paths)} files")
-    for outcome in outcomes(paths, template, options):
+    for outcome in outcomes(paths, template, options, for_json=name == "json"):
         found.append(outcome)
         if outcome.problem:
             show("")

@@ -21,8 +21,8 @@ from regress_gui.project.dataset import Source
 from regress_gui.project.project import Project
 
 if TYPE_CHECKING:
+    from regress_gui.plotting.data import PlotData
     from regress_gui.plotting.scene import Scene
-    from regress_gui.plotting.subject import Subject
 
 
 class Coefficient(NamedTuple):
@@ -85,10 +85,10 @@ class Record:
         return self.project.paths
 
     @property
-    def subject(self) -> Subject:
-        from regress_gui.plotting.subject import Subject
+    def plot_data(self) -> PlotData:
+        from regress_gui.plotting.data import PlotData
 
-        return Subject.of(self.result, self.project.view)
+        return PlotData.of(self.result, self.project.view)
 
     @cached_property
     def _results(self) -> dict[str, Result | InputError]:
@@ -105,14 +105,14 @@ class Record:
         from regress_gui.plotting.scenes import fit_scene
         from regress_gui.plotting.sharing import Sharing
 
-        subject, result, project = self.subject, self.result, self.project
-        scene = fit_scene(subject)
+        plot_data, result, project = self.plot_data, self.result, self.project
+        scene = fit_scene(plot_data)
         if others := project.view.beside(project.fit, project.fits):
             results = {fit.id: self._results[fit.name] for fit in others}
-            scene = Sharing(subject, project, results).on(scene)
+            scene = Sharing(plot_data, project, results).on(scene)
         if "Groups" in project.view.tools and result.fit.series.group:
             fits, rows = groups.group_fits(result), groups.group_rows(result)
-            scene = scene.under(overlays.grouped(subject, fits, rows))
+            scene = scene.under(overlays.grouped(plot_data, fits, rows))
         return scene
 
     @property

@@ -66,7 +66,7 @@ def _filtered(result: Result) -> Fit:
     fit, rows = result.fit, row_set(result.table.excluded, result.table.deleted)
     if not 0 < len(rows) <= _MOST_NAMED_ROWS:
         return fit
-    tests = [f"({fit.series.where})"] * bool(fit.series.where)
+    tests = [f"({fit.series.where})"] if fit.series.where else []
     return fit.with_series(where=" and ".join(tests + [f"row != {row + 1}" for row in rows]))
 
 
@@ -122,7 +122,7 @@ def _choose(record: Record, calls: list[_Call]) -> tuple[_Call, str, str]:
         raise InputError("This table is in no file. Save the project and copy again.")
     shortfall = "" if found else _shortfall(record)
     remark = shortfall or record.warning
-    return found or calls[0], shortfall, remark and f"# {remark}\n"
+    return found or calls[0], shortfall, f"# {remark}\n" if remark else ""
 
 
 def _quoted(word: str) -> str:

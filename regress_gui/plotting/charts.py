@@ -18,9 +18,9 @@ from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ROW, column
 from regress_gui.formula.pretty import pretty
+from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.scenes import with_residuals
-from regress_gui.plotting.subject import Subject
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Floats, Rows
 
@@ -33,26 +33,26 @@ RESIDUALS = {
 _MOST_QUANTILES = 2_500
 
 
-def residuals(subject: Subject, kind: str, against: Any) -> Scene:
+def residuals(plot_data: PlotData, kind: str, against: Any) -> Scene:
     """`against` is "x", "fit", "row", or a column's name in a tuple."""
-    result = subject.result
+    result = plot_data.result
     assert result
     label = next(label for label, name in RESIDUALS.items() if name == kind) + " residual"
-    if isinstance(against, tuple) and against[0] not in subject.table:
+    if isinstance(against, tuple) and against[0] not in plot_data.table:
         against = "x"
 
     def read(rows: Rows) -> Pair:
-        up = getattr(Influence.at(result, rows), kind)
+        ys = getattr(Influence.at(result, rows), kind)
         if against in ("x", "fit"):
-            return subject.across(rows) if against == "x" else result.fitted_at(rows), up
-        return Values(subject.table, rows).of(ROW if against == "row" else column(against[0])), up
+            return plot_data.abscissas(rows) if against == "x" else result.fitted_at(rows), ys
+        return Values(plot_data.table, rows).of(ROW if against == "row" else column(against[0])), ys
 
     blank = (
-        subject.blank(label)
+        plot_data.blank(label)
         if against == "x"
         else Scene(against if isinstance(against, str) else against[0], label)
     )
-    return with_residuals(blank, subject.points(read, True))
+    return with_residuals(blank, plot_data.points(read, True))
 
 
 def _scaled(result: Result) -> Floats:
@@ -191,7 +191,7 @@ def contours(descent: Descent, path: Floats, pair: Sequence[int]) -> Scene:
     )
 
 
-def surface(subject: Subject, result: Result) -> Scene:
+def surface(plot_data: PlotData, result: Result) -> Scene:
     table, names = result.table, result.inputs
     if len(names) != 2 or any(table[name].kind != "number" for name in names):
         raise InputError("A surface needs a model with exactly two numeric predictors.")
@@ -202,16 +202,16 @@ def surface(subject: Subject, result: Result) -> Scene:
         return (values - float(known.min())) / (float(np.ptp(known)) or 1)
 
     def colours(frame: Frame) -> Floats:
-        across, up = np.meshgrid(
+        xs, ys = np.meshgrid(
             *(
                 s.value((np.arange(n) + 0.5) / n * s.pixels)
                 for s, n in ((frame.x, 80), (frame.y, 50))
             )
         )
         grid = table.around(
-            [Column(names[0], across.ravel()), Column(names[1], up[::-1].ravel())], across.size
+            [Column(names[0], xs.ravel()), Column(names[1], ys[::-1].ravel())], xs.size
         )
-        return share(result.curve.at(Values(grid, slice(0, grid.size)))).reshape(across.shape)
+        return share(result.curve.at(Values(grid, slice(0, grid.size)))).reshape(xs.shape)
 
     def read(rows: Rows) -> Pair:
         return Values(table, rows).column(names[0]), Values(table, rows).column(names[1])

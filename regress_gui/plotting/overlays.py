@@ -13,27 +13,27 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.result import Result
 from regress_gui.formula.expression import apply
+from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.scenes import squares
-from regress_gui.plotting.subject import Subject
 from regress_gui.table.rows import Flags, Floats, flagged
 
 
 def _curve(
-    subject: Subject,
+    plot_data: PlotData,
     style: str,
     function: Callable[[Floats], Floats],
     label: str = "",
     ends: tuple[float, float] | None = None,
 ) -> Line:
-    return Line(style, subject.traced(function, *(ends or subject.extent())), label)
+    return Line(style, plot_data.traced(function, *(ends or plot_data.extent())), label)
 
 
 def _drawable(
-    subject: Subject, results: Mapping[str, Result | InputError]
+    plot_data: PlotData, results: Mapping[str, Result | InputError]
 ) -> list[tuple[int, str, Result]]:
     """Those that are curves on the axes that are shown."""
-    own = subject.result
+    own = plot_data.result
     return [
         (index, name, result)
         for index, (name, result) in enumerate(results.items())
@@ -45,64 +45,68 @@ def _drawable(
     ]
 
 
-def faint_curves(subject: Subject, results: Sequence[Result]) -> Scene:
-    drawable = _drawable(subject, {str(index): result for index, result in enumerate(results)})
-    return Scene(lines=tuple(_curve(subject, "faint", result.along_x) for *_, result in drawable))
+def faint_curves(plot_data: PlotData, results: Sequence[Result]) -> Scene:
+    drawable = _drawable(plot_data, {str(index): result for index, result in enumerate(results)})
+    return Scene(lines=tuple(_curve(plot_data, "faint", result.along_x) for *_, result in drawable))
 
 
 def grouped(
-    subject: Subject, results: Mapping[str, Result | InputError], rows: Mapping[str, Flags]
+    plot_data: PlotData, results: Mapping[str, Result | InputError], rows: Mapping[str, Flags]
 ) -> Scene:
     points = [
-        Points(f"dots {k}", partial(flagged, own), subject.observed, name, subject.against_fitted)
+        Points(
+            f"dots {k}", partial(flagged, own), plot_data.observed, name, plot_data.against_fitted
+        )
         for k, (name, own) in enumerate(list(rows.items())[:24])
     ]
     lines = []
-    for index, _, result in _drawable(subject, results):
-        x = subject.across(result.problem.usage.sample)
+    for index, _, result in _drawable(plot_data, results):
+        x = plot_data.abscissas(result.problem.usage.sample)
         lines.append(
-            _curve(subject, f"line {index}", result.along_x, ends=(float(x.min()), float(x.max())))
+            _curve(
+                plot_data, f"line {index}", result.along_x, ends=(float(x.min()), float(x.max()))
+            )
         )
     return Scene(points=tuple(points), lines=tuple(lines), legend=True)
 
 
-def trial(subject: Subject, result: Result, beta: Floats, label: str) -> Scene:
+def trial(plot_data: PlotData, result: Result, beta: Floats, label: str) -> Scene:
     """The curve of other coefficients. With the squares on, they are that curve's."""
-    if subject.against_fitted:
+    if plot_data.against_fitted:
         return Scene()
     offset = Combination(result.problem.basis.functions, beta - result.coefficients)
 
     def function(x: Floats) -> Floats:
         return result.along_x(x) + offset.at(result.on_x(x))
 
-    areas = (squares(subject, function, "trial square"),) if subject.view.squares else ()
-    return Scene(lines=(_curve(subject, "trial", function, label),), areas=areas, legend=True)
+    areas = (squares(plot_data, function, "trial square"),) if plot_data.view.squares else ()
+    return Scene(lines=(_curve(plot_data, "trial", function, label),), areas=areas, legend=True)
 
 
-def marked(subject: Subject, x: Floats, label: str) -> Scene:
+def marked(plot_data: PlotData, x: Floats, label: str) -> Scene:
     """Marks on the curve."""
-    result, x = subject.result, np.asarray(x, float)[:2000]
-    if not result or subject.against_fitted or not len(x):
+    result, x = plot_data.result, np.asarray(x, float)[:2000]
+    if not result or plot_data.against_fitted or not len(x):
         return Scene()
-    return Scene(points=(Points.of("mark", x, subject.shown(result.along_x(x)), label),))
+    return Scene(points=(Points.of("mark", x, plot_data.shown(result.along_x(x)), label),))
 
 
-def predicted(subject: Subject, result: Result) -> Scene:
+def predicted(plot_data: PlotData, result: Result) -> Scene:
     if result.predictors:
         return Scene()
     x = predictions.typed_values(result, question(result.fit, "at"))[1].of(
         apply("x", result.problem.axes.x.expression)
     )
     if not question(result.fit, "part"):
-        return marked(subject, x, "predicted")
+        return marked(plot_data, x, "predicted")
     part = predictions.chosen_part(result, question(result.fit, "part"))
     return Scene(
-        lines=(_curve(subject, "trial", lambda x: part.at(result.on_x(x)), "the chosen terms"),),
+        lines=(_curve(plot_data, "trial", lambda x: part.at(result.on_x(x)), "the chosen terms"),),
         legend=True,
     )
 
 
-def integrated(subject: Subject, result: Result) -> Scene:
+def integrated(plot_data: PlotData, result: Result) -> Scene:
     ends = predictions.typed_values(result, question(result.fit, "area"))[1].of(
         apply("x", result.problem.axes.x.expression)
     )
@@ -111,7 +115,7 @@ def integrated(subject: Subject, result: Result) -> Scene:
     def trace(frame: Frame) -> Pair:
         x, base = frame.samples(ends.min(), ends.max()), frame.y.at(0) if frame.y.log else 0
         return np.append(x, x[[-1, 0]]), np.append(
-            subject.shown(part.at(result.on_x(x))), [base, base]
+            plot_data.shown(part.at(result.on_x(x))), [base, base]
         )
 
     return Scene(areas=(Area("trial square", trace),))

@@ -19,8 +19,8 @@ class Raster:
     frame: Frame
     rows: Ids
     """Every point in view or, where there are `counts`, one for each pixel that has any."""
-    across: Floats
-    down: Floats
+    pixel_x: Floats
+    pixel_y: Floats
     counts: NDArray[np.int32] | None = None
     """Height × width."""
 
@@ -31,12 +31,12 @@ class Raster:
         grids, total = None, 0
         for rows in points.chunks():
             cancel.progress(np.nan)
-            across, down = frame.pixels(*points.read(rows))
+            pixel_x, pixel_y = frame.pixels(*points.read(rows))
             ids = as_ids(rows)
-            seen = (across >= 0) & (across < width) & (down >= 0) & (down < height)
+            seen = (pixel_x >= 0) & (pixel_x < width) & (pixel_y >= 0) & (pixel_y < height)
             if not seen.all():
-                ids, across, down = ids[seen], across[seen], down[seen]
-            found.append((ids, across, down))
+                ids, pixel_x, pixel_y = ids[seen], pixel_x[seen], pixel_y[seen]
+            found.append((ids, pixel_x, pixel_y))
             total += len(ids)
             if total > MOST_MARKERS:
                 grids = grids or (
@@ -44,27 +44,27 @@ class Raster:
                     np.empty(width * height, np.int64),
                 )
                 while found:
-                    ids, across, down = found.pop()
-                    cells = down.astype(np.int64) * width + across.astype(np.int64)
+                    ids, pixel_x, pixel_y = found.pop()
+                    cells = pixel_y.astype(np.int64) * width + pixel_x.astype(np.int64)
                     np.add.at(grids[0], cells, np.int32(1))
                     grids[1][cells] = ids
         if grids is None:
-            ids, across, down = (np.concatenate(parts) for parts in zip(*found, strict=True))
-            return cls(frame, ids, across, down)
+            ids, pixel_x, pixel_y = (np.concatenate(parts) for parts in zip(*found, strict=True))
+            return cls(frame, ids, pixel_x, pixel_y)
         cells = np.flatnonzero(grids[0])
         counts = grids[0].reshape(height, width)
-        down, across = np.add(np.divmod(cells, width), 0.5)
-        return cls(frame, grids[1][cells], across, down, counts)
+        pixel_y, pixel_x = np.add(np.divmod(cells, width), 0.5)
+        return cls(frame, grids[1][cells], pixel_x, pixel_y, counts)
 
-    def nearest(self, across: float, down: float, reach: float) -> tuple[float, int]:
+    def nearest(self, pixel_x: float, pixel_y: float, reach: float) -> tuple[float, int]:
         """The distance to the nearest point within `reach`, and its row; else infinity and −1."""
         # Pixels come in order of their line, so only a few lines need to be searched.
         first, last = (
             (0, None)
             if self.counts is None
-            else self.down.searchsorted((down - reach, down + reach))
+            else self.pixel_y.searchsorted((pixel_y - reach, pixel_y + reach))
         )
-        distances = np.hypot(self.across[first:last] - across, self.down[first:last] - down)
+        distances = np.hypot(self.pixel_x[first:last] - pixel_x, self.pixel_y[first:last] - pixel_y)
         if not len(distances) or distances.min() > reach:
             return np.inf, -1
         return float(distances.min()), int(self.rows[first + distances.argmin()])

@@ -199,19 +199,19 @@ class Scene:
         ends = [[np.inf, -np.inf], [np.inf, -np.inf]]
 
         def widen(pair: Pair, sets_y: bool = True) -> None:
-            across, up = scales[0].view(pair[0]), scales[1].view(pair[1])
-            if not (shown := np.isfinite(across) & np.isfinite(up)).all():
-                across, up = across[shown], up[shown]
-            for end, values in zip(ends, (across, up) if sets_y else (across,), strict=False):
+            xs, ys = scales[0].view(pair[0]), scales[1].view(pair[1])
+            if not (shown := np.isfinite(xs) & np.isfinite(ys)).all():
+                xs, ys = xs[shown], ys[shown]
+            for end, values in zip(ends, (xs, ys) if sets_y else (xs,), strict=False):
                 end[:] = values.min(initial=end[0]), values.max(initial=end[1])
 
         for points in self.points:
             for rows in points.chunks():
                 widen(pair := points.read(rows), points.sets_y)
                 if points.bars:
-                    across, up = (np.nan_to_num(part) for part in points.bars(rows))
-                    widen((pair[0] - across, pair[1] - up))
-                    widen((pair[0] + across, pair[1] + up))
+                    xs, ys = (np.nan_to_num(part) for part in points.bars(rows))
+                    widen((pair[0] - xs, pair[1] - ys))
+                    widen((pair[0] + xs, pair[1] + ys))
         inner = (
             Scale(ends[0][0], ends[0][1], 200, self.log_x) if ends[0][0] < ends[0][1] else scales[0]
         )

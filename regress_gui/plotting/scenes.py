@@ -15,8 +15,8 @@ from regress_gui.fitting.equation import Piece
 from regress_gui.fitting.intervals.bands import Band, band_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
+from regress_gui.plotting.data import SHADINGS, PlotData
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
-from regress_gui.plotting.subject import SHADINGS, Subject
 from regress_gui.table.rows import Floats
 
 _MOST_LINKS = 300
@@ -24,17 +24,17 @@ _MOST_TERMS_DRAWN = 60
 _MOST_SQUARES = 300
 
 
-def fit_scene(subject: Subject) -> Scene:
-    points = subject.points(subject.observed, subject.against_fitted, bars=True)
-    ghosts, links = _ghosts(subject)
-    result, view, shading = subject.result, subject.view, subject.shading
-    areas = [*_veils(subject), *_bands(subject)]
-    if result and view.squares and not subject.against_fitted:
-        areas.append(squares(subject, result.along_x, "square"))
+def fit_scene(plot_data: PlotData) -> Scene:
+    points = plot_data.points(plot_data.observed, plot_data.against_fitted, bars=True)
+    ghosts, links = _ghosts(plot_data)
+    result, view, shading = plot_data.result, plot_data.view, plot_data.shading
+    areas = [*_veils(plot_data), *_bands(plot_data)]
+    if result and view.squares and not plot_data.against_fitted:
+        areas.append(squares(plot_data, result.along_x, "square"))
     return replace(
-        subject.blank(subject.title(subject.axes.y)),
+        plot_data.blank(plot_data.title(plot_data.axes.y)),
         points=(ghosts, *points),
-        lines=(links, *_truth(subject), *_curves(subject)),
+        lines=(links, *_truth(plot_data), *_curves(plot_data)),
         areas=tuple(areas),
         log_y=view.log_y,
         legend=view.terms
@@ -44,11 +44,11 @@ def fit_scene(subject: Subject) -> Scene:
     )
 
 
-def residual_scene(subject: Subject) -> Scene:
-    blank = subject.blank("residual")
-    if not subject.result:
+def residual_scene(plot_data: PlotData) -> Scene:
+    blank = plot_data.blank("residual")
+    if not plot_data.result:
         return replace(blank, about_zero=True)
-    return with_residuals(blank, subject.points(subject.residuals, True, bars=True))
+    return with_residuals(blank, plot_data.points(plot_data.residuals, True, bars=True))
 
 
 def with_residuals(blank: Scene, points: tuple[Points, ...]) -> Scene:
@@ -62,74 +62,78 @@ def with_residuals(blank: Scene, points: tuple[Points, ...]) -> Scene:
     )
 
 
-def _ghosts(subject: Subject) -> tuple[Points, Line]:
+def _ghosts(plot_data: PlotData) -> tuple[Points, Line]:
     """Where the moved points were measured, and a line from there to each."""
-    moved, measured = subject.moved(), subject.table.as_measured()
+    moved, measured = plot_data.moved(), plot_data.table.as_measured()
 
     def link(_: Frame) -> Pair:
         rows = moved[:_MOST_LINKS]
-        ends = subject.observed(rows, measured), subject.observed(rows)
+        ends = plot_data.observed(rows, measured), plot_data.observed(rows)
         x, y = (np.column_stack([a, b, a * np.nan]).ravel() for a, b in zip(*ends, strict=True))
         return x, y
 
-    read = partial(subject.observed, table=measured)
+    read = partial(plot_data.observed, table=measured)
     ghosts = Points("ghost", list, read, "as measured", follows_fit=True, are_rows=False)
     return ghosts.only(moved), Line("link", link)
 
 
-def _curves(subject: Subject) -> list[Line]:
-    if not (result := subject.result):
+def _curves(plot_data: PlotData) -> list[Line]:
+    if not (result := plot_data.result):
         return []
-    if subject.against_fitted:
+    if plot_data.against_fitted:
         diagonal = Line(
             "curve", lambda frame: (frame.samples(), frame.samples()), "observed = fitted"
         )
-        return [] if subject.axes.y.classes else [diagonal]
-    low, high = subject.extent()
+        return [] if plot_data.axes.y.classes else [diagonal]
+    low, high = plot_data.extent()
 
     def contribution(piece: Piece, frame: Frame) -> Pair:
         x = frame.samples(low, high)
         return x, piece.coefficient * result.on_x(x).of(piece.expression)
 
     additive = (
-        subject.view.terms and subject.axes is subject.fitted_axes and not result.equation.logistic
+        plot_data.view.terms
+        and plot_data.axes is plot_data.fitted_axes
+        and not result.equation.logistic
     )
-    median = subject.axes is not subject.fitted_axes and predictions.is_median(result)
+    median = plot_data.axes is not plot_data.fitted_axes and predictions.is_median(result)
     pieces = result.equation.pieces[:_MOST_TERMS_DRAWN] if additive else ()
     return [
         *(
             Line(f"line {k}", partial(contribution, piece), pretty(piece.short), True)
             for k, piece in enumerate(pieces)
         ),
-        Line("beyond", subject.traced(result.along_x, -np.inf, low)),
-        Line("beyond", subject.traced(result.along_x, high, np.inf)),
-        Line("curve", subject.traced(result.along_x, low, high), "median" if median else "fit"),
+        Line("beyond", plot_data.traced(result.along_x, -np.inf, low)),
+        Line("beyond", plot_data.traced(result.along_x, high, np.inf)),
+        Line("curve", plot_data.traced(result.along_x, low, high), "median" if median else "fit"),
     ]
 
 
-def _truth(subject: Subject) -> list[Line]:
-    result = subject.result
+def _truth(plot_data: PlotData) -> list[Line]:
+    result = plot_data.result
     if not result or not question(result.fit, "truth"):
         return []
     try:
         truth = result.problem.names.formula(question(result.fit, "truth"))
     except InputError:  # A column that it named is gone.
         return []
-    if result.predictors or truth.columns(into_x=False) or subject.fitted_axes.y.column is None:
+    if result.predictors or truth.columns(into_x=False) or plot_data.fitted_axes.y.column is None:
         return []
-    return [Line("truth", subject.traced(lambda x: result.on_x(x).of(truth)), "true function")]
+    return [Line("truth", plot_data.traced(lambda x: result.on_x(x).of(truth)), "true function")]
 
 
-def _bands(subject: Subject) -> list[Area]:
-    result, view = subject.result, subject.view
-    if not result or subject.against_fitted or result.unit_factor is None:
+def _bands(plot_data: PlotData) -> list[Area]:
+    result, view = plot_data.result, plot_data.view
+    if not result or plot_data.against_fitted or result.unit_factor is None:
         return []
 
     def trace(interval: Callable[[Band, Result, Floats], Pair], frame: Frame) -> Pair:
         x = frame.samples()
-        ends = interval(band_of(subject.attempt.before or result), result, x)
-        if subject.axes is not subject.fitted_axes:
-            ends = predictions.measured_ends(result, subject.fitted_axes.y, result.along_x(x), ends)
+        ends = interval(band_of(plot_data.attempt.before or result), result, x)
+        if plot_data.axes is not plot_data.fitted_axes:
+            ends = predictions.measured_ends(
+                result, plot_data.fitted_axes.y, result.along_x(x), ends
+            )
         low, high = ends
         known = ~np.isnan(low) & (high > (0 if frame.y.log else -np.inf))
         y = np.append(low[known], high[known][::-1])
@@ -144,12 +148,12 @@ def _bands(subject: Subject) -> list[Area]:
     ]
 
 
-def squares(subject: Subject, function: Callable[[Floats], Floats], style: str) -> Area:
+def squares(plot_data: PlotData, function: Callable[[Floats], Floats], style: str) -> Area:
     """On each residual, a figure that is square on the page."""
-    assert subject.result
-    rows = subject.result.problem.usage.sample
-    x, y = subject.observed(rows[:: -(-len(rows) // _MOST_SQUARES)])
-    fitted = subject.shown(function(x))
+    assert plot_data.result
+    rows = plot_data.result.problem.usage.sample
+    x, y = plot_data.observed(rows[:: -(-len(rows) // _MOST_SQUARES)])
+    fitted = plot_data.shown(function(x))
 
     def trace(frame: Frame) -> Pair:
         with np.errstate(all="ignore"):
@@ -158,16 +162,16 @@ def squares(subject: Subject, function: Callable[[Floats], Floats], style: str) 
             )
         known = np.isfinite(beside)
         corners = (x, x, beside, beside, x * np.nan), (y, fitted, fitted, y, x * np.nan)
-        across, up = (np.column_stack(parts)[known].ravel() for parts in corners)
-        return across, up
+        xs, ys = (np.column_stack(parts)[known].ravel() for parts in corners)
+        return xs, ys
 
     return Area(style, trace)
 
 
-def _veils(subject: Subject) -> tuple[Area, ...]:
+def _veils(plot_data: PlotData) -> tuple[Area, ...]:
     """Shade over what lies outside the fit range."""
-    problem = subject.attempt.problem
-    if not problem or not problem.fit.series.x_range or subject.against_fitted:
+    problem = plot_data.attempt.problem
+    if not problem or not problem.fit.series.x_range or plot_data.against_fitted:
         return ()
     low, high = min(problem.fit.series.x_range), max(problem.fit.series.x_range)
 

@@ -11,9 +11,9 @@ from typing import TypeVar
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
+from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.styles import AMBER, GREEN, GREY, INK, PURPLE, RED, SERIES
-from regress_gui.plotting.subject import Subject
 from regress_gui.project.project import Project
 from regress_gui.table.rows import Floats, Rows, flagged
 
@@ -50,9 +50,9 @@ def colour_of(place: int) -> int:
     return turn * len(SERIES) + SERIES.index(_COLOURS[step])
 
 
-def obstacle(subject: Subject, result: Result) -> str:
-    """Why this fit cannot be drawn on the subject's plot; empty if it can."""
-    if subject.against_fitted or subject.axes.x.is_time == result.problem.axes.x.is_time:
+def obstacle(plot_data: PlotData, result: Result) -> str:
+    """Why this fit cannot be drawn on this plot; empty if it can."""
+    if plot_data.against_fitted or plot_data.axes.x.is_time == result.problem.axes.x.is_time:
         return ""
     return "Times and plain numbers cannot share an x axis."
 
@@ -61,61 +61,67 @@ class Sharing:
     """The marks of the other fits, by their ids. They are made once, and serve for every frame
     of a drag."""
 
-    def __init__(self, subject: Subject, project: Project, results: Mapping[int, object]) -> None:
+    def __init__(
+        self, plot_data: PlotData, project: Project, results: Mapping[int, object]
+    ) -> None:
         others = {
-            place: Subject.of(result, subject.view)
+            place: PlotData.of(result, plot_data.view)
             for place, fit in enumerate(project.fits)
-            if isinstance(result := results.get(fit.id), Result) and not obstacle(subject, result)
+            if isinstance(result := results.get(fit.id), Result) and not obstacle(plot_data, result)
         }
-        everyone = subject, *others.values()
+        everyone = plot_data, *others.values()
         self._x_labels = _distinct(*(one.title(one.axes.x) for one in everyone))
         self._y_labels = _distinct(*(one.title(one.axes.y) for one in everyone))
-        if subject.against_fitted:
+        if plot_data.against_fitted:
             self._x_labels = [f"fitted {label}" for label in self._y_labels]
-        self._label = self._labelled(project, project.fit, subject)
+        self._label = self._labelled(project, project.fit, plot_data)
         self._points: list[Points] = []
         self._lines: list[Line] = []
         for place, other in others.items():
             label = self._labelled(project, project.fits[place], other)
-            self._add(subject, other, colour_of(place), label)
+            self._add(plot_data, other, colour_of(place), label)
 
-    def _labelled(self, project: Project, fit: Fit, subject: Subject) -> str:
+    def _labelled(self, project: Project, fit: Fit, plot_data: PlotData) -> str:
         label = title(project, fit)
-        if subject.result and subject.result.altered and fit.series.dataset != project.dataset.id:
+        if (
+            plot_data.result
+            and plot_data.result.altered
+            and fit.series.dataset != project.dataset.id
+        ):
             label = f"altered {label}"  # Only the current data set's changes are told elsewhere.
-        return f"{label}: {subject.axes.y.name}" if len(self._y_labels) > 1 else label
+        return f"{label}: {plot_data.axes.y.name}" if len(self._y_labels) > 1 else label
 
-    def _add(self, subject: Subject, other: Subject, colour: int, label: str) -> None:
-        result, problem = other.result, subject.attempt.problem
+    def _add(self, plot_data: PlotData, other: PlotData, colour: int, label: str) -> None:
+        result, problem = other.result, plot_data.attempt.problem
         assert result
         used, dots = result.problem.usage.used, f"dots {colour}"
-        scale, shift = _to_clock_of(subject, other)
+        scale, shift = _to_clock_of(plot_data, other)
 
         def fitted(rows: Rows) -> Floats:
             return other.shown(result.curve.at(Values(other.table, rows)))
 
-        def across(rows: Rows) -> Floats:
-            if subject.against_fitted:
+        def abscissas(rows: Rows) -> Floats:
+            if plot_data.against_fitted:
                 return fitted(rows)
             return Values(other.table, rows).of(other.axes.x.expression) * scale + shift
 
         def observed(rows: Rows) -> Pair:
-            return across(rows), Values(other.table, rows).of(other.axes.y.expression)
+            return abscissas(rows), Values(other.table, rows).of(other.axes.y.expression)
 
         points = Points(dots, partial(flagged, used), observed, are_rows=False)
-        if subject.against_fitted:
+        if plot_data.against_fitted:
             self._points.append(replace(points, label=label))
             return
-        if problem and other.table is subject.table and _axes(other) == _axes(subject):
+        if problem and other.table is plot_data.table and _axes(other) == _axes(plot_data):
             # The points that both fits use are there already.
             rest = partial(flagged, used & ~problem.usage.used)
-            self._points.append(Points(dots, rest, subject.observed))
+            self._points.append(Points(dots, rest, plot_data.observed))
         else:
             bars = other.errors if result.problem.weighting.bars else None
             self._points.append(replace(points, bars=bars))
         if other.against_fitted:  # It has no curve, but a fitted value for each row.
             rings = replace(points, style=f"rings {colour}", label=label)
-            self._points.append(replace(rings, read=lambda rows: (across(rows), fitted(rows))))
+            self._points.append(replace(rings, read=lambda rows: (abscissas(rows), fitted(rows))))
             return
         low, high = (end * scale + shift for end in other.extent())
 
@@ -150,18 +156,18 @@ class Sharing:
         return replace(shape, style=f"own {shape.style}", label=label)
 
 
-def _axes(subject: Subject) -> object:
-    return subject.axes.x.expression, subject.axes.y.expression
+def _axes(plot_data: PlotData) -> object:
+    return plot_data.axes.x.expression, plot_data.axes.y.expression
 
 
 def _distinct(*labels: str) -> list[str]:
     return list(dict.fromkeys(labels))
 
 
-def _to_clock_of(subject: Subject, other: Subject) -> tuple[float, float]:
-    """The scale and shift that take the other's x to the subject's. Each table counts time in
+def _to_clock_of(plot_data: PlotData, other: PlotData) -> tuple[float, float]:
+    """The scale and shift that take the other's x to the plot's. Each table counts time in
     its own unit, from its own first day."""
-    mine, theirs = subject.table.clock, other.table.clock
+    mine, theirs = plot_data.table.clock, other.table.clock
     if not (mine and theirs and other.axes.x.is_time):
         return 1.0, 0.0
     return theirs.seconds / mine.seconds, (theirs.origin - mine.origin) / mine.seconds

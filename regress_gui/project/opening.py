@@ -71,9 +71,9 @@ def specified(project: Project, settings: Mapping[str, Any]) -> Project:
         for basis in ([others] if isinstance(others, str) else others)
     ]
     project = project.with_fit(own)
-    tools = ["Compare"] * bool(rivals) + ["Groups"] * bool(
-        settings.get("group") and not own.model.by_group
-    )
+    tools = ["Compare"] if rivals else []
+    if settings.get("group") and not own.model.by_group:
+        tools.append("Groups")
     view = replace(project.view, tools=tuple(dict.fromkeys([*project.view.tools, *tools])))
     current = project.current
     for rival in rivals:

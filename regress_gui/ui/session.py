@@ -19,8 +19,8 @@ from regress_gui.formula.names import Names
 from regress_gui.models.entries import by_term
 from regress_gui.models.model import Model
 from regress_gui.options import options_of, with_options
+from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Scene
-from regress_gui.plotting.subject import Subject
 from regress_gui.project import edits
 from regress_gui.project.edits import datasets, fits
 from regress_gui.project.history import History
@@ -157,11 +157,11 @@ class Session(QObject):
         return self.work != self.saved
 
     @property
-    def subject(self) -> Subject | None:
+    def plot_data(self) -> PlotData | None:
         """What the plots show."""
         state = self.state
         axes = state.attempt.axes
-        return Subject(state.table, axes, state.attempt, self.view) if axes else None
+        return PlotData(state.table, axes, state.attempt, self.view) if axes else None
 
     def warn(self, problem: object) -> None:
         self.told.emit(Message(str(problem), "error"))

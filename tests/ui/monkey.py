@@ -81,7 +81,9 @@ class Monkey:
             raster = self.chance.choice(rows)
             place = self.chance.randrange(len(raster.rows))
             if self.chance.random() < 0.7:
-                start = user.plot.area.topLeft() + QPointF(raster.across[place], raster.down[place])
+                start = user.plot.area.topLeft() + QPointF(
+                    raster.pixel_x[place], raster.pixel_y[place]
+                )
         user.drag(start, self.chance.choice([start, self._somewhere(), self._somewhere()]))
 
     def zoom(self):

@@ -63,7 +63,7 @@ def test_a_lab_report_gives_g_with_a_figure_and_a_table(start, table_file, tmp_p
     user.press("Origin")
     user.choose(user.window.data.errors.choice, "σ: a value or a formula…")
     user.type("0.005")
-    user.type("0.002", user.window.data.errors.across)
+    user.type("0.002", user.window.data.errors.x_field)
     user.type("g = 4pi^2/b0", user.tool("Uncertainty").derived)
     peer = odrpack.odr_fit(
         lambda x, g: 4 * np.pi**2 / g[0] * x,

@@ -82,23 +82,23 @@ def _write(kind: str, record: Record, stream: BinaryIO) -> None:
 
 
 def _figure(record: Record) -> Figure:
-    subject, look = record.subject, record.project.view.figure
+    plot_data, look = record.plot_data, record.project.view.figure
     figure = Figure((look.width / 25.4, look.height / 25.4), layout="constrained")
     shares = [0.75, 0.25] if look.residuals else [1.0]
     axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]
     scene = record.scene
-    frame = scene.framed_by(subject.view.window) or scene.frame()
+    frame = scene.framed_by(plot_data.view.window) or scene.frame()
     top = Panel(axes[0], scene, frame, look.width, look.height * shares[0])
     tall = (look.height - 22) * shares[0]
-    top.axes.set_ylabel(_wrapped(look.y_label or _printed(scene.y_label, subject.axes.y), tall))
+    top.axes.set_ylabel(_wrapped(look.y_label or _printed(scene.y_label, plot_data.axes.y), tall))
     top.axes.set_title(_wrapped(look.title, look.width - 25))
     if look.residuals:
-        below = residual_scene(subject)
+        below = residual_scene(plot_data)
         Panel(axes[1], below, below.frame(frame.x), look.width, look.height * shares[1])
         axes[1].set_ylabel(_wrapped(below.y_label, max(tall / 3, 18)))
         figure.align_ylabels()
     axes[-1].set_xlabel(
-        _wrapped(look.x_label or _printed(scene.x_label, subject.axes.x), look.width - 25)
+        _wrapped(look.x_label or _printed(scene.x_label, plot_data.axes.x), look.width - 25)
     )
     if cautions := record.cautions if look.findings else record.alarms:
         text = _wrapped(" ".join(cautions), look.width - 6, most=12)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -71,7 +71,10 @@ def record_of(path: Path, template: Project | None, options: Mapping[str, Any]) 
 
 
 def outcomes(
-    paths: Sequence[Path], template: Project | None, options: Mapping[str, Any]
+    paths: Sequence[Path],
+    template: Project | None,
+    options: Mapping[str, Any],
+    for_json: bool = True,
 ) -> Iterator[Outcome]:
     distinct = len({path.name for path in paths}) == len(set(paths))
     units: dict[str, tuple[str, str]] = {}
@@ -81,6 +84,8 @@ def outcomes(
             record = record_of(path, template, options)
             _require_units(name, record.result, units)
             outcome = _outcome(name, record)
+            if for_json:
+                outcome = replace(outcome, summary=plain(summary(record)))
         except InputError as error:
             outcome = Outcome(name, str(error))
         yield outcome
@@ -126,9 +131,9 @@ def _outcome(name: str, record: Record) -> Outcome:
         sample["note"] = ", ".join(filter(None, (sample["note"], "a standard failed")))
     notes, caution = (
         " ".join([*record.notes, *verdict]),
-        " ".join([*verdict * failed, *result.doubts, *sentences(result)]),
+        " ".join([*(verdict if failed else ()), *result.doubts, *sentences(result)]),
     )
-    return Outcome(name, "", samples, numbers, notes, plain(summary(record)), caution)
+    return Outcome(name, "", samples, numbers, notes, caution=caution)
 
 
 def as_text(batch: Batch) -> str:

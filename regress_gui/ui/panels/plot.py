@@ -126,14 +126,18 @@ class PlotPanel(QWidget):
         session, state = self._session, self._session.state
         self._show_equation()
         self._show_strip()
-        subject = session.subject
+        plot_data = session.plot_data
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
-        scenes = (fit_scene(subject), residual_scene(subject)) if subject else (Scene(), Scene())
+        scenes = (
+            (fit_scene(plot_data), residual_scene(plot_data)) if plot_data else (Scene(), Scene())
+        )
         if state.dragged is None:
             self._sharing = (
-                Sharing(subject, state.project, self._others) if subject and self._others else None
+                Sharing(plot_data, state.project, self._others)
+                if plot_data and self._others
+                else None
             )
-        self._scene = self._sharing.on(scenes[0]) if self._sharing and subject else scenes[0]
+        self._scene = self._sharing.on(scenes[0]) if self._sharing and plot_data else scenes[0]
         scenes = self._with_overlays(), scenes[1]
         if state.dragged is not None:
             self.plot.follow(scenes[0], state.dragged, state.lagging)
@@ -209,9 +213,9 @@ class PlotPanel(QWidget):
         """About the first fit that should share the plot and does not."""
         session = self._session
         for fit in session.companions:
-            found, subject = self._others.get(fit.id), session.subject
+            found, plot_data = self._others.get(fit.id), session.plot_data
             if (
-                why := (subject and obstacle(subject, found))
+                why := (plot_data and obstacle(plot_data, found))
                 if isinstance(found, Result)
                 else found
             ):
@@ -245,7 +249,7 @@ class PlotPanel(QWidget):
             self.strip.tell(
                 Message("The data is locked. Points can be selected and excluded, not moved.")
             )
-        elif self.editor.tool == "range" and session.subject and session.subject.against_fitted:
+        elif self.editor.tool == "range" and session.plot_data and session.plot_data.against_fitted:
             self.strip.tell(
                 Message("With several predictors, use the row filter in place of a range.")
             )

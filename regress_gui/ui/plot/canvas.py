@@ -226,15 +226,18 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if key == self._axes_shown:
             return
         self._axes_shown = key
-        across = (
+        x_ticks = (
             self._dates(frame.x, scene.clock)
             if scene.clock
             else number_ticks(frame.x, 4.6 * height)
         )
-        up = number_ticks(frame.y, 2.2 * height)
-        self._label_axis("bottom", across, scene.x_label if self.titled else "")
-        self._label_axis("left", up, scene.y_label)
-        self._grid = [place for place, _ in across.labelled], [place for place, _ in up.labelled]
+        y_ticks = number_ticks(frame.y, 2.2 * height)
+        self._label_axis("bottom", x_ticks, scene.x_label if self.titled else "")
+        self._label_axis("left", y_ticks, scene.y_label)
+        self._grid = (
+            [place for place, _ in x_ticks.labelled],
+            [place for place, _ in y_ticks.labelled],
+        )
 
     def _label_axis(self, side: str, ticks: Ticks, title: str) -> None:
         axis = self.getPlotItem().getAxis(side)

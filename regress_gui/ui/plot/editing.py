@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from regress_gui.errors import InputError
-from regress_gui.plotting.subject import Subject
+from regress_gui.plotting.data import PlotData
 from regress_gui.project import edits
 from regress_gui.series.placing import cell_for, handle
 from regress_gui.ui.plot import painting
@@ -30,12 +30,12 @@ Shape = Qt.CursorShape
 
 
 def cells_for(
-    subject: Subject, row: int | None, x: float | None, y: float | None
+    plot_data: PlotData, row: int | None, x: float | None, y: float | None
 ) -> tuple[dict[str, float | str], str]:
     """The cells that put a point at x and y, and why any of those cannot be reached."""
-    table, axes, obstacle = subject.table, subject.axes, ""
+    table, axes, obstacle = plot_data.table, plot_data.axes, ""
     cells: dict[str, float | str] = {}
-    if subject.against_fitted and x is not None:
+    if plot_data.against_fitted and x is not None:
         x, obstacle = (
             None,
             "With several predictors the horizontal axis is the fit, "
@@ -62,9 +62,9 @@ def cells_for(
 
 
 class MovePoint(Gesture):
-    def __init__(self, canvas: Navigable, start: QPointF, subject: Subject, row: int) -> None:
+    def __init__(self, canvas: Navigable, start: QPointF, plot_data: PlotData, row: int) -> None:
         super().__init__(canvas, start)
-        self._subject, self._row, self._home = subject, row, canvas.place_of(row)
+        self._plot_data, self._row, self._home = plot_data, row, canvas.place_of(row)
         self._begun, self._obstacle = False, ""
 
     def cells(self, by: QPointF) -> dict[str, float | str]:
@@ -72,7 +72,7 @@ class MovePoint(Gesture):
         place, frame = self._home + by, self.frame
         x = to_pixel(frame.x, place.x()) if abs(by.x()) >= 1 else None
         y = to_pixel(frame.y, frame.y.pixels - place.y()) if abs(by.y()) >= 1 else None
-        cells, obstacle = cells_for(self._subject, self._row, x, y)
+        cells, obstacle = cells_for(self._plot_data, self._row, x, y)
         if obstacle:
             self._obstacle = obstacle
             self.session.hinted.emit(obstacle)
@@ -119,12 +119,12 @@ class Refused(Gesture):
 
 class AddPoint(Pan):
     def click(self, modifiers: Qt.KeyboardModifier) -> None:
-        if not (subject := self.session.subject):
+        if not (plot_data := self.session.plot_data):
             return
         frame, place = self.frame, self.start
         x, y = to_pixel(frame.x, place.x()), to_pixel(frame.y, frame.y.pixels - place.y())
-        cells, obstacle = cells_for(subject, None, x, y)
-        if subject.against_fitted:
+        cells, obstacle = cells_for(plot_data, None, x, y)
+        if plot_data.against_fitted:
             self.session.warn(
                 "A point needs a value for every predictor. Add it as a row of the table."
             )
@@ -178,18 +178,18 @@ class Editor:
         return lambda place, _: RubberBand(canvas, place) if self.tool == "select" else None
 
     def _begin(self, place: QPointF, _: Qt.KeyboardModifier) -> Gesture | None:
-        canvas, subject = self._canvas, self._session.subject
+        canvas, plot_data = self._canvas, self._session.plot_data
         if self._handling and (gesture := self.handles.begin(place)):
             return gesture
         if self.tool == "select":
             return RubberBand(canvas, place)
-        if self.tool == "range" and subject and not subject.against_fitted:
+        if self.tool == "range" and plot_data and not plot_data.against_fitted:
             return SetRange(canvas, place)
-        if subject and (row := canvas.row_at(place)) is not None:
+        if plot_data and (row := canvas.row_at(place)) is not None:
             if self._session.project.dataset.rule:
                 return Refused(canvas, place)
             if not self._session.locked:
-                return MovePoint(canvas, place, subject, row)
+                return MovePoint(canvas, place, plot_data, row)
             self._session.hinted.emit(LOCKED)
         return AddPoint(canvas, place) if self.tool == "add" else None
 
@@ -203,15 +203,15 @@ class Editor:
             return Shape.PointingHandCursor if fixed else Shape.OpenHandCursor
         return None if self.tool == "move" else Shape.CrossCursor
 
-    def _nudge(self, right: int, down: int, repeated: bool) -> bool:
+    def _nudge(self, dx: int, dy: int, repeated: bool) -> bool:
         """A key that is held down makes one step to undo."""
-        session, subject = self._session, self._session.subject
+        session, plot_data = self._session, self._session.plot_data
         if len(session.selection) != 1:
             return False
         self._nudging = self._nudging if repeated else object()
         row = int(session.selection[0])
-        if subject and not self._canvas.stale and self._canvas.shows_rows:
-            mover = MovePoint(self._canvas, QPointF(), subject, row)
-            if cells := mover.cells(QPointF(right, down)):
+        if plot_data and not self._canvas.stale and self._canvas.shows_rows:
+            mover = MovePoint(self._canvas, QPointF(), plot_data, row)
+            if cells := mover.cells(QPointF(dx, dy)):
                 session.apply(edits.move_point(row, cells), self._nudging)
         return True

@@ -66,9 +66,9 @@ class PlacePeak(Pan):
 
         session, scale, pixel = self.session, self.frame.x, self.start.x()
         state, family = session.state, Placing.of(session).family
-        if family is None or session.subject is None:
+        if family is None or session.plot_data is None:
             return
-        if session.subject.against_fitted:
+        if session.plot_data.against_fitted:
             Placing.of(session).stop()
             session.warn("With several predictors the plot has no x to place a peak on.")
             return
@@ -111,8 +111,8 @@ class MoveHandle(Gesture):
 
 
 def _place(frame: Frame, handle: Handle) -> QPointF:
-    across, down = frame.near_pixels(np.array([handle.x]), np.array([handle.y]))
-    return QPointF(across[0], down[0])
+    pixel_x, pixel_y = frame.near_pixels(np.array([handle.x]), np.array([handle.y]))
+    return QPointF(pixel_x[0], pixel_y[0])
 
 
 class Handles:

@@ -149,9 +149,9 @@ class Interactive(Navigable):
         elif self._gesture:
             event.ignore()
         elif key in ARROWS:
-            right, down = (step * (10 if far else 1) for step in ARROWS[key])
-            if not self.nudge(right, down, event.isAutoRepeat()):
-                self.pan(self.frame, QPointF(right, down) * -20)
+            dx, dy = (step * (10 if far else 1) for step in ARROWS[key])
+            if not self.nudge(dx, dy, event.isAutoRepeat()):
+                self.pan(self.frame, QPointF(dx, dy) * -20)
         elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
             self.magnify(1 / 1.3 if key == Key.Key_Minus else 1.3)
         else:

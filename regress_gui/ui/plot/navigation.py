@@ -55,8 +55,8 @@ class Navigable(Canvas):
         return points.read(np.array([row])) if points else (np.full(1, np.nan),) * 2
 
     def place_of(self, row: int) -> QPointF:
-        across, down = self.frame.pixels(*self._read(row))
-        return QPointF(across[0], down[0])
+        pixel_x, pixel_y = self.frame.pixels(*self._read(row))
+        return QPointF(pixel_x[0], pixel_y[0])
 
     def pan(self, frame: Frame, by: QPointF) -> None:
         x, y = frame.x, frame.y

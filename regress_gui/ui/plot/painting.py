@@ -21,28 +21,28 @@ Hint = QPainter.RenderHint
 _STRETCH = 12
 
 
-def _path(across: Floats, down: Floats) -> QPainterPath:
-    return pg.arrayToQPath(across, down, connect="finite")  # type: ignore[no-any-return]
+def _path(pixel_x: Floats, pixel_y: Floats) -> QPainterPath:
+    return pg.arrayToQPath(pixel_x, pixel_y, connect="finite")  # type: ignore[no-any-return]
 
 
-def _thinned(across: Floats, down: Floats) -> tuple[Floats, Floats]:
+def _thinned(pixel_x: Floats, pixel_y: Floats) -> tuple[Floats, Floats]:
     """Without the points inside stretches that are straight. Segments one pixel long look ropy."""
-    places = np.arange(len(across))
+    places = np.arange(len(pixel_x))
     start = places - places % _STRETCH
     end = np.minimum(start + _STRETCH, places[-1])
-    wide, tall = across[end] - across[start], down[end] - down[start]
-    beside = np.abs((across - across[start]) * tall - (down - down[start]) * wide)
-    within = (across - across[start]) * (across - across[end]) <= 0
+    wide, tall = pixel_x[end] - pixel_x[start], pixel_y[end] - pixel_y[start]
+    beside = np.abs((pixel_x - pixel_x[start]) * tall - (pixel_y - pixel_y[start]) * wide)
+    within = (pixel_x - pixel_x[start]) * (pixel_x - pixel_x[end]) <= 0
     straight = (beside < 0.15 * np.hypot(wide, tall)) & within & (wide != 0)
     bent = np.bincount(start, ~straight, len(places)) > 0
     keep = bent[start] | (places == start) | (places == end)
-    return across[keep], down[keep]
+    return pixel_x[keep], pixel_y[keep]
 
 
-def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> None:
+def stroke(painter: QPainter, pixel_x: Floats, pixel_y: Floats, style: Style) -> None:
     """A wide antialiased pen takes over 100 ms on a wiggly curve. A hairline takes under one, so
     the width is made of several hairlines side by side."""
-    if len(across) < 2 or not style.opacity:
+    if len(pixel_x) < 2 or not style.opacity:
         return
     ratio = painter.device().devicePixelRatioF()
     pen = QPen(theme.colour(style), 0)
@@ -51,7 +51,7 @@ def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> Non
     painter.setPen(pen)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setRenderHint(Hint.Antialiasing)
-    path, radius = _path(*_thinned(across, down)), (style.size * ratio - 1) / 2
+    path, radius = _path(*_thinned(pixel_x, pixel_y)), (style.size * ratio - 1) / 2
     copies = 0 if radius < 0.2 else 4 if radius <= 0.75 else 8
     if copies != 4:
         painter.drawPath(path)
@@ -61,13 +61,13 @@ def stroke(painter: QPainter, across: Floats, down: Floats, style: Style) -> Non
         )
 
 
-def fill(painter: QPainter, across: Floats, down: Floats, style: Style) -> None:
+def fill(painter: QPainter, pixel_x: Floats, pixel_y: Floats, style: Style) -> None:
     """Each polygon by itself, so that where they overlap the colour deepens."""
     painter.setRenderHint(Hint.Antialiasing, False)
-    colour, gaps = theme.colour(style), np.flatnonzero(np.isnan(across + down)).tolist()
-    for start, stop in zip([-1, *gaps], [*gaps, len(across)], strict=True):
+    colour, gaps = theme.colour(style), np.flatnonzero(np.isnan(pixel_x + pixel_y)).tolist()
+    for start, stop in zip([-1, *gaps], [*gaps, len(pixel_x)], strict=True):
         if stop - start > 3:
-            painter.fillPath(_path(across[start + 1 : stop], down[start + 1 : stop]), colour)
+            painter.fillPath(_path(pixel_x[start + 1 : stop], pixel_y[start + 1 : stop]), colour)
 
 
 def colour_map(painter: QPainter, values: Floats, within: QRectF) -> None:
@@ -141,9 +141,9 @@ def _sprite(shape: str, size: float, rgba: int, ground: int, ratio: float) -> QP
 
 
 def markers(
-    painter: QPainter, across: Floats, down: Floats, style: Style, zoom: float = 1.0
+    painter: QPainter, pixel_x: Floats, pixel_y: Floats, style: Style, zoom: float = 1.0
 ) -> None:
-    known = np.isfinite(across) & np.isfinite(down)
+    known = np.isfinite(pixel_x) & np.isfinite(pixel_y)
     if not (count := int(known.sum())):
         return
     ratio, ground = painter.device().devicePixelRatioF(), theme.role(theme.Role.Base).rgba()
@@ -151,7 +151,7 @@ def markers(
     fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(count)
     table = fragments.ndarray()
-    table[:, 0], table[:, 1] = across[known], down[known]
+    table[:, 0], table[:, 1] = pixel_x[known], pixel_y[known]
     table[:, 2:] = 0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1
     painter.setRenderHint(Hint.Antialiasing, False)
     painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]

@@ -36,10 +36,10 @@ class Survey:
             layers.append(replace(rows.only(selection, "selected"), bars=None, shade=None))
         return cls(frame, tuple((points, Raster.of(points, frame)) for points in layers), selection)
 
-    def row_at(self, across: float, down: float, reach: float) -> int | None:
+    def row_at(self, pixel_x: float, pixel_y: float, reach: float) -> int | None:
         """Of points in one place, a selected one is taken first."""
         found = [
-            r.nearest(across, down, reach) for points, r in self.layers[::-1] if points.are_rows
+            r.nearest(pixel_x, pixel_y, reach) for points, r in self.layers[::-1] if points.are_rows
         ]
         row = min(found, key=lambda pair: pair[0], default=(0, -1))[1]
         return None if row < 0 else row
@@ -109,7 +109,7 @@ class Picture:
         if not len(rows):
             return
         look, (x, y) = style(points.style), points.read(rows)
-        across, down = frame.near_pixels(x, y)
+        pixel_x, pixel_y = frame.near_pixels(x, y)
         if points.bars and len(rows) <= _MOST_BARS:
             wide, tall = points.bars(rows)
             faint = theme.colour(replace(look, opacity=0.6))
@@ -126,15 +126,15 @@ class Picture:
         few = points.style in ("changed", "selected", "ghost") and len(rows) < 30
         zoom = self._zoom * (1 if few else self.survey.crowding)
         if points.shade is None:
-            painting.markers(painter, across, down, look, zoom)
+            painting.markers(painter, pixel_x, pixel_y, look, zoom)
             return
         levels = np.rint(np.clip(np.nan_to_num(points.shade(rows)), 0, 1) * (len(_SHADES) - 1))
         for level, shade in enumerate(_SHADES):
             own = levels == level
             painting.markers(
                 painter,
-                across[own],
-                down[own],
+                pixel_x[own],
+                pixel_y[own],
                 replace(look, colours=(shade, shade)),
                 max(zoom, 0.8),
             )

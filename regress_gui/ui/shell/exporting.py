@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
@@ -30,8 +30,8 @@ class Exporter:
         def saving(parent: QMenu, name: str, *keys: str) -> None:
             action(parent, f"{FORMATS[name].title}…", partial(self.save, name), *keys)
 
-        action(menu, "&Figure…", partial(self._open, "figure.FigureDialog"), "Ctrl+Shift+E")
-        action(menu, "C&ode: Python, C, Spreadsheet…", partial(self._open, "code.CodeDialog"))
+        action(menu, "&Figure…", partial(self._open, "figure:FigureDialog"), "Ctrl+Shift+E")
+        action(menu, "C&ode: Python, C, Spreadsheet…", partial(self._open, "code:CodeDialog"))
         saving(menu, "html")
         saving(menu, "xlsx")
         others = menu.addMenu("Other For&mats")
@@ -49,13 +49,11 @@ class Exporter:
         action(copying, "Copy as Comman&d", partial(self._reproduce, "as_command", "the command"))
         action(copying, "Copy as &Python", partial(self._reproduce, "as_script", "the script"))
         menu.addSeparator()
-        action(menu, "&Batch: Fit Other Files…", partial(self._open, "batch.BatchDialog"))
+        action(menu, "&Batch: Fit Other Files…", partial(self._open, "batch:BatchDialog"))
 
     def _open(self, dialog: str) -> None:
-        module, _, name = dialog.partition(".")
         if record := self.record():
-            kind = getattr(import_module(f"regress_gui.ui.dialogs.export.{module}"), name)
-            kind(self, record).begin()
+            resolve_name(f"regress_gui.ui.dialogs.export.{dialog}")(self, record).begin()
 
     def record(self) -> Record | None:
         session, state = self.session, self.session.state

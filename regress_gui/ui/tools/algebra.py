@@ -14,7 +14,7 @@ from regress_gui.analyses.teaching.algebra import Quadratic
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
 from regress_gui.plotting import charts, overlays
-from regress_gui.plotting.subject import Subject
+from regress_gui.plotting.data import PlotData
 from regress_gui.table.rows import Floats
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.controls import quietly
@@ -60,7 +60,9 @@ class Algebra(Tool):
             TRYING: partial(self._trying, offsets, self._terms),
         }
 
-    def _trying(self, offsets: Floats, terms: list[str], subject: Subject, result: Result) -> Page:
+    def _trying(
+        self, offsets: Floats, terms: list[str], plot_data: PlotData, result: Result
+    ) -> Page:
         """A slider's whole travel moves the curve by about the spread of y."""
         if not self._quadratic or self._quadratic[0] is not result:
             self._quadratic = result, Quadratic.of(result)
@@ -76,7 +78,7 @@ class Algebra(Tool):
         return Page(
             widget=self._panel,
             notes=(note,),
-            overlay=overlays.trial(subject, result, beta, "your curve"),
+            overlay=overlays.trial(plot_data, result, beta, "your curve"),
             data=beta,
         )
 
@@ -106,8 +108,10 @@ class Algebra(Tool):
             slider.setAccessibleName(f"Coefficient of {term}")
             slider.valueChanged.connect(self.refresh)
             value.setFixedWidth(6 * self.fontMetrics().height())
-            for across, widget in enumerate((Label(f"β of {pretty(term):.20}"), slider, value)):
-                self._rows.addWidget(widget, place, across)
+            for grid_column, widget in enumerate(
+                (Label(f"β of {pretty(term):.20}"), slider, value)
+            ):
+                self._rows.addWidget(widget, place, grid_column)
 
     def _reset(self) -> None:
         for slider in self.sliders:
@@ -115,6 +119,6 @@ class Algebra(Tool):
         self.refresh()
 
 
-def _singular_values(_: Subject, result: Result) -> Page:
+def _singular_values(_: PlotData, result: Result) -> Page:
     sheet = analyse("singular-values", result)
     return Page(scene=charts.singular_values(sheet, result.details.get("rank")), notes=sheet.notes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,12 +16,11 @@ class Entry:
     title: str
     menu: str
     place: str
-    """Its module and class."""
+    """As module:class, which is imported on first use."""
     description: str
 
     def make(self, session: Session) -> Tool:
-        module, _, name = self.place.partition(".")
-        tool: Tool = getattr(import_module(f"{__package__}.{module}"), name)(session)
+        tool: Tool = resolve_name(f"{__package__}.{self.place}")(session)
         return tool
 
 
@@ -29,46 +28,46 @@ TOOLS = (
     Entry(
         "Uncertainty",
         "Fit",
-        "questions.Uncertainty",
+        "questions:Uncertainty",
         "Level, kind of errors, derived quantities, held values, covariance",
     ),
-    Entry("Parameters", "Fit", "parameters.Parameters", "Starts, bounds, groups and profiles"),
-    Entry("Predict", "Fit", "questions.Predict", "y, slope and area at values that you type"),
-    Entry("Read Back", "Fit", "questions.ReadBack", "x from y, standards and detection limits"),
+    Entry("Parameters", "Fit", "parameters:Parameters", "Starts, bounds, groups and profiles"),
+    Entry("Predict", "Fit", "questions:Predict", "y, slope and area at values that you type"),
+    Entry("Read Back", "Fit", "questions:ReadBack", "x from y, standards and detection limits"),
     Entry(
         "Diagnostics",
         "Fit",
-        "diagnostics.Diagnostics",
+        "diagnostics:Diagnostics",
         "What is wrong with the fit, and what mends it",
     ),
     Entry(
-        "Compare", "Fit", "comparing.Compare", "Several fits side by side, and a suggested model"
+        "Compare", "Fit", "comparing:Compare", "Several fits side by side, and a suggested model"
     ),
-    Entry("Groups", "Fit", "comparing.Groups", "A fit for each value of a column"),
+    Entry("Groups", "Fit", "comparing:Groups", "A fit for each value of a column"),
     Entry(
         "Overfitting",
         "Fit",
-        "complexity.Overfitting",
+        "complexity:Overfitting",
         "Test error against the degree or the penalty; the bootstrap",
     ),
     Entry(
         "Classes",
         "Fit",
-        "questions.Classes",
+        "questions:Classes",
         "Odds ratios and the confusion matrix of a logistic fit",
     ),
     Entry(
         "Algebra",
         "View",
-        "algebra.Algebra",
+        "algebra:Algebra",
         "The design matrix, its singular values, and a curve of your own",
     ),
     Entry(
         "Gradient Descent",
         "View",
-        "gradient_descent.GradientDescent",
+        "gradient_descent:GradientDescent",
         "Watch the fit being found step by step",
     ),
-    Entry("Surface", "View", "generator.Surface", "The fit over two predictors, as a colour map"),
-    Entry("Make Data", "Data", "generator.MakeData", "Noisy points from a formula that you choose"),
+    Entry("Surface", "View", "generator:Surface", "The fit over two predictors, as a colour map"),
+    Entry("Make Data", "Data", "generator:MakeData", "Noisy points from a formula that you choose"),
 )

@@ -13,8 +13,8 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
 from regress_gui.models.model import Model
 from regress_gui.plotting import overlays
+from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.sharing import title
-from regress_gui.plotting.subject import Subject
 from regress_gui.project.edits import fits
 from regress_gui.project.project import Project
 from regress_gui.table.table import unique_names
@@ -79,8 +79,8 @@ class Compare(Tool):
             self.session.remodel("Use Suggested Model", model)
 
 
-def _fits(project: Project, kept: Kept, subject: Subject, result: Result) -> Page:
-    others = kept.results(project, subject.view.rivals(project.fit, project.fits))
+def _fits(project: Project, kept: Kept, plot_data: PlotData, result: Result) -> Page:
+    others = kept.results(project, plot_data.view.rivals(project.fit, project.fits))
     listed = [fit for fit in project.fits if fit.id in others or fit is project.fit]
     names = unique_names(
         fit.name if fit.series.dataset == project.dataset.id else title(project, fit)
@@ -101,7 +101,7 @@ def _fits(project: Project, kept: Kept, subject: Subject, result: Result) -> Pag
     return Page(comparison.compare(results, result), notes=notes, data=listed)
 
 
-def _suggestions(_: Subject, result: Result) -> Page:
+def _suggestions(_: PlotData, result: Result) -> Page:
     return Page(analyse("suggestions", result), notes=("Click a basis to use it.",))
 
 
@@ -120,11 +120,11 @@ class Groups(Tool):
         return {"Groups": _groups}
 
 
-def _groups(subject: Subject, result: Result) -> Page:
+def _groups(plot_data: PlotData, result: Result) -> Page:
     if not result.fit.series.group:
         return Page(messages=(Message("Choose the column whose values are the groups."),))
     found: dict[str, Result | InputError] = groups.group_fits(result)
     return Page(
         groups.groups(result),
-        overlay=overlays.grouped(subject, found, groups.group_rows(result)),
+        overlay=overlays.grouped(plot_data, found, groups.group_rows(result)),
     )

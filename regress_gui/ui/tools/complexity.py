@@ -13,7 +13,7 @@ from regress_gui.analyses.selection import resampling, validation
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.fitting.result import Result
 from regress_gui.plotting import charts, overlays
-from regress_gui.plotting.subject import Subject
+from regress_gui.plotting.data import PlotData
 from regress_gui.ui.plot.gestures import Gesture
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
@@ -76,7 +76,7 @@ class Overfitting(Tool):
             self._sweeps[name] = key, analyse(name, result)
         return self._sweeps[name][1]
 
-    def _by_count(self, name: str, _: Subject, result: Result) -> Page:
+    def _by_count(self, name: str, _: PlotData, result: Result) -> Page:
         item = validation.swept_item(result)
         rest = validation.with_count(validation.settled(result), item, 0)
         sheet = self._sweep(name, result, rest, max(item.count, 15))
@@ -86,7 +86,7 @@ class Overfitting(Tool):
             data=item,
         )
 
-    def _by_penalty(self, name: str, _: Subject, result: Result) -> Page:
+    def _by_penalty(self, name: str, _: PlotData, result: Result) -> Page:
         sheet = self._sweep(name, result, result.fit.fitted().with_method(penalty=""))
         note = f"Drag the marker to change λ. Effective terms: {result.parameters:.3g}."
         return Page(
@@ -113,6 +113,6 @@ class Overfitting(Tool):
         return data is not None
 
 
-def _bootstrap(subject: Subject, result: Result) -> Page:
-    overlay = overlays.faint_curves(subject, list(resampling.resamples(result, _CURVES_DRAWN)))
+def _bootstrap(plot_data: PlotData, result: Result) -> Page:
+    overlay = overlays.faint_curves(plot_data, list(resampling.resamples(result, _CURVES_DRAWN)))
     return Page(analyse("bootstrap", result), overlay=overlay)

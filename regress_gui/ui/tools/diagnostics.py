@@ -8,7 +8,7 @@ from regress_gui.analyses.catalogue import ANALYSES
 from regress_gui.analyses.diagnostics.findings import find, why_none
 from regress_gui.fitting.result import Result
 from regress_gui.plotting import charts
-from regress_gui.plotting.subject import SHADINGS, Subject
+from regress_gui.plotting.data import SHADINGS, PlotData
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets.fields import Choice
@@ -47,7 +47,9 @@ class Diagnostics(Tool):
         kind, against = str(self.kind.value), self.against.value or "x"
         return {
             "Findings": self._findings,
-            "Residuals": lambda subject, _: Page(scene=charts.residuals(subject, kind, against)),
+            "Residuals": lambda plot_data, _: Page(
+                scene=charts.residuals(plot_data, kind, against)
+            ),
             "Q–Q plot": lambda _, result: Page(
                 scene=charts.quantiles(result), notes=("Normal residuals lie along the line.",)
             ),
@@ -59,7 +61,7 @@ class Diagnostics(Tool):
             **{entry.page: analysis(name) for name, entry in ANALYSES.items() if entry.page},
         }
 
-    def _findings(self, _: Subject, result: Result) -> Page:
+    def _findings(self, _: PlotData, result: Result) -> Page:
         messages = [
             Message(found.text, "warning", self.session.offer(found.remedy))
             for found in find(result)

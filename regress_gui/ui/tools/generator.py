@@ -49,8 +49,8 @@ class MakeData(Tool):
         for place, (name, label, values) in enumerate(
             (("count", "points", _COUNTS), ("noise", "noise σ", _NOISES))
         ):
-            for across, widget in enumerate((Label(label), *self._slider(name, values))):
-                grid.addWidget(widget, place, across)
+            for grid_column, widget in enumerate((Label(label), *self._slider(name, values))):
+                grid.addWidget(widget, place, grid_column)
         form = column(
             row("y =", self.formula),
             row("from", ends[0], "to", ends[1], "seed", self.seed, self.even),
@@ -127,7 +127,7 @@ class Surface(Tool):
     def pages(self) -> Mapping[str, Compute]:
         note = "Points are coloured by y on the same scale, so those that fit blend in."
         return {
-            "Surface": lambda subject, result: Page(
-                scene=charts.surface(subject, result), notes=(note,)
+            "Surface": lambda plot_data, result: Page(
+                scene=charts.surface(plot_data, result), notes=(note,)
             )
         }

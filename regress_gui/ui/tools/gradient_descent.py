@@ -14,7 +14,7 @@ from regress_gui.analyses.teaching.gradient_descent import Descent
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
 from regress_gui.plotting import charts, overlays
-from regress_gui.plotting.subject import Subject
+from regress_gui.plotting.data import PlotData
 from regress_gui.table.rows import Floats
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
@@ -59,7 +59,7 @@ class GradientDescent(Tool):
         }
 
     def _page(
-        self, steps: int, pair: tuple[int, ...] | None, subject: Subject, result: Result
+        self, steps: int, pair: tuple[int, ...] | None, plot_data: PlotData, result: Result
     ) -> Page:
         """A change of the data or the rate walks the same number of steps again from the start."""
         fit = result.fit
@@ -78,7 +78,7 @@ class GradientDescent(Tool):
         return Page(
             scene=charts.contours(descent, path, pair) if pair else charts.progress(descent, path),
             notes=(descent.verdict(path, rate, batch),),
-            overlay=overlays.trial(subject, result, descent.to_user @ path[-1], "descent"),
+            overlay=overlays.trial(plot_data, result, descent.to_user @ path[-1], "descent"),
             data=descent.diverged(path[-1]),
         )
 

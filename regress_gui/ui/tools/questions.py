@@ -17,7 +17,7 @@ from regress_gui.formula.pretty import pretty
 from regress_gui.models import entries
 from regress_gui.models.parameters import held_by_place, parsed
 from regress_gui.plotting import overlays
-from regress_gui.plotting.subject import Subject
+from regress_gui.plotting.data import PlotData
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets.basic import action, literal
@@ -109,11 +109,11 @@ def _naming(result: Result) -> str:
     return ", ".join(named) + "."
 
 
-def _derived(_: Subject, result: Result) -> Page:
+def _derived(_: PlotData, result: Result) -> Page:
     return Page(analyse("derived", result), notes=(_naming(result),))
 
 
-def _coefficients(_: Subject, result: Result) -> Page:
+def _coefficients(_: PlotData, result: Result) -> Page:
     return Page(intervals(result))
 
 
@@ -163,18 +163,18 @@ class Predict(Tool):
             entry.setChecked(label in part)
 
 
-def _predictions(subject: Subject, result: Result) -> Page:
+def _predictions(plot_data: PlotData, result: Result) -> Page:
     if not question(result.fit, "at").strip():
         names = input_names(result)
         advice = f"Type or paste values of {names[0] if names else result.x} above."
         if len(names) > 1:
             advice = f"Type {', '.join(names)} above, with ; between sets, or paste rows of them."
         return Page(messages=(Message(advice),))
-    return Page(analyse("predictions", result), overlay=overlays.predicted(subject, result))
+    return Page(analyse("predictions", result), overlay=overlays.predicted(plot_data, result))
 
 
-def _area(subject: Subject, result: Result) -> Page:
-    return Page(analyse("area", result), overlay=overlays.integrated(subject, result))
+def _area(plot_data: PlotData, result: Result) -> Page:
+    return Page(analyse("area", result), overlay=overlays.integrated(plot_data, result))
 
 
 class ReadBack(Tool):
@@ -209,9 +209,9 @@ class ReadBack(Tool):
         }
 
 
-def _unknowns(subject: Subject, result: Result) -> Page:
+def _unknowns(plot_data: PlotData, result: Result) -> Page:
     sheet = analyse("read-back", result)
-    return Page(sheet, overlay=overlays.marked(subject, sheet["x"], "read back"))
+    return Page(sheet, overlay=overlays.marked(plot_data, sheet["x"], "read back"))
 
 
 class Classes(Tool):

@@ -61,12 +61,12 @@ class Preview(QWidget):
 class FigureDialog(ExportDialog):
     def __init__(self, exporter: Outlet, record: Record) -> None:
         super().__init__(exporter, record, "Export Figure")
-        look, axes = record.project.view.figure, record.subject.axes
+        look, axes = record.project.view.figure, record.plot_data.axes
         self.preview, self.pixels, form = Preview(), Label(tone="muted"), QFormLayout()
         self.fields: dict[str, QWidget] = {}
         usual = {
             "title": "none",
-            "x_label": record.subject.blank("").x_label,
+            "x_label": record.plot_data.blank("").x_label,
             "y_label": axes.y.label,
         }
         for name, label in _TEXTS.items():

@@ -36,23 +36,23 @@ class ErrorsField(QWidget):
         self.field = FormulaEdit(
             lambda text: self._check(self._typing, text), "such as 0.1 or 2%", self.problem
         )
-        self.across = FormulaEdit(
+        self.x_field = FormulaEdit(
             partial(self._check, "sigma_x"), "none, a value or a column", self.problem
         )
         self.field.setAccessibleName("Errors of y, or weights")
-        self.across.setAccessibleName("Errors of x")
-        self.across.setToolTip(
+        self.x_field.setAccessibleName("Errors of x")
+        self.x_field.setToolTip(
             tip("The known error of x: a column, a value, a percentage or a formula.")
         )
         self._labels = Label(), Label()
         self._rows = [
             boxed(row(label, field))
-            for label, field in zip(self._labels, (self.field, self.across), strict=True)
+            for label, field in zip(self._labels, (self.field, self.x_field), strict=True)
         ]
         self.setLayout(column(self.choice, *self._rows, self.problem, spacing=3))
         self.choice.chosen.connect(self._chosen)
         self.field.accepted.connect(lambda text, spell: self._set(self._typing, text, spell))
-        self.across.accepted.connect(
+        self.x_field.accepted.connect(
             lambda text, spell: session.specify("Change Errors", spell, sigma_x=text.strip())
         )
         session.changed.connect(self._show)
@@ -125,7 +125,7 @@ class ErrorsField(QWidget):
         self.field.display(getattr(fit.series, self._typing) if self._typing else "")
         self._rows[0].setVisible(bool(self._typing))
         self._rows[1].setVisible(bool(fit.series.sigma) and fit.method.kind.least_squares)
-        self.across.display(fit.series.sigma_x)
+        self.x_field.display(fit.series.sigma_x)
         if axes:
             measured = [
                 f"σ of {axes.measured(axis) or letter:.12}"

@@ -46,11 +46,11 @@ class Header(QHeaderView):
         return QSize(metrics.horizontalAdvance("0" * digits) + 10, metrics.height() + 8)
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        across = self.orientation() == Qt.Orientation.Horizontal
+        horizontal = self.orientation() == Qt.Orientation.Horizontal
         painter.fillRect(rect, theme.role(theme.Role.Window))
         painter.setPen(theme.tone("rule"))
         painter.drawLine(rect.topRight(), rect.bottomRight())
-        if across:
+        if horizontal:
             painter.drawLine(rect.bottomLeft(), rect.bottomRight())
         title = self.model().headerData(section, self.orientation()) or ""
         rect, metrics = rect.adjusted(3, 0, -4, 0), self.fontMetrics()
@@ -58,8 +58,8 @@ class Header(QHeaderView):
             painter.setPen(theme.role(theme.Role.Link))
             painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, mark)
             rect.adjust(metrics.horizontalAdvance(mark + " "), 0, 0, 0)
-        painter.setPen(theme.role(theme.Role.Text) if across else theme.tone("muted"))
-        title = "✓" if across and section == TICK else title
+        painter.setPen(theme.role(theme.Role.Text) if horizontal else theme.tone("muted"))
+        title = "✓" if horizontal and section == TICK else title
         painter.drawText(
             rect, RIGHT, metrics.elidedText(title, Qt.TextElideMode.ElideRight, rect.width())
         )
@@ -196,11 +196,11 @@ class DataView(QTableView):
                 selection.select(model.index(top, 0), model.index(bottom, model.columnCount() - 1))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if len(places):
-            across = self.horizontalScrollBar().value()
+            scrolled = self.horizontalScrollBar().value()
             first = model.index(int(places[0]), max(1, self.currentIndex().column()))
             self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(first)
-            self.horizontalScrollBar().setValue(across)
+            self.horizontalScrollBar().setValue(scrolled)
 
     def repaint_outcomes(self, row: int) -> None:
         """The fit and residual of every row, and all of the row that is dragged."""
@@ -230,8 +230,8 @@ class DataView(QTableView):
         elif hint in (hints.EditNextItem, hints.EditPreviousItem) and place in places:
             self._tabbed_from = self._tabbed_from or place
             step = 1 if hint == hints.EditNextItem else -1
-            down, across = divmod(places.index(place) + step, len(places))
-            row, place = max(0, row + down), places[across]
+            rows_on, index = divmod(places.index(place) + step, len(places))
+            row, place = max(0, row + rows_on), places[index]
         if hint not in (hints.NoHint, hints.RevertModelCache) and row < self.source.rowCount():
             self.setCurrentIndex(self.source.index(row, place))
 

@@ -19,8 +19,8 @@ from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
+from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Scene
-from regress_gui.plotting.subject import Subject
 from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
@@ -49,7 +49,7 @@ class Page:
     """For the tool's own use."""
 
 
-Compute: TypeAlias = Callable[[Subject, Result], Page]
+Compute: TypeAlias = Callable[[PlotData, Result], Page]
 """It runs off the window's thread, so it must not touch a widget."""
 
 
@@ -122,11 +122,11 @@ class Tool(Controls):
             self.choice.offer({title: title for title in pages})
             self.choice.setVisible(len(pages) > 1)
             self.display()
-        subject, result = session.subject, state.result
+        plot_data, result = session.plot_data, state.result
         self._owed = dragging and self in session.jobs.running
         if state.stale or self._owed or (dragging and not self.follows_drags):
             self._dim()
-        elif subject is None or result is None:
+        elif plot_data is None or result is None:
             session.jobs.drop(self)
             self.present(
                 Page(messages=(Message("There is no fit yet; the Result panel says why."),))
@@ -147,7 +147,7 @@ class Tool(Controls):
                 session.jobs.patience, _FRAME_SECONDS if dragging or self._seconds > 0.1 else 1
             )
             if not session.jobs.run(
-                self, title, partial(pages[title], subject, result), done, failed, patience
+                self, title, partial(pages[title], plot_data, result), done, failed, patience
             ):
                 self._dim()
 

@@ -26,7 +26,7 @@ SHADINGS = {"leverage": "by leverage", "cooks_distance": "by Cook's distance"}
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class PlotData:
     """A table with a fit of it, as far as that got."""
 
     table: Table
@@ -35,7 +35,7 @@ class Subject:
     view: View
 
     @classmethod
-    def of(cls, result: Result, view: View) -> Subject:
+    def of(cls, result: Result, view: View) -> PlotData:
         problem = result.problem
         attempt = Attempt(problem.axes, problem, problem.basis, result)
         return cls(result.table, problem.axes, attempt, view)
@@ -70,7 +70,7 @@ class Subject:
         """With several predictors there is no curve, and y is shown against the fit."""
         return bool(self.result and self.result.predictors)
 
-    def across(self, rows: Rows, table: Table | None = None) -> Floats:
+    def abscissas(self, rows: Rows, table: Table | None = None) -> Floats:
         values = Values(table or self.table, rows)
         if self.result and self.against_fitted:
             return self.shown(self.result.curve.at(values))
@@ -78,7 +78,7 @@ class Subject:
 
     def observed(self, rows: Rows, table: Table | None = None) -> Pair:
         y = Values(table or self.table, rows).of(self.axes.y.expression)
-        return self.across(rows, table), y
+        return self.abscissas(rows, table), y
 
     def residuals(self, rows: Rows) -> Pair:
         assert self.result
@@ -182,5 +182,5 @@ class Subject:
     def extent(self) -> tuple[float, float]:
         """The range of x over the rows used."""
         assert self.result
-        x = self.across(self.result.problem.usage.sample)
+        x = self.abscissas(self.result.problem.usage.sample)
         return float(np.fmin.reduce(x)), float(np.fmax.reduce(x))
