@@ -18,6 +18,7 @@ from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.options import given_options, with_options
 from regress_gui.project.dataset import Source
+from regress_gui.project.kept import Kept
 from regress_gui.project.project import Project
 
 if TYPE_CHECKING:
@@ -95,7 +96,8 @@ class Record:
         """Of this fit, the others of its data set, and those that share its plot."""
         project = self.project
         others = project.view.rivals(project.fit, project.fits)
-        return replace(project, fits=(project.fit, *others), current=0).results(self.result)
+        results = Kept().results(project, others)
+        return {project.fit.name: self.result} | {fit.name: results[fit.id] for fit in others}
 
     @property
     def scene(self) -> Scene:

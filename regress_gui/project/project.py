@@ -11,8 +11,6 @@ from typing import Any
 
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
-from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.formula.binding import with_bound_columns
 from regress_gui.project.dataset import DataSet, Source, headings_of
 from regress_gui.project.view import View
@@ -154,18 +152,6 @@ class Project:
         for key in found:
             follow(key, key in shown)
         return replace(self, datasets=tuple(found.values()))
-
-    def results(self, current: Result | None = None) -> dict[str, Result | InputError]:
-        """Of every fit, the current one first."""
-        found: dict[str, Result | InputError] = {}
-        for fit in sorted(self.fits, key=lambda fit: fit is not self.fits[self.current]):
-            outcome = (
-                attempt(self.dataset_of(fit).table, fit)
-                if found or not current
-                else Attempt(result=current)
-            )
-            found[fit.name] = outcome.result or outcome.error or InputError()
-        return found
 
     def bound(self) -> Project:
         """With each formula tied to its columns by their ids. It follows every edit, so that no

@@ -24,12 +24,12 @@ from regress_gui.plotting.scene import Scene
 from regress_gui.project import edits
 from regress_gui.project.edits import datasets, fits
 from regress_gui.project.history import History
+from regress_gui.project.kept import Kept
 from regress_gui.project.project import Edit, Project
 from regress_gui.project.view import Parked, View
 from regress_gui.table.rows import NO_ROWS, Ids, without
 from regress_gui.table.table import Table
 from regress_gui.ui.jobs import Jobs
-from regress_gui.ui.kept import Kept
 from regress_gui.ui.preferences import settings
 from regress_gui.ui.widgets.notice import Message
 

@@ -17,6 +17,7 @@ from regress_gui.project.edits import columns, datasets, fits
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.edits.reshaping import average_replicates, stack_columns, stack_files
 from regress_gui.project.history import History
+from regress_gui.project.kept import Kept
 from regress_gui.project.opening import open_path
 from regress_gui.project.storage import archive
 from tests.project.test_edits import project_of, result_of, rows
@@ -81,8 +82,8 @@ def test_a_source_stays_while_a_derived_set_rests_on_it():
 def test_stacking_columns_leaves_the_source_and_its_fits_alone():
     before = project_of(WIDE, fits.duplicate(), edits.specify("", y="b"), x="c", y="a")
     project = after(before, stack_columns(["a", "b"]))
-    slopes = {name: result.coefficients[1] for name, result in project.results().items()}
-    assert slopes == pytest.approx({"Fit 1": 1.3, "Fit 2": 2.7, "Fit 3": 2.0})
+    slopes = [result.coefficients[1] for result in Kept().results(project, project.fits).values()]
+    assert slopes == pytest.approx([1.3, 2.7, 2.0])
     assert project.datasets[0].table is before.table
 
 
@@ -112,7 +113,9 @@ def test_a_derived_set_is_made_only_when_its_source_has_changed_and_it_is_looked
     assert at_source(project, edits.specify("", basis="poly(x, 2)")).table is project.table
     edited = after(project, datasets.switch(0), edits.move_point(0, {"y": 5.0}))
     assert edited.datasets[1].waiting
-    assert_allclose(*(result.coefficients for result in edited.results().values()))
+    assert_allclose(
+        *(result.coefficients for result in Kept().results(edited, edited.fits).values())
+    )
 
 
 @pytest.mark.parametrize("saved", [False, True])

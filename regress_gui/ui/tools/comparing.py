@@ -16,9 +16,9 @@ from regress_gui.plotting import overlays
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.sharing import title
 from regress_gui.project.edits import fits
+from regress_gui.project.kept import Kept
 from regress_gui.project.project import Project
 from regress_gui.table.table import unique_names
-from regress_gui.ui.kept import Kept
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
