@@ -251,11 +251,14 @@ class Session(QObject):
         edit = datasets.switch(dataset)
         self.switch(replace(fits.switch(names[0]), label=edit.label) if names else edit)
 
-    def share_plot(self, others: Iterable[Fit], shared: bool = True) -> None:
-        """Draw these with the current fit, and take them into the frame; or stop that."""
-        view = self.view
+    def share_plot(
+        self, others: Iterable[Fit], shared: bool = True, host: Fit | None = None
+    ) -> None:
+        """Draw these on the plot of `host` or of the current fit, and take them into the frame;
+        or stop that."""
+        view, host = self.view, host or self.project.fit
         for fit in others:
-            view = view.placing(fit, view.plot_of(self.project.fit) if shared else None)
+            view = view.placing(fit, view.plot_of(host) if shared else None)
         self.look(plots=view.plots, window=() if shared else view.window)
 
     def apply_slowly(self, edit: Edit, then: Callable[[], object] = bool) -> None:

@@ -244,7 +244,7 @@ class Files(QObject):
         self._arrived(
             origin,
             f"{joined.dataset.name} has a tab of its own, beside what was open.",
-            ("Plot together", partial(session.share_plot, [earlier])),
+            ("Plot together", partial(session.share_plot, [joined.fit], host=earlier)),
             ("Open it alone", alone),
         )
 

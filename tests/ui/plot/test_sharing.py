@@ -94,7 +94,7 @@ def test_tables_that_count_time_differently_line_up(start, table_file):
     assert_allclose(y, 1 + 4 * (x - 4))
     user.drop(table_file("plain.csv", x=X, y=Y))
     user.press("Plot together")
-    assert "days is not drawn" in user.window.plots.strip.message.text
+    assert "hours is not drawn" in user.window.plots.strip.message.text
 
 
 def test_the_other_fits_wait_for_the_end_of_a_drag(kept):
@@ -128,3 +128,18 @@ def test_fits_of_one_and_of_two_predictors_share_a_plot_either_way(kept):
     design = np.column_stack([np.ones(10), X, Z])
     fitted = next(points for points in kept.plot.plotted.points if points.label == "Fit 2")
     assert_allclose(fitted.read(slice(0, 10)), [X, design @ np.linalg.lstsq(design, Y)[0]])
+
+
+@pytest.fixture
+def together(kept, table_file):
+    for k in (2, 3):
+        kept.drop(table_file(f"run{k}.csv", x=X, y=k * Y))
+        kept.press("Plot together")
+    return kept
+
+
+def test_a_table_joins_the_plot_that_was_showing_with_all_its_curves(together):
+    for scene, _ in scenes(together):
+        assert len(scene.named()) == 4
+    together.click_tab(0)
+    assert len(together.plot.plotted.named()) == 4
