@@ -91,8 +91,6 @@ def _scores(result: Result) -> dict[str, float]:
     scores = criteria(result, log_weight)
     error, spread = cross_validate(result)
     return {
-        "terms": result.parameters,
-        "q": result.q,
         "aicc": scores["aicc"],
         "bic": scores["bic"],
         "cv_error": error,
@@ -101,7 +99,7 @@ def _scores(result: Result) -> dict[str, float]:
 
 
 def compare(results: Mapping[str, Result | InputError], first: Result | None = None) -> Sheet:
-    """Fits that cannot be set against the first have no scores, and say why."""
+    """Fits that cannot be set against the first have only their own terms and Q, and say why."""
     fitted = {name: result for name, result in results.items() if isinstance(result, Result)}
     first = first or next(iter(fitted.values()), None)
     alike = {
@@ -110,7 +108,7 @@ def compare(results: Mapping[str, Result | InputError], first: Result | None = N
     scores = {name: _scores(result) for name, result in alike.items()}
     ranked = [name for name in scores if not math.isnan(scores[name]["aicc"])]
     best = min(ranked, key=lambda name: scores[name]["aicc"]) if len(ranked) > 1 else None
-    keys, rows = ["terms", "q", "aicc", "bic", "cv_error"], []
+    keys, rows = ["aicc", "bic", "cv_error"], []
     for name, result in results.items():
         test, notes = (math.nan, math.nan), ["lowest AICc"] if name == best else []
         if not isinstance(result, Result):
@@ -121,17 +119,18 @@ def compare(results: Mapping[str, Result | InputError], first: Result | None = N
             smaller = alike[against := max(inner, key=lambda other: alike[other].parameters)]
             test = f_test(smaller.q - result.q, smaller.dof - result.dof, result.q, result.dof)
             notes.append(f"F against {against}")
+        own = (result.parameters, result.q) if isinstance(result, Result) else (math.nan, math.nan)
         rows.append(
             (
                 name,
+                *own,
                 *(scores.get(name, {}).get(key, math.nan) for key in keys),
                 *test,
                 "; ".join(notes),
             )
         )
-    sheet = Sheet.of(
-        "Comparison", ["fit", *keys, "f", "p", "note"], rows, f_test_caveat(first) if first else ""
-    )
+    columns = ["fit", "terms", "q", *keys, "f", "p", "note"]
+    sheet = Sheet.of("Comparison", columns, rows, f_test_caveat(first) if first else "")
     return replace(sheet, alarms=[name not in alike for name in results])
 
 
