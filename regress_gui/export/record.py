@@ -92,12 +92,12 @@ class Record:
         return PlotData.of(self.result, self.project.view)
 
     @cached_property
-    def _results(self) -> dict[str, Result | InputError]:
-        """Of this fit, the others of its data set, and those that share its plot."""
+    def _results(self) -> dict[int, Result | InputError]:
+        """Of this fit, the others of its data set, and those that share its plot, by id."""
         project = self.project
         others = project.view.rivals(project.fit, project.fits)
         results = Kept().results(project, others)
-        return {project.fit.name: self.result} | {fit.name: results[fit.id] for fit in others}
+        return {project.fit.id: self.result} | {fit.id: results[fit.id] for fit in others}
 
     @property
     def scene(self) -> Scene:
@@ -110,7 +110,7 @@ class Record:
         plot_data, result, project = self.plot_data, self.result, self.project
         scene = fit_scene(plot_data)
         if others := project.view.beside(project.fit, project.fits):
-            results = {fit.id: self._results[fit.name] for fit in others}
+            results = {fit.id: self._results[fit.id] for fit in others}
             scene = Sharing(plot_data, project, results).on(scene)
         if "Groups" in project.view.tools and result.fit.series.group:
             fits, rows = groups.group_fits(result), groups.group_rows(result)
@@ -139,8 +139,10 @@ class Record:
         sheets = {name: self._answer(name) for name in asked_for(self.result)}
         if len(self._results) > 1:
             from regress_gui.analyses.selection.comparison import compare
+            from regress_gui.plotting.sharing import title
 
-            sheets["comparison"] = compare(self._results)
+            titles = {fit.id: title(self.project, fit) for fit in self.project.fits}
+            sheets["comparison"] = compare({titles[key]: one for key, one in self._results.items()})
         return sheets
 
     def _answer(self, name: str) -> Sheet:

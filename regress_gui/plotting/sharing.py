@@ -16,6 +16,7 @@ from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.styles import AMBER, GREEN, GREY, INK, PURPLE, RED, SERIES
 from regress_gui.project.project import Project
 from regress_gui.table.rows import Floats, Rows, flagged
+from regress_gui.table.table import unique_names
 
 _COLOURS = GREEN, RED, PURPLE, AMBER, INK, GREY
 """The blues are kept for the current fit."""
@@ -36,7 +37,13 @@ def stem(project: Project, dataset: int) -> str:
 
 
 def title(project: Project, fit: Fit) -> str:
-    """What a legend calls it. A numbered fit that is alone in its data set goes by that."""
+    """What it is called wherever it is shown, and no other fit is."""
+    titles = unique_names(_title(project, one) for one in project.fits)
+    return titles[[one.id for one in project.fits].index(fit.id)]
+
+
+def _title(project: Project, fit: Fit) -> str:
+    """A numbered fit that is alone in its data set goes by that."""
     if len(project.datasets) == 1 or not fit.name.removeprefix("Fit ").isdigit():
         return fit.name
     dataset = stem(project, fit.series.dataset)

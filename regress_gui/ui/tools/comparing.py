@@ -18,7 +18,6 @@ from regress_gui.plotting.sharing import title
 from regress_gui.project.edits import fits
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Project
-from regress_gui.table.table import unique_names
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
@@ -53,7 +52,7 @@ class Compare(Tool):
 
     def _display_fit(self) -> None:
         project = self.session.project
-        self.name.display(project.fits[project.current].name)
+        self.name.display(title(project, project.fit))
         siblings = [fit for fit in project.fits if fit.series.dataset == project.dataset.id]
         self.remove.setEnabled(len(siblings) > 1)
 
@@ -82,11 +81,7 @@ class Compare(Tool):
 def _fits(project: Project, kept: Kept, plot_data: PlotData, result: Result) -> Page:
     others = kept.results(project, plot_data.view.rivals(project.fit, project.fits))
     listed = [fit for fit in project.fits if fit.id in others or fit is project.fit]
-    names = unique_names(
-        fit.name if fit.series.dataset == project.dataset.id else title(project, fit)
-        for fit in listed
-    )
-    results = {name: others.get(fit.id, result) for name, fit in zip(names, listed, strict=True)}
+    results = {title(project, fit): others.get(fit.id, result) for fit in listed}
     hint = (
         "Click a fit to edit it. The ticks under Curves choose which are drawn."
         if others

@@ -143,3 +143,19 @@ def test_a_table_joins_the_plot_that_was_showing_with_all_its_curves(together):
         assert len(scene.named()) == 4
     together.click_tab(0)
     assert len(together.plot.plotted.named()) == 4
+
+
+def test_a_fit_has_one_name_in_the_list_the_legend_the_comparison_and_the_report(together):
+    curves, compare = together.window.data.fits, together.tool("Compare")
+    names = [curves.item(place).text() for place in range(4)]
+    assert names[2:] == ["run2", "run3"]
+    assert [one.label for one in together.plot.plotted.named()] == names
+    assert list(compare.page.sheet["fit"]) == names
+    assert compare.name.text() == "run3"
+    assert set(together.window.exporter.record().sheets["comparison"]["fit"]) == set(names)
+
+
+def test_a_fit_named_like_another_data_set_keeps_its_own_row(together):
+    together.type("run2", together.tool("Compare").name)
+    together.keys("Return")
+    assert len(set(together.window.exporter.record().sheets["comparison"]["fit"])) == 4

@@ -23,7 +23,7 @@ from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.focus import finish_typing
 
 _MOST_LINES = 4
-_LONGEST = 104
+_LONGEST = 230
 """Pixels of a name."""
 
 
