@@ -98,8 +98,13 @@ def _scores(result: Result) -> dict[str, float]:
     }
 
 
-def compare(results: Mapping[str, Result | InputError], first: Result | None = None) -> Sheet:
-    """Fits that cannot be set against the first have only their own terms and Q, and say why."""
+def compare(
+    results: Mapping[str, Result | InputError],
+    first: Result | None = None,
+    describe_all: bool = False,
+) -> Sheet:
+    """Fits that cannot be set against the first have no scores, and say why. With `describe_all`
+    they keep their terms and Q, which a script might take for a ranking."""
     fitted = {name: result for name, result in results.items() if isinstance(result, Result)}
     first = first or next(iter(fitted.values()), None)
     alike = {
@@ -119,7 +124,8 @@ def compare(results: Mapping[str, Result | InputError], first: Result | None = N
             smaller = alike[against := max(inner, key=lambda other: alike[other].parameters)]
             test = f_test(smaller.q - result.q, smaller.dof - result.dof, result.q, result.dof)
             notes.append(f"F against {against}")
-        own = (result.parameters, result.q) if isinstance(result, Result) else (math.nan, math.nan)
+        one = (fitted if describe_all else alike).get(name)
+        own = (one.parameters, one.q) if one else (math.nan, math.nan)
         rows.append(
             (
                 name,

@@ -93,7 +93,7 @@ def _fits(project: Project, kept: Kept, plot_data: PlotData, result: Result) -> 
         if isinstance(other, Result) and (why := comparison.difference(result, other))
     ]
     notes = ("Not ranked:", *unlike) if unlike else (hint,)
-    return Page(comparison.compare(results, result), notes=notes, data=listed)
+    return Page(comparison.compare(results, result, describe_all=True), notes=notes, data=listed)
 
 
 def _suggestions(_: PlotData, result: Result) -> Page:

@@ -159,3 +159,11 @@ def test_a_fit_named_like_another_data_set_keeps_its_own_row(together):
     together.type("run2", together.tool("Compare").name)
     together.keys("Return")
     assert len(set(together.window.exporter.record().sheets["comparison"]["fit"])) == 4
+
+
+def test_a_fit_of_other_rows_shows_its_terms_and_q_but_is_not_ranked(kept):
+    kept.type("x > 3", kept.window.data.where)
+    kept.keys("Return")
+    sheet = kept.tool("Compare").page.sheet
+    assert_allclose([sheet["terms"][0], sheet["q"][0]], [2, np.polyfit(X, Y, 1, full=True)[1][0]])
+    assert np.isnan([sheet[key][0] for key in ("aicc", "bic", "cv_error", "f", "p")]).all()
