@@ -30,7 +30,10 @@ def stacked_columns(rule: StackedColumns, source: Input) -> Made:
     value = replace(value, id=Column("").id)
     group = _labels("group", rule.labels, [len(rows)] * copies)
     columns = [*(joined(column.name, [(column, rows)] * copies) for column in kept), value, group]
-    names = listed([table.by_id[column].name for column in rule.columns], 12)
+    now = zip((table.by_id[column].name for column in rule.columns), rule.labels, strict=True)
+    names = listed(
+        [name if name == label else f"{name} (group {label})" for name, label in now], 12
+    )
     return Made(
         rule,
         _stacked(columns, [(table, rows)] * copies),
@@ -83,14 +86,35 @@ def _linked(rule: StackedSets, sources: Sequence[Input]) -> list[list[Column | N
         for column in loose.values():
             other = stems.get(without_unit(column.heading))
             if other and other.heading != column.heading:
-                raise InputError(
-                    f"{other.heading} and {column.heading} of {source.name} cannot be stacked: "
-                    "they differ in unit. If they do not, give them one name."
-                )
+                raise _unlike(other, column, source)
             links.append([column if one is source else None for one in sources])
         if place and not any(link[0] and link[place] for link in links):
             raise InputError(f"{source.name} has no column with a name that {sources[0].name} has.")
+    for link in links:  # A file may have been read again since they were linked.
+        first = next(filter(None, link))
+        for part, source in zip(link, sources, strict=True):
+            if part and _units_differ(first, part):
+                raise _unlike(first, part, source)
     return links
+
+
+def _units_differ(one: Column, other: Column) -> bool:
+    """By their headings, unless the user has given both one name with a unit."""
+    units = {_unit_in(one.heading), _unit_in(other.heading)}
+    if len(units) == 1 or (one.name == other.name and _unit_in(one.name)):
+        return False
+    return all(units) or without_unit(one.heading) == without_unit(other.heading)
+
+
+def _unit_in(name: str) -> str:
+    return name.removeprefix(without_unit(name)).strip()[1:-1]
+
+
+def _unlike(first: Column, other: Column, source: Input) -> InputError:
+    return InputError(
+        f"{first.heading} and {other.heading} of {source.name} cannot be stacked: "
+        "they differ in unit. If they do not, give them one name, with its unit."
+    )
 
 
 def computable(columns: list[Column]) -> list[Column]:
