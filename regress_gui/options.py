@@ -40,6 +40,7 @@ _OF_THE_FIT = (
     Option("weights", "", "F", "relative weights, such as 1/x^2 or 1/fit^2"),
     Option("count", "", "COLUMN", "if each row is a mean: of how many measurements"),
     Option("deviation", "", "COLUMN", "and their standard deviation"),
+    Option("mean", "", "COLUMN", "and the means themselves, if y is made of several columns"),
     Option("method", _DEFAULT, "M", f"or {', '.join(_OTHER_METHODS)}"),
     Option(
         "penalty",

@@ -22,7 +22,7 @@ from regress_gui.table.table import Table
 _PLAIN = Grammar(own=("x", "y"))
 _ERROR = Grammar(own=("x", "y", "fit"), lone_column=True)
 _SERIES = {
-    **dict.fromkeys(("x", "y"), Grammar(lone_column=True)),
+    **dict.fromkeys(("x", "y", "mean"), Grammar(lone_column=True)),
     **dict.fromkeys(("where", "test"), _PLAIN),
     **dict.fromkeys(("sigma", "sigma_x", "weights"), _ERROR),
     **dict.fromkeys(("group", "count", "deviation"), Grammar(own=("x", "y"), lone_column=True)),

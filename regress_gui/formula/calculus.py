@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from regress_gui.errors import InputError
 from regress_gui.formula.expression import FIT, ONE, Expression, apply, column, number
-from regress_gui.formula.names import Names
+from regress_gui.formula.names import Names, formula_of
 from regress_gui.formula.syntax import parse_list
 from regress_gui.table.table import Table
 
@@ -101,6 +101,16 @@ def substitute(expression: Expression, replacements: Mapping[Expression, Express
     return expression._replace(
         operands=tuple(substitute(o, replacements) for o in expression.operands)
     )
+
+
+def expanded(table: Table, expression: Expression, kept: Collection[str] = ()) -> Expression:
+    """With each computed column that is not `kept` replaced by its formula."""
+    formulas = {
+        column(name): expanded(table, formula_of(table, table[name]), kept)
+        for name in expression.columns()
+        if table[name].formula and name not in kept
+    }
+    return substitute(expression, formulas) if formulas else expression
 
 
 def times(left: Expression, right: Expression) -> Expression:

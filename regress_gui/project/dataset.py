@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, counted
 from regress_gui.project.derived.made import Derivation, Input, Role, hollow
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.recipe import Recipe
@@ -113,8 +113,11 @@ class DataSet:
             made = make(self.rule, [Input(s.name, s.table, s.row_keys()) for s in sources])
             if not derivation:
                 table, derivation = resumed(table, made)
+            notes = made.notes
+            if lost := int(np.isin(derivation.excluded.values, made.keys, invert=True).sum()):
+                notes += (f"The source has changed, which cleared {counted(lost, 'exclusion')}.",)
             table, derivation = continued(table, derivation, made)
-            source = replace(self.source, notes=made.notes)
+            source = replace(self.source, notes=notes)
             found = replace(self, table=table, source=source, rule=made.rule, keys=made.keys)
         except InputError as error:
             if not derivation:  # Its rows are not known, and so neither are those excluded.

@@ -69,13 +69,13 @@ class Project:
                 f"{self.dataset.name} follows its source. Edit {listed(names)} instead."
             )
 
-    def require_spare(self, columns: Iterable[Column]) -> None:
+    def require_spare(
+        self, columns: Iterable[Column], ending: str = ". Remove that data set first."
+    ) -> None:
         """Of columns that the current data set is to lose, that no rule needs them."""
         for column, one in product(columns, self.datasets):
             if one.rule and self.dataset.id in one.sources and column.id in one.rule.needs:
-                raise InputError(
-                    f"{one.name} is made from the column {column.name}. Remove that data set first."
-                )
+                raise InputError(f"{one.name} is made from the column {column.name}{ending}")
 
     @property
     def dataset(self) -> DataSet:

@@ -22,5 +22,7 @@ class Series:
     count: str = ""
     deviation: str = ""
     """With `count`: where each row is a mean, of the measurements behind it."""
+    mean: str = ""
+    """With `count`: the column of means. By default, the one that y is a formula of."""
     dataset: int = 0
     """The id of its data set in a project."""

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from regress_gui.errors import InputError
-from regress_gui.formula.calculus import derivative, inverse, substitute, times
+from regress_gui.formula.calculus import derivative, expanded, inverse, substitute, times
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ONE, Expression, apply, column, number
 from regress_gui.formula.names import Names
@@ -46,7 +46,7 @@ class Weighting:
     count: Expression | None = None
     """If each row is a mean: of how many measurements. σ and the weight are those of one."""
     deviation: Expression | None = None
-    """Of the measurements about that mean."""
+    """Of the measurements about that mean, carried to y."""
 
     @classmethod
     def of(cls, names: Names, axes: Axes, series: Series) -> Weighting:
@@ -63,6 +63,13 @@ class Weighting:
         )
         if deviation and not count:
             raise InputError("With the deviation of each mean, give its count too.")
+        if count and (mean := series.mean.strip() or axes.measured(axes.y)):
+            of = column(mean) if mean in names.table else names.formula(mean)
+            y = expanded(names.table, axes.y.expression, of.columns())
+            if of not in y.walk():  # Another column is fitted, whose rows are no means.
+                count = deviation = None
+            elif deviation and y != of:
+                deviation = times(apply("abs", derivative(y, of)), deviation)
         if count and sigma_x:
             raise InputError("Errors in x apply to single measurements, not to their means.")
         return cls(

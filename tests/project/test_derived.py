@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import linregress
 
 import regress_gui
 from regress_gui import InputError
@@ -263,7 +264,7 @@ def test_exports_say_what_was_averaged_and_what_was_excluded_before():
     project = project_of(LONG, edits.exclude(rows(4), "bubble"), average_replicates())
     for kind in ("text", "json", "html"):
         text = exported(project, kind)
-        assert "means of y in a.csv: 7 of 8 rows used (1 excluded)" in text
+        assert "means of y in a.csv, for each x: 7 of 8 rows used (1 excluded)" in text
         assert "row 5 of a.csv (bubble)" in text
     assert "x = 3, y = 5" in exported(project, "html")
 
@@ -306,3 +307,54 @@ def test_undo_keeps_no_copies_of_derived_or_other_data_sets(derive):
     # The smallest of the sets of rows has 200,000 bytes.
     assert max(edited, undone) - before < steps * 150_000
     assert history.project.table.excluded.tobytes() == excluded
+
+
+@pytest.mark.parametrize("y", ["y/1000", "5 - 3*y", "percent", "percent/7 + x"])
+def test_means_on_another_scale_have_the_errors_of_their_measurements(y):
+    rescale = columns.define(None, "percent", "100*y", ""), edits.specify("", y=y)
+    measured = result_of(project_of(LONG, *rescale))
+    means = result_of(project_of(LONG, average_replicates(), *rescale))
+    assert means.n == 4
+    assert_allclose(means.standard_errors, measured.standard_errors)
+
+
+def test_another_column_of_an_averaged_table_is_fitted_as_plain_rows():
+    project = project_of(LONG, average_replicates(), edits.specify("", y="deviation"))
+    line = linregress(cells(project, "x"), cells(project, "deviation"))
+    assert result_of(project).standard_errors[1] == pytest.approx(line.stderr)
+
+
+def test_a_deviation_from_python_belongs_to_the_measured_column():
+    means = {"x": [1, 2, 3, 4], "m": [2, 5, 7, 10], "n": [2] * 4, "s": np.sqrt([2, 2, 8, 2])}
+    result = regress_gui.fit(means, x="x", y="m/1000", count="n", deviation="s")
+    assert result.standard_errors[1] == pytest.approx(linregress(*LONG.values()).stderr / 1000)
+
+
+def test_means_name_the_filter_that_they_were_made_with():
+    project = project_of(LONG, edits.specify("", where="x < 4"), average_replicates())
+    project = at_source(project, edits.specify("", where="x < 3"))
+    assert cells(project, "x") == [1, 2, 3]
+    assert "for each x, where x < 4" in project.source.notes[0]
+
+
+def test_an_exclusion_whose_mean_is_gone_is_cleared_with_a_notice():
+    project = project_of(LONG, average_replicates(), edits.exclude(rows(3)))
+    project = at_source(project, *(edits.move_point(row, {"x": 5.0}) for row in (6, 7)))
+    assert "cleared 1 exclusion" in project.source.notes[-1]
+
+
+@pytest.mark.parametrize("name", ["", "volts"])
+@pytest.mark.parametrize("heading", ["v (V)", "v"])
+def test_a_stack_refuses_a_file_that_is_reloaded_in_another_unit(tmp_path, heading, name):
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path in paths:
+        path.write_text(f"t,{heading}\n1,2\n2,4\n3,7\n")
+    project = after(open_path(paths[0]), stack_files([open_path(paths[1])]))
+    for source in (0, 1) if name else ():
+        project = at_source(project, columns.define(heading, name, "", ""), source=source)
+    paths[1].write_text("t,v (mV)\n1,2000\n2,4000\n3,7000\n")
+    project = at_source(project, reload(open_path(paths[1])), source=1)
+    assert "differ in unit" in project.table.problem
+    paths[1].write_text(paths[0].read_text())
+    project = at_source(project, reload(open_path(paths[1])), source=1)
+    assert result_of(project).coefficients[1] == pytest.approx(2.5)

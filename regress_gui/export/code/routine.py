@@ -16,11 +16,10 @@ from regress_gui.errors import listed
 from regress_gui.export.code.forms import safe_form
 from regress_gui.export.record import Record, one_line
 from regress_gui.fitting.result import Result
-from regress_gui.formula.calculus import solved, substitute
+from regress_gui.formula.calculus import expanded, solved, substitute
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ROW, Expression, column, number_text
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
-from regress_gui.formula.names import formula_of
 from regress_gui.table.rows import Floats
 from regress_gui.table.table import Table
 from regress_gui.version import __version__
@@ -61,7 +60,7 @@ class Routine:
     @classmethod
     def of(cls, record: Record) -> Routine:
         result, table = record.result, record.result.table
-        value, returns = _measured(table, safe_form(result)), result.problem.axes.y.label
+        value, returns = expanded(table, safe_form(result)), result.problem.axes.y.label
         if result.fit.method.kind.has_link:
             returns = f"the probability that {returns}"
         elif record.code.returns == "measured" and (way := way_back(result)):
@@ -159,21 +158,11 @@ def _read(values: Values, table: Table, variable: Expression) -> Any:
     return values.of(variable)
 
 
-def _measured(table: Table, expression: Expression) -> Expression:
-    """With each computed column replaced by its formula."""
-    formulas = {
-        column(name): _measured(table, formula_of(table, table[name]))
-        for name in expression.columns()
-        if table[name].formula
-    }
-    return substitute(expression, formulas) if formulas else expression
-
-
 def way_back(result: Result) -> tuple[str, Expression] | None:
     """The column that y is a formula of, and that column in terms of the fit. The way must lead
     back to the measurements, as a square root does not where they are negative."""
     table = result.table
-    y = _measured(table, result.problem.axes.y.expression)
+    y = expanded(table, result.problem.axes.y.expression)
     if not (way := solved(y, input_names(result))):
         return None
     name, back = way

@@ -90,7 +90,7 @@ def averaged(rule: Averaged, source: Input) -> Made:
         replace(Table.of(columns), clock=table.clock),
         (cells[leaders].hash_rows().to_numpy() % KEYS).astype(np.int64),
         roles,
-        (*_notes(source, problem), *source.deletions()),
+        (*_notes(source, problem, keys), *source.deletions()),
     )
 
 
@@ -103,9 +103,15 @@ def _cells(key: Column, table: Table, rows: Ids) -> pl.Series:
     return pl.Series(Values(table, rows).column(key.name) + 0.0)
 
 
-def _notes(source: Input, problem: Problem) -> Iterator[str]:
-    table = source.table
-    yield f"These are means of {problem.axes.y.name} in {source.name}: {problem.usage.summary()}."
+def _notes(source: Input, problem: Problem, keys: list[Column]) -> Iterator[str]:
+    table, series = source.table, problem.fit.series
+    parts = [f"These are means of {problem.axes.y.name} in {source.name}"]
+    parts.append(f"for each {listed([key.name for key in keys])}")
+    if series.where:
+        parts.append(f"where {series.where}")
+    if series.x_range:
+        parts.append("with x from {:g} to {:g}".format(*series.x_range))
+    yield f"{', '.join(parts)}: {problem.usage.summary()}."
     if len(table.excluded):
         reasons = listed(list(dict.fromkeys(table.reasons.values())))
         why = f" ({reasons})" if reasons else ""

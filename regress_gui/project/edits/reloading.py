@@ -33,7 +33,7 @@ def reload(fresh: Project) -> Edit:
         pairs, places = _matched(old, new, emptied)
         continued = {column.id for column in pairs.values()}
         dropped = [c for c in old.columns if len(c.loaded) and c.id not in continued]
-        project.require_spare(dropped)
+        project.require_spare(dropped, ", which the file no longer has. Nothing was reloaded.")
         for column in dropped:
             if len(column.moved):
                 raise InputError(

@@ -118,7 +118,7 @@ def average_replicates() -> Edit:
         fit = fit.with_columns(y=means.made("y"), **own)
         if not fit.method.kind.has_link:
             counts = {place: means.made(place) for place in ("count", "deviation")}
-            return project.with_fit(fit.with_columns(**counts))
+            return project.with_fit(fit.with_columns(mean=means.made("y"), **counts))
         # A share's weight is its trials.
         factors = [backticked(column.name) for column in (means.made("count"), *own.values())]
         if fit.series.weights and not own:

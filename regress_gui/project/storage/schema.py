@@ -97,6 +97,7 @@ class Series(_Record, frozen=True):
     weights: str = ""
     count: str = ""
     deviation: str = ""
+    mean: str = ""
 
 
 class Setting(_Record, frozen=True):
