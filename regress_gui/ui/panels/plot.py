@@ -240,7 +240,7 @@ class PlotPanel(QWidget):
         elif missing := self._not_drawn():
             self.strip.tell(Message(missing, "warning"))
         elif session.project.dataset.rule and self.editor.tool in ("move", "add"):
-            self.strip.tell(Message(" ".join(session.project.source.notes)))
+            self.strip.tell(Message(" ".join(reversed(session.project.source.notes))))
         elif not session.state.table.row_count:
             self.strip.tell(Message("Type x, press Tab, type y, press Enter."))
         elif session.locked and self.editor.tool in ("move", "add"):
