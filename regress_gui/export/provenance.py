@@ -71,6 +71,8 @@ def changes_block(record: Record) -> Block:
     """Also those that were made before the rows were averaged."""
     result, project = record.result, record.project
     rows, notes = _changes(result.table, result.problem.sources, "")
+    if isinstance(project.dataset.rule, Averaged):  # A mean moves only with its source's points.
+        rows = [row for row in rows if row[1] != "moved"]
     for dataset in project.lineage():
         if isinstance(dataset.rule, Averaged):
             source = project.dataset_with(dataset.sources[0])

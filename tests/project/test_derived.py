@@ -11,6 +11,7 @@ from scipy.stats import linregress
 import regress_gui
 from regress_gui import InputError
 from regress_gui.export.formats import FORMATS
+from regress_gui.export.provenance import changes_block
 from regress_gui.export.record import Record
 from regress_gui.fitting.solving import fit_table
 from regress_gui.project import edits
@@ -358,3 +359,9 @@ def test_a_stack_refuses_a_file_that_is_reloaded_in_another_unit(tmp_path, headi
     paths[1].write_text(paths[0].read_text())
     project = at_source(project, reload(open_path(paths[1])), source=1)
     assert result_of(project).coefficients[1] == pytest.approx(2.5)
+
+
+def test_a_report_lists_a_moved_measurement_and_not_its_mean():
+    project = at_source(project_of(LONG, average_replicates()), edits.move_point(0, {"y": 2.5}))
+    listed = changes_block(Record(result_of(project), project)).rows
+    assert listed == [("1 of a.csv", "moved", "x = 1, y = 2.5 (measured 1)", "")]
