@@ -26,6 +26,7 @@ from regress_gui.project.edits import datasets, fits
 from regress_gui.project.history import History
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Edit, Project
+from regress_gui.project.rules import StackedColumns, StackedSets
 from regress_gui.project.view import Parked, View
 from regress_gui.table.rows import NO_ROWS, Ids, without
 from regress_gui.table.table import Table
@@ -107,6 +108,8 @@ class Session(QObject):
     edited = Signal()
     requested = Signal(object)
     """A tool wants this project opened."""
+    summoned = Signal(str)
+    """The tool of this title is wanted."""
     overlaid = Signal(bool)
     """A tool's marks on the plot have changed; True if any of them are points."""
     hinted = Signal(str)
@@ -303,6 +306,21 @@ class Session(QObject):
         if len(remedy.exclude) or "method" in remedy.options:
             return ((remedy.label, partial(self.apply, edits.mend(remedy))),)
         return ((remedy.label, partial(self.specify, remedy.label, **remedy.options)),)
+
+    def offer_groups(self) -> tuple[tuple[str, Callable[[], object]], ...]:
+        """For a stack, whose rows are at first fitted as one: the way to a curve for each part."""
+        stack = self.project.dataset
+        if not isinstance(stack.rule, StackedSets | StackedColumns):
+            return ()
+        part = "file" if isinstance(stack.rule, StackedSets) else "group"
+
+        def split() -> None:
+            dataset = self.project.dataset
+            if not dataset.table.problem:
+                self.specify("Group Rows", group=dataset.made(part).name)
+                self.summoned.emit("Groups")
+
+        return ((f"One curve for each {part}", split),)
 
     def step(self, direction: int) -> None:
         """−1 undoes and +1 redoes."""

@@ -260,6 +260,8 @@ class Files(QObject):
         notes = [] if isinstance(origin, Path) and _is_project(origin) else project.notes[:6]
         if notes and not project.dataset.rule:
             ways = (*ways, ("Import settings…", self.adjust_import))
+        if notes:
+            ways = (*self._session.offer_groups(), *ways)
         if ways or notes:
             self._session.told.emit(Message(" ".join([news, *notes]).strip(), remedies=ways))
 

@@ -24,6 +24,7 @@ class ToolTabs:
         self.open_tools: dict[str, Tool] = {}
         splitter.setSizes(_SHARES[False])
         session.opened.connect(self._restore)
+        session.summoned.connect(self.open)
 
     def open(self, title: str, page: str = "") -> Tool:
         if title not in self.open_tools:

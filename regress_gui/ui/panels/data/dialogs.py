@@ -28,6 +28,7 @@ from regress_gui.ui.widgets.basic import Label
 from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.layouts import column
+from regress_gui.ui.widgets.notice import Message
 
 Buttons = QDialogButtonBox.StandardButton
 
@@ -131,7 +132,11 @@ class StackDialog(EditDialog):
         if len(names) < 2:
             self.problem.say("Tick at least two columns.")
             return
-        self._session.apply_slowly(reshaping.stack_columns(names))
+        session, news = self._session, "The stacked columns are fitted as one."
+        session.apply_slowly(
+            reshaping.stack_columns(names),
+            lambda: session.told.emit(Message(news, remedies=session.offer_groups())),
+        )
         super().accept()
 
 
