@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +15,7 @@ from regress_gui.plotting.raster import Raster
 from regress_gui.plotting.styles import Style, shades
 from regress_gui.table.rows import Floats
 from regress_gui.ui.widgets import theme
+from regress_gui.ui.widgets.basic import abridged
 
 Hint = QPainter.RenderHint
 _STRETCH = 12
@@ -195,33 +195,29 @@ def panel(painter: QPainter, box: QRectF) -> None:
 
 
 def legend(painter: QPainter, entries: Sequence[tuple[str, Style]], within: QRectF) -> None:
-    """One line along the top, where the plot has its margin. Long names are shortened, and what
-    still does not fit is counted."""
-    metrics, left, placed = painter.fontMetrics(), 6.0, []
-    widths = [metrics.horizontalAdvance(label) for label, _ in entries]
-    room = within.width() - 32 * len(entries) - 30
+    """One line along the top, where the plot has its margin, or two. Long names are shortened, and
+    what still does not fit is counted."""
+    metrics, labels = painter.fontMetrics(), [label for label, _ in entries]
+    widths = [metrics.horizontalAdvance(label) for label in labels]
+    room = 1.7 * within.width() - 32 * len(entries) - 30
     fitting = (most for most in range(240, 70, -10) if sum(min(w, most) for w in widths) <= room)
-    longest = next(fitting, 70)
-    for index, (label, style) in enumerate(entries):
-        label = metrics.elidedText(label, Qt.TextElideMode.ElideMiddle, longest)
-        if (
-            left + metrics.horizontalAdvance(label) + (54 if index + 1 < len(entries) else 24)
-            > within.width()
-        ):
-            placed.append(
-                (left - 20, f"+{len(entries) - index}", replace(style, size=1, opacity=0))
-            )
-            left += 30
-            break
-        placed.append((left, label, style))
-        left += metrics.horizontalAdvance(label) + 32
     ground, height = theme.role(theme.Role.Base), metrics.height()
     ground.setAlphaF(0.8)
-    painter.fillRect(QRectF(1, 0, left - 6, height), ground)
-    for left, label, style in placed:
-        if style.size > 4:
-            markers(painter, np.array([left + 10]), np.array([height / 2]), style)
-        else:
-            stroke(painter, left + np.array([0.0, 16.0]), np.full(2, height / 2), style)
+    left, top = 6.0, 0
+    for index, label in enumerate(abridged(labels, metrics, next(fitting, 70))):
+        style, width = entries[index][1], metrics.horizontalAdvance(label)
+        if index and not top and left + width + 24 > within.width():
+            left, top = 6.0, height
+        full = top and left + width + (54 if index + 1 < len(entries) else 24) > within.width()
+        painter.fillRect(QRectF(left - 5, top, 32 if full else width + 32, height), ground)
         painter.setPen(theme.role(theme.Role.Text))
-        painter.drawText(QPointF(left + 20, metrics.ascent()), label)
+        if full:
+            painter.drawText(QPointF(left, top + metrics.ascent()), f"+{len(entries) - index}")
+            break
+        painter.drawText(QPointF(left + 20, top + metrics.ascent()), label)
+        if style.size > 4:
+            markers(painter, np.array([left + 10]), np.array([top + height / 2]), style)
+        else:
+            stroke(painter, left + np.array([0.0, 16.0]), np.full(2, top + height / 2), style)
+        left += width + 32
+    painter.setPen(theme.role(theme.Role.Text))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QModelIndex
 
 from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.selection import comparison, groups
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, listed
 from regress_gui.fitting.result import Result
 from regress_gui.models.model import Model
 from regress_gui.plotting import overlays
@@ -33,13 +33,15 @@ class Compare(Tool):
         self.name = FormulaEdit(
             lambda text: fits.rename(text).apply(session.project), "", self.problem
         )
-        self.name.setFixedWidth(7 * self.fontMetrics().height())
+        self.name.setFixedWidth(8 * self.fontMetrics().height())
         self.name.accepted.connect(lambda text, spell: session.apply(fits.rename(text), spell))
         self.remove = button("Remove", lambda: session.apply(fits.remove()))
         self.add("editing", self.name, self._display_fit, on=[FITS])
         keep = button("Keep and try another", lambda: session.apply(fits.duplicate()))
         self.add("", keep, on=[FITS], hint="Go on with a copy, and leave this fit as it is")
         self.add("", self.remove, on=[FITS])
+        self.notes.lines = 3
+        self.grid.dispensable = ("note", "BIC")
         self.grid.activated.connect(self._pick)
         self.grid.clicked.connect(self._pick)
         self._plots = session.view.plots
@@ -80,20 +82,19 @@ class Compare(Tool):
 
 def _fits(project: Project, kept: Kept, plot_data: PlotData, result: Result) -> Page:
     others = kept.results(project, plot_data.view.rivals(project.fit, project.fits))
-    listed = [fit for fit in project.fits if fit.id in others or fit is project.fit]
-    results = {title(project, fit): others.get(fit.id, result) for fit in listed}
+    shown = [fit for fit in project.fits if fit.id in others or fit is project.fit]
+    results = {title(project, fit): others.get(fit.id, result) for fit in shown}
     hint = (
-        "Click a fit to edit it. The ticks under Curves choose which are drawn."
+        "Click a fit to edit it."
         if others
         else "Keep this fit, change the model, and the two are compared here."
     )
-    unlike = [  # The table's own notes are often out of sight.
-        f"{name} has {why}."
-        for name, other in results.items()
-        if isinstance(other, Result) and (why := comparison.difference(result, other))
-    ]
-    notes = ("Not ranked:", *unlike) if unlike else (hint,)
-    return Page(comparison.compare(results, result, describe_all=True), notes=notes, data=listed)
+    sheet = comparison.compare(results, result, describe_all=True)
+    alike: dict[str, list[str]] = {}  # The table often has no room for its own notes.
+    for name, note in zip(sheet["fit"], sheet["note"], strict=True):
+        alike.setdefault(note, []).append(name)
+    notes = [f"{listed(names)} — {note.rstrip('.')}." for note, names in alike.items() if note]
+    return Page(sheet, notes=(*notes, hint), data=shown)
 
 
 def _suggestions(_: PlotData, result: Result) -> Page:

@@ -181,6 +181,8 @@ class Grid(QTableView):
         super().__init__()
         having(self, showGrid=False, tabKeyNavigation=False, wordWrap=False)
         self.setAccessibleName(name)
+        self.dispensable: Sequence[str] = ()
+        """The titles of columns that are hidden, in this order, where room is short."""
         self.grid = GridModel()
         self.grid.setParent(self)
         self.setModel(self.grid)
@@ -233,11 +235,16 @@ class Grid(QTableView):
             )
 
         widths = [wanted(place, title) for place, (title, _) in enumerate(self.grid.headings)]
+        titles = [title for title, _ in self.grid.headings]
+        for title in self.dispensable:
+            if title in titles and sum(widths) > self.viewport().width():
+                widths[titles.index(title)] = 0
         spare = self.viewport().width() - sum(widths)
         if rows and spare < 0 and isinstance(rows[0][0].value, str):
             widths[0] = max(widths[0] + spare, min(widths[0], 4 * metrics.height()))
         for place, width in enumerate(widths):
-            header.resizeSection(place, width + max(0, spare) // len(widths))
+            header.setSectionHidden(place, not width)
+            header.resizeSection(place, width + max(0, spare) // sum(map(bool, widths)))
 
     def _cells(self, selected: bool) -> Sequence[Sequence[Cell]]:
         """The whole table comes with its headings."""

@@ -104,3 +104,18 @@ def test_the_parameters_tool_bounds_holds_separates_and_profiles(decaying):
     assert_allclose(user.result.coefficients, [3, 3, 2, 0.5], atol=0.02)
     user.choose(tool.choice, "Profile intervals")
     assert_allclose(tool.page.sheet["low"], user.result.confidence_intervals[:, 0], rtol=1e-4)
+
+
+def test_a_held_width_is_called_held_and_no_column_of_the_result_is_cut(start, table_file):
+    user = start(table_file(nm=X, signal=PEAKS), basis="1, gaussian(x)")
+    user.window.resize(1280, 720)
+    for centre in (2, 8):
+        user.press("+ Peak")
+        user.click_plot(user.pixel(centre, 1))
+    user.type("0.5", user.tool("Parameters").fields["sigma2", "held"])
+    user.keys("Return")
+    assert "FWHM 1.1774 (held)" in " ".join(user.window.model.cards[2].found.text().split())
+    table = user.window.results.table
+    assert table.horizontalHeader().length() <= table.viewport().width()
+    assert table.grid.cell(user.result.terms.index("sigma2"), 2).shown == "held"
+    assert "textbook" in table.as_text()

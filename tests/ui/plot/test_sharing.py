@@ -167,3 +167,14 @@ def test_a_fit_of_other_rows_shows_its_terms_and_q_but_is_not_ranked(kept):
     sheet = kept.tool("Compare").page.sheet
     assert_allclose([sheet["terms"][0], sheet["q"][0]], [2, np.polyfit(X, Y, 1, full=True)[1][0]])
     assert np.isnan([sheet[key][0] for key in ("aicc", "bic", "cv_error", "f", "p")]).all()
+
+
+def test_long_names_and_the_notes_of_a_comparison_stay_in_sight(kept, table_file):
+    kept.window.resize(1280, 720)
+    kept.drop(table_file("kinetics_of_the_second_run.csv", x=X, y=Z))
+    kept.press("Plot together")
+    compare, name = kept.tool("Compare"), "kinetics_of_the_second_run"
+    assert kept.window.data.fits.item(2).text() == name
+    assert compare.grid.columnWidth(0) > compare.fontMetrics().horizontalAdvance(name)
+    assert compare.grid.horizontalHeader().length() <= compare.grid.viewport().width()
+    assert "another data set" in " ".join(compare.notes.wrapped(compare.notes.lines))

@@ -302,3 +302,34 @@ def test_no_rows_of_the_last_table_stay_on_the_plot_while_a_fit_is_awaited(both,
     both.settle()
     assert (shown, selected) == (False, 0)
     assert both.result.n == 4
+
+
+def test_a_tab_that_has_scrolled_away_shows_no_bare_cross(start, table_file):
+    user = start(table_file("kinetics_run1.csv", **LONG))
+    for k in (2, 3, 4):
+        user.drop(table_file(f"kinetics_run{k}.csv", **LONG))
+    tabs = user.window.data.tabs
+    for front in (3, 0):
+        user.session.go_to(front)
+        user.settle()
+        tabs.repaint()
+        assert tabs.tabButton(0, QTabBar.ButtonPosition.RightSide).isVisible() == (front == 0)
+
+
+@pytest.mark.parametrize("part", ["file", "group"])
+def test_a_stack_offers_one_curve_for_each_of_its_parts(start, table_file, part):
+    x, lines = [1, 2, 3, 4], {"a": [2, 4, 7, 8], "b": [9, 6, 4, 1]}
+    if part == "file":
+        user = start()
+        user.drop(*(table_file(f"{name}.csv", x=x, y=y) for name, y in lines.items()))
+    else:
+        user = start(table_file(x=x, **lines))
+        user.command("Stack Columns")
+        for place in (1, 2):
+            user.dialog().names.item(place).setCheckState(Qt.CheckState.Checked)
+        user.press("OK", user.dialog())
+    user.press(f"One curve for each {part}")
+    sheet = user.window.plots.tools.open_tools["Groups"].page.sheet
+    assert_allclose(
+        [row[4] for row in sheet.rows()], [np.polyfit(x, y, 1)[0] for y in lines.values()]
+    )

@@ -115,6 +115,10 @@ class FitList(QListWidget):
             box = self.visualItemRect(last)
             line = box.height() + self.spacing()
             lines = round((box.bottom() + self.verticalOffset()) / line)
+            policy = Qt.ScrollBarPolicy
+            self.setVerticalScrollBarPolicy(
+                policy.ScrollBarAsNeeded if lines > _MOST_LINES else policy.ScrollBarAlwaysOff
+            )
             self.setFixedHeight(
                 line * min(lines, _MOST_LINES) + self.spacing() + 2 * self.frameWidth() + 2
             )

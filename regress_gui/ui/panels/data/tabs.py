@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QTabBar
 
 from regress_gui.errors import listed
@@ -16,6 +17,7 @@ from regress_gui.project.rules import Averaged, StackedColumns, StackedSets
 from regress_gui.ui.panels.data.dialogs import RenameDialog
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import abridged, having, literal, small_button, tip
+from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.focus import finish_typing
 
 _LONGEST = 100
@@ -32,6 +34,7 @@ def origin(project: Project, dataset: DataSet) -> str:
     return source.name + (f", {source.sheet}" if len(source.sheets) > 1 else "")
 
 
+@surviving
 class DataTabs(QTabBar):
     asked = Signal(object)
     """A context menu for the tab in front is wanted at this place on the screen."""
@@ -60,6 +63,13 @@ class DataTabs(QTabBar):
 
     def step(self, direction: int) -> None:
         self.setCurrentIndex((self.currentIndex() + direction) % self.count())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A tab that has scrolled partly out of sight does not offer to remove what it hides."""
+        super().paintEvent(event)
+        for place in range(self.count()):
+            if closer := self.tabButton(place, self.ButtonPosition.RightSide):
+                closer.setVisible(self.tabRect(place).left() >= 0 or place == self.currentIndex())
 
     def _ask(self, place: QPoint) -> None:
         if (tab := self.tabAt(place)) >= 0:

@@ -13,6 +13,7 @@ from regress_gui.models.basis import Term
 from regress_gui.models.families.shapes import Shape
 from regress_gui.ui.panels.model.cards import FamilyCard
 from regress_gui.ui.widgets.basic import Label, small_button, tip
+from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.fields import Check
 from regress_gui.ui.widgets.layouts import STRETCH, column, row
 
@@ -49,5 +50,7 @@ class ShapeCard(FamilyCard):
         for name, value, error, *_ in rows[:8]:
             words = name.removesuffix(items[0].suffix).replace("_", " ")
             text = "{} {} ± {}".format(words, *rounded_together(value, error))
+            if error == 0 and result and result.q:
+                text = f"{words} {brief(value)} (held)"
             texts.append(text.replace(" ", "\N{NO-BREAK SPACE}"))
         self.found.say(",  ".join(texts))

@@ -96,6 +96,8 @@ def coefficient_cells(
     }
     if result.unit_factor is not None:
         columns |= {heading: list(map(_error, values.tolist())) for heading, values in errors}
+        for place in np.flatnonzero(result.standard_errors == 0) if result.q else ():
+            columns[errors[0][0]][place] = Cell(0.0, "held")
         percent = f"{100 * result.level:g}%"
         interval = f"{percent} CI", f"The {percent} confidence interval: β ± this, or its two ends."
         ends = assessment.intervals.tolist() if assessment else []

@@ -36,6 +36,7 @@ class ResultPanel(QWidget):
         self._session, self._open_tool = session, open_tool
         self.table = Grid("Coefficients")
         self.table.setObjectName("coefficientTable")
+        self.table.dispensable = ("textbook", "t", "z")
         self.problem = Notice(stacked=True)
         self.finding = Notice(stacked=True)
         self.notes = Label(tone="muted", wrap=True)
