@@ -114,6 +114,17 @@ def first_order(
     return list(zip(names, values.tolist(), errors.tolist(), strict=True))
 
 
+def widening(result: Result, quantities: list[tuple[str, Expression]]) -> dict[str, float]:
+    """For those whose standard errors are too small: by what factor."""
+    if not quantities or uncertainty_of(result).law.is_textbook:
+        return {}
+    gradients = linearized(result, [expression for _, expression in quantities])[1]
+    pairs = zip(
+        first_order(result, quantities), uncertainty_of(result).widened(gradients), strict=True
+    )
+    return {name: float(wide / error) for (name, _, error), wide in pairs if error > 0}
+
+
 def derived(result: Result, derived: str) -> Sheet:
     with located("derived quantities", derived):
         quantities = typed_quantities(derived, result.terms)

@@ -119,3 +119,12 @@ def test_a_held_width_is_called_held_and_no_column_of_the_result_is_cut(start, t
     assert table.horizontalHeader().length() <= table.viewport().width()
     assert table.grid.cell(user.result.terms.index("sigma2"), 2).shown == "held"
     assert "textbook" in table.as_text()
+
+
+def test_a_card_quotes_the_same_error_as_the_result_under_correlated_noise(start, table_file):
+    drifting = np.exp(-(((X - 5) / 0.8) ** 2) / 2) + np.cumsum(NOISE)
+    user = start(table_file(nm=X, signal=drifting), basis="1, gaussian(x)")
+    place = user.result.terms.index("centre")
+    quoted = user.window.results.table.grid.cell(place, 2).shown
+    assert float(quoted) > 1.2 * user.result.standard_errors[place]
+    assert user.window.model.cards[1].found.text().split(",")[0].split()[-1] == quoted

@@ -91,6 +91,7 @@ class ModelPanel(QWidget):
             )
         )
         session.switched.connect(self._forget)
+        session.assessed.connect(self._show_widened)
         session.changed.connect(self._show)
 
     def _check(self, text: str) -> None:
@@ -261,6 +262,11 @@ class ModelPanel(QWidget):
                 card.display_terms(terms, fit.model.omit, basis.repeated if basis else ())
                 if isinstance(card, ShapeCard):
                     card.display_result(state.result if basis else None, index)
+
+    def _show_widened(self) -> None:
+        for index, card in enumerate(self.cards):
+            if isinstance(card, ShapeCard):
+                card.display_result(self._session.state.result, index, assessed=True)
 
     def _match_cards(self, kinds: list[Family | None]) -> None:
         """Cards are kept where they still fit, so that the one in use keeps the focus."""

@@ -21,6 +21,7 @@ from regress_gui.ui.widgets.layouts import STRETCH, column, row
 class ShapeCard(FamilyCard):
     def __init__(self, shape: Shape, check: Check, place: Callable[[], object]) -> None:
         self._shape, self._place = shape, place
+        self._widening: dict[str, float] = {}
         super().__init__(shape, check)
 
     def _heading(self) -> QLayout:
@@ -41,13 +42,18 @@ class ShapeCard(FamilyCard):
         needed = len(terms) > 1 or any(term.label in omit for term in terms)
         super().display_terms(terms if needed else (), omit, repeated)
 
-    def display_result(self, result: Result | None, index: int) -> None:
-        from regress_gui.analyses.estimates.derived import first_order, of_shapes
+    def display_result(self, result: Result | None, index: int, assessed: bool = False) -> None:
+        """Until a result is `assessed`, as in a drag, each error is widened as it last was."""
+        from regress_gui.analyses.estimates.derived import first_order, of_shapes, widening
 
         items = result.problem.items[index : index + 1] if result else ()
-        rows = first_order(result, of_shapes(result, items)) if result else []
+        quantities = of_shapes(result, items) if result else []
+        rows = first_order(result, quantities) if result else []
+        if result and assessed:
+            self._widening = widening(result, quantities)
         texts = []
-        for name, value, error, *_ in rows[:8]:
+        for name, value, textbook in rows[:8]:
+            error = textbook * self._widening.get(name, 1)
             words = name.removesuffix(items[0].suffix).replace("_", " ")
             text = "{} {} ± {}".format(words, *rounded_together(value, error))
             if error == 0 and result and result.q:

@@ -113,6 +113,7 @@ class ResultPanel(QWidget):
             if self._session.state.result is result:
                 self._tabulate(result)
                 self._tell(assessment.findings)
+                self._session.assessed.emit()
 
         jobs = self._session.jobs
         patience = 0.1 if result.table.size <= _SMALL_TABLE else 0
