@@ -40,29 +40,36 @@ def whitened(result: Result, rows: Rows) -> tuple[Floats, Floats]:
     return jacobian, residuals
 
 
-def _used_x(result: Result) -> tuple[Ids, Floats]:
+def _used_x(result: Result) -> Floats:
     usage = replace(result.problem.usage, table=result.table)
-    return np.flatnonzero(result.problem.usage.used), usage.gather(result.problem.axes.x.expression)
+    return usage.gather(result.problem.axes.x.expression)
 
 
 def in_order_of_x(result: Result) -> Ids:
     """The used rows."""
-    rows, x = _used_x(result)
+    rows, x = np.flatnonzero(result.problem.usage.used), _used_x(result)
     return rows if (x[1:] >= x[:-1]).all() else rows[x.argsort(kind="stable")]
+
+
+def _order_of_x(result: Result) -> Ids:
+    """Places among the used rows, with ties shuffled."""
+    x = _used_x(result)
+    order = np.arange(len(x)) if (x[1:] >= x[:-1]).all() else x.argsort()
+    if all(np.diff(x[order[run.start : run.stop + 1]]).all() for run in runs(len(x))):
+        return order
+    if len(x) <= _MOST_ROWS_SORTED_TWICE:  # Then the order in the table has no say at all.
+        order = np.lexsort((stored_residuals(result)[result.problem.usage.used], x))
+    order = np.random.default_rng(0).permutation(order)
+    return order[x[order].argsort()]
 
 
 @once
 def in_series_order(result: Result) -> Ids:
     """The used rows in order of x, each group's together if the model tells groups apart.
     Replicates are shuffled, for people often list them from low to high."""
-    problem, table, (rows, x) = result.problem, result.table, _used_x(result)
-    order = np.arange(len(x)) if (x[1:] >= x[:-1]).all() else x.argsort()
-    if not np.diff(x[order]).all():
-        if len(x) <= _MOST_ROWS_SORTED_TWICE:  # Then the order in the table has no say at all.
-            order = np.lexsort((stored_residuals(result)[rows], x))
-        order = np.random.default_rng(0).permutation(order)
-        order = order[x[order].argsort()]
-    rows = rows[order]
+    problem, table = result.problem, result.table
+    order = _order_of_x(result)
+    rows = np.flatnonzero(problem.usage.used)[order]
     labels = [name for name in result.predictors if table[name].kind == "text"]
     keys = [table[name].texts(rows).rank("dense").to_numpy() for name in labels]
     if problem.group and not labels:

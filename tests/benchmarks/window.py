@@ -25,20 +25,25 @@ from regress_gui.ui.shell.window import MainWindow
 from tests.benchmarks.timing import compare, heading, ms, noisy_curve, row
 from tests.ui.driver import Driver
 
-# Both end as soon as a plot with a curve has been painted.
+# Both end as soon as a plot with a curve has been painted, and nothing is left to compute.
 OURS = """
 import os, sys
 from regress_gui import cli
 start = cli._open_window
 def watched(options):
+    from PySide6.QtCore import QTimer
     from regress_gui.ui.plot.canvas import Canvas
     paint = Canvas.drawForeground
     def painted(canvas, *arguments):
         paint(canvas, *arguments)
-        if canvas.plotted.lines and canvas.picture and not canvas._jobs.running:
-            if len(sys.argv) > 1:
-                print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], flush=True)
-            os._exit(0)
+        if canvas.plotted.lines and canvas.picture:
+            finish(canvas)
+    def finish(canvas):
+        if canvas._jobs.running:
+            return QTimer.singleShot(1, lambda: finish(canvas))
+        if len(sys.argv) > 1:
+            print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], flush=True)
+        os._exit(0)
     Canvas.drawForeground = painted
     return start(options)
 cli._open_window = watched

@@ -68,11 +68,15 @@ class Bands:
     def of_residuals(cls, residuals: Floats) -> Bands:
         """With no terms, which is a quick first look at a long table."""
         whole = len(residuals) // _BLOCK * _BLOCK
-        cosines = _cosines(residuals[:whole].reshape(-1, _BLOCK))
-        slow = _cosines(cosines[:, 0])
+        blocks, means, fast = residuals[:whole].reshape(-1, _BLOCK), [], np.zeros(_BLOCK - 1)
+        for run in runs(len(blocks), 16):
+            cosines = _cosines(blocks[run])
+            means.append(cosines[:, 0].copy())
+            fast += np.einsum("ij,ij->j", cosines[:, 1:], cosines[:, 1:])
+        slow = _cosines(np.concatenate(means))
         frequencies = np.append(np.arange(len(slow)) / whole, np.arange(1, _BLOCK) / _BLOCK)
         counts = np.append(np.ones(len(slow)), np.full(_BLOCK - 1, len(slow)))
-        squares = np.append(slow**2, np.einsum("ij,ij->j", cosines[:, 1:], cosines[:, 1:]))
+        squares = np.append(slow**2, fast)
         starts = np.unique(frequencies.searchsorted(_edges(whole)[:-1]))
         counts, moments, squares = np.add.reduceat(
             [counts, counts * frequencies, squares], starts, 1
