@@ -96,8 +96,7 @@ class Record:
         """Of this fit, the others of its data set, and those that share its plot, by id."""
         project = self.project
         others = project.view.rivals(project.fit, project.fits)
-        results = Kept().results(project, others)
-        return {project.fit.id: self.result} | {fit.id: results[fit.id] for fit in others}
+        return {project.fit.id: self.result, **Kept().results(project, others)}
 
     @property
     def scene(self) -> Scene:

@@ -119,10 +119,11 @@ def widening(result: Result, quantities: list[tuple[str, Expression]]) -> dict[s
     if not quantities or uncertainty_of(result).law.is_textbook:
         return {}
     gradients = linearized(result, [expression for _, expression in quantities])[1]
-    pairs = zip(
-        first_order(result, quantities), uncertainty_of(result).widened(gradients), strict=True
-    )
-    return {name: float(wide / error) for (name, _, error), wide in pairs if error > 0}
+    widened = uncertainty_of(result).widened(gradients)
+    with np.errstate(all="ignore"):
+        errors = lengths(gradients @ result.factor)
+    rows = zip(quantities, widened, errors, strict=True)
+    return {name: float(wide / error) for (name, _), wide, error in rows if error > 0}
 
 
 def derived(result: Result, derived: str) -> Sheet:
