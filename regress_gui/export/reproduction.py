@@ -16,9 +16,9 @@ import numpy as np
 
 from regress_gui.errors import InputError, listed
 from regress_gui.export.record import Record
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import fit_table
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import number_text
 from regress_gui.options import fit_of, flag, given_options

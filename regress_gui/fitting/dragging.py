@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.attempt import Attempt, attempt
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.methods.rounds import function
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import merge, one_blas_thread
 from regress_gui.fitting.qr.system import System
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.series.usage import FitError, name_rows
 from regress_gui.table.table import Table
 

@@ -9,8 +9,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from regress_gui.analyses.estimates import predictions
+from regress_gui.fitting.attempt import Attempt
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import Attempt
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, column
 from regress_gui.formula.names import sources

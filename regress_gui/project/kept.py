@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.attempt import Attempt, attempt
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.project.project import Project
 from regress_gui.table.table import Table
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from regress_gui.errors import InputError, listed, nearest
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import fit_table
 from regress_gui.options import OPTIONS, with_options
 from regress_gui.project.dataset import Source
 from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, open_example

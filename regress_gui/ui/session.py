@@ -11,10 +11,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from regress_gui.errors import InputError, Remedy
+from regress_gui.fitting.attempt import Attempt, attempt
 from regress_gui.fitting.dragging import follower, needs_only_the_factor
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import Attempt, attempt
 from regress_gui.formula.names import Names
 from regress_gui.models.entries import by_term
 from regress_gui.models.model import Model

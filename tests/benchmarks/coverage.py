@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 from scipy.special import stdtrit
 
 from regress_gui import Result, fit
-from regress_gui.fitting.solving import fit_table
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.project.edits.reshaping import average_replicates
 from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from regress_gui import InputError, Result
-from regress_gui.fitting.solving import fit_table
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.formula.evaluation import Values
 from regress_gui.options import fit_of
 from regress_gui.project.edits.reshaping import average_replicates

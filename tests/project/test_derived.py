@@ -13,7 +13,7 @@ from regress_gui import InputError
 from regress_gui.export.formats import FORMATS
 from regress_gui.export.provenance import changes_block
 from regress_gui.export.record import Record
-from regress_gui.fitting.solving import fit_table
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
 from regress_gui.project.edits import columns, datasets, fits
 from regress_gui.project.edits.reloading import reload

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from regress_gui import InputError, Result
+from regress_gui.fitting.attempt import attempt, fit_table
 from regress_gui.fitting.dragging import HeldFit
-from regress_gui.fitting.solving import attempt, fit_table
 from regress_gui.options import fit_of
 from regress_gui.project import edits
 from regress_gui.project.dataset import Source

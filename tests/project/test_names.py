@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import regress_gui
 from regress_gui import InputError
-from regress_gui.fitting.solving import fit_table
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
 from regress_gui.project.edits import columns, datasets, fits
 from regress_gui.project.edits.reloading import reload

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from regress_gui import Result, fit, render
-from regress_gui.fitting.solving import fit_table
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
 from regress_gui.project.edits import columns, reshaping
 from regress_gui.project.edits.reloading import reload

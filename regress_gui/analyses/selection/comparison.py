@@ -15,11 +15,12 @@ from regress_gui.analyses.selection.period import likely_period
 from regress_gui.analyses.selection.validation import cross_validate, settled
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.fitting.curve import Combination, Curve
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import fit_table, step_for
+from regress_gui.fitting.solving import step_for
 from regress_gui.formula.evaluation import Values
 from regress_gui.models.model import Model
 from regress_gui.series.usage import FitError

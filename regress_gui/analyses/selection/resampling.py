@@ -17,9 +17,10 @@ from regress_gui.analyses.selection.validation import (
 )
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, located
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import fit_table, solve
+from regress_gui.fitting.solving import solve
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
 from regress_gui.series.usage import FitError

@@ -10,6 +10,7 @@ import numpy as np
 from regress_gui import cancel
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.dragging import needs_only_the_factor
 from regress_gui.fitting.fit import Fit
@@ -20,7 +21,7 @@ from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import merge, one_blas_thread
 from regress_gui.fitting.qr.system import System
 from regress_gui.fitting.result import Result
-from regress_gui.fitting.solving import fit_table, solve
+from regress_gui.fitting.solving import solve
 from regress_gui.models.basis import CheckedItem
 from regress_gui.models.basis_text import recounted
 from regress_gui.series.usage import FitError, Status

@@ -15,11 +15,11 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ONE, column
 from regress_gui.formula.names import sources
 from regress_gui.project.derived.made import KEYS, Input, Made, Role
-from regress_gui.project.derived.stacking import joined
 from regress_gui.project.rules import Averaged
 from regress_gui.series.groups import grouping
 from regress_gui.series.usage import name_rows
 from regress_gui.table.column import Column, Layer
+from regress_gui.table.joining import joined
 from regress_gui.table.rows import Floats, Ids, among, row_set
 from regress_gui.table.table import Table
 

@@ -14,7 +14,8 @@ from regress_gui.errors import InputError, listed
 from regress_gui.formula.binding import gone
 from regress_gui.project.derived.made import KEYS, Input, Made
 from regress_gui.project.rules import StackedColumns, StackedSets
-from regress_gui.table.column import NO_COLUMN, Column, Layer
+from regress_gui.table.column import NO_COLUMN, Column
+from regress_gui.table.joining import joined, labelled
 from regress_gui.table.rows import Ids, among, locate, row_set
 from regress_gui.table.table import Table, without_unit
 
@@ -28,7 +29,7 @@ def stacked_columns(rule: StackedColumns, source: Input) -> Made:
     kept = computable([column for column in table.columns if column.id not in rule.columns])
     value = joined("value", [(table.by_id[column], rows) for column in rule.columns])
     value = replace(value, id=Column("").id)
-    group = _labels("group", rule.labels, [len(rows)] * copies)
+    group = labelled("group", rule.labels, [len(rows)] * copies)
     columns = [*(joined(column.name, [(column, rows)] * copies) for column in kept), value, group]
     now = zip((table.by_id[column].name for column in rule.columns), rule.labels, strict=True)
     names = listed(
@@ -56,7 +57,7 @@ def stacked_sets(rule: StackedSets, sources: Sequence[Input]) -> Made:
         lacking = [one.name for one, column in zip(sources, link, strict=True) if not column]
         if lacking and not first.formula:
             notes.append(f"There is no column {first.name} in {listed(lacking)}.")
-    file = _labels("file", rule.labels, [len(rows) for _, rows in parts])
+    file = labelled("file", rule.labels, [len(rows) for _, rows in parts])
     return Made(
         replace(rule, columns=tuple(tuple(c.id if c else NO_COLUMN for c in one) for one in links)),
         _stacked([*columns, file], parts),
@@ -134,60 +135,6 @@ def _keys(parts: Sequence[Ids]) -> Ids:
         part += k * step % KEYS
     keys &= KEYS - 1
     return keys
-
-
-def joined(name: str, parts: Sequence[tuple[Column | None, Ids]]) -> Column:
-    """Rows of several columns end to end. None stands for a column that a part lacks."""
-    import polars as pl
-
-    present = [column for column, _ in parts if column]
-    first = present[0]
-    if first.formula:
-        return Column(
-            name, unit=first.unit, formula=first.formula, binding=first.binding, id=first.id
-        )
-    present = [column for column in present if len(column.loaded) + len(column.entered)] or present
-    like = next((column for column in present if column.unit), present[0])
-    for other in present:
-        if other.kind != like.kind or other.unit not in ("", like.unit):
-            kinds = (f"{column.label}, a {column.kind}" for column in (like, other))
-            raise InputError(
-                f"{' and '.join(kinds)}, cannot be stacked: they differ in kind or unit."
-            )
-    worded = any(one.loaded_text is not None or one.entered.text for one in present)
-    values, texts, moved, start = [], [], Layer(), 0
-    for part, rows in parts:
-        column = part or Column(name)
-        home, shift = replace(column, moved=Layer()), column.origin - like.origin
-        values.append(home.values(rows) + shift if shift else home.values(rows))
-        texts.append(home.texts(rows) if worded else pl.Series(dtype=pl.String))
-        places = locate(column.moved.rows, rows)[0]
-        words = {
-            start + int(p): column.moved.text[int(rows[p])]
-            for p in places
-            if int(rows[p]) in column.moved.text
-        }
-        moved = moved.under(Layer(start + places, column.values(rows[places]) + shift, words))
-        start += len(rows)
-    text = pl.concat(texts)
-    has_text = text.null_count() < len(text)
-    return Column(
-        name,
-        np.concatenate(values),
-        text if has_text else None,
-        like.kind,
-        like.unit,
-        like.origin,
-        moved=moved,
-        id=first.id,
-    )
-
-
-def _labels(name: str, labels: Sequence[str], counts: Sequence[int]) -> Column:
-    import polars as pl
-
-    text = pl.Series(labels).gather(np.repeat(np.arange(len(labels)), counts))
-    return Column(name, np.broadcast_to(np.nan, len(text)), text, "text")
 
 
 def _stacked(columns: list[Column], parts: Sequence[tuple[Table, Ids]]) -> Table:

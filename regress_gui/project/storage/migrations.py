@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from regress_gui.errors import FormulaError, InputError
+from regress_gui.fitting.attempt import attempt
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS
-from regress_gui.fitting.solving import attempt
 from regress_gui.models.model import Model
 from regress_gui.models.parameters import KINDS, Setting, parsed
 from regress_gui.models.typed_equation import as_typed, right_side

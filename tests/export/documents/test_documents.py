@@ -22,7 +22,7 @@ from regress_gui import InputError, Result, __version__, fit, render, save
 from regress_gui.cli import main
 from regress_gui.export.formats import FORMATS
 from regress_gui.export.record import Record
-from regress_gui.fitting.solving import fit_table
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
 from regress_gui.project.opening import open_with
 from regress_gui.project.storage import archive

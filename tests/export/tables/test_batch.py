@@ -15,7 +15,7 @@ from regress_gui import InputError, Result, fit, fit_files
 from regress_gui.cli import main
 from regress_gui.export.record import Record
 from regress_gui.export.reproduction import as_command, as_script
-from regress_gui.fitting.solving import fit_table
+from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
 from regress_gui.project.edits import columns
 from regress_gui.project.opening import open_text, open_with

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
 
 from regress_gui import InputError, fit, save
-from regress_gui.fitting.solving import attempt
+from regress_gui.fitting.attempt import attempt
 from regress_gui.models.model import Component, Model
 from regress_gui.project import edits
 from regress_gui.project.dataset import DataSet

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QTabBar
 
-from regress_gui.fitting.solving import attempt
+from regress_gui.fitting.attempt import attempt
 from regress_gui.project import edits
 
 LONG = {"t": range(12), "v": [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]}
