@@ -98,6 +98,20 @@ class View:
         plots[fit.id] = min([0, *plots.values()]) - 1 if plot is None else plot
         return replace(self, plots=tuple(plots.items()))
 
+    def admitting(self, new: Fit, current: Fit, earlier: Sequence[Fit], derived: bool) -> View:
+        """With a further fit. A copy of the current one stays on its plot, and a new data set
+        that is `derived` starts with the same axes. Nothing is left of what was removed."""
+        fits, datasets = {one.id for one in earlier}, {one.series.dataset for one in earlier}
+        parked = tuple(one for one in self.parked if one.dataset in datasets)
+        plots = tuple((fit, plot) for fit, plot in self.plots if fit in fits)
+        if derived and new.series.dataset not in datasets:
+            parked = (*parked, Parked(new.series.dataset, self.log_x, self.log_y))
+        view = replace(self, parked=parked, plots=plots)
+        if new.series.dataset == current.series.dataset:
+            return view.placing(new, view.plot_of(current))
+        # Fits may still be on the plot of a removed data set that had this id.
+        return view.placing(new, None) if view.beside(new, earlier) else view
+
     def switched(self, old: int, new: int) -> View:
         """With what belongs to one data set put aside, and that of another taken up."""
         parked = {one.dataset: one for one in self.parked} | {old: self._parking(old)}

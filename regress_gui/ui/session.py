@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from regress_gui.errors import InputError, Remedy
+from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import Attempt, attempt
-from regress_gui.fitting.dragging import follower, needs_only_the_factor
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.result import Result
 from regress_gui.formula.names import Names
@@ -26,12 +25,12 @@ from regress_gui.project.edits import datasets, fits
 from regress_gui.project.history import History
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Edit, Project
-from regress_gui.project.rules import StackedColumns, StackedSets
-from regress_gui.project.view import Parked, View
+from regress_gui.project.view import View
 from regress_gui.table.rows import NO_ROWS, Ids, without
-from regress_gui.table.table import Table
+from regress_gui.ui.drag import Drag
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.preferences import settings
+from regress_gui.ui.state import State
 from regress_gui.ui.widgets.notice import Message
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
@@ -52,44 +51,6 @@ class Work:
     @classmethod
     def of(cls, project: Project, view: View) -> Work:
         return cls(project.datasets, project.fits, view.figures(project.dataset.id), project)
-
-
-@dataclass(frozen=True, eq=False)
-class State:
-    project: Project
-    attempt: Attempt = field(default_factory=Attempt)
-    pending: bool = False
-    """The fit is still being computed, and `attempt` is empty."""
-    dragged: int | None = None
-    """The row in hand. Only that row differs from the last state before the drag."""
-
-    lagging: bool = False
-    """During a drag: the fit is still that of an earlier frame."""
-
-    @property
-    def stale(self) -> bool:
-        return self.pending or self.lagging
-
-    @property
-    def table(self) -> Table:
-        return self.project.table
-
-    @property
-    def fit(self) -> Fit:
-        return self.project.fit
-
-    @property
-    def result(self) -> Result | None:
-        return self.attempt.result
-
-
-@dataclass(eq=False)
-class _Drag:
-    row: int
-    start: State
-    patience: float
-    refit: Callable[[Table], Attempt] | None = None
-    cells: Mapping[str, float | str] = field(default_factory=dict)
 
 
 class Session(QObject):
@@ -127,13 +88,12 @@ class Session(QObject):
         self.locked = settings().value("locked", "false") in (True, "true")
         self.saved: Work | None = self.work
         """The version that is safe in a file."""
-        self._drag: _Drag | None = None
+        self.drag: Drag | None = None
         self.overlays: dict[object, Scene] = {}
         self.kept = Kept()
         self._left: dict[int, tuple[Ids, int]] = {}
         """For each data set that is not in front, its selection and its last fit's id."""
         self._last: Result | None = None
-        self._fit_seconds = 0.0
 
     @property
     def project(self) -> Project:
@@ -188,7 +148,7 @@ class Session(QObject):
         return True
 
     def open(self, project: Project, saved: bool = True) -> None:
-        self._drag = None
+        self.drag = None
         self.jobs.drop("select")
         self.history = History(project.bound())
         self.view, self.selection = project.view, NO_ROWS
@@ -212,7 +172,8 @@ class Session(QObject):
             self._failed(edit, error)
             return False
         if project is not self.project:
-            self.view = self._view_for(project)
+            if len(project.fits) > len(self.project.fits):
+                self._admit(project)
             self.history.record(edit.label, project, gesture)
             self.edited.emit()
             self._refit()
@@ -221,23 +182,13 @@ class Session(QObject):
     def _failed(self, edit: Edit, error: InputError) -> None:
         (self.refuse if edit.changes_data else self.warn)(error)
 
-    def _view_for(self, project: Project) -> View:
-        """What is new starts afresh, also under an id that something removed once had. A copy of
-        a fit stays on its plot."""
-        before, view = self.project, self.view
-        if len(project.fits) <= len(before.fits):
-            return view
-        earlier, known = {one.id for one in before.fits}, {one.id for one in before.datasets}
+    def _admit(self, project: Project) -> None:
+        """What is new starts afresh, also under an id that something removed once had."""
+        before = self.project
+        known = {one.id for one in before.datasets}
         self._left = {key: left for key, left in self._left.items() if key in known}
-        parked = tuple(one for one in view.parked if one.dataset in known)
-        plots = tuple((fit, plot) for fit, plot in view.plots if fit in earlier)
-        if project.dataset.rule and project.dataset.id not in known:
-            parked = (*parked, Parked(project.dataset.id, view.log_x, view.log_y))
-        view = replace(view, parked=parked, plots=plots)
-        if project.dataset.id == before.dataset.id:
-            return view.placing(project.fit, view.plot_of(before.fit))
-        # Fits may still be on the plot of a removed data set that had this id.
-        return view.placing(project.fit, None) if view.beside(project.fit, before.fits) else view
+        derived = bool(project.dataset.rule)
+        self.view = self.view.admitting(project.fit, before.fit, before.fits, derived)
 
     def switch(self, edit: Edit) -> None:
         """To another fit or data set. A run of these is one step to undo."""
@@ -301,32 +252,9 @@ class Session(QObject):
 
         self.apply(edits.change_fit(label, changed), gesture)
 
-    def offer(self, remedy: Remedy | None) -> tuple[tuple[str, Callable[[], object]], ...]:
-        """As the buttons of a message."""
-        if remedy is None:
-            return ()
-        if len(remedy.exclude) or "method" in remedy.options:
-            return ((remedy.label, partial(self.apply, edits.mend(remedy))),)
-        return ((remedy.label, partial(self.specify, remedy.label, **remedy.options)),)
-
-    def offer_groups(self) -> tuple[tuple[str, Callable[[], object]], ...]:
-        """For a stack, whose rows are at first fitted as one: the way to a curve for each part."""
-        stack = self.project.dataset
-        if not isinstance(stack.rule, StackedSets | StackedColumns):
-            return ()
-        part = "file" if isinstance(stack.rule, StackedSets) else "group"
-
-        def split() -> None:
-            dataset = self.project.dataset
-            if not dataset.table.problem:
-                self.specify("Group Rows", group=dataset.made(part).name)
-                self.summoned.emit("Groups")
-
-        return ((f"One curve for each {part}", split),)
-
     def step(self, direction: int) -> None:
         """−1 undoes and +1 redoes."""
-        if self._drag:
+        if self.drag:
             self.end_drag(keep=False)
         else:
             self.history.step(direction)
@@ -363,58 +291,13 @@ class Session(QObject):
         self.edited.emit()
         self.viewed.emit()
 
-    def begin_drag(self, row: int) -> None:
-        drag = self._drag = _Drag(
-            row, self.state, 0.1 if self._fit_seconds < 0.03 or self._streams() else 0.008
-        )
-
-        def ready(refit: Callable[[Table], Attempt]) -> None:
-            drag.refit = refit
-            if drag.cells:
-                self.drag_to(drag.cells)
-
-        work = partial(follower, self.state.attempt, self.state.fit, row)
-        self.jobs.run("drag", "Preparing the drag", work, ready)
-
-    def _streams(self) -> bool:
-        return bool(self.state.result and needs_only_the_factor(self.state.result))
-
-    def drag_to(self, cells: Mapping[str, float | str]) -> None:
-        """A fit that takes longer than a frame lags behind the point, and is shown as stale."""
-        if not (drag := self._drag):
-            return
-        drag.cells = cells
-        project = edits.move_point(drag.row, cells).change(self.project)
-
-        def done(outcome: Attempt) -> None:
-            self._show(State(project, outcome, dragged=drag.row))
-            if drag.cells is not cells:
-                self.drag_to(drag.cells)
-
-        free = drag.refit and "drag" not in self.jobs.running
-        if not (
-            free
-            and drag.refit
-            and self.jobs.run(
-                "drag", "", partial(drag.refit, project.table), done, patience=drag.patience
-            )
-        ):
-            self._show(State(project, self.state.attempt, dragged=drag.row, lagging=True))
+    def begin_drag(self, point: int) -> None:
+        self.drag = Drag(point, self.state, self.jobs, self._show)
 
     def end_drag(self, keep: bool) -> None:
-        drag, self._drag = self._drag, None
-        if drag:
-            self.jobs.drop("drag")
-            table, row = self.project.table, slice(drag.row, drag.row + 1)
-            changed = (
-                (table[name].texts if isinstance(value, str) else table[name].values)(row)[0]
-                != value
-                for name, value in drag.cells.items()
-            )
-            if keep and any(changed):
-                self.apply(edits.move_point(drag.row, drag.cells))
-            else:
-                self._show(drag.start)
+        drag, self.drag = self.drag, None
+        if drag and (edit := drag.end(keep)):
+            self.apply(edit)
 
     def _refit(self) -> None:
         project, before = self.project, self.state.project
@@ -431,10 +314,10 @@ class Session(QObject):
             self.switched.emit()
 
         def done(outcome: Attempt) -> None:
-            self._last, self._fit_seconds = outcome.result, time.monotonic() - began
+            self._last = outcome.result
             if outcome.result:
                 self.kept.note(table, project.fit, outcome)
-            self._show(State(project, outcome))
+            self._show(State(project, outcome, seconds=time.monotonic() - began))
 
         work = partial(attempt, table, project.fit, self._last)
         if not self.jobs.run(

@@ -27,7 +27,7 @@ from regress_gui.ui.dialogs.raw_lines import RawLines
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.panels.data.model import TICK, DataModel, Order
 from regress_gui.ui.panels.data.view import DataView
-from regress_gui.ui.session import State
+from regress_gui.ui.state import State
 from regress_gui.ui.widgets.basic import Label, having
 from regress_gui.ui.widgets.fields import Choice
 from regress_gui.ui.widgets.layouts import boxed, column, row

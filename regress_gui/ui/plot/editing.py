@@ -87,7 +87,8 @@ class MovePoint(Gesture):
         by = place - self.start
         if modifiers & Modifier.ShiftModifier:
             by = QPointF(by.x(), 0) if abs(by.x()) > abs(by.y()) else QPointF(0, by.y())
-        self.session.drag_to(self.cells(by))
+        if drag := self.session.drag:
+            drag.to(self.cells(by))
 
     def finish(self, keep: bool) -> None:
         self.session.hinted.emit(self._obstacle)

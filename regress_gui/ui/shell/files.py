@@ -35,6 +35,7 @@ from regress_gui.ui.dialogs.questions import (
     choose_to_save,
 )
 from regress_gui.ui.jobs import CancelledError
+from regress_gui.ui.remedies import offer_groups
 from regress_gui.ui.session import Session
 from regress_gui.ui.shell.autosave import Autosave
 from regress_gui.ui.widgets.clipboard import pasted_text
@@ -261,7 +262,7 @@ class Files(QObject):
         if notes and not project.dataset.rule:
             ways = (*ways, ("Import settings…", self.adjust_import))
         if notes:
-            ways = (*self._session.offer_groups(), *ways)
+            ways = (*offer_groups(self._session), *ways)
         if ways or notes:
             self._session.told.emit(Message(" ".join([news, *notes]).strip(), remedies=ways))
 

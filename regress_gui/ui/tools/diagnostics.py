@@ -9,6 +9,7 @@ from regress_gui.analyses.diagnostics.findings import find, why_none
 from regress_gui.fitting.result import Result
 from regress_gui.plotting import charts
 from regress_gui.plotting.data import SHADINGS, PlotData
+from regress_gui.ui.remedies import offer
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets.fields import Choice
@@ -63,7 +64,7 @@ class Diagnostics(Tool):
 
     def _findings(self, _: PlotData, result: Result) -> Page:
         messages = [
-            Message(found.text, "warning", self.session.offer(found.remedy))
+            Message(found.text, "warning", offer(self.session, found.remedy))
             for found in find(result)
         ]
         return Page(messages=tuple(messages) or (Message(why_none(result)),))

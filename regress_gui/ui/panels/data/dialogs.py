@@ -23,6 +23,7 @@ from regress_gui.project import edits
 from regress_gui.project.edits import columns, datasets, reshaping
 from regress_gui.project.project import Edit
 from regress_gui.series.usage import name_rows
+from regress_gui.ui.remedies import offer_groups
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label
 from regress_gui.ui.widgets.cells import brief
@@ -135,7 +136,7 @@ class StackDialog(EditDialog):
         session, news = self._session, "The stacked columns are fitted as one."
         session.apply_slowly(
             reshaping.stack_columns(names),
-            lambda: session.told.emit(Message(news, remedies=session.offer_groups())),
+            lambda: session.told.emit(Message(news, remedies=offer_groups(session))),
         )
         super().accept()
 

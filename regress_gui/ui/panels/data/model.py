@@ -18,7 +18,7 @@ from regress_gui.series.usage import Status
 from regress_gui.table.column import Column
 from regress_gui.table.rows import NO_ROWS, Ids, among, locate, row_set
 from regress_gui.table.table import Table
-from regress_gui.ui.session import State
+from regress_gui.ui.state import State
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import tip
 from regress_gui.ui.widgets.cells import ROOT, Cell, CellModel, Data, Index, brief

@@ -19,6 +19,7 @@ from regress_gui.formula.pretty import pretty
 from regress_gui.project import edits
 from regress_gui.series.usage import FitError
 from regress_gui.ui.panels.result.coefficients import COLUMNS, Assessment, coefficient_cells
+from regress_gui.ui.remedies import offer
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, tip
 from regress_gui.ui.widgets.cells import Grid, brief, shortened
@@ -130,7 +131,7 @@ class ResultPanel(QWidget):
         if not findings:
             self.finding.tell(None)
             return
-        message = Message(findings[0].text, "warning", self._session.offer(findings[0].remedy))
+        message = Message(findings[0].text, "warning", offer(self._session, findings[0].remedy))
         if len(findings) > 1:
             more = (
                 counted(len(findings) - 1, "more finding") + "…",
@@ -154,7 +155,7 @@ class ResultPanel(QWidget):
             omit = (*state.fit.model.omit, *error.terms)
             label = f"Tick off {pretty(error.terms[0]):.24}"
             remedies.append((label, partial(session.specify, "Tick Off Term", omit=omit)))
-        return Message(str(error), "error", (*remedies, *session.offer(error.remedy)))
+        return Message(str(error), "error", (*remedies, *offer(session, error.remedy)))
 
 
 def _statistic(attribute: str, value: float) -> str:

@@ -1,0 +1,38 @@
+"""Ways out of a problem, as the buttons of a message."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+from regress_gui.errors import Remedy
+from regress_gui.project import edits
+from regress_gui.project.rules import StackedColumns, StackedSets
+from regress_gui.ui.session import Session
+
+Buttons: TypeAlias = tuple[tuple[str, Callable[[], object]], ...]
+
+
+def offer(session: Session, remedy: Remedy | None) -> Buttons:
+    if remedy is None:
+        return ()
+    if len(remedy.exclude) or "method" in remedy.options:
+        return ((remedy.label, partial(session.apply, edits.mend(remedy))),)
+    return ((remedy.label, partial(session.specify, remedy.label, **remedy.options)),)
+
+
+def offer_groups(session: Session) -> Buttons:
+    """For a stack, whose rows are at first fitted as one: the way to a curve for each part."""
+    stack = session.project.dataset
+    if not isinstance(stack.rule, StackedSets | StackedColumns):
+        return ()
+    part = "file" if isinstance(stack.rule, StackedSets) else "group"
+
+    def split() -> None:
+        dataset = session.project.dataset
+        if not dataset.table.problem:
+            session.specify("Group Rows", group=dataset.made(part).name)
+            session.summoned.emit("Groups")
+
+    return ((f"One curve for each {part}", split),)
