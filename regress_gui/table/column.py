@@ -101,6 +101,10 @@ class Column:
     """Measurements typed into cells that were not loaded."""
     moved: Layer = field(default_factory=Layer)
     """Cells changed from their measured value."""
+    over: str = ""
+    """The heading that it shares with its replicates."""
+    excluded: Ids = field(default_factory=lambda: NO_ROWS)
+    """The rows whose cell in this column is left out of fits. Sorted."""
     binding: Binding = field(default_factory=Binding)
     """Of the formula."""
     id: int = field(default_factory=_IDS.__next__)
@@ -126,7 +130,8 @@ class Column:
         return replace(self, unit=unit, loaded_unit=None if unit == loaded else loaded)
 
     def without_cells(self) -> Column:
-        return replace(self, loaded=np.empty(0), loaded_text=None, entered=Layer(), moved=Layer())
+        blank = replace(self, loaded=np.empty(0), loaded_text=None)
+        return replace(blank, entered=Layer(), moved=Layer(), excluded=NO_ROWS)
 
     def reading(self, ids: Mapping[int, int]) -> Column:
         """With its formula tied to other columns, given by the ids of those that it reads now."""

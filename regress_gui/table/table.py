@@ -76,6 +76,22 @@ class Table:
         names = self._other_names.get(word, ())
         return names[0] if len(names) == 1 else ""
 
+    @cached_property
+    def under(self) -> dict[str, tuple[Column, ...]]:
+        """The columns under each heading that replicates share."""
+        found: dict[str, list[Column]] = {}
+        for column in self.columns:
+            if column.over:
+                found.setdefault(column.over, []).append(column)
+        return {over: tuple(columns) for over, columns in found.items()}
+
+    def replicates(self, name: str) -> tuple[Column, ...]:
+        """The columns that this one stands for: the first under a heading stands for them all."""
+        column = self[name]
+        if column.over and self.under[column.over][0] is column:
+            return self.under[column.over]
+        return (column,)
+
     @property
     def row_count(self) -> int:
         return self.size - len(self.deleted)
