@@ -65,11 +65,12 @@ def _parser(fitting: bool) -> _Parser:
     groups = [parser.add_argument_group(title) for title in ("the fit", "questions about the fit")]
     for option in OPTIONS.values():
         default = f" ({option.default})" if option.default not in ("", (), 0, -1) else ""
+        repeats = option.name == "y" or (option.default == () and option.name != "x_range")
         groups[option.name in QUESTIONS].add_argument(
             flag(option.name),
             metavar=option.word,
             help=(option.about + default).replace("%", "%%"),
-            action="append" if option.default == () and option.name != "x_range" else "store",
+            action="append" if repeats else "store",
         )
     groups[1].add_argument(
         "--against", metavar="BASIS", action="append", help="another basis to compare with"

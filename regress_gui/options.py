@@ -12,6 +12,7 @@ from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS, SETTINGS, Method
 from regress_gui.fitting.option import Option
+from regress_gui.formula.expression import number_text
 from regress_gui.models.model import Model
 from regress_gui.models.parameters import KINDS, parsed, written
 from regress_gui.series.series import Series
@@ -21,20 +22,24 @@ from regress_gui.validation import converted
 _DEFAULT, *_OTHER_METHODS = METHODS
 _OF_THE_FIT = (
     Option("x", "", "X", "a column's name, its position from 1, or a formula"),
-    Option("y", "", "Y", "likewise; by default both are guessed"),
+    Option(
+        "y", "", "Y", "likewise; by default both are guessed. Repeat it, or give *, for several"
+    ),
     Option("basis", Model().basis, "TEXT", 'such as "poly(x, 2), fourier(x, 2, period=1)"'),
     Option("omit", (), "TERM", "leave out one term of a family; may be repeated"),
     Option("equation", "", "TEXT", "a model with named parameters, in place of a basis"),
     Option("start", "", "a=1,b=2", "starting values; those not given are searched for"),
     Option("bounds", "", "a>0,1<b<5", "limits on an equation's parameters"),
-    Option("separate", "", "a,b", "parameters that each --group has its own value of"),
+    Option("shared", "", "a,b", "parameters that have one value for all the curves"),
+    Option("separate", "", "a,b", "or those that have not, if all the others are shared"),
     Option("hold", "", "b0=1", "coefficients held at a value"),
     Option("through", "", "X,Y", "a point that the curve must pass through; several with ;"),
     Option("where", "", "F", "use only the rows where this formula holds"),
     Option("x_range", (), "LOW,HIGH", "use only the rows with x in this range"),
     Option("test", "", "F", "rows held back to test the fit: a share such as 25%, or a formula"),
     Option("seed", Method.seed, "N", "for the test rows, the folds and the bootstrap"),
-    Option("group", "", "COLUMN", "fit each value of this column separately too"),
+    Option("group", "", "COLUMN", "a curve for each value of this column"),
+    Option("ranges", "", "LOW,HIGH;…", "a curve for each of these ranges of x"),
     Option("sigma", "", "F", "known errors of y: a column, a value, 5%, or sqrt(fit)"),
     Option("sigma_x", "", "F", "known errors of x"),
     Option("weights", "", "F", "relative weights, such as 1/x^2 or 1/fit^2"),
@@ -60,7 +65,8 @@ _OF_THE_FIT = (
 )
 OPTIONS = {option.name: option for option in _OF_THE_FIT} | QUESTIONS
 _SERIES, _METHOD = (
-    {f.name for f in fields(part)} - {"kind", "settings", "dataset"} for part in (Series, Method)
+    {f.name for f in fields(part)} - {"kind", "settings", "dataset", "y", "ranges"}
+    for part in (Series, Method)
 )
 _VALUES = ("at", "area", "read_back")
 """Options that list values."""
@@ -82,6 +88,8 @@ def options_of(fit: Fit) -> dict[str, Any]:
         **written(model.settings),
         **{name: question(fit, name) for name in QUESTIONS},
         "method": fit.method.kind.name,
+        "y": (fit.series.y, *fit.series.more_y) if fit.series.more_y else fit.series.y,
+        "ranges": "; ".join(", ".join(map(number_text, ends)) for ends in fit.series.ranges),
     }
     return {name: found[name] for name in OPTIONS}
 
@@ -123,7 +131,9 @@ def with_options(fit: Fit, **options: Any) -> Fit:
         if place in fit.bindings and getattr(model, place) != getattr(fit.model, place)
     }
     fit = replace(fit, model=model, questions=asked, bindings={**fit.bindings, **retyped})
-    return fit.with_series(**among(_SERIES)).with_method(**among(_METHOD))
+    if "y" in given:
+        fit = fit.with_series(y=given["y"][0], more_y=given["y"][1:])
+    return fit.with_series(**among({*_SERIES, "ranges"})).with_method(**among(_METHOD))
 
 
 def _without_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -147,6 +157,12 @@ def _checked(name: str, value: Any) -> Any:
         return value if isinstance(value, _Value) else converted(value, shape)
 
     try:
+        if name == "y":
+            several = isinstance(value, list | tuple) and all(isinstance(v, str) for v in value)
+            return tuple(value) or ("",) if several else (str(shaped(value)),)
+        if name == "ranges":
+            pairs = filter(str.strip, value.split(";")) if isinstance(value, str) else value
+            return tuple((low, high) for low, high in (_checked("x_range", one) for one in pairs))
         if name == "x_range":
             ends = value.split(",") if isinstance(value, str) else value
             return tuple(float(shaped(end)) for end in ends)
@@ -154,7 +170,7 @@ def _checked(name: str, value: Any) -> Any:
             return (value,) if isinstance(value, str) else tuple(str(shaped(one)) for one in value)
         return _text(shaped(value, _Text), name in _VALUES) if kind is str else kind(shaped(value))
     except (TypeError, ValueError, OverflowError) as error:
-        hint = " Put an array in the data, and give its name." if name in _SERIES else ""
+        hint = " Put an array in the data, and give its name." if name in (*_SERIES, "y") else ""
         raise InputError(f"{name} cannot be {' '.join(repr(value).split()):.40}.{hint}") from error
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.diagnostics.findings import sentences
 from regress_gui.analyses.sheet import Sheet
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, listed
 from regress_gui.fitting import result as fitting
 from regress_gui.fitting.advice import notes_on
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import column
@@ -22,7 +23,8 @@ class Result(fitting.Result):
     @classmethod
     def of(cls, result: fitting.Result) -> Result:
         """It shares whatever either of them has computed."""
-        public = cls.__new__(cls)
+        kind = _OfCurves if isinstance(result, Curves) else Result
+        public = kind.__new__(kind)
         object.__setattr__(public, "__dict__", vars(result))
         return public
 
@@ -87,3 +89,13 @@ class Result(fitting.Result):
             return self.at(Values(table, run, Values(table, run).column("x") if by_x else None))
 
         return self.each_row(part, table.size)
+
+
+class _OfCurves(Result, Curves):
+    def member(self, curve: int | str) -> Result:
+        """One of the curves, by its place or its name."""
+        if isinstance(curve, str):
+            if curve not in (names := self.listing.names):
+                raise InputError(f"There is no curve {curve}. They are {listed(names, 12)}.")
+            curve = names.index(curve)
+        return Result.of(super().member(curve))

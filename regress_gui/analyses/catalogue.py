@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
+from regress_gui.analyses.curves.each import of_each
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, listed
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.option import Option
 from regress_gui.fitting.result import Result
@@ -24,6 +28,11 @@ class Analysis:
     """Whether a result gets it without `--show`."""
     page: str = ""
     """Its title among the pages of the Diagnostics tool, unless another tool shows it."""
+    of_curves: str = ""
+    """A function that takes its place for several curves."""
+    scope: Literal["curve", "fit", "any", "curves"] = "fit"
+    """With several curves: whether it is made of each curve; of the whole fit if that is one, and
+    else of each curve; of any result as it is; or of several curves only."""
 
 
 def _asked(option: str) -> Callable[[Result], object]:
@@ -31,6 +40,8 @@ def _asked(option: str) -> Callable[[Result], object]:
 
 
 def _has_quantities(result: Result) -> bool:
+    if isinstance(result, Curves) and not result.fit.model.by_group:  # Its table has the others.
+        return bool(question(result.fit, "derived"))
     families = (checked.item.family for checked in result.problem.items)
     return bool(
         question(result.fit, "derived")
@@ -41,30 +52,37 @@ def _has_quantities(result: Result) -> bool:
 
 _PART = Option("part", (), "TERM", "use only these terms for --at and --area")
 _REPLICATES = Option("replicates", 1, "N", "measurements averaged in each value that is read back")
+_DERIVED = Option(
+    "derived", "", "F", 'quantities of the coefficients b0, b1, …, such as "g = 4pi^2/b1"'
+)
+_REFERENCE = Option("reference", "", "NAME", "the curve that the others are set against in pairs")
 ANALYSES = {
-    "derived": Analysis(
-        "estimates.derived:derived",
-        (
-            Option(
-                "derived",
-                "",
-                "F",
-                'quantities of the coefficients b0, b1, …, such as "g = 4pi^2/b1"',
-            ),
-        ),
-        _has_quantities,
+    "groups": Analysis(
+        "curves.table:groups",
+        (_DERIVED,),
+        lambda result: isinstance(result, Curves),
+        scope="curves",
     ),
-    "covariance": Analysis("estimates.derived:covariance"),
-    "correlation": Analysis("estimates.derived:correlation"),
+    "group-test": Analysis("curves.hypotheses:group_test", scope="curves"),
+    "differences": Analysis("curves.hypotheses:differences", scope="curves"),
+    "pairs": Analysis("curves.pairs:pairs", (_REFERENCE,), scope="curves"),
+    "crossings": Analysis("curves.crossings:crossings", (_REFERENCE,), scope="curves"),
+    "derived": Analysis(
+        "estimates.derived:derived", (_DERIVED,), _has_quantities, of_curves="curves.table:derived"
+    ),
+    "covariance": Analysis("estimates.derived:covariance", scope="any"),
+    "correlation": Analysis("estimates.derived:correlation", scope="any"),
     "predictions": Analysis(
         "estimates.predictions:predictions",
         (Option("at", "", "X,X", "values at which to evaluate the fit"), _PART),
         _asked("at"),
+        scope="curve",
     ),
     "area": Analysis(
         "estimates.predictions:area",
         (Option("area", "", "X,X", "two values between which to integrate it"), _PART),
         _asked("area"),
+        scope="curve",
     ),
     "read-back": Analysis(
         "estimates.reading_back:read_back",
@@ -74,11 +92,13 @@ ANALYSES = {
             Option("sample_weight", 0.0, "W", "their weight, if it does not follow from the fit's"),
         ),
         _asked("read_back"),
+        scope="curve",
     ),
-    "x-intercept": Analysis("estimates.reading_back:x_intercept"),
+    "x-intercept": Analysis("estimates.reading_back:x_intercept", scope="curve"),
     "standards": Analysis(
         "estimates.calibration:standards",
         (Option("tolerance", 15.0, "PERCENT", "for reading back the standards of a calibration"),),
+        scope="curve",
     ),
     "limits": Analysis(
         "estimates.calibration:detection_limits",
@@ -86,20 +106,16 @@ ANALYSES = {
             Option("alpha", 0.01, "P", "the risk of a false detection, for detection limits"),
             _REPLICATES,
         ),
+        scope="curve",
     ),
     "profile": Analysis("estimates.profile:profile"),
-    "findings": Analysis("diagnostics.findings:findings"),
+    "findings": Analysis("diagnostics.findings:findings", scope="any"),
     "statistics": Analysis("diagnostics.influence:statistics", page="Statistics"),
     "influence": Analysis("diagnostics.influence:influence", page="Each row"),
     "autocorrelation": Analysis("diagnostics.influence:autocorrelations"),
     "anova": Analysis("diagnostics.variance:anova", page="ANOVA and lack of fit"),
     "vif": Analysis("diagnostics.variance:inflation", page="Variance inflation"),
-    "groups": Analysis(
-        "selection.groups:groups",
-        implied=lambda result: result.fit.series.group and not result.fit.model.by_group,
-    ),
-    "group-test": Analysis("selection.groups:group_test"),
-    "suggestions": Analysis("selection.comparison:suggestions"),
+    "suggestions": Analysis("selection.comparison:suggestions", scope="curve"),
     "bootstrap": Analysis("selection.resampling:bootstrap"),
     "degree-sweep": Analysis("selection.validation:degree_sweep"),
     "penalty-sweep": Analysis("selection.validation:penalty_sweep"),
@@ -137,8 +153,22 @@ def question(fit: Fit, name: str) -> Any:
 def analyse(name: str, result: Result) -> Sheet:
     if (analysis := ANALYSES.get(name.replace("_", "-"))) is None:
         raise InputError(f"There is no analysis {name}. They are {listed(list(ANALYSES), 99)}.")
-    compute: Callable[..., Sheet] = resolve_name(f"{__package__}.{analysis.function}")
-    return compute(result, **{o.name: question(result.fit, o.name) for o in analysis.options})
+    own = isinstance(result, Curves) and analysis.of_curves
+    compute: Callable[..., Sheet] = resolve_name(f"{__package__}.{own or analysis.function}")
+    options = {option.name: question(result.fit, option.name) for option in analysis.options}
+    answer = partial(compute, **options)
+    if not isinstance(result, Curves):
+        if analysis.scope == "curves":
+            raise InputError(f"{name} needs several curves. Give several y, a group or ranges.")
+        return answer(result)
+    if own or analysis.scope in ("any", "curves"):
+        return answer(result)
+    if result.plan.pooled and result.is_small and analysis.scope == "fit":
+        return answer(result.joint)
+    if result.fit.model.by_group:  # Then the values that are asked about may name their groups.
+        with suppress(InputError):
+            return answer(result.joint)
+    return of_each(result, answer)
 
 
 def asked_for(result: Result) -> list[str]:

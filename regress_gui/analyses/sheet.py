@@ -19,6 +19,8 @@ class Sheet(Mapping[str, Any]):
     single: bool = False
     alarms: Sequence[bool] = ()
     """For each row, whether it needs a look."""
+    verbatim: frozenset[str] = frozenset()
+    """The keys that are the user's own names, which no glossary explains."""
 
     @classmethod
     def of(

@@ -100,20 +100,15 @@ class Record:
 
     @property
     def scene(self) -> Scene:
-        """The plot, with the fits that share it, and the groups if their tool is open."""
-        from regress_gui.analyses.selection import groups
-        from regress_gui.plotting import overlays
+        """The plot, with the fits that share it."""
         from regress_gui.plotting.scenes import fit_scene
         from regress_gui.plotting.sharing import Sharing
 
-        plot_data, result, project = self.plot_data, self.result, self.project
+        plot_data, project = self.plot_data, self.project
         scene = fit_scene(plot_data)
         if others := project.view.beside(project.fit, project.fits):
             results = {fit.id: self._results[fit.id] for fit in others}
             scene = Sharing(plot_data, project, results).on(scene)
-        if "Groups" in project.view.tools and result.fit.series.group:
-            fits, rows = groups.group_fits(result), groups.group_rows(result)
-            scene = scene.under(overlays.grouped(plot_data, fits, rows))
         return scene
 
     @property
@@ -127,7 +122,7 @@ class Record:
             "y": result.y,
         }
         settings |= {"basis": "" if result.fit.model.equation else result.fit.model.basis}
-        fitted = given_options(result.fit.fitted())
+        fitted = given_options(result.listing.asked.fitted())
         # In every format, "equation" is the fitted one, and "lag" and "penalty" are those in force.
         given = {"model" if name == "equation" else name: value for name, value in fitted.items()}
         return {name: value for name, value in (settings | given | settings).items() if value}

@@ -43,7 +43,7 @@ def advice(result: Result) -> list[str]:
             f"Left out {counted(blanks, 'row')} whose weight is zero or infinite, "
             "as 1/x is at a blank."
         )
-    if result.equation.recast:
+    if not problem.listing.several and result.equation.recast:
         lines.append(
             "The equation is the same curve as β, written about an "
             "origin so that it survives rounding."

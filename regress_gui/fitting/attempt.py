@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from regress_gui.errors import InputError
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import solve
@@ -15,14 +16,22 @@ from regress_gui.table.table import Table
 
 
 def fit_table(table: Table, fit: Fit) -> Result:
-    return solve(Problem.of(table, fit))
+    return solve_whole(Problem.of(table, fit))
+
+
+def solve_whole(problem: Problem, near: Result | None = None, refine: bool = True) -> Result:
+    if not problem.listing.several:
+        return solve(problem, near, refine)
+    from regress_gui.fitting.curves.solving import solve_curves
+
+    return solve_curves(problem, near, refine)
 
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
     """As far as a fit got. The window can show points and terms even where there is no result."""
 
-    axes: Axes | None = None
+    listing: Listing | None = None
     problem: Problem | None = None
     basis: Basis | None = None
     result: Result | None = None
@@ -30,23 +39,32 @@ class Attempt:
     before: Result | None = None
     """During a drag: the result at its start, whose intervals lend their shape to each frame."""
 
+    @classmethod
+    def of(cls, result: Result) -> Attempt:
+        return cls(result.listing, result.problem, result.problem.basis, result)
+
+    @property
+    def axes(self) -> Axes | None:
+        """Of the listing's table of points."""
+        return self.listing.axes if self.listing else None
+
 
 def attempt(table: Table, fit: Fit, last: Result | None = None, dragging: bool = False) -> Attempt:
     """Every committed edit of the data is a fresh fit. The `last` result spares work only where
     the table is the very same, or on the frames of a drag."""
-    axes = problem = basis = None
+    listing = problem = basis = None
     try:
-        axes = fit.axes(table)
-        if last and last.problem.table is table and _same_rows_and_terms(last.fit, fit):
-            problem = last.problem.with_fit(fit)
-            if last.fit.fitted() == fit.fitted():
-                return Attempt(problem.axes, problem, problem.basis, replace(last, problem=problem))
+        if last and last.listing.source is table and _same_rows_and_terms(last.listing.asked, fit):
+            listing = (problem := last.problem.asking(fit)).listing
+            if last.listing.asked.fitted() == fit.fitted():
+                return Attempt.of(replace(last, problem=problem))
         else:
-            problem, last = Problem.of(table, fit, axes), last if dragging else None
+            listing = Listing.of(table, fit)
+            problem, last = Problem.listed(listing), last if dragging else None
         basis = problem.basis
-        return Attempt(problem.axes, problem, basis, solve(problem, last, refine=not dragging))
+        return Attempt(listing, problem, basis, solve_whole(problem, last, refine=not dragging))
     except InputError as error:
-        return Attempt(axes, problem, basis, error=error.with_traceback(None))
+        return Attempt(listing, problem, basis, error=error.with_traceback(None))
 
 
 def _same_rows_and_terms(first: Fit, second: Fit) -> bool:

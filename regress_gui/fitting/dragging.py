@@ -49,7 +49,8 @@ def needs_only_the_factor(result: Result) -> bool:
     """Whether one pass over the rows is all that this kind of fit takes."""
     weighting, fit = result.problem.weighting, result.fit
     iterates = weighting.follows_fit or weighting.sigma_x or fit.method.robust_errors
-    return bool(fit.method.kind.from_factor) and not (iterates or result.problem.shaped)
+    plain = result.listing.table is result.listing.source and not result.listing.several
+    return bool(fit.method.kind.from_factor) and plain and not (iterates or result.problem.shaped)
 
 
 def follower(start: Attempt, fit: Fit, row: int) -> Callable[[Table], Attempt]:

@@ -6,15 +6,17 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 from regress_gui.errors import InputError, Remedy, listed
 from regress_gui.fitting.method import Method
 from regress_gui.formula.binding import Grammar, bound, gone
-from regress_gui.formula.names import Names
+from regress_gui.formula.names import Names, operands_in
 from regress_gui.formula.syntax import tokens
 from regress_gui.models.model import Model
 from regress_gui.series.axes import Axes, Axis
+from regress_gui.series.responses import EVERY, at_position, spelled_out
 from regress_gui.series.series import Series
 from regress_gui.table.column import Binding, Column
 from regress_gui.table.table import Table
@@ -46,7 +48,8 @@ class Fit:
 
     def with_series(self, **changes: Any) -> Fit:
         """What is given is looked up afresh, also if it reads as before."""
-        bindings = {place: one for place, one in self.bindings.items() if place not in changes}
+        dropped = {*changes, *(self.further_y if "more_y" in changes else ())}
+        bindings = {place: one for place, one in self.bindings.items() if place not in dropped}
         return replace(self, series=replace(self.series, **changes), bindings=bindings)
 
     def with_columns(self, **columns: Column) -> Fit:
@@ -63,8 +66,37 @@ class Fit:
 
     def fitted(self) -> Fit:
         """Without what leaves the curve as it is."""
-        series = self.series if self.model.by_group else replace(self.series, group="")
-        return Fit(series, self.model, replace(self.method, level=Method.level))
+        return Fit(self.series, self.model, replace(self.method, level=Method.level))
+
+    @cached_property
+    def further_y(self) -> dict[str, str]:
+        """By their places."""
+        return {f"y {number}": text for number, text in enumerate(self.series.more_y, 2)}
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The names in its formulas other than x and y, and their whole texts."""
+        series, model = self.series, self.model
+        texts = [getattr(series, place) for place in _SERIES if place not in ("x", "y")]
+        texts += [model.equation or model.basis, self.questions.get("truth", "")]
+        return frozenset({*texts, *(token.word for text in texts for token in operands_in(text))})
+
+    def reads(self, table: Table) -> set[str]:
+        """The columns that those name."""
+        return {table.find(word) for word in self.words - {"x", "y"} - self.reserved} - {""} | {
+            table.by_id[column].name
+            for place, binding in self.bindings.items()
+            if place in _GRAMMARS or place == "basis"
+            for column in (binding.ids.values() if place != "y" else ())
+            if column in table.by_id
+        }
+
+    def spelled_out(self, table: Table) -> Fit:
+        """With the columns that * stands for."""
+        if EVERY not in (self.series.y, *self.series.more_y):
+            return self
+        series = spelled_out(table, self.series, self.reads(table))
+        return self.with_series(x=series.x, y=series.y, more_y=series.more_y)
 
     def formulas(self) -> dict[str, str]:
         """Every text that may name a column, by its place."""
@@ -83,9 +115,11 @@ class Fit:
         return {column for one in self.bindings.values() for column in one.ids.values()}
 
     def axes(self, table: Table) -> Axes:
+        """With the first y."""
         self.require_columns(table, "x", "y")
+        series = self.spelled_out(table).series
         names, link = Names(table, reserved=self.reserved), self.method.kind.has_link
-        return Axes.of(names, self.series, two_classes=link, needs_x=self.model.needs_x)
+        return Axes.of(names, series, two_classes=link, needs_x=self.model.needs_x)
 
     def names(self, table: Table) -> Names:
         """What the names in its formulas mean."""
@@ -109,15 +143,20 @@ class Fit:
         """With every name tied to its column and spelled as that is now. What was left to be
         guessed is settled, so that no later edit changes it."""
         fit = self
-        texts = {"x": self.series.x, "y": self.series.y}
-        known = {place: self.bindings.get(place, Binding()).text for place in texts}
+        with suppress(InputError):
+            fit = self.spelled_out(table)
+        texts = {"x": fit.series.x, "y": fit.series.y}
+        known = {place: fit.bindings.get(place, Binding()).text for place in texts}
         if unsettled := [
             place for place, text in texts.items() if not text or text != known[place]
         ]:
             with suppress(InputError):
-                axes = (fit := self._bound(table)).axes(table)
+                axes = (fit := fit._bound(table)).axes(table)
                 for place in unsettled:
-                    fit = fit._with_axis(place, getattr(axes, place), table)
+                    if texts[place] != f"`{getattr(axes, place).column}`" or place == "x":
+                        fit = fit._with_axis(place, getattr(axes, place), table)
+                more = (at_position(table, text) for text in fit.series.more_y)
+                fit = replace(fit, series=replace(fit.series, more_y=tuple(more)))
         return fit._bound(table)
 
     def _with_axis(self, place: str, axis: Axis, table: Table) -> Fit:
@@ -137,7 +176,8 @@ class Fit:
                 place = f"term {binding.text}"  # A label is its own place.
             else:
                 reserved = self.reserved if place in (*_GRAMMARS, "basis") else ()
-                binding = bound(text, before, table, _GRAMMARS.get(place, _PLAIN), reserved)
+                grammar = _GRAMMARS.get("y" if place in self.further_y else place, _PLAIN)
+                binding = bound(text, before, table, grammar, reserved)
             bindings[place] = binding
             return binding.text
 
@@ -146,6 +186,7 @@ class Fit:
     def _respelled(self, respell: Callable[[str, str], str]) -> Fit:
         """With each formula, and each label of a term, passed through `respell` with its place."""
         texts: dict[str, Any] = {p: respell(p, getattr(self.series, p)) for p in _SERIES}
+        texts["more_y"] = tuple(starmap(respell, self.further_y.items()))
         model, questions = self.model, dict(self.questions)
 
         def label(text: str) -> str:

@@ -42,7 +42,7 @@ class Kind:
         return {*self.takes, *(option.name for option in self.settings)}
 
 
-_ANY_MODEL = ("equation", "hold", "through", "start", "bounds", "separate")
+_ANY_MODEL = ("equation", "hold", "through", "start", "bounds", "separate", "shared")
 _KINDS = (
     Kind(
         "least-squares",

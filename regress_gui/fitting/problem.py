@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 from regress_gui import limits
 from regress_gui.errors import InputError, located
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.listing import Listing
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ONE, Expression, column, write
 from regress_gui.formula.linearity import parameters_in, split
@@ -21,7 +23,6 @@ from regress_gui.models.families.family import Function
 from regress_gui.models.families.shapes import Shape
 from regress_gui.models.typed_equation import right_side
 from regress_gui.series.axes import Axes
-from regress_gui.series.groups import grouping
 from regress_gui.series.usage import Criteria, FitError, Status, Usage, name_rows
 from regress_gui.series.weighting import Weighting, percentage
 from regress_gui.table.rows import Flags, Floats
@@ -30,7 +31,9 @@ from regress_gui.table.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    listing: Listing
     fit: Fit
+    """The listing's, which is for its table of points."""
     axes: Axes
     items: tuple[bases.CheckedItem, ...]
     weighting: Weighting
@@ -42,36 +45,42 @@ class Problem:
     formula: Expression | None = None
     """A typed equation that is not linear, in place of `items`. A linear one becomes items."""
     group: Expression | None = None
-    """What tells the groups apart, if some parameters differ by group."""
+    """What tells the groups apart, if there are several curves."""
+    minimum: Mapping[str, float] | None = None
+    """The parameters near the minimum, if that is known and needs no search."""
 
     @classmethod
-    def of(cls, table: Table, fit: Fit, axes: Axes | None = None) -> Problem:
+    def of(cls, table: Table, fit: Fit) -> Problem:
+        return cls.listed(Listing.of(table, fit))
+
+    @classmethod
+    def listed(cls, listing: Listing) -> Problem:
+        table, fit, axes = listing.table, listing.fit, listing.axes
         if not 0 < fit.method.level < 1:
             raise InputError("The confidence level must be between 0 and 1, such as 0.95.")
         if fit.method.seed < 0:
             raise InputError("The seed cannot be negative.")
-        axes = axes or fit.axes(table)
-        fit.require_columns(table)
+        listing.asked.require_columns(listing.source)
         names = axes.names(table)
         _refuse_two_meanings(table, axes, fit)
         items, formula = _model(fit, names)
         if fit.model.by_group and not fit.series.group.strip():
             raise InputError("For parameters to differ by group, choose the column of the groups.")
-        group = grouping(names, fit.series.group) if fit.model.by_group else None
+        group = listing.group if listing.several else None
         with located("errors"):
             weighting = Weighting.of(names, axes, fit.series)
         needed = [
             axes.y.expression,
             *weighting.formulas,
             *([axes.x.expression] if weighting.sigma_x else []),
-            *filter(None, (formula, group)),
+            *filter(None, (formula, None if table.layers else group)),
         ]
         for item in items:
             if item.item.family or item.item.text not in fit.model.omit:
                 needed += item.variables
-        criteria = _criteria(names, axes, fit, needed, weighting)
+        criteria = _criteria(names, listing, needed, weighting)
         usage = Usage.of(table, criteria)
-        return cls(fit, axes, items, weighting, usage, formula=formula, group=group)
+        return cls(listing, fit, axes, items, weighting, usage, formula=formula, group=group)
 
     @property
     def shaped(self) -> bool:
@@ -126,6 +135,11 @@ class Problem:
     def with_fit(self, fit: Fit) -> Problem:
         """For a change that leaves the rows and the functions as they are."""
         return replace(self, fit=fit, whole=self.whole or self)
+
+    def asking(self, asked: Fit) -> Problem:
+        """For a user's fit that differs only in its method or its questions."""
+        listing = self.listing.asking(asked)
+        return replace(self.with_fit(listing.fit), listing=listing)
 
     def root_weights(self, values: Values, fitted: Floats | None = None) -> Floats | None:
         root_weights = self.weighting.root_weights(values, fitted)
@@ -190,11 +204,12 @@ def _refuse_two_meanings(table: Table, axes: Axes, fit: Fit) -> None:
 
 def _criteria(
     names: Names,
-    axes: Axes,
-    fit: Fit,
+    listing: Listing,
     needed: list[Expression],
     weighting: Weighting,
 ) -> Criteria:
+    axes, fit = listing.axes, listing.fit
+
     def optional(field: str, text: str) -> Expression | None:
         with located(field, text):
             return names.formula(text) if text.strip() else None
@@ -216,6 +231,7 @@ def _criteria(
         (axes.x.expression, min(ends), max(ends)) if ends else None,
         None if weighting.follows_fit else weighting.weights,
         test,
+        skipped=listing.skipped,
     )
     if share:
         # Each row keeps its draw whatever is edited, so the split holds still.

@@ -17,6 +17,7 @@ from regress_gui.errors import counted, listed
 from regress_gui.fitting.curve import Curve
 from regress_gui.fitting.equation import Equation
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import chunk_rows
 from regress_gui.fitting.qr.norms import lengths, norm
@@ -65,6 +66,9 @@ class Result:
 
     boundary: Ids = field(default_factory=lambda: NO_ROWS)
     """Rows in which the fit makes σ zero, and which hold the curve back."""
+    pool: tuple[float, float] | None = None
+    """For one of several curves that share parameters: their scatter, and its degrees of
+    freedom."""
 
     def __repr__(self) -> str:
         return f"<Result {self.equation.shown}; Q = {self.q:g}, n = {self.n}>"
@@ -77,6 +81,11 @@ class Result:
     @property
     def fit(self) -> Fit:
         return self.problem.fit
+
+    @property
+    def listing(self) -> Listing:
+        """How its points come from the data set."""
+        return self.problem.listing
 
     @property
     def x(self) -> str:
@@ -123,6 +132,8 @@ class Result:
     @property
     def scatter(self) -> float:
         """The RMSE; where rows are means, that of the measurements behind them."""
+        if self.pool:
+            return self.pool[0]
         within, dof = self.replicates
         if not dof:
             return self.rmse
@@ -136,6 +147,8 @@ class Result:
     @property
     def error_dof(self) -> float:
         """The degrees of freedom of Student's t; infinite where the scale is known."""
+        if self.pool:
+            return self.pool[1]
         return math.inf if self.scale_known else self.dof + self.replicates[1]
 
     @property
@@ -250,7 +263,7 @@ class Result:
     @property
     def deleted_rows(self) -> int:
         """Measured rows that were removed from the table."""
-        return len(without(self.table.deleted, self.table.added))
+        return len(without(self.listing.source.deleted, self.listing.source.added))
 
     @property
     def altered(self) -> str:

@@ -20,7 +20,7 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.models.parameters import KINDS
 
 
-def _require_options(fit: Fit) -> None:
+def require_options(fit: Fit) -> None:
     """Refuse those that the method does not take."""
     model, method = fit.model, fit.method
     given = {option: model.has(*kinds) for option, kinds in KINDS.items()} | {
@@ -55,7 +55,7 @@ def step_for(problem: Problem, refine: bool) -> Step:
 
 def solve(problem: Problem, near: Result | None = None, refine: bool = True) -> Result:
     """`near` is the result of a similar problem, from which a search may go on."""
-    _require_options(problem.fit)
+    require_options(problem.fit)
     kind = problem.fit.method.kind
     problem.basis  # noqa: B018 - its error, such as that there are no rows, comes first.
     problem.require_errors()

@@ -11,7 +11,7 @@ import numpy as np
 from regress_gui.formula.expression import Expression, column
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
 from regress_gui.formula.names import formula_of
-from regress_gui.table.rows import Floats, Rows, as_ids, count
+from regress_gui.table.rows import Floats, Ids, Rows, as_ids, count
 from regress_gui.table.table import Table
 
 _OPERATIONS = OPERATORS | FUNCTIONS
@@ -25,7 +25,7 @@ class Values:
 
     def __init__(self, table: Table, rows: Rows, x: Floats | None = None) -> None:
         """`x`, if given, stands for the chosen x in place of its own formula."""
-        self._table = table
+        self.table = table
         self.rows = rows
         self._x = x
         self._known: dict[tuple[Any, ...], Any] = {}
@@ -37,6 +37,11 @@ class Values:
         other = copy(self)
         other._known = {**self._known, **values}  # type: ignore[dict-item]
         return other
+
+    def on(self, places: Ids) -> Values:
+        """On some of these rows, with nothing given."""
+        x = None if self._x is None else self._x[places]
+        return Values(self.table, as_ids(self.rows)[places], x)
 
     def of(self, expression: Expression) -> Floats:
         """One value a row. The array may be shared: do not write to it."""
@@ -76,7 +81,7 @@ class Values:
             return value
         if operation == "matches":
             if (texts := self._known.get(("texts", value[0]))) is None:
-                texts = self._known["texts", value[0]] = self._table[value[0]].texts(self.rows)
+                texts = self._known["texts", value[0]] = self.table[value[0]].texts(self.rows)
             return (texts == value[1]).cast(float).to_numpy()
         compute = _OPERATIONS[operation].compute
         if operation == "bspline":
@@ -86,9 +91,9 @@ class Values:
         return compute(*map(self._value, operands))
 
     def _read(self, name: str) -> Any:
-        source, clock = self._table[name], self._table.clock
+        source, clock = self.table[name], self.table.clock
         if source.formula:
-            return self._value(formula_of(self._table, source))
+            return self._value(formula_of(self.table, source))
         values = source.values(self.rows)
         if source.kind == "time" and clock:
             return (values + (source.origin - clock.origin)) / clock.seconds

@@ -11,7 +11,7 @@ from regress_gui.formula.syntax import tokens
 from regress_gui.models.basis_text import items
 from regress_gui.models.families.family import Family
 from regress_gui.models.families.shapes import Shape
-from regress_gui.models.parameters import Setting
+from regress_gui.models.parameters import SCOPES, Setting
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,16 @@ class Model:
     def by_group(self) -> bool:
         """Whether some parameter has a value for each group."""
         return self.has("separate")
+
+    def without(self, *kinds: str) -> Model:
+        if not self.has(*kinds):
+            return self
+        return self.with_settings(one for one in self.settings if one.kind not in kinds)
+
+    def with_shared(self, names: Iterable[str]) -> Model:
+        """With just these parameters shared by all curves."""
+        kept = self.without(*SCOPES).settings
+        return self.with_settings([*kept, *(Setting(name, "shared") for name in names)])
 
     def with_settings(self, settings: Iterable[Setting]) -> Model:
         """In place of those in force. Each goes to the shape whose parameter it names."""

@@ -42,7 +42,7 @@ class Parameter:
 class Setting:
     name: str
     kind: str
-    """start, low, high or held, as in `Parameter`; or separate, which has no value."""
+    """start, low, high or held, as in `Parameter`; or shared or separate, which have no value."""
     value: float = 0.0
 
 
@@ -51,14 +51,18 @@ KINDS = {
     "hold": ("held",),
     "bounds": ("low", "high"),
     "separate": ("separate",),
+    "shared": ("shared",),
 }
 """The kinds of setting that each option holds."""
+SCOPES = ("separate", "shared")
+"""With several curves, each has its own parameters but for those that are shared. If any are said
+to be separate, all the others are shared."""
 
 
 def parsed(option: str, text: str) -> list[Setting]:
-    if option == "separate":
-        with located("parameters that differ by group", text):
-            return [Setting(_name(text, node), "separate") for node in parse_list(text)]
+    if option in SCOPES:
+        with located(f"{option} parameters", text):
+            return [Setting(_name(text, node), option) for node in parse_list(text)]
     if option == "bounds":
         text = text.replace(",", ", ")  # In a>0,1<b the comma is no decimal mark.
         with located("bounds", text):
@@ -110,6 +114,7 @@ def written(settings: Sequence[Setting]) -> dict[str, str]:
         "hold": text(held="="),
         "bounds": text(low=">=", high="<="),
         "separate": text(separate=""),
+        "shared": text(shared=""),
     }
 
 
@@ -152,7 +157,7 @@ def held_by_place(labels: Sequence[str], settings: Sequence[Setting]) -> dict[in
 
 def applied(parameters: Sequence[Parameter], settings: Sequence[Setting]) -> tuple[Parameter, ...]:
     found, find = list(parameters), finder(parameters)
-    for setting in settings:
+    for setting in (setting for setting in settings if setting.kind not in SCOPES):
         if not (places := find(setting.name)):
             raise unknown(setting.name, parameters)
         for place in places:

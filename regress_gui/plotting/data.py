@@ -36,9 +36,7 @@ class PlotData:
 
     @classmethod
     def of(cls, result: Result, view: View) -> PlotData:
-        problem = result.problem
-        attempt = Attempt(problem.axes, problem, problem.basis, result)
-        return cls(result.table, problem.axes, attempt, view)
+        return cls(result.table, result.problem.axes, Attempt.of(result), view)
 
     @property
     def result(self) -> Result | None:

@@ -1,15 +1,21 @@
-"""The groups of a column. Offsets, a fit of each group and parameters by group all use these."""
+"""The groups of a column, which may each have an offset or a curve."""
 
 from __future__ import annotations
+
+from functools import lru_cache
 
 import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import InputError, located
+from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression, apply, column, number_text, write
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import parse
+from regress_gui.series.attributes import natural_order
 from regress_gui.series.usage import Usage
+from regress_gui.table.rows import Flags, Ids
+from regress_gui.table.table import Table
 
 
 def grouping(names: Names, text: str) -> Expression:
@@ -20,19 +26,44 @@ def grouping(names: Names, text: str) -> Expression:
         return column(name) if (name := names.column_named(text)) else names.operand(parse(text))
 
 
-def groups_of(
-    variable: Expression, usage: Usage, most: int = limits.TERMS
-) -> dict[str, Expression]:
-    """By each value that the variable takes on the used rows, in order: the test for that value."""
-    what = f"different values of {write(variable)}"
-    if variable.operation == "column" and usage.table[variable.value].kind == "text":
-        labels = usage.table[variable.value].texts(np.flatnonzero(usage.used)).drop_nulls().unique()
-        limits.check(len(labels), most, what)
-        return {text: Expression("matches", (), (variable.value, text)) for text in sorted(labels)}
-    values = np.unique(usage.gather(variable))
-    values = values[np.isfinite(values)]
-    limits.check(len(values), most, what)
-    return {number_text(value): apply("==", variable, value) for value in values}
+def partition(
+    variable: Expression, values: Values, among: Flags | bool = True
+) -> tuple[tuple[str, ...], Ids]:
+    """The variable's values on the rows that count, in natural order, and for every row the place
+    of its own among them, or −1."""
+    what, among = f"different values of {write(variable)}", np.broadcast_to(among, values.count)
+    if Names(values.table).is_text(variable):
+        texts = values.table[variable.value].texts(values.rows)
+        distinct = texts.filter(among).drop_nulls().unique()
+        limits.check(len(distinct), limits.CURVES, what)
+        labels = _in_order(tuple(distinct.sort()))
+        places = texts.replace_strict(labels, range(len(labels)), default=-1) if labels else None
+        return labels, np.full(values.count, -1) if places is None else np.array(places, np.int64)
+    numbers = values.of(variable)
+    known = np.unique(numbers[among & np.isfinite(numbers)])
+    limits.check(len(known), limits.CURVES, what)
+    index = known.searchsorted(numbers)
+    index[np.append(known, np.nan)[index] != numbers] = -1
+    return tuple(map(number_text, known.tolist())), index
+
+
+@lru_cache(maxsize=4)
+def _in_order(labels: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(labels[place] for place in natural_order(labels))
+
+
+def test_for(variable: Expression, table: Table, label: str) -> Expression:
+    """A formula that holds where the variable has this value."""
+    if Names(table).is_text(variable):
+        return Expression("matches", (), (variable.value, label))
+    return apply("==", variable, float(label))
+
+
+def groups_of(variable: Expression, usage: Usage) -> list[Expression]:
+    """The test for each value that the variable takes on the used rows."""
+    labels = partition(variable, Values(usage.table, np.flatnonzero(usage.used)))[0]
+    limits.check(len(labels), limits.TERMS, f"different values of {write(variable)}")
+    return [test_for(variable, usage.table, label) for label in labels]
 
 
 def require_defined(variable: Expression, usage: Usage) -> None:

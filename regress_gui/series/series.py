@@ -1,4 +1,4 @@
-"""Which points are fitted."""
+"""Which points are fitted, and as which curves."""
 
 from __future__ import annotations
 
@@ -24,5 +24,14 @@ class Series:
     """With `count`: where each row is a mean, of the measurements behind it."""
     mean: str = ""
     """With `count`: the column of means. By default, the one that y is a formula of."""
+    more_y: tuple[str, ...] = ()
+    """Each is a further curve, as is each value of `group` and each of the `ranges` of x."""
+    ranges: tuple[tuple[float, float], ...] = ()
+    unfitted: tuple[str, ...] = ()
+    """The keys of curves that are drawn and have no model."""
+    omitted: tuple[str, ...] = ()
+    """And of those that are left out altogether."""
+    names: tuple[tuple[str, str], ...] = ()
+    """A curve's key, and what the user has called it."""
     dataset: int = 0
     """The id of its data set in a project."""

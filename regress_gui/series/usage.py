@@ -68,6 +68,8 @@ class Criteria:
     test: Expression | None = None
     held_back: Ids = field(default_factory=lambda: NO_ROWS)
     """Rows drawn to test the fit, as are those for which `test` holds."""
+    skipped: Ids = field(default_factory=lambda: NO_ROWS)
+    """The points of no curve that is fitted."""
 
     def status(self, table: Table, rows: Rows) -> NDArray[np.uint8]:
         values = Values(table, rows)
@@ -89,6 +91,8 @@ class Criteria:
         if self.where:
             passed = values.of(self.where)
             status[(passed == 0) | (np.isnan(passed) & (status == 0))] = Status.FILTERED_OUT
+        if len(self.skipped):
+            status[among(self.skipped, rows) & (status == 0)] = Status.FILTERED_OUT
         if self.test or len(self.held_back):
             testing = values.of(self.test) > 0 if self.test else among(self.held_back, rows)
             status[testing & (status == 0)] = Status.HELD_BACK

@@ -10,7 +10,7 @@ import numpy as np
 
 from regress_gui.errors import InputError
 from regress_gui.table.column import Column, Layer
-from regress_gui.table.rows import Rows, as_ids, count, locate
+from regress_gui.table.rows import Ids, Rows, as_ids, count, locate
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,8 +64,9 @@ def _texts(parts: Sequence[tuple[Column | None, Rows]]) -> pl.Series | None:
     return text if text.null_count() < len(text) else None
 
 
-def labelled(name: str, labels: Sequence[str], counts: Sequence[int]) -> Column:
+def labelled(name: str, labels: Sequence[str], index: Ids) -> Column:
+    """Each row has the label at its place in `index`, or none for −1."""
     import polars as pl
 
-    text = pl.Series(labels).gather(np.repeat(np.arange(len(labels)), counts))
+    text = pl.Series([*labels, None], dtype=pl.String).gather(index)
     return Column(name, np.broadcast_to(np.nan, len(text)), text, "text")

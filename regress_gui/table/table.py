@@ -32,6 +32,8 @@ class Table:
     """One clock for all time columns, so that they can be compared and subtracted."""
     problem: str = ""
     """Why it has no cells, if it is derived from a table that no longer allows that."""
+    layers: tuple[str, ...] = ()
+    """If it holds the points of a wider table: the y column of each equal part."""
 
     @classmethod
     def of(cls, columns: Sequence[Column]) -> Table:
@@ -148,6 +150,11 @@ def without_unit(name: str) -> str:
         if " (" in name or "[" in name
         else name
     )
+
+
+def unit_of(column: Column) -> str:
+    """Its own, or that in its name."""
+    return column.unit or column.name.removeprefix(without_unit(column.name)).strip()[1:-1]
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

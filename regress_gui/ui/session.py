@@ -269,6 +269,11 @@ class Session(QObject):
         """What the names in a formula mean just now."""
         return self.project.fit.names(self.project.table)
 
+    def show_curve(self, index: int) -> None:
+        """Bring one of the fit's curves to the front."""
+        if self.state.listing and index != self.state.front:
+            self._show(self.state, self.state.listing.keys[index])
+
     def select(self, rows: Ids) -> None:
         self.selection = rows
         self.selected.emit()
@@ -335,7 +340,7 @@ class Session(QObject):
         self.view = self.view.switched(old.series.dataset, new)
         self.state = State(self.project, pending=True)
 
-    def _show(self, state: State) -> None:
-        self.state = state
+    def _show(self, state: State, chosen: str | None = None) -> None:
+        self.state = replace(state, chosen=self.state.chosen if chosen is None else chosen)
         self.overlays.clear()  # They were drawn for the last state. Tools make them again.
         self.changed.emit()

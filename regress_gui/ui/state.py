@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import Attempt
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.result import Result
 from regress_gui.project.project import Project
 from regress_gui.table.table import Table
@@ -24,6 +28,9 @@ class State:
     seconds: float = 0.0
     """How long the fit took."""
 
+    chosen: str | None = None
+    """The key of the curve that was brought to the front."""
+
     @property
     def stale(self) -> bool:
         return self.pending or self.lagging
@@ -37,5 +44,29 @@ class State:
         return self.project.fit
 
     @property
-    def result(self) -> Result | None:
+    def listing(self) -> Listing | None:
+        return self.attempt.listing
+
+    @property
+    def whole(self) -> Result | None:
+        """Of every curve."""
         return self.attempt.result
+
+    @property
+    def curves(self) -> Curves | None:
+        return self.whole if isinstance(self.whole, Curves) else None
+
+    @cached_property
+    def front(self) -> int:
+        """The curve that the tools are about: the chosen one, or else the first that was fitted."""
+        if self.listing and self.chosen in self.listing.keys:
+            return self.listing.keys.index(self.chosen)
+        return int(self.curves.good[0]) if self.curves else 0
+
+    @cached_property
+    def result(self) -> Result | None:
+        """Of the curve in front."""
+        try:
+            return self.curves.member(self.front) if self.curves else self.whole
+        except InputError:
+            return None

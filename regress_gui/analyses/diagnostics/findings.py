@@ -6,7 +6,7 @@ Each test is strict enough that together they speak up for under a tenth of well
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
 import numpy as np
@@ -16,6 +16,7 @@ from regress_gui.analyses.diagnostics.variance import f_test, inflation_factors
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import Remedy
 from regress_gui.fitting.curve import Combination
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.law import Law, dispersion_of, noise_of
 from regress_gui.fitting.qr.factor import one_blas_thread, triangle
 from regress_gui.fitting.result import Result, once
@@ -25,7 +26,7 @@ from regress_gui.models.basis_text import recounted
 from regress_gui.table.rows import Floats, row_set
 
 _RISK = 0.01
-_MOST_ROWS = 10_000
+_MOST_ROWS, _MOST_CURVES = 10_000, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +39,23 @@ class Finding:
 @once
 @one_blas_thread()
 def find(result: Result) -> list[Finding]:
+    if isinstance(result, Curves):
+        return _of_curves(result)
     found = [_lack_of_fit(result), *_residuals(result), _dispersion(result)]
     if result.problem.shaped:
         from regress_gui.fitting.nonlinear.rivals import rivals
 
         found += [Finding("rival", r.text, r.remedy) for r in rivals(result)]
     return [finding for finding in found if finding]
+
+
+def _of_curves(curves: Curves) -> list[Finding]:
+    """Among many curves, chance alone would give some a finding."""
+    return [
+        replace(finding, text=f"{curves.listing.names[curve]}: {finding.text}")
+        for curve in (curves.good.tolist() if len(curves.good) <= _MOST_CURVES else ())
+        for finding in find(curves.member(curve))
+    ]
 
 
 def _residuals(result: Result) -> list[Finding | None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, singledispatch
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -41,6 +41,7 @@ class Uncertainty:
             and not isinstance(result.curve, Probability)
             and 0 < result.parameters <= MOST_PROFILED
             and noisy
+            and not result.pool  # Its Q is only a part of what the shared parameters rest on.
             and 0 < self.unit < np.inf
         )
 
@@ -150,6 +151,11 @@ class Uncertainty:
         return self.profiling.of_curve(values, reduce, gradients)
 
 
+@singledispatch
+def assessed(result: Result) -> Uncertainty:
+    return Uncertainty(result)
+
+
 @once
 def uncertainty_of(result: Result) -> Uncertainty:
-    return Uncertainty(result)
+    return assessed(result)

@@ -93,6 +93,9 @@ class Finder:
         return root_weights
 
     def find(self) -> Found:
+        known, shapes = self._problem.minimum, self._projection.model.shapes
+        if known and (verdict := self.settle(np.array([known[node.value] for node in shapes]))):
+            return Found(verdict)
         if origin := Origin.of(self._problem, self._projection):
             with suppress(FitError):
                 if found := self._counted_from(origin):

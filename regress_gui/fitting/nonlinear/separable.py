@@ -28,7 +28,7 @@ from regress_gui.formula.syntax import COMPARISONS
 from regress_gui.models.families.shapes import Shape
 from regress_gui.models.parameters import Parameter, applied, finder, unknown
 from regress_gui.models.typed_equation import MOST_PARAMETERS
-from regress_gui.series.groups import groups_of, require_defined
+from regress_gui.series.groups import require_defined
 from regress_gui.table.rows import Floats
 
 TURNING = ("sin", "cos", "tan")
@@ -163,7 +163,7 @@ def model_of(problem: Problem) -> Separable:
     if separate := [setting.name for setting in settings if setting.kind == "separate"]:
         groups = _groups(problem)
         parameters, parts = _separated(parameters, parts, separate, groups)
-    restricted = applied(parameters, [s for s in settings if s.kind != "separate"])
+    restricted = applied(parameters, settings)
     return _model(restricted, tuple(parts), tuple(groups.values()))
 
 
@@ -208,7 +208,10 @@ def _groups(problem: Problem) -> dict[str, Expression]:
         problem = problem.whole
     assert problem.group
     require_defined(problem.group, problem.usage)
-    return groups_of(problem.group, problem.usage)
+    listing = problem.listing
+    curves = np.unique(listing.index[problem.usage.used]).tolist()
+    limits.check(len(curves), MOST_PARAMETERS, "parameters, with one for each curve")
+    return {listing.names[curve]: listing.test(curve) for curve in curves}
 
 
 def _separated(
@@ -222,7 +225,7 @@ def _separated(
         raise unknown(missing[0], parameters)
     stems = {parameters[find(name)[0]].node for name in names}
     count = len(parameters) + len(stems) * (len(groups) - 1)
-    limits.check(count, MOST_PARAMETERS, "parameters, with one for each group")
+    limits.check(count, MOST_PARAMETERS, "parameters, with one for each curve")
     many, divided = [], []
     for one in parameters:
         own = [replace(one, name=f"{one.name}_{label}", stem=one.name) for label in groups]

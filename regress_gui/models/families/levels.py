@@ -14,5 +14,5 @@ class Levels(Family):
 
     def functions(self, request: Request) -> Functions:
         require_defined(request.variable, request.usage)
-        tests = groups_of(request.variable, request.usage).values()
+        tests = groups_of(request.variable, request.usage)
         return Functions(tuple(Function(test, bounded=True) for test in tests), sum_to_one=True)

@@ -29,7 +29,7 @@ def stacked_columns(rule: StackedColumns, source: Input) -> Made:
     kept = computable([column for column in table.columns if column.id not in rule.columns])
     value = joined("value", [(table.by_id[column], rows) for column in rule.columns])
     value = replace(value, id=Column("").id)
-    group = labelled("group", rule.labels, [len(rows)] * copies)
+    group = labelled("group", rule.labels, np.arange(copies).repeat(len(rows)))
     columns = [*(joined(column.name, [(column, rows)] * copies) for column in kept), value, group]
     now = zip((table.by_id[column].name for column in rule.columns), rule.labels, strict=True)
     names = listed(
@@ -57,7 +57,7 @@ def stacked_sets(rule: StackedSets, sources: Sequence[Input]) -> Made:
         lacking = [one.name for one, column in zip(sources, link, strict=True) if not column]
         if lacking and not first.formula:
             notes.append(f"There is no column {first.name} in {listed(lacking)}.")
-    file = labelled("file", rule.labels, [len(rows) for _, rows in parts])
+    file = labelled("file", rule.labels, np.arange(len(parts)).repeat([len(r) for _, r in parts]))
     return Made(
         replace(rule, columns=tuple(tuple(c.id if c else NO_COLUMN for c in one) for one in links)),
         _stacked([*columns, file], parts),

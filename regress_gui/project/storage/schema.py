@@ -98,11 +98,16 @@ class Series(_Record, frozen=True):
     count: str = ""
     deviation: str = ""
     mean: str = ""
+    more_y: tuple[str, ...] = ()
+    ranges: tuple[tuple[float, float], ...] = ()
+    unfitted: tuple[str, ...] = ()
+    omitted: tuple[str, ...] = ()
+    names: tuple[tuple[str, str], ...] = ()
 
 
 class Setting(_Record, frozen=True):
     name: str
-    kind: Literal["start", "low", "high", "held", "separate"]
+    kind: Literal["start", "low", "high", "held", "separate", "shared"]
     value: float
 
 

@@ -8,11 +8,10 @@ from functools import partial
 from PySide6.QtCore import QModelIndex
 
 from regress_gui.analyses.catalogue import analyse
-from regress_gui.analyses.selection import comparison, groups
-from regress_gui.errors import InputError, listed
+from regress_gui.analyses.selection import comparison
+from regress_gui.errors import listed
 from regress_gui.fitting.result import Result
 from regress_gui.models.model import Model
-from regress_gui.plotting import overlays
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.sharing import title
 from regress_gui.project.edits import fits
@@ -117,10 +116,6 @@ class Groups(Tool):
 
 
 def _groups(plot_data: PlotData, result: Result) -> Page:
-    if not result.fit.series.group:
+    if not (plot_data.attempt.result or result).listing.several:
         return Page(messages=(Message("Choose the column whose values are the groups."),))
-    found: dict[str, Result | InputError] = groups.group_fits(result)
-    return Page(
-        groups.groups(result),
-        overlay=overlays.grouped(plot_data, found, groups.group_rows(result)),
-    )
+    return Page(analyse("groups", plot_data.attempt.result or result))

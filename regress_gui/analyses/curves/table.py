@@ -1,0 +1,89 @@
+"""The table of curves: a row for each, with its parameters and the quantities derived from them."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from regress_gui.analyses.estimates import derived as of_one
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import InputError
+from regress_gui.fitting.curves.intervals import uncertainty_of_curves
+from regress_gui.fitting.curves.result import Curves
+from regress_gui.fitting.intervals.formulas import coefficient
+from regress_gui.formula.calculus import substitute
+from regress_gui.formula.expression import Expression
+
+_WIDENED = "The intervals are wider than the errors imply, for autocorrelation or extra scatter."
+
+
+def quantities_of(curves: Curves, derived: str) -> dict[str, Expression]:
+    """Those that each curve has. A typed one that names several curves' parameters is none."""
+    names, one = curves.plan.names, curves.member(int(curves.good[0]))
+    moved = {coefficient(k): coefficient(names.index(term)) for k, term in enumerate(one.terms)}
+    found = {name: substitute(formula, moved) for name, formula in of_one.automatic(one)}
+    with suppress(InputError):
+        found = dict(of_one.typed_quantities(derived, names)) | found
+    return {name: formula for name, formula in found.items() if name not in names}
+
+
+def groups(curves: Curves, derived: str) -> Sheet:
+    uncertainty, further = uncertainty_of_curves(curves), quantities_of(curves, derived)
+    own: dict[str, Any] = {}
+    for names, found in (
+        (curves.plan.names, uncertainty.parameters),
+        (further, uncertainty.of_each(list(further.values()))),
+    ):
+        arrays = {
+            "": found.values,
+            " error": found.errors,
+            " low": found.lows,
+            " high": found.highs,
+        }
+        for place, name in enumerate(names):
+            own |= {name + ending: array[:, place] for ending, array in arrays.items()}
+    count, parameters = len(curves.listing.keys), uncertainty.parameters
+    doubts = [curves.trouble(curve) for curve in range(count)]
+    alarms = list(map(bool, doubts))
+    for curve in np.flatnonzero((parameters.quoted > parameters.errors).any(axis=1)).tolist():
+        doubts[curve] = f"{doubts[curve]} {_WIDENED}".strip()
+    for curve in curves.listing.unfitted.tolist():
+        doubts[curve] = "It has no model."
+    first = {"group": list(curves.listing.names)}
+    last = {"n": curves.plan.counts, "q": curves.estimates.norms**2, "doubts": doubts}
+    # A parameter keeps its name, as the Hill coefficient n does.
+    ends = (
+        {f"{k} of curve" if k in own else k: v for k, v in end.items()} for end in (first, last)
+    )
+    columns = {**next(ends), **own, **next(ends)}
+    return Sheet("Curves", columns, (_sharing(curves),), alarms=alarms, verbatim=frozenset(own))
+
+
+def _sharing(curves: Curves) -> str:
+    if shared := curves.plan.shared_names:
+        return f"All curves share {shared}, and their errors rest on one scatter."
+    if curves.plan.pooled:
+        return "The curves share no parameter, but their errors rest on one scatter."
+    return "Each curve is fitted by itself."
+
+
+def derived(curves: Curves, derived: str) -> Sheet:
+    """Each curve's own, named as its parameters are; or formulas of several curves' parameters."""
+    if curves.fit.model.by_group and curves.is_small:  # Then b0, b1, … count every curve's.
+        with suppress(InputError):
+            return of_one.derived(curves.joint, derived)
+    try:
+        of_one.typed_quantities(derived, curves.plan.names)
+    except InputError:
+        return of_one.derived(curves.joint, derived)
+    further = quantities_of(curves, derived)
+    found = uncertainty_of_curves(curves).of_each(list(further.values()))
+    arrays = {"value": found.values, "standard_error": found.errors}
+    if (found.quoted > found.errors).any():
+        arrays["widened_error"] = found.quoted
+    arrays |= {"low": found.lows, "high": found.highs}
+    names = [f"{name}_{curves.listing.names[k]}" for name in further for k in curves.good.tolist()]
+    columns = {key: array[curves.good].T.ravel() for key, array in arrays.items()}
+    return Sheet("Derived quantities", {"quantity": names, **columns})

@@ -1,0 +1,107 @@
+"""From a problem of several curves to its result."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui import cancel
+from regress_gui.errors import InputError
+from regress_gui.fitting.curves import intervals as intervals  # It gives `uncertainty_of` a case.
+from regress_gui.fitting.curves.estimates import Estimates, square
+from regress_gui.fitting.curves.plan import Plan
+from regress_gui.fitting.curves.result import KEPT_POINTS, Curves
+from regress_gui.fitting.problem import Problem
+from regress_gui.fitting.result import Result
+from regress_gui.fitting.solving import require_options, solve
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import Expression
+from regress_gui.table.rows import Floats, Ids
+
+
+def solve_curves(problem: Problem, near: Result | None = None, refine: bool = True) -> Curves:
+    """`near` is the result of a similar problem, as on the last frame of a drag."""
+    require_options(problem.fit)
+    return solve_plan(Plan.of(problem), near if isinstance(near, Curves) else None, refine)
+
+
+def solve_plan(plan: Plan, near: Curves | None = None, refine: bool = True) -> Curves:
+    if near and (near.listing.keys, near.plan.names) != (plan.listing.keys, plan.names):
+        near = None
+    empty = np.setdiff1d(np.flatnonzero(plan.counts == 0), plan.listing.unfitted).tolist()
+    estimates = (_together if plan.pooled else _one_by_one)(plan, near, refine)
+    failures = {**estimates.failures, **{curve: plan.empty(curve) for curve in empty}}
+    return Curves.gathered(plan, replace(estimates, failures=failures))
+
+
+def _one_by_one(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+    """By the solver for one curve, which takes any method."""
+    count, size = len(plan.counts), len(plan.names)
+    values, own = np.full((count, size), np.nan), np.full((count, size, size), np.nan)
+    norms, free, scatters, dof = numbers = np.full((4, count), np.nan)
+    doubts: dict[int, tuple[str, ...]] = {}
+    failures, has_errors = {}, True
+    solved: dict[int, Result | None] = {}
+    formulas: dict[int, Expression] = {}
+    for curve in np.flatnonzero(plan.counts).tolist():
+        cancel.progress(curve / count)
+        try:
+            one = solve(plan.alone(curve), near and near.estimates.solved.get(curve), refine)
+        except InputError as error:
+            failures[curve] = error.with_traceback(None)
+            continue
+        order = [one.terms.index(name) for name in plan.names]
+        values[curve], own[curve] = one.coefficients[order], square(one.covariance_factor[order])
+        scatter = 1.0 if one.scale_known else one.scatter
+        numbers[:, curve] = one.residual_norm, one.parameters, scatter, one.error_dof
+        solved[curve] = one if count * one.table.size <= KEPT_POINTS else None
+        formulas[curve], has_errors = one.curve.expression, one.unit_factor is not None
+        doubts |= {curve: one.doubts} if one.doubts else {}
+
+    def at(values: Values, index: Ids) -> Floats:
+        fitted, order = np.full(len(index), np.nan), index.argsort(kind="stable")
+        curves, starts = np.unique(index[order], return_index=True)
+        for curve, places in zip(curves.tolist(), np.split(order, starts[1:]), strict=False):
+            if curve in formulas:
+                fitted[places] = values.on(places).of(formulas[curve])
+        return fitted
+
+    common = np.empty((count, size, 0))
+    return Estimates(
+        values, own, common, norms, free, scatters, dof, at, has_errors, doubts, failures, solved
+    )
+
+
+def _together(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+    """As one dense fit, which takes any method that takes an equation."""
+    joint = solve(plan.joint(), near and near.estimates.joint, refine)
+    names, count, fitted = plan.listing.names, len(plan.counts), plan.counts > 0
+    places = {term: place for place, term in enumerate(joint.terms)}
+    rows = np.array(
+        [
+            [places.get(f"{name}_{label}", places.get(name, 0)) for name in plan.names]
+            for label in names
+        ]
+    )
+    blank = np.where(fitted, 1, np.nan)
+    squares = np.square(joint.weighted_residuals(plan.points))
+    norms = np.sqrt(np.bincount(plan.listing.index[plan.points], squares, count))
+    norms *= joint.residual_norm / (np.sqrt(squares.sum()) or 1)
+
+    def at(values: Values, index: Ids) -> Floats:
+        return joint.curve.at(values) * np.append(blank, np.nan)[index]  # type: ignore[no-any-return]
+
+    return Estimates(
+        joint.coefficients[rows] * blank[:, None],
+        np.empty((*rows.shape, 0)),
+        joint.covariance_factor[rows] * blank[:, None, None],
+        norms * blank,
+        joint.parameters / fitted.sum() * blank,
+        (1.0 if joint.scale_known else joint.scatter) * blank,
+        joint.error_dof * blank,
+        at,
+        joint.unit_factor is not None,
+        {-1: joint.doubts} if joint.doubts else {},
+        joint=joint,
+    )

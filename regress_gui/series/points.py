@@ -1,0 +1,76 @@
+"""The table of points of a wide table: its y columns one under another, beside copies of the rest.
+
+A point's id is layer × rows + row, where each layer is one y column.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from regress_gui import limits
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import column as column_expression
+from regress_gui.formula.names import sources
+from regress_gui.table.column import Column, Layer
+from regress_gui.table.joining import joined
+from regress_gui.table.rows import NO_ROWS, Ids, row_set
+from regress_gui.table.table import Table, unit_of
+
+_SPARE_COLUMNS, _SPARE_POINTS = 12, 200_000
+"""A small table also keeps some columns that the fit does not read, such as samples' names."""
+
+
+def points_of(table: Table, layers: Sequence[Column], y: Column, reads: Collection[str]) -> Table:
+    """`y` gives the name and the id of the stacked column. The columns in `reads` are kept."""
+    size, every, own = table.size, slice(0, table.size), {layer.id for layer in layers}
+    others = (column.name for column in table.columns if column.id not in own)
+    spare = islice(others, _SPARE_COLUMNS if size * len(layers) <= _SPARE_POINTS else 0)
+    wanted = {*reads, *spare} - {y.name}
+    kept = [_with_cells(table, column) for column in table.columns if column.name in wanted]
+    if "row" in wanted and "row" not in table:
+        kept.append(Column("row", np.arange(1.0, size + 1)))
+    limits.check_table(size * len(layers), len(kept) + 1)
+
+    def repeated(rows: Ids) -> Ids:
+        return (np.arange(len(layers))[:, None] * size + rows).ravel()
+
+    parts = [_with_cells(table, layer) for layer in layers]
+    units = {unit_of(part) for part in parts}
+    if len(units) > 1:
+        parts = [replace(part, unit="") for part in parts]
+    unit = y.unit if unit_of(y) or len(units) > 1 else units.pop()
+    stacked = replace(joined(y.name, [(part, every) for part in parts]), unit=unit, id=y.id)
+    ids = np.tile(np.arange(size), len(layers))
+    copies = (
+        replace(joined(one.name, [(one, ids)]), excluded=repeated(one.excluded)) for one in kept
+    )
+    cells = [part.excluded + k * size for k, part in enumerate(parts) if len(part.excluded)]
+    return Table(
+        (*copies, replace(stacked, excluded=NO_ROWS, over="")),
+        len(ids),
+        deleted=repeated(table.deleted),
+        excluded=row_set(repeated(table.excluded), *cells),
+        added=repeated(table.added),
+        clock=table.clock,
+        layers=tuple(layer.name for layer in layers),
+    )
+
+
+def _with_cells(table: Table, column: Column) -> Column:
+    """A computed column's values are those that it has in its own table."""
+    if not column.formula:
+        return column
+    every, names = slice(0, table.size), sources(table, column_expression(column.name))
+    now, moved = Values(table, every).column(column.name), table.moved(names)
+    return Column(
+        column.name,
+        Values(table.as_measured(), every).column(column.name) if len(moved) else now,
+        unit=column.unit,
+        moved=Layer(moved, now[moved]),
+        excluded=row_set(NO_ROWS, *(table[name].excluded for name in names)),
+        id=column.id,
+    )
