@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -18,6 +18,7 @@ from regress_gui.formula.functions import FUNCTIONS, OPERATORS
 from regress_gui.formula.syntax import COMPARISONS, Node, parse, quote, tokens
 from regress_gui.table.clock import UNITS, parse_time
 from regress_gui.table.column import Column
+from regress_gui.table.rows import Flags, Rows, count, locate
 from regress_gui.table.table import Table
 
 _CONSTANTS = {"pi": PI, "π": PI, "deg": Expression("constant", (), ("deg", math.pi / 180))}
@@ -245,6 +246,25 @@ def sources(table: Table, *expressions: Expression) -> tuple[str, ...]:
     for name in dict.fromkeys(n for expression in expressions for n in expression.columns()):
         visit(name, (), 0)
     return tuple(found)
+
+
+def columns_read(table: Table, names: Iterable[str]) -> list[Column]:
+    """These columns, and those whose cell in the same row any of them is computed from."""
+    found: dict[str, Column] = {}
+    waiting = list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found[name] = table[name]
+            waiting += formula_of(table, table[name]).columns() if table[name].formula else ()
+    return list(found.values())
+
+
+def excluded_in(table: Table, names: Iterable[str], rows: Rows) -> Flags:
+    """For each of the rows, whether a value of these columns rests on an excluded cell."""
+    flags = np.zeros(count(rows), bool)
+    for read in columns_read(table, names):
+        flags[locate(read.excluded, rows)[0]] = True
+    return flags
 
 
 def operands_in(text: str) -> Iterator[Node]:

@@ -13,11 +13,11 @@ from regress_gui.errors import InputError
 from regress_gui.formula.binding import gone, with_bound_columns
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.rows import Ids, row_set
-from regress_gui.table.table import ROW_SETS, Table, unique_names
+from regress_gui.table.table import Table, unique_names
 
 
 def carried(old: Table, new: Table, pairs: Mapping[int, Column], places: Ids) -> Table:
-    """`new` with the ids, names, units, missing codes, changed cells and exclusions of `old`.
+    """`new` with the ids, names, units, replicates, codes, changes and exclusions of `old`.
 
     `pairs` gives the old column that each new one continues, by the new one's id. The other old
     columns are the user's own, and stay. `places` gives each old row's new id, or −1.
@@ -31,17 +31,16 @@ def carried(old: Table, new: Table, pairs: Mapping[int, Column], places: Ids) ->
     for place, own in enumerate(old.columns):
         if own.id not in continued:
             entered, moved = (_placed(layer, places) for layer in (own.entered, own.moved))
-            columns.insert(place, replace(own, entered=entered, moved=moved))
-    found = {name: places[getattr(old, name)] for name in ROW_SETS}
+            bare = replace(own.including(own.excluded), entered=entered, moved=moved)
+            columns.insert(place, bare.excluding_like(own, places))
+    found = {name: places[getattr(old, name)] for name in ("deleted", "added")}
     sets: dict[str, Any] = {
         name: row_set(getattr(new, name), rows[rows >= 0]) for name, rows in found.items()
     }
-    reasons = {int(places[row]): why for row, why in old.reasons.items() if places[row] >= 0}
     table = replace(
-        new,
+        new.excluding_like(old, places),
         columns=_named_apart(columns, old),
         size=max(new.size, int(places.max(initial=-1)) + 1),
-        reasons={**new.reasons, **reasons},
         **sets,
     )
     for column in table.columns:
@@ -62,12 +61,14 @@ def _placed(layer: Layer, places: Ids, shift: float = 0) -> Layer:
 def _merged(before: Column, now: Column, places: Ids) -> Column:
     shift = before.origin - now.origin
     merged = replace(
-        now,
+        now.excluding_like(before, places),
         id=before.id,
         missing=tuple(sorted({*before.missing, *now.missing})),
         entered=now.entered.under(_placed(before.entered, places, shift)),
         moved=now.moved.under(_placed(before.moved, places, shift)),
     )
+    if before.loaded_over is not None:
+        merged = merged.placed_under(before.over)
     if before.name != before.heading:
         merged = merged.renamed(before.name)
     return merged if unit_changed(before, now) else merged.with_unit(before.unit or now.unit)

@@ -1,7 +1,7 @@
 """A project kept as its difference from another, so that undo costs what the edit changed.
 
 Loaded cells are shared by every version already. What an edit copies whole are a column's layers
-and the table's sets of rows and reasons, and after one large edit each of them is large. A derived
+and the sets of rows and their reasons, and after one large edit each of them is large. A derived
 data set is kept without its cells, which its rule makes again.
 """
 
@@ -75,7 +75,8 @@ def _patched(
 def _large_parts(dataset: DataSet) -> dict[_Key, Any]:
     table = dataset.table
     parts: dict[_Key, Any] = {(None, kind): getattr(table, kind) for kind in (*ROW_SETS, "reasons")}
-    parts |= {(c.id, kind): getattr(c, kind) for c in table.columns for kind in LAYERS}
+    kinds = (*LAYERS, "excluded", "reasons")
+    parts |= {(c.id, kind): getattr(c, kind) for c in table.columns for kind in kinds}
     if dataset.derivation:
         parts[_EXCLUDED_KEYS] = dataset.derivation.excluded
     return {key: part for key, part in parts.items() if len(part) > _FEW}

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from regress_gui.errors import InputError, Remedy, counted, listed
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression, column, write
+from regress_gui.formula.names import excluded_in
 from regress_gui.table import rows as row_sets
 from regress_gui.table.rows import CHUNK, NO_ROWS, Flags, Floats, Ids, Rows, among, as_ids, without
 from regress_gui.table.table import Table
@@ -96,6 +97,9 @@ class Criteria:
         if self.test or len(self.held_back):
             testing = values.of(self.test) > 0 if self.test else among(self.held_back, rows)
             status[testing & (status == 0)] = Status.HELD_BACK
+        if table.has_excluded_cells:
+            tested = (name for part in (self.where, self.test) if part for name in part.columns())
+            status[excluded_in(table, (*self.reads, *tested), rows)] = Status.EXCLUDED
         status[row_sets.locate(table.excluded, rows)[0]] = Status.EXCLUDED
         status[row_sets.locate(table.deleted, rows)[0]] = Status.DELETED
         return status

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from regress_gui.table.clock import time_text
+from regress_gui.table.exclusion import Excludable
 from regress_gui.table.rows import NO_ROWS, Flags, Floats, Ids, Rows, as_ids, count, locate
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Column(Excludable):
     name: str
     loaded: Floats = field(default_factory=lambda: np.empty(0))
     """The values as read: never written to, and shared by every version of the table.
@@ -103,8 +104,12 @@ class Column:
     """Cells changed from their measured value."""
     over: str = ""
     """The heading that it shares with its replicates."""
+    loaded_over: str | None = None
+    """The one that it came with, if its replicates have been marked or unmarked since."""
     excluded: Ids = field(default_factory=lambda: NO_ROWS)
     """The rows whose cell in this column is left out of fits. Sorted."""
+    reasons: Mapping[int, str] = field(default_factory=dict)
+    """Why, where the user said."""
     binding: Binding = field(default_factory=Binding)
     """Of the formula."""
     id: int = field(default_factory=_IDS.__next__)
@@ -129,9 +134,13 @@ class Column:
         loaded = self.unit if self.loaded_unit is None else self.loaded_unit
         return replace(self, unit=unit, loaded_unit=None if unit == loaded else loaded)
 
+    def placed_under(self, over: str) -> Column:
+        loaded = self.over if self.loaded_over is None else self.loaded_over
+        return replace(self, over=over, loaded_over=None if over == loaded else loaded)
+
     def without_cells(self) -> Column:
-        blank = replace(self, loaded=np.empty(0), loaded_text=None)
-        return replace(blank, entered=Layer(), moved=Layer(), excluded=NO_ROWS)
+        blank = self.including(self.excluded)
+        return replace(blank, loaded=np.empty(0), loaded_text=None, entered=Layer(), moved=Layer())
 
     def reading(self, ids: Mapping[int, int]) -> Column:
         """With its formula tied to other columns, given by the ids of those that it reads now."""

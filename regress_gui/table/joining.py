@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 def joined(name: str, parts: Sequence[tuple[Column | None, Rows]]) -> Column:
     """Rows of several columns end to end. None stands for a column that a part lacks."""
     present = [column for column, _ in parts if column]
-    first = present[0]
+    first, blank = present[0], Column(name)
+    whole = [(part or blank, rows) for part, rows in parts]
     if first.formula:
         return Column(
             name, unit=first.unit, formula=first.formula, binding=first.binding, id=first.id
-        )
+        ).excluding_as_in(whole)
     present = [column for column in present if len(column.loaded) + len(column.entered)] or present
     like = next((column for column in present if column.unit), present[0])
     for other in present:
@@ -34,8 +35,7 @@ def joined(name: str, parts: Sequence[tuple[Column | None, Rows]]) -> Column:
             )
     worded = any(one.loaded_text is not None or one.entered.text for one in present)
     values, moved, start = [], Layer(), 0
-    for part, rows in parts:
-        column = part or Column(name)
+    for column, rows in whole:
         shift = column.origin - like.origin
         values.append(column.measured(rows) + shift if shift else column.measured(rows))
         if len(places := locate(column.moved.rows, rows)[0]):
@@ -47,19 +47,19 @@ def joined(name: str, parts: Sequence[tuple[Column | None, Rows]]) -> Column:
     return Column(
         name,
         np.concatenate(values),
-        _texts(parts) if worded else None,
+        _texts(whole) if worded else None,
         like.kind,
         like.unit,
         like.origin,
         moved=moved,
         id=first.id,
-    )
+    ).excluding_as_in(whole)
 
 
-def _texts(parts: Sequence[tuple[Column | None, Rows]]) -> pl.Series | None:
+def _texts(parts: Sequence[tuple[Column, Rows]]) -> pl.Series | None:
     import polars as pl
 
-    measured = ((replace(part or Column(""), moved=Layer()), rows) for part, rows in parts)
+    measured = ((replace(part, moved=Layer()), rows) for part, rows in parts)
     text = pl.concat([column.texts(rows) for column, rows in measured])
     return text if text.null_count() < len(text) else None
 

@@ -12,13 +12,14 @@ import numpy as np
 from regress_gui import limits
 from regress_gui.table.clock import Clock
 from regress_gui.table.column import Column, Layer
-from regress_gui.table.rows import NO_ROWS, Flags, Ids, locate, row_set, without
+from regress_gui.table.exclusion import Excludable
+from regress_gui.table.rows import NO_ROWS, Flags, Ids, row_set
 
 ROW_SETS = ("deleted", "excluded", "added")
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Excludable):
     columns: tuple[Column, ...]
     size: int
     """The number of row ids, those of deleted rows included."""
@@ -114,18 +115,24 @@ class Table:
         columns = self.columns if names is None else [self[name] for name in names]
         return row_set(NO_ROWS, *(column.moved.rows for column in columns))
 
-    def including(self, rows: Ids) -> Table:
-        """With these rows no longer excluded, and so without their reasons."""
-        if not len(freed := self.excluded[locate(self.excluded, rows)[1]]):
-            return self
-        reasons = dict(self.reasons)
-        for row in freed.tolist() if reasons else ():
-            reasons.pop(row, None)
-        return replace(self, excluded=without(self.excluded, row_set(freed)), reasons=reasons)
+    @cached_property
+    def has_excluded_cells(self) -> bool:
+        return any(len(column.excluded) for column in self.columns)
+
+    @property
+    def any_excluded(self) -> Ids:
+        """The rows that are excluded, or that have a cell which is."""
+        return row_set(self.excluded, *(c.excluded for c in self.columns if len(c.excluded)))
+
+    def including_cells(self, rows: Ids) -> Table:
+        """With nothing in these rows excluded any longer."""
+        columns = tuple(column.including(rows) for column in self.columns)
+        table = self.including(rows)
+        return table if columns == self.columns else replace(table, columns=columns)
 
     def without_rows(self, rows: Ids) -> Table:
         """With these rows deleted."""
-        return replace(self.including(rows), deleted=row_set(self.deleted, rows))
+        return replace(self.including_cells(rows), deleted=row_set(self.deleted, rows))
 
     def around(self, columns: Sequence[Column], size: int) -> Table:
         """Other cells under this table's clock and computed columns, as for a prediction."""
@@ -139,8 +146,11 @@ class Table:
 
     def with_column(self, column: Column) -> Table:
         """With the column of this name replaced."""
-        columns = tuple(column if old.name == column.name else old for old in self.columns)
-        return replace(self, columns=columns)
+        return self.with_columns([column])
+
+    def with_columns(self, columns: Iterable[Column]) -> Table:
+        new = {column.name: column for column in columns}
+        return replace(self, columns=tuple(new.get(old.name, old) for old in self.columns))
 
 
 def without_unit(name: str) -> str:

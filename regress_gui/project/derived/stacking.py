@@ -16,7 +16,7 @@ from regress_gui.project.derived.made import KEYS, Input, Made
 from regress_gui.project.rules import StackedColumns, StackedSets
 from regress_gui.table.column import NO_COLUMN, Column
 from regress_gui.table.joining import joined, labelled
-from regress_gui.table.rows import Ids, among, locate, row_set
+from regress_gui.table.rows import Ids, among
 from regress_gui.table.table import Table, without_unit
 
 
@@ -30,7 +30,8 @@ def stacked_columns(rule: StackedColumns, source: Input) -> Made:
     value = joined("value", [(table.by_id[column], rows) for column in rule.columns])
     value = replace(value, id=Column("").id)
     group = labelled("group", rule.labels, np.arange(copies).repeat(len(rows)))
-    columns = [*(joined(column.name, [(column, rows)] * copies) for column in kept), value, group]
+    repeated = (replace(joined(c.name, [(c, rows)] * copies), over=c.over) for c in kept)
+    columns = [*repeated, value, group]
     now = zip((table.by_id[column].name for column in rule.columns), rule.labels, strict=True)
     names = listed(
         [name if name == label else f"{name} (group {label})" for name, label in now], 12
@@ -53,7 +54,7 @@ def stacked_sets(rule: StackedSets, sources: Sequence[Input]) -> Made:
     columns, notes = [], [f"These are {listed([one.name for one in sources], 12)}, stacked."]
     for link, first in zip(links, firsts, strict=True):
         cells = [(column, rows) for column, (_, rows) in zip(link, parts, strict=True)]
-        columns.append(joined(first.name, cells).reading(ids))
+        columns.append(replace(joined(first.name, cells).reading(ids), over=first.over))
         lacking = [one.name for one, column in zip(sources, link, strict=True) if not column]
         if lacking and not first.formula:
             notes.append(f"There is no column {first.name} in {listed(lacking)}.")
@@ -138,17 +139,6 @@ def _keys(parts: Sequence[Ids]) -> Ids:
 
 
 def _stacked(columns: list[Column], parts: Sequence[tuple[Table, Ids]]) -> Table:
-    def flagged(kind: str) -> Ids:
-        return np.flatnonzero(np.concatenate([among(getattr(t, kind), rows) for t, rows in parts]))
-
-    table = Table.of(columns)
-    clock = parts[0][0].clock or table.clock
-    reasons: dict[int, str] = {}
-    start = 0
-    for part, rows in parts:
-        places = locate(row_set(list(part.reasons)), rows)[0].tolist()
-        reasons |= {start + place: part.reasons[int(rows[place])] for place in places}
-        start += len(rows)
-    return replace(
-        table, excluded=flagged("excluded"), added=flagged("added"), reasons=reasons, clock=clock
-    )
+    added = np.flatnonzero(np.concatenate([among(part.added, rows) for part, rows in parts]))
+    table = Table.of(columns).excluding_as_in(parts)
+    return replace(table, added=added, clock=parts[0][0].clock or table.clock)

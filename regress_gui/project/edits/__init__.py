@@ -13,6 +13,7 @@ from regress_gui import limits
 from regress_gui.errors import InputError, Remedy, counted, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS, PARTICULAR
+from regress_gui.formula.names import columns_read
 from regress_gui.options import OPTIONS, with_options
 from regress_gui.project.project import Edit, Project
 from regress_gui.project.storage.sharing import without_deleted_quotes
@@ -20,7 +21,7 @@ from regress_gui.readers.sources import AmbiguityError, parse_cells
 from regress_gui.series.axes import two_valued
 from regress_gui.table.clock import parse_time
 from regress_gui.table.column import Column, Layer
-from regress_gui.table.rows import NO_ROWS, Floats, Ids, among, row_set
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set, without
 from regress_gui.table.table import Table
 
 
@@ -203,22 +204,58 @@ def delete_rows(rows: Ids) -> Edit:
 
 
 def exclude(rows: Ids, reason: str = "") -> Edit:
-    def change(table: Table) -> Table:
-        reasons = {**table.reasons, **dict.fromkeys(rows.tolist() if reason else (), reason)}
-        return replace(table, excluded=row_set(table.excluded, rows), reasons=reasons)
-
-    return table_edit(_rows_label("Exclude", rows), change, changes_data=False)
+    label = _rows_label("Exclude", rows)
+    return table_edit(label, lambda table: table.excluding(rows, reason), changes_data=False)
 
 
 def include(rows: Ids) -> Edit:
+    """The rows, and every cell in them."""
+
     def apply(project: Project) -> Project:
-        derivation = project.dataset.derivation
-        if derivation and among(derivation.inherited, rows).any():
-            names = listed([project.dataset_with(key).name for key in project.dataset.sources])
-            raise InputError(f"A row that is excluded in {names} can be included only there.")
-        return project.with_table(project.table.including(rows))
+        return _with_included(project, project.table.including_cells(rows))
 
     return Edit(_rows_label("Include", rows), apply)
+
+
+def _cells_label(verb: str, cells: Mapping[str, Ids]) -> str:
+    number = sum(map(len, cells.values()))
+    return f"{verb} {'Point' if number == 1 else counted(number, 'Point')}"
+
+
+def exclude_cells(cells: Mapping[str, Ids], reason: str = "") -> Edit:
+    """Some rows of each of some columns. The other cells of those rows stay in use."""
+
+    def change(table: Table) -> Table:
+        return table.with_columns(
+            table[name].excluding(without(row_set(rows), table.deleted), reason)
+            for name, rows in cells.items()
+        )
+
+    return table_edit(_cells_label("Exclude", cells), change, changes_data=False)
+
+
+def include_cells(cells: Mapping[str, Ids]) -> Edit:
+    """Whatever leaves them out goes: also an exclusion of their row, or of a cell that they are
+    computed from."""
+
+    def apply(project: Project) -> Project:
+        table = project.table
+        columns: dict[str, Column] = {}
+        for name, rows in cells.items():
+            for read in columns_read(table, [name]):
+                columns[read.name] = columns.get(read.name, read).including(rows)
+        freed = table.including(row_set(NO_ROWS, *cells.values())).with_columns(columns.values())
+        return _with_included(project, freed)
+
+    return Edit(_cells_label("Include", cells), apply)
+
+
+def _with_included(project: Project, table: Table) -> Project:
+    derivation = project.dataset.derivation
+    if derivation and len(without(derivation.inherited, table.excluded)):
+        names = listed([project.dataset_with(key).name for key in project.dataset.sources])
+        raise InputError(f"What is excluded in {names} can be included only there.")
+    return project.with_table(table)
 
 
 def accept_added() -> Edit:

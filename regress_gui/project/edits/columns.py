@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -112,6 +113,38 @@ def treat_as_missing(names: list[str], codes: tuple[float, ...] | None) -> Edit:
         return table
 
     return table_edit("Treat as Missing" if codes else "Restore Missing Codes", change, False)
+
+
+def mark_replicates(sets: Mapping[str, Sequence[str]]) -> Edit:
+    """Put the columns of these names under each heading."""
+
+    def change(table: Table) -> Table:
+        marked: list[Column] = []
+        chosen = {name for names in sets.values() for name in names}
+        # A heading that other columns keep would join them to these.
+        taken = [o for o, under in table.under.items() if not chosen >= {c.name for c in under}]
+        headings = unique_names([*taken, *sets])[len(taken) :]
+        for over, names in zip(headings, sets.values(), strict=True):
+            columns = [table[name] for name in names]
+            if len(columns) < 2:
+                raise InputError("Choose at least two columns as replicates.")
+            if others := [column.name for column in columns if column.kind != "number"]:
+                raise InputError(f"{others[0]} does not hold numbers, so it is no replicate.")
+            if len(units := sorted({column.unit for column in columns} - {""})) > 1:
+                raise InputError(f"Replicates have one unit, and these have {listed(units)}.")
+            marked += (column.placed_under(over) for column in columns)
+        return table.with_columns(marked)
+
+    return table_edit("Mark as Replicates", change, changes_data=False)
+
+
+def unmark_replicates(names: Sequence[str]) -> Edit:
+    """These columns, and those that they stand for, become columns of their own."""
+
+    def change(table: Table) -> Table:
+        return table.with_columns(c.placed_under("") for n in names for c in table.replicates(n))
+
+    return table_edit("Unmark Replicates", change, changes_data=False)
 
 
 def fill(rows: Ids, names: list[str], series: bool) -> Edit:

@@ -47,7 +47,7 @@ def reload(fresh: Project) -> Edit:
             carried(kept, new, returned | converted, places), clock=old.clock or new.clock
         )
         touched = row_set(
-            old.deleted, old.excluded, old.moved(), *(c.entered.rows for c in old.columns)
+            old.deleted, old.any_excluded, old.moved(), *(c.entered.rows for c in old.columns)
         )
         notes = [*fresh.source.notes, *_column_notes(old, table)]
         if lost := int(np.count_nonzero(places[touched] < 0)):

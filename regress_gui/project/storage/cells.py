@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,14 +43,17 @@ def changes_of(table: Table) -> memoryview:
             text=pl.Series(text, dtype=pl.String) if text else pl.lit(None, pl.String),
         )
 
+    def reasons(place: int | None, text: Mapping[int, str]) -> pl.DataFrame:
+        rows = row_set(list(text))
+        return part("reason", place, rows, Layer(rows, rows * np.nan, text))
+
     parts = [part(kind, None, getattr(table, kind)) for kind in ROW_SETS]
-    explained = row_set(list(table.reasons))
-    parts.append(
-        part("reason", None, explained, Layer(explained, explained * np.nan, table.reasons))
-    )
+    parts.append(reasons(None, table.reasons))
     for place, column in enumerate(table.columns):
         layers = ((kind, getattr(column, kind)) for kind in LAYERS)
         parts += [part(kind, place, layer.rows, layer) for kind, layer in layers if len(layer)]
+        if len(column.excluded):
+            parts += [part("excluded", place, column.excluded), reasons(place, column.reasons)]
     return _parquet(pl.concat(parts))
 
 

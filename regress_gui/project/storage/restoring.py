@@ -72,6 +72,8 @@ def _table(stored: schema.DataSet, cells: Cells, ids: Ids) -> Table:
         values, text = cells.loaded(place)
         rest: dict[str, Any] = {name: getattr(column, name) for name in COLUMN_FIELDS}
         rest |= {kind: cells.layer(kind, place) for kind in LAYERS}
+        rest["excluded"] = cells.layer("excluded", place).rows
+        rest["reasons"] = cells.layer("reason", place).text
         rest |= {"id": ids[column.id], "binding": _binding(column.binding, ids)}
         columns.append(Column(loaded=values, loaded_text=text, **rest))
     rows: dict[str, Any] = {kind: cells.layer(kind).rows for kind in ROW_SETS}

@@ -37,6 +37,8 @@ class Column(_Record, frozen=True):
     loaded_as: str
     loaded_rows: Count
     loaded_unit: str | None = None
+    over: str = ""
+    loaded_over: str | None = None
 
 
 class Clock(_Record, frozen=True):

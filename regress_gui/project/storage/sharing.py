@@ -50,7 +50,7 @@ def _without_deleted(dataset: DataSet) -> DataSet:
     if not len(table.deleted):
         return dataset
     columns = tuple(_emptied(column, table.deleted) for column in table.columns)
-    emptied = replace(table.without_rows(table.deleted), columns=columns)
+    emptied = replace(table, columns=columns).without_rows(table.deleted)
     return replace(dataset, table=emptied, source=_unquoted(dataset))
 
 

@@ -122,6 +122,9 @@ def everything(folder):
         edits.specify("", method="ridge", penalty="0.5", level=0.9, seed=3, at="2; 3", steps=7),
         edits.specify("", rank=1, errors="newey-west", lag=2, show=["anova"], alpha=0.05),
         datasets.add(generated(Recipe("1 + x^2", -1, 2, 12, 0.1, 5, True)).changed(source=old)),
+        datasets.add(open_text("x,A 1,A 2\n1,2,3\n2,4,5\n3,5,9\n4,8,9")),
+        columns.mark_replicates({"A": ["A 1", "A 2"]}),
+        edits.exclude_cells({"A 2": np.array([2])}, "a speck"),
         datasets.add(broken),
         fits.switch("decay"),
     )

@@ -109,7 +109,11 @@ def test_the_specimen_uses_every_key_of_the_schema():
         (Project, schema.Project, set()),
         (DataSet, schema.DataSet, {"table", "keys", "derivation"}),
         (Table, schema.DataSet, {"size", "deleted", "excluded", "reasons", "added", "problem"}),
-        (Column, schema.Column, {"loaded", "loaded_text", "entered", "moved"}),
+        (
+            Column,
+            schema.Column,
+            {"loaded", "loaded_text", "entered", "moved", "excluded", "reasons"},
+        ),
         (Model, schema.Model, {"own_settings"}),
         (Component, schema.Component, {"family"}),
     ],
