@@ -125,6 +125,12 @@ def everything(folder):
         datasets.add(open_text("x,A 1,A 2\n1,2,3\n2,4,5\n3,5,9\n4,8,9")),
         columns.mark_replicates({"A": ["A 1", "A 2"]}),
         edits.exclude_cells({"A 2": np.array([2])}, "a speck"),
+        columns.define(None, "B", "x^2", ""),
+        edits.specify("", y=["A 1", "B"], ranges=[(1, 3), (2, np.inf)], equation="a + b*x"),
+        edits.specify("", shared="b"),
+        edits.change_fit(
+            "", lambda fit: fit.with_series(unfitted=("B",), omitted=("C",), names=(("A", "a"),))
+        ),
         datasets.add(broken),
         fits.switch("decay"),
     )

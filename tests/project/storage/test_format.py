@@ -108,7 +108,11 @@ def test_the_specimen_uses_every_key_of_the_schema():
     [
         (Project, schema.Project, set()),
         (DataSet, schema.DataSet, {"table", "keys", "derivation"}),
-        (Table, schema.DataSet, {"size", "deleted", "excluded", "reasons", "added", "problem"}),
+        (
+            Table,
+            schema.DataSet,
+            {"size", "deleted", "excluded", "reasons", "added", "problem", "layers"},
+        ),
         (
             Column,
             schema.Column,
