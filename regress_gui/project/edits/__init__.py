@@ -34,6 +34,17 @@ def table_edit(label: str, change: Callable[[Table], Table], changes_data: bool 
     return Edit(label, apply, changes_data)
 
 
+def together(label: str, *steps: Edit) -> Edit:
+    """As one step to undo."""
+
+    def apply(project: Project) -> Project:
+        for step in steps:
+            project = step.change(project)
+        return project
+
+    return Edit(label, apply, any(step.changes_data for step in steps))
+
+
 def change_fit(label: str, change: Callable[[Fit], Fit]) -> Edit:
     def apply(project: Project) -> Project:
         fit = change(project.fit)
@@ -65,14 +76,6 @@ def choose_method(name: str) -> Edit:
         return project.with_fit(with_options(project.fit, method=name, **changes))
 
     return Edit(f"Choose {kind.title}", apply)
-
-
-def mend(remedy: Remedy) -> Edit:
-    if len(remedy.exclude):
-        return exclude(row_set(remedy.exclude), remedy.reason)
-    if "method" in remedy.options:
-        return choose_method(str(remedy.options["method"]))
-    return specify(remedy.label, **remedy.options)
 
 
 def _point(row: int, value: float | str) -> Layer:

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from regress_gui.fitting.listing import Listing
 from regress_gui.project import edits
-from regress_gui.table.rows import among
+from regress_gui.project.edits import points
+from regress_gui.series.usage import Status
+from regress_gui.table.rows import among, row_set
+from regress_gui.table.table import Table
 from regress_gui.ui.panels.data.commands import Commands
 from regress_gui.ui.panels.data.view import DataView
 from regress_gui.ui.session import Session
@@ -17,6 +21,16 @@ from regress_gui.ui.widgets.clipboard import pasted_text
 class Editing:
     def __init__(self, session: Session, commands: Commands, table: DataView, files: Files) -> None:
         self._session, self._commands, self._table, self._files = session, commands, table, files
+
+    @property
+    def _listing(self) -> Listing | None:
+        return self._table.source.listing
+
+    @property
+    def _points(self) -> Table:
+        """The table whose rows the selection counts."""
+        listing = self._listing
+        return listing.table if listing and listing.table.layers else self._session.project.table
 
     def _in_table(self) -> bool:
         return self._table.window().focusWidget() is self._table
@@ -43,33 +57,39 @@ class Editing:
         """Cells are emptied; whole rows and points are removed."""
         if self._in_table() and not self._commands.whole_rows():
             self._commands.clear()
-        else:
-            self.delete_rows()
+        elif len(chosen := self._session.selection):
+            self._session.apply(points.delete(self._listing, chosen))
 
     def delete_rows(self) -> None:
         if len(rows := self._session.selection):
+            rows = row_set(self._listing.rows(rows)) if self._listing else rows
             self._session.apply(edits.delete_rows(rows))
 
     def select_all(self) -> None:
         if isinstance(focus := self._table.window().focusWidget(), Grid):
             focus.selectAll()
         else:
-            self._session.select(np.flatnonzero(self._session.project.table.present()))
+            self._session.select(np.flatnonzero(self._points.present()))
 
     def all_excluded(self) -> bool:
-        rows, excluded = self._session.selection, self._session.project.table.excluded
-        return 0 < len(rows) <= len(excluded) and bool(among(excluded, rows).all())
+        chosen, table = self._session.selection, self._points
+        if not len(chosen) or chosen[-1] >= table.size:
+            return False
+        if table.has_excluded_cells and (problem := self._session.state.attempt.problem):
+            return bool((problem.usage.status[chosen] == Status.EXCLUDED).all())
+        return len(chosen) <= len(table.excluded) and bool(among(table.excluded, chosen).all())
 
     def toggle_exclusion(self) -> None:
-        if len(rows := self._session.selection):
-            self._session.apply((edits.include if self.all_excluded() else edits.exclude)(rows))
+        if len(chosen := self._session.selection):
+            edit = points.include if self.all_excluded() else points.exclude
+            self._session.apply(edit(self._listing, chosen))
 
     def can_revert(self) -> bool:
-        table, rows = self._session.project.table, self._session.selection
-        return bool(among(rows, table.moved()).any() or among(rows, table.added).any())
+        table, chosen = self._points, self._session.selection
+        return bool(among(chosen, table.moved()).any() or among(chosen, table.added).any())
 
     def revert(self) -> None:
-        self._session.apply(edits.revert(self._session.selection))
+        self._session.apply(points.revert(self._listing, self._session.selection))
 
     def revert_all(self) -> None:
         self._session.apply(edits.revert())

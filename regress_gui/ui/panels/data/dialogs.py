@@ -15,12 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, counted
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import quote
-from regress_gui.project import edits
-from regress_gui.project.edits import columns, datasets, reshaping
+from regress_gui.project.edits import columns, datasets, points, reshaping
 from regress_gui.project.project import Edit
 from regress_gui.series.usage import name_rows
 from regress_gui.ui.remedies import offer_groups
@@ -156,13 +155,16 @@ class RenameDialog(EditDialog):
 class ReasonDialog(EditDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, "Exclude with a Reason")
-        self._rows = session.selection
-        self.reason = QLineEdit(session.project.table.reasons.get(int(self._rows[0]), ""))
+        self._points, self._listing = session.selection, session.state.listing
+        table = session.project.table
+        cells = self._listing.cells(self._points) if self._listing else {"": self._points}
+        name, rows = next(iter(cells.items()))
+        what = counted(len(self._points), "point") if name else name_rows(rows)
+        self.reason = QLineEdit((table[name] if name else table).reasons.get(int(rows[0]), ""))
         self.reason.setPlaceholderText("such as: air bubble in the cuvette")
-        self.setLayout(
-            column(f"Why leave out {name_rows(self._rows)}?", self.reason, self.buttons, margin=12)
-        )
+        self.setLayout(column(f"Why leave out {what}?", self.reason, self.buttons, margin=12))
 
     def accept(self) -> None:
-        self._session.apply(edits.exclude(self._rows, self.reason.text().strip()))
+        reason = self.reason.text().strip()
+        self._session.apply(points.exclude(self._listing, self._points, reason))
         super().accept()

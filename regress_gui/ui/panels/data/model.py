@@ -82,6 +82,10 @@ class Order:
         return places
 
 
+def _same_cells(first: Table, second: Table) -> bool:
+    return first.size == second.size and first.names == second.names
+
+
 @surviving
 class DataModel(CellModel):
     def __init__(self, state: State, apply: Callable[[Edit], bool] | None = None) -> None:
@@ -89,6 +93,8 @@ class DataModel(CellModel):
         super().__init__()
         self.state, self.order = state, Order.of(state.table)
         self.selection: Ids = NO_ROWS
+        self.listing = state.listing
+        """While a fit is awaited, still the one whose points the selection counts."""
         self._apply = apply
         self._pages: dict[tuple[int, int], Any] = {}
         self._shape = self._shape_of(state.table, self.order)
@@ -118,6 +124,8 @@ class DataModel(CellModel):
             finish = self.endRemoveRows
         else:
             finish = bool  # type: ignore[assignment]
+        waiting = state.pending and self.listing and _same_cells(self.listing.source, state.table)
+        self.listing = self.listing if waiting else state.listing
         self.state, self.order, self._shape, self._pages = state, order, shape, {}
         finish()
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
