@@ -17,6 +17,7 @@ import numpy as np
 
 from regress_gui.errors import InputError, listed
 from regress_gui.readers.cells import labels
+from regress_gui.readers.structure.replicates import table_with_replicates
 from regress_gui.table.clock import DAY, NANOSECONDS, Clock, since_1970
 from regress_gui.table.column import Column
 from regress_gui.table.table import Table
@@ -32,19 +33,23 @@ def _keys(data: Any) -> list[Any]:
             f'The data must be a path, a DataFrame or a mapping such as {{"x": x, "y": y}}, '
             f"not {type(data).__name__}."
         )
-    keys = list(data.columns if hasattr(data, "columns") else data.keys())
-    if repeated := [key for key, count in Counter(keys).items() if count > 1]:
-        raise InputError(f"More than one column is called {repeated[0]}.")
-    return keys
+    return list(data.columns if hasattr(data, "columns") else data.keys())
 
 
 def table_from(data: Any, like: Table | None = None) -> Table:
     """The columns are copied, out of reach of the caller's changes. Whether cells that look like
     numbers are labels is decided by the column of the same name in `like`, if there is one."""
-    given = _aligned({key: data[key] for key in _keys(data)})
+    keys = _keys(data)
+    if len(set(keys)) == len(keys):
+        given = list(_aligned({key: data[key] for key in keys}).values())
+    elif hasattr(data, "iloc"):
+        given = [data.iloc[:, place] for place in range(len(keys))]
+    else:
+        raise InputError(f"More than one column is called {Counter(keys).most_common(1)[0][0]}.")
     is_text = {column.name: column.kind == "text" for column in like.columns} if like else {}
-    columns = [_column(str(key), cells, is_text.get(str(key))) for key, cells in given.items()]
-    return Table.of(_of_one_length(columns))
+    named = zip(map(str, keys), given, strict=True)
+    columns = [_column(name, cells, is_text.get(name)) for name, cells in named]
+    return table_with_replicates(_of_one_length(columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,8 @@ class Excerpt:
     def of(cls, data: Any, wanted: Callable[[str], bool], timed: bool) -> Excerpt:
         """`timed` if a formula may need the table's clock, even with no time among the wanted."""
         keys = _keys(data)
+        if len(set(keys)) < len(keys):
+            return cls(table_from(data), None, {})
         given = _aligned({key: data[key] for key in keys if wanted(str(key))})
         columns = _of_one_length([_column(str(key), cells) for key, cells in given.items()])
         read = dict(zip(given, columns, strict=True))

@@ -6,9 +6,10 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -16,6 +17,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetVisibleEnum,
 )
@@ -41,11 +43,10 @@ def read(stream: BinaryIO, options: ReadOptions) -> Reading:
         names = tuple(book.sheet_names)
         sheet, head, note = _choose_sheet(book, options)
         rows = _rows(sheet, options.last_line)
-    layout = lay_out(head, options)
-    extra = ("",) * (len(rows[0]) - layout.width if rows else 0)
-    layout = replace(
-        layout, names=layout.names + extra, units=layout.units + extra, decimal=options.decimal
-    )
+        layout = lay_out(head, options)
+        extra = ("",) * (len(rows[0]) - layout.width if rows else 0)
+        headings = _across_merged(book, sheet.name, layout.header_line - 1, layout.names + extra)
+    layout = replace(layout, names=headings, units=layout.units + extra, decimal=options.decimal)
 
     def frames() -> Iterator[pl.DataFrame]:
         for start in range(layout.first_line - 1, len(rows), BLOCK_ROWS):
@@ -126,6 +127,22 @@ def _choose_sheet(
     sheet, head = max(found, key=lambda pair: len(pair[1].extent.data))
     passed = not options.sheet and sheet.name != names[0]
     return sheet, head, (f"The table is from the sheet '{sheet.name}'.",) if passed else ()
+
+
+def _across_merged(
+    book: CalamineWorkbook, sheet: str, row: int, names: tuple[str, ...]
+) -> tuple[str, ...]:
+    """With a merged heading as the name of all its columns. calamine has none for ods."""
+    if not any(name and not following for name, following in pairwise(names)):
+        return names
+    filled = list(names)
+    with suppress(MergedCellsNotSupported):
+        merged = book.get_sheet_by_name(sheet, load_merged_cells=True).merged_cell_ranges
+        for (top, left), (bottom, right) in merged:
+            if top <= row <= bottom:
+                for place in range(left + 1, min(right + 1, len(names))):
+                    filled[place] = names[place] or names[left]
+    return tuple(filled)
 
 
 def _head(sheet: CalamineSheet, options: ReadOptions) -> Head:

@@ -8,8 +8,9 @@ from itertools import groupby
 from regress_gui.table.column import Column
 from regress_gui.table.table import Table, without_unit
 
-_MARK = r"(?:(?i:replicate|repeat|rep|trial|run|r)\.?[ _]?|#)"
-_NUMBERED = re.compile(rf"(.*?)(?:[-_ .]+{_MARK}?|(?i:rep)[ _]?)(\d{{1,3}})")
+MARK = r"(?:(?i:replicate|repeat|rep|trial|run|r)\.?[ _]?|#)"
+_NUMBERED = re.compile(rf"(.*?[^-_ .=])(?:[-_ .]+{MARK}?|(?i:rep)[ _]?)(\d{{1,3}})")
+_NO_NAME = re.compile(r"column|[-+\d.,]*")
 
 
 def numbered_replicates(table: Table) -> dict[str, tuple[Column, ...]]:
@@ -18,7 +19,7 @@ def numbered_replicates(table: Table) -> dict[str, tuple[Column, ...]]:
     found: dict[str, tuple[Column, ...]] = {}
     for (stem, _), members in groupby(table.columns, _stem_and_unit):
         run = tuple(members)
-        if len(run) < 2 or not stem or stem in found or stem in table.under:
+        if len(run) < 2 or _NO_NAME.fullmatch(stem) or stem in found or stem in table.under:
             continue
         first, *rest = (_stem_and_number(column.name)[1] for column in run)
         counts = rest == list(range(2, len(run) + 1)) and first in (None, 1)
@@ -39,4 +40,4 @@ def _stem_and_unit(column: Column) -> tuple[str, str]:
 
 def _stem_and_number(name: str) -> tuple[str, int | None]:
     match = _NUMBERED.fullmatch(without_unit(name))
-    return (match[1], int(match[2])) if match and match[1] else (name, None)
+    return (match[1], int(match[2])) if match else (name, None)

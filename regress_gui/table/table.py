@@ -69,11 +69,13 @@ class Table(Excludable):
         for column in self.columns:
             for other in {without_unit(column.name), column.label}:
                 found.setdefault(other, []).append(column.name)
+        for over, columns in self.under.items():
+            found.setdefault(over, [columns[0].name])
         return found
 
     def find(self, word: str) -> str:
-        """The column that `word` names, with or without its unit; empty if there is not just
-        one."""
+        """The column that `word` names, with or without its unit, or the first of the replicates
+        under that heading; empty if there is not just one."""
         if word in self:
             return word
         names = self._other_names.get(word, ())

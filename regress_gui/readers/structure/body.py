@@ -15,10 +15,10 @@ from regress_gui.readers.cells.grammar import SUMMARY
 from regress_gui.readers.options import Reading, ReadOptions
 from regress_gui.readers.structure.columns import type_columns
 from regress_gui.readers.structure.layout import Layout
+from regress_gui.readers.structure.replicates import table_with_replicates, with_gaps_filled
 from regress_gui.readers.structure.roles import Role, Roles, assign_roles, in_context
 from regress_gui.readers.structure.store import Store
 from regress_gui.table.rows import Flags
-from regress_gui.table.table import Table
 
 SPARE_COLUMNS = 3
 SUMMARY_ROWS = 12
@@ -99,7 +99,8 @@ def read_body(
         first_line=layout.first_line if end else None,
         last_line=layout.first_line + end - 1 if end else None,
     )
-    return Reading(Table.of(typed.columns), resolved, (*notes, *typed.notes))
+    table = table_with_replicates(with_gaps_filled(typed.columns), layout.apart)
+    return Reading(table, resolved, (*notes, *typed.notes))
 
 
 def _above_summary(body: Body, keep: Flags, end: int) -> int:

@@ -14,6 +14,7 @@ from regress_gui.readers.cells.grammar import VALUES, decimal_mark, is_comment, 
 from regress_gui.readers.cells.units import is_unit
 from regress_gui.readers.options import ReadOptions, Unreadable
 from regress_gui.readers.structure.extent import Extent, Form, Row
+from regress_gui.readers.structure.replicates import counted_spans
 
 HEADING_ROWS = 4
 
@@ -29,6 +30,8 @@ class Layout:
     decimal: str | None
     """The mark that the first rows use, if they show it."""
     notes: tuple[str, ...]
+    apart: frozenset[int] = frozenset()
+    """The places of columns that the line above the names tells apart from the one before."""
 
     @property
     def width(self) -> int:
@@ -73,12 +76,15 @@ def lay_out(head: Head, options: ReadOptions) -> Layout:
         stack = []
     else:
         start, stack = _given_heading(head, options.header_line - 1, options.first_line)
+    if found := _over_sub_headings(head, start, options):
+        start, stack, (line, names, units) = found
     if not stack and start >= len(head.rows) and options.first_line is None:
         raise Unreadable("no rows of numbers were found")
     under_names = stack and options.first_line is None and stack[-1] + 1 == start < len(head.rows)
     if under_names and {*head.rows[start], ""} == {"-", ""} and len(stack) == 1:
         start += 1  # A row of units, in which no column has one.
-    line, names, units = _read_heading(head, stack)
+    if not found:
+        line, names, units = _read_heading(head, stack)
     data = [head.rows[row] for row in head.extent.data if row >= start]
     width, typical = _width(names, data)
     limits.check(width, limits.COLUMNS, "columns")
@@ -112,7 +118,37 @@ def lay_out(head: Head, options: ReadOptions) -> Layout:
         (*units, *[""] * width)[:width],
         options.decimal or decimal_mark(sample),
         tuple(notes),
+        _told_apart(head.rows[line - 2]) if line > 1 else frozenset(),
     )
+
+
+def _told_apart(cells: Row) -> frozenset[int]:
+    pairs = enumerate(pairwise(cells), 1)
+    return frozenset(place for place, (left, cell) in pairs if left and cell and cell != left)
+
+
+def _over_sub_headings(
+    head: Head, start: int, options: ReadOptions
+) -> tuple[int, list[int], tuple[int, Row, Row]] | None:
+    """If headings stand over 1, 2, 3: the first row of data, the rows over it, and what
+    `_read_heading` would give, with each heading as the name of all its columns."""
+    last = min(start if options.first_line is None else start - 1, len(head.rows) - 2)
+    given = options.header_line
+    for lower in range(last, max(last - HEADING_ROWS, 0), -1):
+        if given not in (None, lower):
+            continue
+        above, below = head.heading(lower - 1), head.heading(lower)
+        if spans := counted_spans(above, below, head.extent.form.places):
+            joined = zip_longest(_joined(above, below, head.extent.form), above, fillvalue="")
+            names = [name or group for name, group in joined]
+            for span in spans:
+                names[span.start : span.stop] = [above[span.start]] * len(span)
+            stack, units = [lower - 1, lower], head.heading(lower + 1)
+            if has_units := _are_units(units) and lower + 2 != options.first_line:
+                stack.append(lower + 1)
+            heading = lower, names, _bare(units) if has_units else ()
+            return max(start, stack[-1] + 1), stack, heading
+    return None
 
 
 def _find_heading(head: Head, movable: bool) -> tuple[int, list[int]]:
@@ -206,13 +242,17 @@ def _read_heading(head: Head, stack: list[int]) -> tuple[int, Row, Row]:
     units: Row = ()
     for place in range(1, len(rows)):
         if _are_units(rows[place]) and 2 * _length(rows[place - 1]) > _length(rows[place]):
-            units = [re.sub(r"^[(\[](.*)[)\]]$|^-$", r"\1", unit) for unit in rows[place]]
+            units = _bare(rows[place])
             rows = rows[:place]
             break
     names = rows[-1]
     if len(rows) > 1:
         names = _joined(rows[-2], names, head.extent.form)
     return stack[len(rows) - 1] + 1, names, units
+
+
+def _bare(units: Row) -> Row:
+    return [re.sub(r"^[(\[](.*)[)\]]$|^-$", r"\1", unit) for unit in units]
 
 
 def _are_units(cells: Row) -> bool:
