@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from regress_gui import limits
-from regress_gui.errors import InputError, Remedy, counted, listed
+from regress_gui.errors import InputError, counted, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS, PARTICULAR
 from regress_gui.formula.names import columns_read
