@@ -41,7 +41,8 @@ class HeldFit:
             if not system.problem.usage.criteria.status(table, self._row)[0]:
                 factor, n = merge(factor, system.rows(table, self._row)), n + 1
                 if not np.isfinite(factor).all():
-                    raise FitError(f"The model is undefined in {name_rows(self._row)}.", self._row)
+                    place = name_rows(table, self._row)
+                    raise FitError(f"The model is undefined in {place}.", self._row)
             return function(self._method.from_factor)(system, factor, table, n)
 
 

@@ -162,10 +162,8 @@ class Problem:
                     usage.require(formula, words)
                 if values.min(initial=1) < least:
                     rows = np.flatnonzero(usage.used)[values < least]
-                    raise FitError(
-                        f"{words} is {'zero or ' if least else ''}negative in {name_rows(rows)}.",
-                        rows,
-                    )
+                    fault = "zero or negative" if least else "negative"
+                    raise FitError(f"{words} is {fault} in {name_rows(self.table, rows)}.", rows)
 
     def require_finite(self) -> None:
         """Raise the sentence that names the first quantity which is undefined on a used row."""

@@ -149,7 +149,7 @@ def _jackknifed(result: Result, rows: Rows, out: Floats) -> None:
     if (alone := room < 1e-10).any():
         ids = as_ids(rows)[alone]
         raise FitError(
-            f"HC3 errors are undefined, because {name_rows(ids)} alone decides a term.", ids
+            f"HC3 errors are undefined: {name_rows(result.table, ids)} alone decides a term.", ids
         )
     np.multiply(jacobian, (residuals / room)[:, None], out=out)
 

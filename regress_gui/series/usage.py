@@ -36,9 +36,13 @@ class FitError(InputError):
         self.terms = tuple(terms)
 
 
-def name_rows(rows: Ids) -> str:
-    """'row 3', 'rows 1, 2 and 5'."""
-    return ("row " if len(rows) == 1 else "rows ") + listed((rows[:5] + 1).tolist(), 5, len(rows))
+def name_rows(table: Table, rows: Ids) -> str:
+    """'row 3', 'rows 1, 2 and 5', 'row 3 of Cmpd A'."""
+    names = list(map(str, table.row_numbers(rows[:5])))
+    if len(set(table.layers)) > 1:
+        layers = (table.layers[row * len(table.layers) // table.size] for row in rows)
+        names = [f"{name} of {layer}" for name, layer in zip(names, layers, strict=False)]
+    return ("row " if len(rows) == 1 else "rows ") + listed(names, 5, len(rows))
 
 
 class Status(IntEnum):
@@ -167,7 +171,8 @@ class Usage:
             shown = [f"{name} = {first.column(name)[0]:g}" for name in inputs]
             raise FitError(
                 f"{label or write(expression)} is "
-                f"{'infinite or too large' if overflows else 'undefined'} in {name_rows(rows)}"
+                f"{'infinite or too large' if overflows else 'undefined'} "
+                f"in {name_rows(self.table, rows)}"
                 + (
                     f" ({'first ' if len(rows) > 1 else ''}at {listed(shown, 3)})."
                     if shown

@@ -106,6 +106,10 @@ class Table(Excludable):
         """The rows after these were typed or added."""
         return max((len(column.loaded) for column in self.columns), default=0)
 
+    def row_numbers(self, rows: Ids) -> Ids:
+        """As the user sees them: from 1, and in the wider table if this holds its points."""
+        return (rows % (self.size // len(self.layers)) if self.layers else rows) + 1
+
     def present(self) -> Flags:
         """For each id, whether its row still exists."""
         flags = np.ones(self.size, bool)

@@ -19,6 +19,14 @@ EXPECTED = json.loads((HERE / "expected.json").read_text("utf-8"))
 EXPECTED["edited.regress"]["output"]["moved_points"] -= 1
 EXPECTED["a project"]["moved_points"] -= 1
 EXPECTED["edited.regress --format table"]["output"]["change"][4] = "relabelled"
+# And a group alone gives each curve, with the numbers that its table had.
+_OLD = EXPECTED["runs.csv --group run --show group-test"]["output"]["analyses"]["groups"]
+_RENAMED = {"group": "group", "n": "rows", "q": "Q", "1": "β of 1", "x error": "error of x"}
+EXPECTED["runs.csv --group run --show group-test"]["output"] = {
+    "coefficients": [*_OLD["β of 1"], *_OLD["β of x"]],
+    "standard_errors": [*_OLD["error of 1"], *_OLD["error of x"]],
+    "analyses": {"groups": {new: _OLD[old] for new, old in _RENAMED.items()}},
+}
 _NUMBER = re.compile(r"(\d+\.?\d*(?:[eE][-+]?\d+)?)")
 _RESPELLED = ("start", "bounds", "hold", "separate")
 """Options that are echoed in one spelling, however they were typed."""

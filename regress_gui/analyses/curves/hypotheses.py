@@ -16,9 +16,6 @@ from regress_gui.fitting.curves.solving import solve_plan
 from regress_gui.fitting.intervals.losses import deviance_rises
 from regress_gui.formula.evaluation import Values
 
-_MOST_CHECKED = 12
-"""Curves in which autocorrelation is looked for."""
-
 
 @dataclass(frozen=True)
 class _Test:
@@ -72,10 +69,9 @@ def _sharing(curves: Curves, names: Collection[str]) -> Curves:
 
 
 def _caveats(curves: Curves) -> list[str]:
-    members = map(curves.member, curves.good[:_MOST_CHECKED].tolist())
     failed = [curves.listing.names[curve] for curve in sorted(curves.estimates.failures)]
     left_out = f"The test leaves out {listed(failed)}, which could not be fitted."
-    return [next(filter(None, map(f_test_caveat, members)), ""), left_out if failed else ""]
+    return [f_test_caveat(curves), left_out if failed else ""]
 
 
 def group_test(curves: Curves) -> Sheet:

@@ -23,6 +23,7 @@ from regress_gui.fitting.result import Result, once
 from regress_gui.fitting.sandwich import autocorrelation, in_series_order, stored_residuals
 from regress_gui.formula.evaluation import Values
 from regress_gui.models.basis_text import recounted
+from regress_gui.series.usage import name_rows
 from regress_gui.table.rows import Floats, row_set
 
 _RISK = 0.01
@@ -213,7 +214,7 @@ def _one_point(rows: Influence) -> Finding | None:
     row = rows.rows[place : place + 1]
     return Finding(
         "influence",
-        f"Row {row[0] + 1} {text}. Check that measurement.",
+        f"R{name_rows(result.table, row)[1:]} {text}. Check that measurement.",
         Remedy("Exclude it", exclude=row.tolist(), reason="an outlier, by the diagnostics"),
     )
 

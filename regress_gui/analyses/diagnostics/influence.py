@@ -180,9 +180,12 @@ def statistics(result: Result) -> Sheet:
 
 
 def influence(result: Result) -> Sheet:
-    rows = influence_of(result)
+    rows, table, layers = influence_of(result), result.table, result.table.layers
     columns = {
-        "row": rows.rows + 1,
+        "row": table.row_numbers(rows.rows),
+        **(
+            {"column": [layers[k] for k in rows.rows * len(layers) // table.size]} if layers else {}
+        ),
         "residual": rows.raw,
         "relative": rows.relative,
         "studentized": rows.studentized,

@@ -9,6 +9,7 @@ import numpy as np
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination, columns_of
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.law import noise_of
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result
@@ -33,7 +34,8 @@ def f_test(gain: float, spent: float, rest: float, dof: float) -> tuple[float, f
 
 
 def f_test_caveat(result: Result) -> str:
-    if not noise_of(result):
+    some = map(result.member, result.good[:12].tolist()) if isinstance(result, Curves) else [result]
+    if not any(map(noise_of, some)):
         return ""
     return "F-tests take the rows as independent, which these are not, so p is too small."
 

@@ -51,7 +51,7 @@ def standards(result: Result, tolerance: float) -> Sheet:
         for row, is_used, value, ok in zip(rows.tolist(), used, true, within, strict=True)
     ]
     columns = {
-        "row": rows + 1,
+        "row": result.table.row_numbers(rows),
         "x": true,
         "y": y,
         "read back": found,

@@ -227,8 +227,8 @@ def _table_samples(result: Result) -> Samples:
     )
     generic = len(set(labels)) == 1 < len(labels)
     names = [
-        f"{label or ''} row {row + 1}".strip() if generic or not label else label
-        for label, row in zip(labels, rows, strict=True)
+        f"{label or ''} row {row}".strip() if generic or not label else label
+        for label, row in zip(labels, table.row_numbers(rows), strict=True)
     ]
     places = {name: index for index, name in enumerate(dict.fromkeys(names))}
     groups = np.array([places[name] for name in names], np.int64)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from regress_gui import cancel
-from regress_gui.analyses.diagnostics.influence import criteria, influence_of
+from regress_gui.analyses.diagnostics.influence import criteria
 from regress_gui.analyses.diagnostics.variance import f_test, f_test_caveat
 from regress_gui.analyses.selection.period import likely_period
 from regress_gui.analyses.selection.validation import cross_validate, settled
@@ -17,6 +17,7 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import fit_table
 from regress_gui.fitting.curve import Combination, Curve
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
@@ -35,7 +36,7 @@ def difference(first: Result, second: Result) -> str:
         (one.fit.method.kind.has_link) != (other.fit.method.kind.has_link)
     ):
         return "another response"
-    if not np.array_equal(one.usage.used, other.usage.used):
+    if first.n != second.n or not np.array_equal(one.usage.used, other.usage.used):
         return "other rows"
     if one.table is not other.table:  # From Python, each fit may come with a table of its own.
         rows = np.flatnonzero(one.usage.used)
@@ -72,6 +73,11 @@ def _within(small: Result, large: Result) -> bool:
             return False
     if small.parameters >= large.parameters:
         return False
+    if isinstance(small, Curves) and isinstance(large, Curves) and _shares_more(small, large):
+        return True
+    if any(isinstance(result, Curves) and not result.is_small for result in (small, large)):
+        return False
+    small, large = (one.joint if isinstance(one, Curves) else one for one in (small, large))
     if not (isinstance(large.curve, Combination) and isinstance(small.curve, Combination)):
         return all(_reproduces(large, curve) for curve in _neighbours(small))
     values = Values(large.table, large.problem.usage.sample)
@@ -87,8 +93,18 @@ def _within(small: Result, large: Result) -> bool:
     return bool(np.abs(inner - outer @ (outer.T @ inner)).max() < 1e-7)
 
 
+def _shares_more(small: Curves, large: Curves) -> bool:
+    """Whether that is all in which they differ."""
+    one, other = (
+        (c.listing.keys, c.plan.summands, c.plan.common, c.plan.own) for c in (small, large)
+    )
+    return one == other and bool((small.shared >= large.shared).all())
+
+
 def _scores(result: Result) -> dict[str, float]:
-    log_weight = influence_of(result).log_weight if result.problem.weighting.root else 0.0
+    log_weight = 0.0
+    for rows in result.problem.usage.chunks() if result.problem.weighting.root else ():
+        log_weight += float(np.log(result.weights(Values(result.table, rows))).sum())
     scores = criteria(result, log_weight)
     error, spread = cross_validate(result)
     return {

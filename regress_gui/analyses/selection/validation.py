@@ -10,8 +10,9 @@ import numpy as np
 from regress_gui import cancel
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
-from regress_gui.fitting.attempt import fit_table
+from regress_gui.fitting.attempt import fit_table, solve_whole
 from regress_gui.fitting.curve import Combination
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.dragging import needs_only_the_factor
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.linear import solver
@@ -37,6 +38,9 @@ def settled(result: Result) -> Fit:
 def cross_validate(result: Result) -> tuple[float, float]:
     """The root mean square error over ten folds, and its standard error; NaN if some fold cannot
     be fitted."""
+    if isinstance(result, Curves) and result.plan.pooled and result.is_small:
+        result = result.joint
+    refit = solve_whole if isinstance(result, Curves) else solve
     problem, squares, counts = result.problem.with_fit(settled(result)), [], []
     try:
         with one_blas_thread():
@@ -55,7 +59,7 @@ def cross_validate(result: Result) -> tuple[float, float]:
                 for rows in folds.folds(problem):
                     others = problem.usage.used.copy()
                     others[rows] = False
-                    part = solve(problem.on(others), result, refine=False)
+                    part = refit(problem.on(others), result, refine=False)
                     squares.append(
                         np.square(replace(result, curve=part.curve).weighted_residuals(rows)).sum()
                     )

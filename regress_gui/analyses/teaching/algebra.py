@@ -72,7 +72,7 @@ def design_matrix(result: Result) -> Sheet:
     design = columns_of(values, problem.basis.functions)
     keys = unique_names(["row", *result.terms, "y", "Xβ", "y − Xβ"])
     columns = [
-        rows + 1,
+        result.table.row_numbers(rows),
         *design.T,
         values.of(problem.axes.y.expression),
         result.fitted_at(rows),

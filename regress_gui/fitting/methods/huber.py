@@ -35,7 +35,7 @@ def huber(problem: Problem, step: Step, near: Result | None) -> Result:
         prior = result.root_weights(values)
         prior = np.ones(values.count) if prior is None else prior
         if len(bad := np.flatnonzero(used & ~usable(prior))):
-            raise unusable_errors(bad)
+            raise unusable_errors(problem.table, bad)
         with np.errstate(all="ignore"):
             residuals = result.each_row(result.residuals_at) * prior
         scale = float(np.median(np.abs(residuals[sample]))) / _MEDIAN_DEVIATION

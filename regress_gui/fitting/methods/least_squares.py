@@ -23,5 +23,5 @@ def starting_fit(problem: Problem, step: Step, near: Result | None) -> Result:
         return step(None, near)
     result = reweighted(problem, step, near)
     if len(result.boundary):
-        raise unusable_errors(result.boundary)
+        raise unusable_errors(problem.table, result.boundary)
     return result

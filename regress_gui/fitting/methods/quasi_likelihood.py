@@ -20,6 +20,7 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT
 from regress_gui.series.usage import FitError, name_rows
 from regress_gui.table.rows import NO_ROWS, Flags, Floats, Ids
+from regress_gui.table.table import Table
 
 MOST_DAMPING, _LEAST_DAMPING = 0.1, 1e-3
 """The least curvature of a row, as a share of 1/σ². A zero count has none of its own."""
@@ -29,10 +30,10 @@ def usable(root_weights: Floats) -> Flags:
     return (root_weights > 0) & np.isfinite(root_weights)
 
 
-def unusable_errors(rows: Ids) -> FitError:
+def unusable_errors(table: Table, rows: Ids) -> FitError:
     return FitError(
         f"The errors depend on the fit, which makes them zero, negative or undefined in "
-        f"{name_rows(rows)}. Choose a model that stays positive there.",
+        f"{name_rows(table, rows)}. Choose a model that stays positive there.",
         rows,
     )
 
@@ -76,7 +77,7 @@ class QuasiLikelihood:
         for fitted in starts:
             if (fine := usable(self.root_weights(fitted))).all():
                 return fitted
-        raise unusable_errors(self.rows[~fine])
+        raise unusable_errors(self.values.table, self.rows[~fine])
 
     def with_edges(self, start: Floats, scale: float) -> QuasiLikelihood:
         """An edge row takes the σ of a curve that is one σ away from it, as in Wilson's interval:

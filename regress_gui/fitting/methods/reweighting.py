@@ -91,9 +91,10 @@ def _newton(
         try:
             result = step(likelihood.working(newton_weights, response), near)
         except FitError as error:  # One row has come to outweigh all others.
-            raise unusable_errors(likelihood.rows[[newton_weights.argmax()]]) from error
+            worst = likelihood.rows[[newton_weights.argmax()]]
+            raise unusable_errors(likelihood.problem.table, worst) from error
     if len(bad := likelihood.rows[~usable(likelihood.floored(curve)[0])]):
-        raise unusable_errors(bad)
+        raise unusable_errors(likelihood.problem.table, bad)
     raise FitError(
         "The errors depend on the fit, and reweighting did not settle. Try a simpler model."
     )
@@ -126,7 +127,7 @@ def _concluded(
     forces = np.abs(fitted - likelihood.y)[low] * root_weights[low] / (likelihood.floor * scale)
     bad[low] = forces > 1e3 * len(rows)
     if bad.any():
-        raise unusable_errors(rows[bad])
+        raise unusable_errors(likelihood.problem.table, rows[bad])
     if not len(low):
         return step(likelihood.working(root_weights), result)
     assert result.unit_factor is not None
@@ -146,8 +147,8 @@ def _concluded(
 
 def _on_the_boundary(result: Result, boundary: Ids) -> Result:
     remark = (
-        f"The fit is on a boundary: it makes σ zero in {name_rows(boundary)}, and can go no "
-        "further. Its standard errors are approximate."
+        f"The fit is on a boundary: it makes σ zero in {name_rows(result.table, boundary)}, and "
+        "can go no further. Its standard errors are approximate."
     )
     # What is left of a coefficient that the boundary makes zero is the floor's doing.
     traces = np.abs(result.coefficients) < 1e-7 * result.standard_errors

@@ -44,7 +44,7 @@ def require_finite(result: Result) -> Result:
     if not math.isfinite(result.residual_norm):
         rows = np.flatnonzero(result.problem.usage.used)
         rows = rows[~np.isfinite(result.weighted_residuals(rows))]
-        place = f" in {name_rows(rows)}" if len(rows) else ""
+        place = f" in {name_rows(result.table, rows)}" if len(rows) else ""
         raise FitError(
             f"This method led to where the model or its σ is undefined{place}. Try least squares.",
             rows,

@@ -115,7 +115,8 @@ def _notes(source: Input, problem: Problem, keys: list[Column]) -> Iterator[str]
     if len(table.excluded):
         reasons = listed(list(dict.fromkeys(table.reasons.values())))
         why = f" ({reasons})" if reasons else ""
-        yield f"Excluded before averaging: {name_rows(table.excluded)} of {source.name}{why}."
+        rows = name_rows(table, table.excluded)
+        yield f"Excluded before averaging: {rows} of {source.name}{why}."
 
 
 def _moments(groups: Ids, values: Floats, weights: Floats, size: int) -> tuple[Floats, ...]:

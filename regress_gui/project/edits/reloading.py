@@ -59,7 +59,7 @@ def reload(fresh: Project) -> Edit:
         if len(guessed) and not _only_grown(project.source, fresh.source):
             notes.append(
                 f"The file has changed, and a project keeps no cells of deleted rows. Going by "
-                f"the rows around them, these stay deleted: {name_rows(guessed)}."
+                f"the rows around them, these stay deleted: {name_rows(table, guessed)}."
             )
         return project.changed(
             table=table,

@@ -15,8 +15,7 @@ def test_the_group_test_sets_one_curve_against_the_fit_at_hand(shared_data, boun
     result = fit(path, group="state", separate="V", bounds=bounds, **model)
     sheet = result.analysis("group-test")
     assert_allclose(sheet["Q of one curve"], fit(path, **model).q)
-    assert "The groups differ" in sheet.notes[0]
-    assert "The groups differ" in result.analysis("groups").notes[0]
+    assert "The curves differ" in sheet.notes[0]
     assert_allclose(sheet["p"], 1.594e-6, rtol=1e-3)
 
 

@@ -20,8 +20,8 @@ def values(result, names):
 def test_every_subject_has_its_rates_in_one_order(shared_data):
     path = shared_data / "real" / "theoph.csv"
     sheet = fit(path, x="Time", y="conc", equation=ORAL, group="Subject").analysis("groups")
-    assert len(sheet["β of ka"]) == 12
-    assert (np.array(sheet["β of ka"]) > sheet["β of ke"]).all()
+    assert len(sheet["ka"]) == 12
+    assert (sheet["ka"] > sheet["ke"]).all()
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -123,7 +123,7 @@ def test_groups_count_from_one_origin():
     options = {"x": "x", "y": "y", "equation": "a*exp(-k*x)", "group": "run"}
     first, second, k = fit(data, separate="a", **options).coefficients
     assert_allclose(second / first, np.exp(3 * k))
-    assert_allclose(fit(data, **options).analysis("groups")["β of a"], [first, second], rtol=1e-6)
+    assert_allclose(fit(data, **options).analysis("groups")["a"], [first, second], rtol=1e-6)
 
 
 @pytest.mark.parametrize(
