@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import chain, count, product
 
 import numpy as np
 
@@ -188,8 +188,10 @@ def _y_text(axes: Axes, name: str) -> str:
     return write(substitute(axes.y.expression, {column(axes.measured(axes.y)): column(name)}))
 
 
-def _free_name(table: Table, name: str) -> str:
-    return unique_names([*table.names, name])[-1] if name in table else name
+def _free_name(table: Table, fit: Fit, name: str) -> str:
+    """One that is neither a column's nor a parameter's."""
+    numbered = chain([name], (f"{name} {number}" for number in count(2)))
+    return next(one for one in numbered if not table.find(one) and one not in fit.words)
 
 
 def _stacked(listing: Listing, found: list[Response]) -> Listing:
@@ -199,7 +201,7 @@ def _stacked(listing: Listing, found: list[Response]) -> Listing:
         raise InputError(f"For ranges, {axes.y.name} must be a column. Add it as a computed one.")
     curves = list(product(found, fit.series.ranges or [None]))
     layers = [one for response, _ in curves for one in response.columns]
-    y = layers[0] if len(found) == 1 else Column(_free_name(source, "y"))
+    y = layers[0] if len(found) == 1 else Column(_free_name(source, fit, "value"))
     reads = {*fit.reads(source), *axes.x.expression.columns(), *axes.y.expression.columns()}
     if ROW in axes.x.expression.walk() or "row" in fit.words:
         reads.add("row")
@@ -224,11 +226,11 @@ def _stacked(listing: Listing, found: list[Response]) -> Listing:
 
 def _within(listing: Listing, ranges: list[tuple[float, float]]) -> Listing:
     """A point outside its curve's range goes, but for one copy of each that no range holds."""
-    table, numbers, count = listing.table, listing.index, len(listing.fit.series.ranges)
+    table, numbers, each = listing.table, listing.index, len(listing.fit.series.ranges)
     x, ends = Values(table, slice(0, table.size)).of(listing.axes.x.expression), np.sort(ranges)
     inside = (ends[numbers, 0] <= x) & (x <= ends[numbers, 1])
-    held = np.logical_or.reduce([(low <= x) & (x <= high) for low, high in ends[:count]])
-    gone = np.flatnonzero(~inside & (held | (numbers % count > 0)))
+    held = np.logical_or.reduce([(low <= x) & (x <= high) for low, high in ends[:each]])
+    gone = np.flatnonzero(~inside & (held | (numbers % each > 0)))
     table = replace(table, deleted=row_set(table.deleted, gone))
     return replace(listing, table=table, numbers=np.where(inside, numbers, -1))
 
@@ -274,7 +276,7 @@ def _finished(listing: Listing) -> Listing:
         listing = replace(listing, keys=keys, labels=labels, numbers=places[listing.numbers])
     table, added = listing.table, []
     if not fit.series.group:
-        added.append(labelled(_free_name(table, "group"), listing.labels, listing.index))
+        added.append(labelled(_free_name(table, fit, "group"), listing.labels, listing.index))
         fit = fit.with_series(group=added[0].name)
     meant = {setting.name for setting in fit.model.settings}
     names = Names(listing.source, reserved=fit.reserved)

@@ -57,7 +57,7 @@ def test_potencies_differ_as_r_finds(shared_data):
 
 
 def test_pairs_are_contrasts_with_sidaks_adjustment():
-    sheet = fit(LINES, group="g", shared="x").analysis("pairs")
+    sheet = fit(LINES, group="g", shared="x", errors="standard").analysis("pairs")
     peer = ols(DUMMIES, X).t_test([[-1, 1, 0, 0], [-1, 0, 1, 0], [0, -1, 1, 0]])
     assert (sheet["group"], sheet["against"]) == (list("bcc"), list("aab"))
     assert_allclose(np.c_[sheet["low"], sheet["high"]], peer.conf_int(1 - 0.95 ** (1 / 3)))

@@ -159,7 +159,7 @@ class ReasonDialog(EditDialog):
         table = session.project.table
         cells = self._listing.cells(self._points) if self._listing else {"": self._points}
         name, rows = next(iter(cells.items()))
-        what = counted(len(self._points), "point") if name else name_rows(rows)
+        what = counted(len(self._points), "point") if name else name_rows(table, rows)
         self.reason = QLineEdit((table[name] if name else table).reasons.get(int(rows[0]), ""))
         self.reason.setPlaceholderText("such as: air bubble in the cuvette")
         self.setLayout(column(f"Why leave out {what}?", self.reason, self.buttons, margin=12))
