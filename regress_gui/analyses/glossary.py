@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -106,6 +107,12 @@ def words(key: str) -> tuple[str, str]:
     """A label and a definition. A key that is not here, such as a column's name, is its own
     label."""
     return _ENTRIES.get(key, (key, ""))
+
+
+def coefficient_words(terms: Sequence[str]) -> dict[str, str]:
+    """What the coefficients of some of these terms are called."""
+    straight = list(terms) in (["1", "x"], ["x", "1"], ["x"])
+    return {"1": "intercept", "x": "slope"} if straight else {"1": "constant"}
 
 
 def headline(result: Result) -> dict[str, float]:

@@ -163,7 +163,7 @@ class Listing:
         axes = fit.axes(self.source)
         if not self.table.layers:
             return axes
-        y = _y_text(axes, self.table.layers[point // self.source.size])
+        y = y_text(axes, self.table.layers[point // self.source.size])
         return fit.with_series(x=_x_text(axes), y=y).axes(self.source)
 
     def asking(self, asked: Fit) -> Listing:
@@ -181,7 +181,7 @@ def _x_text(axes: Axes) -> str:
     return axes.x.column or write(axes.x.expression)
 
 
-def _y_text(axes: Axes, name: str) -> str:
+def y_text(axes: Axes, name: str) -> str:
     """The same formula, of another column."""
     if axes.y.column:
         return name
@@ -206,7 +206,7 @@ def _stacked(listing: Listing, found: list[Response]) -> Listing:
     if ROW in axes.x.expression.walk() or "row" in fit.words:
         reads.add("row")
     table = points_of(source, layers, y, reads)
-    fit = _freed(fit, {"row"}).with_series(x=_x_text(axes), y=_y_text(axes, y.name), more_y=())
+    fit = _freed(fit, {"row"}).with_series(x=_x_text(axes), y=y_text(axes, y.name), more_y=())
     listing = replace(listing, table=table, fit=fit, axes=fit.axes(table))
     if len(curves) == 1 and not fit.series.ranges:
         return listing

@@ -9,6 +9,7 @@ import numpy as np
 
 from regress_gui.analyses.catalogue import question
 from regress_gui.analyses.estimates import predictions
+from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curve import Combination
 from regress_gui.fitting.result import Result
@@ -89,6 +90,21 @@ def marked(plot_data: PlotData, x: Floats, label: str) -> Scene:
     if not result or plot_data.against_fitted or not len(x):
         return Scene()
     return Scene(points=(Points.of("mark", x, plot_data.shown(result.along_x(x)), label),))
+
+
+def crossed(plot_data: PlotData, crossings: Sheet) -> Scene:
+    """A mark at each, and a line over its interval."""
+    x, low, high, y = (np.array(crossings[key][:200], float) for key in ("x", "low", "high", "y"))
+    y = plot_data.shown(y)
+
+    def interval(place: int, frame: Frame) -> Pair:
+        ends = np.clip([low[place], high[place]], frame.x.low, frame.x.high)
+        return ends, np.full(2, y[place])
+
+    lines = (Line("truth", partial(interval, place)) for place in range(len(x)))
+    return Scene(
+        points=(Points.of("mark", x, y, "crossing"),) if len(x) else (), lines=tuple(lines)
+    )
 
 
 def predicted(plot_data: PlotData, result: Result) -> Scene:

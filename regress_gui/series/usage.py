@@ -143,7 +143,7 @@ class Usage:
     def summary(self) -> str:
         """'120 of 123 rows used (2 empty, 1 excluded)'."""
         reasons = ", ".join(f"{count:,} {words}" for words, count in self.left_out.items())
-        total = counted(self.table.row_count, "row")
+        total = counted(self.table.row_count, "point" if self.table.layers else "row")
         return f"{self.n:,} of {total} used ({reasons})" if reasons else f"{total} used"
 
     def chunks(self, size: int = CHUNK) -> Iterator[Rows]:

@@ -39,6 +39,5 @@ def offer_groups(session: Session) -> Buttons:
         dataset = session.project.dataset
         if not dataset.table.problem:
             session.specify("Group Rows", group=dataset.made(part).name)
-            session.summoned.emit("Groups")
 
     return ((f"One curve for each {part}", split),)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regress_gui.analyses.diagnostics.variance import f_test, f_test_caveat, require_least_squares
+from regress_gui.analyses.glossary import coefficient_words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.curves.result import Curves
@@ -101,10 +102,12 @@ def differences(curves: Curves) -> Sheet:
             rows.append((name, *[math.nan] * 4, f"This cannot be tested. {error}"))
             continue
         test = _Test.of(now, other) if name in shared else _Test.of(other, now)
-        words = f"{name} differs between the curves", f"One {name} would do for all the curves"
+        word = coefficient_words(now.plan.names).get(name)
+        subject = f"The {word}" if word else name
+        words = f"{subject} differs between the curves", f"One {word or name} would do for all"
         rows.append((name, test.f, test.p, test.spent, test.dof, test.verdict(*words, now.level)))
     hypotheses = (
-        "Each row tests “it is the same for all the curves” against “each curve has its own”, "
+        "Each test sets “it is the same for all the curves” against “each curve has its own”, "
         "with the other parameters as they are."
     )
     keys = ["parameter", "f", "p", "df of numerator", "df of denominator", "verdict"]

@@ -14,7 +14,7 @@ from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.table.rows import Floats, Ids
 
-_MOST_CURVES = 12
+MOST_CURVES = 12
 """With more, each is set against the first."""
 
 
@@ -23,7 +23,7 @@ def chosen_pairs(curves: Curves, reference: str) -> tuple[Ids, Ids]:
     good, names = curves.good, curves.listing.names
     if len(good) < 2:
         raise InputError("This needs two or more curves that can each be fitted.")
-    if not reference and len(good) <= _MOST_CURVES:
+    if not reference and len(good) <= MOST_CURVES:
         earlier, later = np.triu_indices(len(good), 1)
         return good[later], good[earlier]
     fitted = [names[curve] for curve in good.tolist()]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from regress_gui import cancel
 from regress_gui.export.record import Record, inert
-from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import Status
 from regress_gui.table.clock import split_seconds
@@ -101,7 +100,12 @@ def write_rows(record: Record, stream: BinaryIO) -> None:
         cancel.progress(done / table.row_count)
 
 
-def block_text(table: Table, result: Result | None, rows: Ids, wanted: Sequence[str | bool]) -> str:
+def block_text(
+    table: Table,
+    outcomes: Callable[[bool, Ids], Floats] | None,
+    rows: Ids,
+    wanted: Sequence[str | bool],
+) -> str:
     """Cells for the clipboard. Each is wanted by its column's name; True is the fit and False
     the residual."""
     import polars as pl
@@ -110,7 +114,7 @@ def block_text(table: Table, result: Result | None, rows: Ids, wanted: Sequence[
     for name in wanted:
         if isinstance(name, str):
             series.append(cells(table, name, rows))
-        elif result:
-            series.append(_numbers(result.fitted_at(rows) if name else result.residuals_at(rows)))
+        elif outcomes:
+            series.append(_numbers(outcomes(name, rows)))
     block = pl.DataFrame({str(place): one for place, one in enumerate(series)})
     return block.write_csv(separator="\t", include_header=False)

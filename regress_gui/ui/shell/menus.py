@@ -345,8 +345,10 @@ class Menus(QObject):
         named["whole range"].setEnabled(bool(session.state.fit.series.x_range))
         named["restore"].setEnabled(any(column.missing for column in session.state.table.columns))
 
-    def _context(self, place: QPoint, *groups: str) -> None:
-        menu = QMenu(self._bar.window())
+    def _context(
+        self, place: QPoint, *groups: str, first: Callable[[QMenu], object] = bool
+    ) -> None:
+        first(menu := QMenu(self._bar.window()))
         for group in groups:
             menu.addActions(
                 [self.named[name] for name in group.split(", ") if self.named[name].isEnabled()]
@@ -356,11 +358,13 @@ class Menus(QObject):
 
     def _table_menu(self, place: QPoint, of_column: bool) -> None:
         if of_column:
+            data = self._panels.data
             self._context(
                 place,
                 "ascending, descending, unsorted",
                 "change, insert, compute, delete columns",
                 "stack, restore",
+                first=partial(data.choices.fill_menu, data.commands.names()),
             )
             return
         groups = ["cut, copy, paste, fill, series", "exclude, reason, revert, add row, delete rows"]

@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from regress_gui.errors import counted
+from regress_gui.table.rows import without
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided, Label, small_button
 from regress_gui.ui.widgets.layouts import boxed, row
@@ -47,10 +48,14 @@ class StatusBar(QStatusBar):
 
     def _show(self) -> None:
         state, selected = self._session.state, len(self._session.selection)
-        problem, result = state.attempt.problem, state.result
-        parts = [problem.usage.summary() if problem else counted(state.table.row_count, "row")]
+        problem, result = state.attempt.problem, state.whole
+        parts = [counted(state.table.row_count, "row")]
+        if problem:
+            listing = problem.listing
+            parts = [counted(len(listing.keys), "curve") if listing.several else ""]
+            parts.append(problem.usage.summary())
         if result:
-            deleted = result.deleted_rows
+            deleted = len(without(state.table.deleted, state.table.added))
             parts += [result.altered, f"{deleted:,} deleted" if deleted else ""]
         parts.append(f"{selected:,} selected" if selected else "")
         self.summary.setText(" · ".join(filter(None, parts)))

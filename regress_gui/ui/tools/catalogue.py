@@ -18,6 +18,8 @@ class Entry:
     place: str
     """As module:class, which is imported on first use."""
     description: str
+    tall: bool = False
+    """Whether it needs more room than the plot."""
 
     def make(self, session: Session) -> Tool:
         tool: Tool = resolve_name(f"{__package__}.{self.place}")(session)
@@ -31,7 +33,7 @@ TOOLS = (
         "questions:Uncertainty",
         "Level, kind of errors, derived quantities, held values, covariance",
     ),
-    Entry("Parameters", "Fit", "parameters:Parameters", "Starts, bounds, groups and profiles"),
+    Entry("Parameters", "Fit", "parameters:Parameters", "Starts, bounds and profiles"),
     Entry("Predict", "Fit", "questions:Predict", "y, slope and area at values that you type"),
     Entry("Read Back", "Fit", "questions:ReadBack", "x from y, standards and detection limits"),
     Entry(
@@ -43,7 +45,13 @@ TOOLS = (
     Entry(
         "Compare", "Fit", "comparing:Compare", "Several fits side by side, and a suggested model"
     ),
-    Entry("Groups", "Fit", "comparing:Groups", "A fit for each value of a column"),
+    Entry(
+        "Differences",
+        "Fit",
+        "differences:Differences",
+        "Whether several curves differ, by how much, and where they cross",
+        tall=True,
+    ),
     Entry(
         "Overfitting",
         "Fit",

@@ -20,13 +20,14 @@ from regress_gui.project.project import Project
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
-from regress_gui.ui.widgets.fields import Choice, FormulaEdit
-from regress_gui.ui.widgets.notice import Message
+from regress_gui.ui.widgets.fields import FormulaEdit
 
 FITS, SUGGESTED = "Your fits", "Suggest a model"
 
 
 class Compare(Tool):
+    of_all = (FITS,)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.name = FormulaEdit(
@@ -98,24 +99,3 @@ def _fits(project: Project, kept: Kept, plot_data: PlotData, result: Result) -> 
 
 def _suggestions(_: PlotData, result: Result) -> Page:
     return Page(analyse("suggestions", result), notes=("Click a basis to use it.",))
-
-
-class Groups(Tool):
-    lasting = "Groups"
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.group: Choice = self.add_choice("one fit for each value of", "group", self._columns)
-
-    def _columns(self) -> dict[str, object]:
-        columns = sorted(self.session.state.table.columns, key=lambda column: column.kind != "text")
-        return {"choose a column": "", **{column.name: column.name for column in columns}}
-
-    def pages(self) -> Mapping[str, Compute]:
-        return {"Groups": _groups}
-
-
-def _groups(plot_data: PlotData, result: Result) -> Page:
-    if not (plot_data.attempt.result or result).listing.several:
-        return Page(messages=(Message("Choose the column whose values are the groups."),))
-    return Page(analyse("groups", plot_data.attempt.result or result))

@@ -1,12 +1,11 @@
-"""Each parameter's start, bounds and held value, which differ by group, and profile intervals."""
+"""Each parameter's start, bounds and held value, and profile intervals."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout
+from PySide6.QtWidgets import QGridLayout
 
 from regress_gui.errors import InputError
 from regress_gui.fitting.nonlinear.separable import unrestricted
@@ -19,7 +18,7 @@ from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets.basic import Elided, Label, having, tip
 from regress_gui.ui.widgets.cells import brief
-from regress_gui.ui.widgets.fields import Choice, FormulaEdit
+from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.layouts import STRETCH, clear, column, scrolled
 
 _SETTINGS = "Starts and bounds"
@@ -36,15 +35,11 @@ class Parameters(Tool):
         super().__init__(session)
         self._parameters: list[Parameter] = []
         self.fields: dict[tuple[str, str], FormulaEdit] = {}
-        self.separate: dict[str, QCheckBox] = {}
         self._values: dict[str, Elided] = {}
         self._grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
         self._form = scrolled(column(self._grid, STRETCH, margin=(2, 0, 4, 0)))
         self.body.addWidget(self._form)
-        self.group = Choice()
-        self.group.chosen.connect(self._choose_group)
-        hint = "Groups share every parameter but those that you tick."
-        self.add("groups", self.group, self._show_settings, [_SETTINGS], hint)
+        self.bind(self._show_settings)
 
     def pages(self) -> Mapping[str, Compute]:
         return {
@@ -59,25 +54,21 @@ class Parameters(Tool):
         result = self.session.state.result
         fitted = dict(zip(result.terms, result.coefficients, strict=True)) if result else {}
         for name, label in self._values.items():
-            label.setText(
-                brief(fitted[name], 6) if name in fitted else "by group" if result else ""
-            )
+            label.setText(brief(fitted[name], 6) if name in fitted else "")
 
     def _settings(self) -> list[Setting]:
         """By the parameters' own names, however they were spelled."""
-        settings = self.session.state.fit.model.settings
-        find, grouped = finder(self._parameters), {s.name for s in settings if s.kind == "separate"}
+        state = self.session.state
+        settings, several = state.fit.model.settings, state.listing and state.listing.several
+        find, stems = finder(self._parameters), tuple(f"{p.name}_" for p in self._parameters)
         return [
             replace(s, name=self._parameters[places[0]].name) if places else s
             for s in settings
-            if (places := find(s.name)) or s.name.startswith(tuple(f"{n}_" for n in grouped))
+            if (places := find(s.name)) or (several and s.name.startswith(stems))
         ]
 
     def _show_settings(self) -> None:
         state = self.session.state
-        columns = sorted(state.table.columns, key=lambda column: column.kind != "text")
-        self.group.offer({"none": "", **{column.name: column.name for column in columns}})
-        self.group.display(state.fit.series.group)
         if state.attempt.problem and state.attempt.basis:
             try:
                 self._list(unrestricted(state.attempt.problem)[0][:MOST_PARAMETERS])
@@ -86,32 +77,26 @@ class Parameters(Tool):
         said = {(setting.name, setting.kind): setting.value for setting in self._settings()}
         for key, field in self.fields.items():
             field.display(number_text(said[key]) if key in said else "")
-        for name, box in self.separate.items():
-            box.setChecked((name, "separate") in said)
-            box.setEnabled(bool(state.fit.series.group) or box.isChecked())
 
     def _list(self, parameters: list[Parameter]) -> None:
         before, self._parameters = self._parameters, parameters
         if [one.name for one in before] == [one.name for one in parameters]:
             return
         clear(self._grid)
-        self.fields, self.separate, self._values = {}, {}, {}
+        self.fields, self._values = {}, {}
         headings = [
             ("", ""),
             ("value", "As fitted."),
             *((title, hint) for title, _, hint in _KINDS.values()),
-            ("by group", "Each group has its own value. Choose the groups' column first."),
         ]
         for place, (title, hint) in enumerate(headings):
             self._grid.addWidget(having(Label(title, "muted"), toolTip=tip(hint)), 0, place)
-            self._grid.setColumnStretch(place, int(0 < place < len(headings) - 1))
+            self._grid.setColumnStretch(place, int(place > 0))
         for line, name in enumerate((one.name for one in parameters), 1):
             self._values[name] = having(Elided(), minimumWidth=70)
-            box = self.separate[name] = having(QCheckBox(), accessibleName=f"{name} by group")
-            box.clicked.connect(partial(self._tick, name))
             fields = [self._field(name, kind) for kind in _KINDS]
             label = Label(f"{pretty(name):.16}")
-            for place, widget in enumerate([label, self._values[name], *fields, box]):
+            for place, widget in enumerate([label, self._values[name], *fields]):
                 self._grid.addWidget(widget, line, place)
 
     def _field(self, name: str, kind: str) -> FormulaEdit:
@@ -119,7 +104,7 @@ class Parameters(Tool):
             return self._with(name, kind, entries.number(text) if text.strip() else None)
 
         def check(text: str) -> None:
-            own = [s for s in changed(text) if s.name == name and s.kind != "separate"]
+            own = [s for s in changed(text) if s.name == name]
             applied(self._parameters, own)
 
         title, placeholder, _ = _KINDS[kind]
@@ -135,9 +120,3 @@ class Parameters(Tool):
     def _write(self, settings: list[Setting], gesture: object = None) -> None:
         model = self.session.state.fit.model.with_settings(settings)
         self.session.remodel("Change Parameter", model, gesture)
-
-    def _tick(self, name: str, *_: object) -> None:
-        self._write(self._with(name, "separate", 0 if self.separate[name].isChecked() else None))
-
-    def _choose_group(self, group: str) -> None:
-        self.session.specify("Change Group", group=group, **({} if group else {"separate": ""}))

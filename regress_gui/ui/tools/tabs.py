@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _SHARES = {False: [7300, 2700], True: [5500, 4500]}
 """Of the height, for the plot and what is under it: without a tool, and with one."""
+_TALL = [3600, 6400]
 
 
 class ToolTabs:
@@ -28,11 +29,10 @@ class ToolTabs:
 
     def open(self, title: str, page: str = "") -> Tool:
         if title not in self.open_tools:
-            if not self.open_tools:
-                self._splitter.setSizes(_SHARES[True])
-            self.open_tools[title] = next(entry for entry in TOOLS if entry.title == title).make(
-                self._session
-            )
+            entry = next(entry for entry in TOOLS if entry.title == title)
+            if entry.tall or not self.open_tools:
+                self._splitter.setSizes(_TALL if entry.tall else _SHARES[True])
+            self.open_tools[title] = entry.make(self._session)
             place = self._tabs.addTab(self.open_tools[title], title)
             closer = small_button("✕", f"Close {title}", partial(self.close, title))
             closer.setFixedSize(20, 18)

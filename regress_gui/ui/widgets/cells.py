@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -42,6 +43,7 @@ class Cell(NamedTuple):
     hint: str = ""
     right: bool = False
     """Whether text is aligned as numbers are."""
+    struck: bool = False
 
     @property
     def worded(self) -> bool:
@@ -52,6 +54,20 @@ class Cell(NamedTuple):
         if isinstance(self.value, str):
             return self.value
         return "" if math.isnan(self.value) else number_text(self.value)
+
+
+class LazyRows(Sequence[Sequence[Cell]]):
+    """Rows that are made when they are first looked at."""
+
+    def __init__(self, count: int, row: Callable[[int], Sequence[Cell]]) -> None:
+        self._places, self._row = range(count), lru_cache(256)(row)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        found = self._places[place]
+        return list(map(self._row, found)) if isinstance(found, range) else self._row(found)
 
 
 def brief(value: float, digits: int = 5) -> str:
@@ -81,7 +97,7 @@ class CellModel(QAbstractTableModel):
     def cell(self, row: int, column: int) -> Cell:
         raise NotImplementedError
 
-    def highlighted(self, row: int) -> bool:
+    def highlighted(self, row: int, column: int) -> bool:
         return False
 
     def data(self, index: Index, role: int = Data.DisplayRole) -> Any:
@@ -104,7 +120,7 @@ class CellDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, rect, state = index.row(), option.rect, option.state
         cell = self._model.cell(row, index.column())
-        self.paint_ground(painter, option, row)
+        self.paint_ground(painter, option, index)
         if state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(theme.role(theme.Role.Highlight))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -129,14 +145,16 @@ class CellDelegate(QStyledItemDelegate):
                     cell.aside,
                 )
             return
-        painter.drawText(
-            rect, RIGHT, shortened(text, cell.value, metrics, width, marked=not cell.shown)
-        )
+        text = shortened(text, cell.value, metrics, width, marked=not cell.shown)
+        painter.drawText(rect, RIGHT, text)
+        if cell.struck:
+            left, middle = rect.right() - metrics.horizontalAdvance(text), rect.center().y()
+            painter.drawLine(left - 1, middle, rect.right() + 2, middle)
 
-    def paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, row: int) -> None:
+    def paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.tone("selection"))
-        elif self._model.highlighted(row):
+        elif self._model.highlighted(index.row(), index.column()):
             faint = theme.tone("selection")
             faint.setAlphaF(0.55)
             painter.fillRect(option.rect, faint)

@@ -127,7 +127,10 @@ class Choice(QComboBox):
 
     @property
     def value(self) -> object:
-        return self._choices[self.currentIndex()][1] if self.currentIndex() >= 0 else None
+        return self.value_at(self.currentIndex())
+
+    def value_at(self, place: int) -> object:
+        return self._choices[place][1] if place >= 0 else None
 
     def offer(self, choices: Mapping[str, object]) -> None:
         """The present value stays chosen if it is still on offer."""
@@ -141,8 +144,11 @@ class Choice(QComboBox):
 
     def display(self, value: object) -> None:
         values = [offered for _, offered in self._choices]
+        self.show_entry(values.index(value) if value in values else -1)
+
+    def show_entry(self, place: int) -> None:
         with QSignalBlocker(self):
-            self.setCurrentIndex(values.index(value) if value in values else -1)
+            self.setCurrentIndex(place)
 
 
 class FormulaChoice(QWidget):
@@ -151,11 +157,11 @@ class FormulaChoice(QWidget):
     accepted = Signal(str, object)
 
     def __init__(
-        self, name: str, check: Check, example: str, start: Callable[[str], str] = str
+        self, name: str, choice: Choice, check: Check, example: str, start: Callable[[str], str]
     ) -> None:
         """`start` turns the chosen value into the formula to begin from."""
         super().__init__()
-        self.choice = Choice(wide=True)
+        self.choice = choice
         self.field = FormulaEdit(check, example)
         self.choice.setAccessibleName(name)
         self.field.setAccessibleName(f"{name} formula")
@@ -165,7 +171,7 @@ class FormulaChoice(QWidget):
         self.choice.chosen.connect(self._chosen)
         self.field.accepted.connect(self.accepted)
 
-    def display(self, choices: Mapping[str, str], value: str) -> None:
+    def display(self, choices: Mapping[str, object], value: str) -> None:
         self._typing &= value == self._value or self.field.sending
         self._value = value
         formula = self._typing or value not in choices.values()
@@ -174,13 +180,14 @@ class FormulaChoice(QWidget):
         self.field.display(self._start(value))
         self.field.setVisible(formula)
 
-    def _chosen(self, value: str | None) -> None:
+    def _chosen(self, value: object) -> None:
+        """An entry that is no text is the owner's to act on."""
         self._typing = value is None
         self.field.setVisible(self._typing)
         self.field.problem.say("")
         if value is None:
             self.field.take_focus()
-        else:
+        elif isinstance(value, str):
             self.accepted.emit(value, None)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QWidget,
@@ -26,6 +27,8 @@ class Message:
 class Notice(QWidget):
     """A message in place, with a button for each remedy."""
 
+    dismissed = Signal()
+
     def __init__(
         self, text: Label | Elided | None = None, closable: bool = False, stacked: bool = False
     ) -> None:
@@ -35,14 +38,17 @@ class Notice(QWidget):
         self._buttons = row()
         self._closable = closable
         if stacked:
-            layout = column(self.label, row(self._buttons, STRETCH), margin=8)
+            self.setLayout(column(self.label, last := row(self._buttons, STRETCH), margin=8))
         else:
-            layout = row(self.label, self._buttons, margin=(8, 3, 4, 3))
-            layout.setStretch(0, 1)
-        self.setLayout(layout)
+            self.setLayout(last := row(self.label, self._buttons, margin=(8, 3, 4, 3)))
+            last.setStretch(0, 1)
         if closable:
-            layout.addWidget(small_button("✕", "Dismiss", lambda: self.tell(None)))
+            last.addWidget(small_button("✕", "Dismiss", self._dismiss))
         self.hide()
+
+    def _dismiss(self) -> None:
+        self.tell(None)
+        self.dismissed.emit()
 
     def tell(self, message: Message | None) -> None:
         before, self.message = self.message, message

@@ -9,13 +9,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from regress_gui.plotting.styles import Style
+from regress_gui.plotting.styles import Style, style
 
 Role = QPalette.ColorRole
 SCHEMES = ("System", "Light", "Dark")
 _TONES = {
     "muted": ("#5f6670", "#a3aab3"),
     "error": ("#b3261e", "#ff9c92"),
+    "link": ("#0065a0", "#7cc4f2"),
     "error ground": ("#fdeceb", "#4a2523"),
     "warning ground": ("#fff3d1", "#4a3d16"),
     "note ground": ("#e8f2fb", "#203647"),
@@ -45,6 +46,10 @@ def colour(style: Style) -> QColor:
     chosen = QColor(style.colours[is_dark()])
     chosen.setAlphaF(style.opacity)
     return chosen
+
+
+def series_colour(curve: int) -> QColor:
+    return colour(style(f"point {curve}"))
 
 
 def choose_scheme(name: str) -> None:

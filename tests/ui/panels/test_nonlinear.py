@@ -85,7 +85,7 @@ def test_shift_holds_a_width_which_stays_with_its_peak_when_another_comes(spectr
     assert spectrum.result.terms == ["1", "x"]
 
 
-def test_the_parameters_tool_bounds_holds_separates_and_profiles(decaying):
+def test_the_parameters_tool_bounds_holds_and_profiles(decaying):
     user = decaying
     user.session.specify("Type", equation="a*exp(-x/tau) + c")
     tool = user.window.plots.tools.open("Parameters")
@@ -97,11 +97,7 @@ def test_the_parameters_tool_bounds_holds_separates_and_profiles(decaying):
     user.keys("Ctrl+A", "Del")
     user.type("1", tool.fields["tau", "low"])
     user.type("0.5", tool.fields["c", "held"])
-    user.choose(tool.group, "run")
-    tool.separate["a"].click()
-    user.settle()
-    assert user.result.terms == ["a_0", "a_1", "tau", "c"]
-    assert_allclose(user.result.coefficients, [3, 3, 2, 0.5], atol=0.02)
+    assert_allclose(user.result.coefficients, [3, 2, 0.5], atol=0.02)
     user.choose(tool.choice, "Profile intervals")
     assert_allclose(tool.page.sheet["low"], user.result.confidence_intervals[:, 0], rtol=1e-4)
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from regress_gui.errors import InputError, counted
 from regress_gui.export.tables.rows import block_text
-from regress_gui.fitting.result import Result
 from regress_gui.project import edits
 from regress_gui.project.edits import columns
-from regress_gui.table.rows import Ids
+from regress_gui.table.rows import Floats, Ids
 from regress_gui.table.table import Table
 from regress_gui.ui.panels.data.dialogs import ColumnDialog
 from regress_gui.ui.panels.data.model import TICK
@@ -22,14 +21,17 @@ from regress_gui.ui.widgets.clipboard import join_block, put_cells, split_block
 
 
 def _copied(
-    table: Table, result: Result | None, rows: Ids, wanted: Sequence[str | bool]
+    table: Table,
+    outcomes: Callable[[bool, Ids], Floats] | None,
+    rows: Ids,
+    wanted: Sequence[str | bool],
 ) -> tuple[str, str]:
     """The block as a spreadsheet needs it, and with its labels as they are."""
-    inert = block_text(table, result, rows, wanted)
+    inert = block_text(table, outcomes, rows, wanted)
     if "'" not in inert:
         return inert, inert
     block = split_block(inert)
-    for place, name in enumerate(name for name in wanted if result or isinstance(name, str)):
+    for place, name in enumerate(name for name in wanted if outcomes or isinstance(name, str)):
         if isinstance(name, str):
             for cells, label in zip(block, table[name].texts(rows), strict=True):
                 cells[place] = label or cells[place]
@@ -45,7 +47,7 @@ class Commands:
         places, chosen = self._view.block()
         if not len(places):
             places, chosen = (
-                self._model.order.places(self._session.selection),
+                self._model.order.places(self._model.points.rows(self._session.selection)),
                 list(range(self._model.columnCount())),
             )
         return self._view.ids(places), [place for place in chosen if place != TICK]
@@ -79,7 +81,7 @@ class Commands:
             column.name if (column := model.column_at(p)) else model.title(p) == "fit"
             for p in places
         ]
-        work = partial(_copied, model.table, model.state.result, rows, wanted)
+        work = partial(_copied, model.table, model.outcomes(), rows, wanted)
         session.jobs.run("copy", "Copying", work, lambda forms: put_cells(*forms))
 
     def cut(self) -> None:

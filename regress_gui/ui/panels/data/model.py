@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
 
+from regress_gui.fitting.listing import Listing
 from regress_gui.formula.evaluation import Values
 from regress_gui.plotting.styles import style
 from regress_gui.project import edits
 from regress_gui.project.project import Edit
 from regress_gui.series.usage import Status
 from regress_gui.table.column import Column
-from regress_gui.table.rows import NO_ROWS, Ids, among, locate, row_set
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, among, locate, row_set
 from regress_gui.table.table import Table
+from regress_gui.ui.panels.data.points import CellPoints
 from regress_gui.ui.state import State
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import tip
@@ -93,15 +95,21 @@ class DataModel(CellModel):
         super().__init__()
         self.state, self.order = state, Order.of(state.table)
         self.selection: Ids = NO_ROWS
-        self.listing = state.listing
-        """While a fit is awaited, still the one whose points the selection counts."""
+        self.points = CellPoints(state.listing)
+        """While a fit is awaited, still those that the selection counts."""
+        self.y_column = ""
+        """In a wide table: that of the fit and the residual which are shown."""
         self._apply = apply
-        self._pages: dict[tuple[int, int], Any] = {}
+        self._pages: dict[tuple[int, int | str], Any] = {}
         self._shape = self._shape_of(state.table, self.order)
 
     @property
     def table(self) -> Table:
         return self.state.table
+
+    @property
+    def listing(self) -> Listing | None:
+        return self.points.listing
 
     def _shape_of(self, table: Table, order: Order) -> tuple[int, int]:
         """A table that is typed in has empty rows to type into."""
@@ -125,7 +133,10 @@ class DataModel(CellModel):
         else:
             finish = bool  # type: ignore[assignment]
         waiting = state.pending and self.listing and _same_cells(self.listing.source, state.table)
-        self.listing = self.listing if waiting else state.listing
+        if not waiting and state.listing is not self.listing:
+            self.points = CellPoints(state.listing)
+        if not state.pending:
+            self.y_column = self.points.column_of(state.front, self.y_column)
         self.state, self.order, self._shape, self._pages = state, order, shape, {}
         finish()
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
@@ -135,8 +146,8 @@ class DataModel(CellModel):
         """A frame of a drag. The view repaints the cells that it changes."""
         self.state, self._pages = state, {}
 
-    def highlight(self, rows: Ids) -> None:
-        self.selection, self._pages = rows, {}
+    def highlight(self, points: Ids) -> None:
+        self.selection, self._pages = points, {}
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._shape[0]
@@ -164,7 +175,11 @@ class DataModel(CellModel):
         if role == Data.DisplayRole:
             return title
         if column := self.column_at(section):
+            if column.over:
+                title += f", a replicate of {column.over}"
             return tip(f"{title} = {column.formula}" if column.formula else title)
+        if title in _OUTCOMES and len(self.points.layers) > 1:
+            return tip(f"{_OUTCOMES[title]} Of {self.y_column}; click in another y column for its.")
         return tip(_OUTCOMES.get(title, "Untick a row to leave it out of the fit."))
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -205,11 +220,17 @@ class DataModel(CellModel):
         beyond = np.arange(max(place, self.order.count), place + count) - self.order.count
         return np.concatenate([self.order.at(place, place + count), self.table.size + beyond])
 
-    def highlighted(self, row: int) -> bool:
+    def highlighted(self, row: int, column: int) -> bool:
         page, line = divmod(row, _PAGE)
-        if (flags := self._pages.get((page, -1))) is None:
-            rows = self.order.at(page * _PAGE, (page + 1) * _PAGE)
-            flags = self._pages[page, -1] = among(self.selection, rows).tolist()
+        name = (
+            own.name if (own := self.column_at(column)) and own.name in self.points.layers else ""
+        )
+        if (flags := self._pages.get((page, name))) is None:
+            points = self.points.of(self.order.at(page * _PAGE, (page + 1) * _PAGE), name)
+            if not len(self.selection):
+                points = points[:1]
+            chosen = among(self.selection, points.ravel()).reshape(points.shape)
+            flags = self._pages[page, name] = list(chosen.sum(axis=0))
         return line < len(flags) and bool(flags[line])
 
     def cell(self, row: int, column: int) -> Cell:
@@ -221,21 +242,35 @@ class DataModel(CellModel):
             cells = self._pages[page, column] = self._cells(rows, column) if len(rows) else []
         return cells[line] if line < len(cells) else _BLANK
 
+    def outcomes(self) -> Callable[[bool, Ids], Floats] | None:
+        """It gives the fit, or else the residual, of some rows."""
+        state = self.state
+        if state.whole is None:
+            return None
+        return partial(self.points.outcomes, state.whole, self.y_column, state.front)
+
+    def _status(self, rows: Ids, name: str) -> list[int]:
+        """A row or a cell is in use if any of its points is."""
+        if not (problem := self.state.attempt.problem):
+            return [0] * len(rows)
+        status = problem.usage.status[self.points.of(rows, name)].min(axis=0)
+        return status.tolist()  # type: ignore[no-any-return]
+
     def _cells(self, rows: Ids, place: int) -> list[Cell]:
-        problem, result, muted = self.state.attempt.problem, self.state.result, theme.tone("muted")
-        status = problem.usage.status[rows].tolist() if problem else [0] * len(rows)
+        muted = theme.tone("muted")
         if place == TICK:
             reasons = (self.table.reasons.get(row) for row in rows.tolist())
             return [
                 Cell("", hint=f"Left out: {reason or Status(s).words}" if s else "")
-                for s, reason in zip(status, reasons, strict=True)
+                for s, reason in zip(self._status(rows, ""), reasons, strict=True)
             ]
         if column := self.column_at(place):
-            return self._data_cells(rows, column, [muted if s else None for s in status])
-        if result is None:
+            inks = [muted if status else None for status in self._status(rows, column.name)]
+            return self._data_cells(rows, column, inks)
+        if not (outcomes := self.outcomes()):
             return [Cell("…" if self.state.pending else "")] * len(rows)
         is_fit = self.title(place) == "fit"
-        values = (result.fitted_at(rows) if is_fit else result.residuals_at(rows)).tolist()
+        values = outcomes(is_fit, rows).tolist()
         return [Cell(v, brief(v, 6 if is_fit else 3) if v == v else "", muted) for v in values]
 
     def _data_cells(self, rows: Ids, column: Column, inks: list[Any]) -> list[Cell]:
@@ -262,4 +297,7 @@ class DataModel(CellModel):
             for line, measured in zip(lines, column.measured(rows[lines]), strict=True):
                 hint = f"Measured: {column.show(measured) or 'no value'}"
                 cells[line] = cells[line]._replace(ink=changed, hint=hint)
+        for line in locate(column.excluded, rows)[0]:
+            hint = f"Left out: {column.reasons.get(int(rows[line])) or Status.EXCLUDED.words}"
+            cells[line] = cells[line]._replace(ink=theme.tone("muted"), hint=hint, struck=True)
         return cells

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+import numpy as np
+from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from regress_gui.formula.syntax import quote
-from regress_gui.series.axes import axis_text, columns_in
-from regress_gui.table.rows import NO_ROWS, Ids, row_set
+from regress_gui.series.axes import columns_in
+from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.table.table import Table
+from regress_gui.ui.panels.data.axes import AxisChoices
 from regress_gui.ui.panels.data.commands import Commands
 from regress_gui.ui.panels.data.fits import FitList
 from regress_gui.ui.panels.data.model import DataModel, Order, ranked
+from regress_gui.ui.panels.data.offer import CurvesOffer
 from regress_gui.ui.panels.data.tabs import DataTabs, origin
 from regress_gui.ui.panels.data.uncertainties import ErrorsField
 from regress_gui.ui.panels.data.view import DataView
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, tip
-from regress_gui.ui.widgets.fields import FormulaChoice, FormulaEdit
+from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.focus import finish_typing
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
 
@@ -42,18 +44,18 @@ class DataPanel(QWidget):
             "Go to source", "Its values are changed there", self._go_to_source
         )
         self._to_source.hide()
-        self.axes = {
-            letter: FormulaChoice(letter, self._axis_text, example, self._as_formula)
-            for letter, example in (("x", "such as ln(time)"), ("y", "such as 1/(T + 273.15)"))
-        }
+        self.choices, self.offer = AxisChoices(session, self), CurvesOffer(session)
+        self.axes = self.choices.fields
         self.where = FormulaEdit(self._check_filter, "all, or a test such as x > 0")
         self.where.setAccessibleName("Row filter")
         self.form = having(QGridLayout(), verticalSpacing=4)
         self.form.setColumnStretch(1, 1)
-        for letter, choice in self.axes.items():
-            choice.choice.setObjectName(f"{letter}Column")
-            self.add_field(letter, choice, f"The column, or a formula, that is {letter}.")
-            choice.accepted.connect(partial(self._choose_axis, letter))
+        self.add_field("x", self.axes["x"], "The column, or a formula, that is x.")
+        self.add_field(
+            "y",
+            self.axes["y"],
+            "The column, or a formula, that is y. Tick several for a curve each.",
+        )
         self.errors = ErrorsField(session)
         self.add_field(
             "errors",
@@ -97,6 +99,7 @@ class DataPanel(QWidget):
                 self.tabs,
                 self._heading,
                 self.form,
+                self.offer,
                 self.view,
                 adders,
                 margin=(8, 6, 4, 2),
@@ -149,34 +152,9 @@ class DataPanel(QWidget):
     def _go_to_source(self) -> None:
         self._session.go_to(self._session.project.dataset.sources[0])
 
-    def _as_formula(self, axis: str) -> str:
-        return quote(axis) if axis in self.model.table and axis not in ("x", "y") else axis
-
-    def _axis_text(self, text: str) -> str:
-        return axis_text(self._session.project.table, self._session.project.fit.series, text)
-
     def _check_filter(self, text: str) -> None:
         if text.strip():
             self._session.names().formula(text)
-
-    def _choose_axis(self, letter: str, text: str, spell: object) -> None:
-        before, other = self._session.project.fit.series, "y" if letter == "x" else "x"
-        changes: dict[str, object] = {letter: self._axis_text(text)}
-        # Choosing the other axis's column swaps them.
-        if spell is None and changes[letter] == getattr(before, other):
-            changes[other] = getattr(before, letter)
-        if changes.get("x", before.x) != before.x:
-            changes["x_range"] = ()
-        # An error belongs to its measured column, and does not pass to another.
-        table = self._session.project.table
-        for axis, errors in (("x", ["sigma_x"]), ("y", ["sigma", "sigma_x"])):
-            old, new = (
-                columns_in(table, str(t))
-                for t in (getattr(before, axis), changes.get(axis, getattr(before, axis)))
-            )
-            if old and not set(old) & set(new):
-                changes |= dict.fromkeys(errors, "")
-        self._session.specify(f"Choose {letter}", spell, **changes)
 
     def _switched(self) -> None:
         self._arranged_for = self._ordered_for = None
@@ -217,7 +195,7 @@ class DataPanel(QWidget):
         state = self._session.state
         if state.dragged is not None:
             self.model.follow(state)
-            self.view.repaint_outcomes(state.dragged)
+            self.view.repaint_outcomes(int(self.model.points.rows(np.array([state.dragged]))[0]))
             return
         table, fit, dataset = state.table, state.fit, state.project.dataset
         self.source.setText(origin(state.project, dataset))
@@ -228,10 +206,7 @@ class DataPanel(QWidget):
         self._to_source.setVisible(bool(dataset.rule))
         for adder in self._typed:
             adder.setVisible(not dataset.rule)
-        choices = {c.label: c.name for c in table.columns if c.kind != "text"}
-        classes = {c.label: c.name for c in table.columns} if fit.method.kind.has_link else choices
-        self.axes["x"].display({**choices, "row number": "row"}, fit.series.x)
-        self.axes["y"].display(classes, fit.series.y)
+        self.choices.show()
         self.where.display(fit.series.where)
         self._syncing = True
         self.model.highlight(self._session.selection)
@@ -254,11 +229,11 @@ class DataPanel(QWidget):
     def _arrange(self, table: Table) -> None:
         fit, view = self._session.state.fit, self._session.view
         places = {name: place for place, name in enumerate(table.names, 1)}
-        marks = {
-            places[n]: m
-            for n, m in ((fit.series.x, "x"), (fit.series.y, "y"))
-            if n in places and n != m
-        }
+        ys = list(self.model.points.layers) or [fit.series.y]
+        signs = {fit.series.group: "by", fit.series.x: "x"} | dict.fromkeys(ys, "y")
+        marks = {places[n]: sign for n, sign in signs.items() if n in places and n != sign}
+        curves = self.model.points.curves.items()
+        self.view.header.curves = {places[name]: curve for name, curve in curves if name in places}
         if view.sort in places:
             marks[places[view.sort]] = marks.get(places[view.sort], "") + (
                 "▾" if view.descending else "▴"
@@ -272,22 +247,42 @@ class DataPanel(QWidget):
         )
         if key != self._arranged_for:
             self._arranged_for, self.view.header.marks = key, marks
-            read = [columns_in(table, axis)[:1] for axis in (fit.series.x, fit.series.y)]
-            shown = [places[name] for names in read for name in names]
+            read = [columns_in(table, text)[:1] for text in (fit.series.x, *ys, fit.series.group)]
+            shown = {places[name] for names in read for name in names}
             count = self.model.columnCount()
-            others = sorted(set(places.values()) - set(shown))[: 2 - len(set(shown))]
+            others = sorted(set(places.values()) - shown)[: max(0, 2 - len(shown))]
             self.view.arrange([*sorted({*shown, *others}), count - 2, count - 1])
 
     def _select(self) -> None:
-        if not self._syncing:
-            self._syncing = True
-            self._session.select(row_set(self.view.ids(self.view.block()[0])))
-            self._syncing = False
+        if self._syncing:
+            return
+        model, (places, _) = self.model, self.view.block()
+        names = [] if self.commands.whole_rows() else self.commands.names()
+        self._syncing = True
+        self._session.select(model.points.selected(self.view.ids(places), *names))
+        self._syncing = False
+        if len(places):
+            self._follow(self.view.currentIndex())
+
+    def _follow(self, index: QModelIndex) -> None:
+        """The curve of the current cell comes to the front."""
+        model, session = self.model, self._session
+        rows, column = model.order.at(index.row(), index.row() + 1), model.column_at(index.column())
+        name = column.name if column else ""
+        if not (session.state.listing and len(rows)):
+            return
+        if name in model.points.layers:
+            model.y_column = name
+        elif len(model.points.layers) > 1:
+            return
+        curves = session.state.listing.index[model.points.of(rows, name)]
+        if curves.max() >= 0 and session.state.front not in curves:
+            session.show_curve(int(curves.max()))
 
     def _selected(self) -> None:
         self.model.highlight(self._session.selection)
         self.view.viewport().update()
         if not self._syncing:
             self._syncing = True
-            self.view.select_rows(self._session.selection)
+            self.view.select_cells(self.model.points.cells(self._session.selection))
             self._syncing = False

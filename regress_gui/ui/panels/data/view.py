@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QStyle,
-    QStyleOptionButton,
     QStyleOptionViewItem,
     QTableView,
     QWidget,
@@ -25,8 +24,9 @@ from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import having
 from regress_gui.ui.widgets.cells import RIGHT, CellDelegate, Data, Index
 from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.widgets.ticks import paint_tick
 
-_MOST_RANGES = 200
+_MOST_RANGES = _MOST_SIZED = 200
 
 
 @surviving
@@ -37,6 +37,8 @@ class Header(QHeaderView):
         super().__init__(orientation, view)
         self.marks: dict[int, str] = {}
         """Signs beside some titles: x, y, the direction of a sort."""
+        self.curves: dict[int, int] = {}
+        """The curves whose colours some of them have."""
         self.setSectionsClickable(True)
         self.setMinimumSectionSize(8)
 
@@ -55,7 +57,11 @@ class Header(QHeaderView):
         title = self.model().headerData(section, self.orientation()) or ""
         rect, metrics = rect.adjusted(3, 0, -4, 0), self.fontMetrics()
         if mark := self.marks.get(section, ""):
-            painter.setPen(theme.role(theme.Role.Link))
+            curve = self.curves.get(section)
+            ink = theme.role(theme.Role.Link) if curve is None else theme.series_colour(curve)
+            if curve is not None:
+                painter.fillRect(rect.left() - 3, rect.bottom() - 2, rect.width() + 7, 3, ink)
+            painter.setPen(ink)
             painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, mark)
             rect.adjust(metrics.horizontalAdvance(mark + " "), 0, 0, 0)
         painter.setPen(theme.role(theme.Role.Text) if horizontal else theme.tone("muted"))
@@ -72,20 +78,10 @@ class Delegate(CellDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         if index.column() == TICK and (ticked := self._model.ticked(index.row())) is not None:
-            box = QStyleOptionButton()
-            box.palette, box.rect = option.palette, QRect(0, 0, 13, 13)
-            box.rect.moveCenter(option.rect.center())
             flags = QStyle.StateFlag
             left_out = self._model.cell(index.row(), TICK).hint  # For a reason other than the tick.
             mark = flags.State_NoChange if left_out else flags.State_On
-            box.state = flags.State_Enabled | (mark if ticked else flags.State_Off)
-            self._view.style().drawPrimitive(
-                QStyle.PrimitiveElement.PE_IndicatorCheckBox, box, painter
-            )
-            if theme.is_dark():  # The style's own outline vanishes on a dark ground.
-                painter.setPen(theme.tone("rule"))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRect(box.rect.adjusted(0, 0, -1, -1))
+            paint_tick(painter, option, option.rect, mark if ticked else flags.State_Off)
 
     def editorEvent(
         self, event: Any, model: Any, option: QStyleOptionViewItem, index: Index
@@ -136,8 +132,9 @@ class DataView(QTableView):
         digit, count = metrics.horizontalAdvance("0"), model.columnCount()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
         order = list(dict.fromkeys([TICK, *leading, *range(count)]))
+        leading = leading[:_MOST_SIZED]
         widths = {TICK: metrics.height() + 8.0}
-        for place in order[1:200]:
+        for place in order[1 : _MOST_SIZED + 1]:
             column, lines = model.column_at(place), range(min(20, model.rowCount()))
             longest = (
                 max((len(model.cell(row, place).text) for row in lines), default=0) if column else 0
@@ -156,6 +153,7 @@ class DataView(QTableView):
             )
         room = self.width() - self.verticalHeader().sizeHint().width() - widths[TICK] - 18
         squeeze = room / (sum(widths[place] for place in leading) or room)
+        squeeze = squeeze if squeeze > 0.5 else 1  # So many will not be in sight together.
         for place, width in widths.items():
             column = model.column_at(place)
             least = 1 if column and column.kind != "number" else 0.8  # Only numbers can be rounded.
@@ -185,22 +183,27 @@ class DataView(QTableView):
         places = places[places < order.count]
         return places if order.rows is None else order.rows[places]
 
-    def select_rows(self, rows: Ids) -> None:
-        """Qt is slow with many ranges. Past a few, the rows are only highlighted."""
-        model, places, selection = self.source, self.source.order.places(rows), QItemSelection()
-        starts = np.flatnonzero(np.diff(places, prepend=-2) > 1)
-        if 0 < len(starts) <= _MOST_RANGES:
-            for top, bottom in zip(
-                places[starts].tolist(), places[np.roll(starts - 1, -1)].tolist(), strict=True
-            ):
-                selection.select(model.index(top, 0), model.index(bottom, model.columnCount() - 1))
+    def select_cells(self, cells: Mapping[str, Ids]) -> None:
+        """Rows by their column's name, or by "" if they are whole. Qt is slow with many ranges, so
+        past a few the cells are only highlighted."""
+        model, selection, ranges = self.source, QItemSelection(), []
+        for name, rows in list(cells.items())[: _MOST_RANGES + 1]:
+            left = model.table.names.index(name) + 1 if name in model.table else 0
+            places = model.order.places(rows)
+            starts = np.flatnonzero(np.diff(places, prepend=-2) > 1)
+            ends = np.column_stack([places[starts], places[np.roll(starts - 1, -1)]])
+            ranges += [(top, bottom, left) for top, bottom in ends[: _MOST_RANGES + 1].tolist()]
+        for top, bottom, left in ranges if len(ranges) <= _MOST_RANGES else ():
+            right = left or model.columnCount() - 1
+            selection.select(model.index(top, left), model.index(bottom, right))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        if len(places):
-            scrolled = self.horizontalScrollBar().value()
-            first = model.index(int(places[0]), max(1, self.currentIndex().column()))
+        if ranges:
+            (top, _, left), scrolled = ranges[0], self.horizontalScrollBar().value()
+            first = model.index(top, left or max(1, self.currentIndex().column()))
             self.selectionModel().setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
             self.scrollTo(first)
-            self.horizontalScrollBar().setValue(scrolled)
+            if not left:
+                self.horizontalScrollBar().setValue(scrolled)
 
     def repaint_outcomes(self, row: int) -> None:
         """The fit and residual of every row, and all of the row that is dragged."""

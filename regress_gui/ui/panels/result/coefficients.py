@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.analyses.diagnostics.findings import Finding, find
+from regress_gui.analyses.glossary import coefficient_words
 from regress_gui.export.rounding import ends_text, is_lopsided, rounded_together
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
@@ -84,8 +85,7 @@ def coefficient_cells(
         errors = [(_WIDENED, assessment.widened_errors), (_TEXTBOOK, result.standard_errors)]
     elif result.scaled_errors is not None:
         errors.append((_SCALED, result.scaled_errors))
-    straight = result.terms in (["1", "x"], ["x", "1"], ["x"])
-    asides = {"1": "intercept", "x": "slope"} if straight else {"1": "constant"}
+    asides = coefficient_words(result.terms)
     betas = result.coefficients.tolist()
     columns = {
         COLUMNS[0]: [Cell(term, pretty(term), aside=asides.get(term, "")) for term in result.terms],
@@ -115,13 +115,13 @@ def coefficient_cells(
     return list(columns), [list(row) for row in zip(*filled, strict=True)]
 
 
-def _short(error: float, text: str) -> str:
+def short_error(error: float, text: str) -> str:
     """9.4e-5 takes less room than 0.000094."""
     return compact(f"{error:.1e}") if text.startswith("0.000") else text
 
 
 def _error(error: float) -> Cell:
-    return Cell(error, _short(error, rounded_together(0, error)[1]))
+    return Cell(error, short_error(error, rounded_together(0, error)[1]))
 
 
 def _interval(beta: float, low: float, high: float, as_ends: bool) -> Cell:
@@ -130,7 +130,7 @@ def _interval(beta: float, low: float, high: float, as_ends: bool) -> Cell:
         return Cell(f"{low} to {high}", ends_text(beta, low, high), hint=in_full, right=True)
     if math.isnan(half := (high - low) / 2):
         return Cell(half, "–")
-    return Cell(half, f"±{_short(half, rounded_together(beta, half)[1])}", hint=in_full)
+    return Cell(half, f"±{short_error(half, rounded_together(beta, half)[1])}", hint=in_full)
 
 
 def _chance(p: float) -> Cell:

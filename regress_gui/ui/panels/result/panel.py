@@ -14,16 +14,19 @@ from regress_gui.analyses.diagnostics.findings import Finding
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.errors import counted
 from regress_gui.fitting.advice import notes_on
+from regress_gui.fitting.curves.plan import Plan
+from regress_gui.fitting.curves.result import Curves
+from regress_gui.fitting.curves.scopes import Scope, scopes_of
 from regress_gui.fitting.result import Result
-from regress_gui.formula.pretty import pretty
-from regress_gui.project import edits
-from regress_gui.series.usage import FitError
 from regress_gui.ui.panels.result.coefficients import COLUMNS, Assessment, coefficient_cells
+from regress_gui.ui.panels.result.curves import CurvesAssessment, curve_rows
+from regress_gui.ui.panels.result.problems import plan_of, problem_of, rescope
+from regress_gui.ui.panels.result.table import CoefficientTable
 from regress_gui.ui.remedies import offer
 from regress_gui.ui.session import Session
-from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, tip
-from regress_gui.ui.widgets.cells import Grid, brief, shortened
-from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row
+from regress_gui.ui.widgets.basic import Elided, Label, button, having, small_button, tip
+from regress_gui.ui.widgets.cells import brief, shortened
+from regress_gui.ui.widgets.layouts import STRETCH, boxed, clear, column, row
 from regress_gui.ui.widgets.notice import Message, Notice
 
 _SMALL_TABLE = 5_000
@@ -35,13 +38,16 @@ class ResultPanel(QWidget):
     ) -> None:
         super().__init__()
         self._session, self._open_tool = session, open_tool
-        self.table = Grid("Coefficients")
-        self.table.setObjectName("coefficientTable")
-        self.table.dispensable = ("textbook", "t", "z")
+        self.table = CoefficientTable(copy)
+        self._plan: Plan | None = None
+        self._intervals = False
+        """Whether several curves show their intervals, or their errors."""
         self.problem = Notice(stacked=True)
         self.finding = Notice(stacked=True)
         self.notes = Label(tone="muted", wrap=True)
-        self._assessed: Assessment | None = None
+        self._assessed: Assessment | CurvesAssessment | None = None
+        self._awaited: Result | None = None
+        """The result that is assessed, or will be."""
         self.values: dict[str, Elided] = {}
         self._grid = having(QGridLayout(), horizontalSpacing=6, verticalSpacing=2)
         self._grid.setColumnStretch(1, 1)
@@ -49,7 +55,14 @@ class ResultPanel(QWidget):
         self._grid.setColumnMinimumWidth(2, 2)
         self._list(["q", "rmse", "r_squared", "adjusted_r_squared", "n", "dof"])
         copier = small_button("Copy", "Copy the coefficients at full precision", copy)
-        heading = row(Label("Result", bold=True), STRETCH, copier)
+        differ = button(
+            "Does it differ?",
+            partial(open_tool, "Differences"),
+            "Test each parameter, and compare the curves in pairs",
+        )
+        self._questions = boxed(row(differ, spacing=4))
+        self._questions.hide()
+        heading = row(Label("Result", bold=True), STRETCH, self._questions, copier, spacing=4)
         self.setLayout(
             layout := column(
                 heading,
@@ -64,6 +77,17 @@ class ResultPanel(QWidget):
         )
         layout.setStretchFactor(self.table, 1)
         session.changed.connect(self._show)
+        self.table.picked.connect(session.show_curve)
+        self.table.scoped.connect(self._choose_scope)
+        self.table.corner.chosen.connect(self._choose_intervals)
+
+    def _choose_scope(self, place: int, scope: Scope) -> None:
+        if self._plan:
+            rescope(self._session, self._plan, {self._plan.names[place]: scope})
+
+    def _choose_intervals(self, wanted: bool) -> None:
+        self._intervals = wanted
+        self._tabulate()
 
     def _list(self, keys: list[str]) -> None:
         clear(self._grid)
@@ -81,18 +105,23 @@ class ResultPanel(QWidget):
             widget.setEnabled(not state.stale)
         if state.stale:
             self._session.jobs.drop(self)
+            self._awaited = None
             return
-        result = state.result
-        self.problem.tell(self._problem())
+        result = state.whole
+        if state.dragged is None:
+            self._plan = plan_of(state)
+            self.table.offer(scopes_of(self._plan) if self._plan else None)
+            self._questions.setVisible(bool(state.curves))
+        self.problem.tell(problem_of(self._session, self._plan))
         if result is None:
             self._session.jobs.drop(self)
-            self._assessed = None
-            self.table.fill(COLUMNS[:2], [])
+            self._assessed = self._awaited = None
+            self._tabulate()
             self.finding.tell(None)
-        elif state.dragged is None:
+        elif state.dragged is None and result is not self._awaited:
             self._assess(result)
         else:
-            self._tabulate(result)
+            self._tabulate()
         statistics = headline(result) if result else dict.fromkeys(self.values, math.nan)
         if list(statistics) != list(self.values):
             self._list(list(statistics))
@@ -109,22 +138,36 @@ class ResultPanel(QWidget):
     def _assess(self, result: Result) -> None:
         """Intervals and findings can take longer than the fit, which is not kept waiting."""
 
-        def done(assessment: Assessment) -> None:
+        def done(assessment: Assessment | CurvesAssessment) -> None:
             self._assessed = assessment
-            if self._session.state.result is result:
-                self._tabulate(result)
+            if self._session.state.whole is result:
+                self._tabulate()
                 self._tell(assessment.findings)
                 self._session.assessed.emit()
+            else:
+                self._awaited = None
 
-        jobs = self._session.jobs
+        self._awaited, jobs = result, self._session.jobs
         patience = 0.1 if result.table.size <= _SMALL_TABLE else 0
-        if not jobs.run(self, "", partial(Assessment.of, result), done, patience=patience):
+        if not jobs.run(self, "", partial(_assessment, result), done, patience=patience):
             self._assessed = None
-            self._tabulate(result)
+            self._tabulate()
             self.finding.tell(None)
 
-    def _tabulate(self, result: Result) -> None:
-        self.table.fill(*coefficient_cells(result, self._assessed))
+    def _tabulate(self) -> None:
+        state, known = self._session.state, self._assessed
+        if self._plan:
+            word = f"{100 * state.fit.method.level:g}% CI" if self._intervals else "± error"
+            self.table.corner.display("curve", self._intervals, word)
+            known = known if isinstance(known, CurvesAssessment) else None
+            rows = curve_rows(state.curves, known, self._intervals) if state.curves else ()
+            self.table.fill(["curve", *self._plan.names], rows)
+            self.table.bring_forward(state.front)
+        elif state.whole:
+            known = known if isinstance(known, Assessment) else None
+            self.table.fill(*coefficient_cells(state.whole, known))
+        else:
+            self.table.fill(COLUMNS[:2], [])
 
     def _tell(self, findings: Sequence[Finding]) -> None:
         """The first, with the way to the others."""
@@ -140,22 +183,9 @@ class ResultPanel(QWidget):
             message = replace(message, remedies=(*message.remedies, more))
         self.finding.tell(message)
 
-    def _problem(self) -> Message | None:
-        session, state = self._session, self._session.state
-        if (error := state.attempt.error) is None:
-            doubts = state.result.doubts if state.result else ()
-            return Message(" ".join(doubts), "warning") if doubts else None
-        if not state.table.row_count:
-            return Message("Type or paste numbers into the table, or open a file.")
-        remedies: list[tuple[str, Callable[[], object]]] = []
-        if isinstance(error, FitError) and len(error.rows):
-            label = "Exclude this row" if len(error.rows) == 1 else "Exclude these rows"
-            remedies.append((label, partial(session.apply, edits.exclude(error.rows))))
-        if isinstance(error, FitError) and error.terms:
-            omit = (*state.fit.model.omit, *error.terms)
-            label = f"Tick off {pretty(error.terms[0]):.24}"
-            remedies.append((label, partial(session.specify, "Tick Off Term", omit=omit)))
-        return Message(str(error), "error", (*remedies, *offer(session, error.remedy)))
+
+def _assessment(result: Result) -> Assessment | CurvesAssessment:
+    return CurvesAssessment.of(result) if isinstance(result, Curves) else Assessment.of(result)
 
 
 def _statistic(attribute: str, value: float) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, TypeAlias
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -24,9 +25,10 @@ from regress_gui.plotting.scene import Scene
 from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
+from regress_gui.ui.state import State
 from regress_gui.ui.tools.frame.controls import Controls
 from regress_gui.ui.tools.frame.sheets import cells_of, sheet_text
-from regress_gui.ui.widgets.basic import Elided, small_button, tip
+from regress_gui.ui.widgets.basic import Elided, Label, small_button, tip
 from regress_gui.ui.widgets.cells import Grid
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row, scrolled
@@ -45,6 +47,8 @@ class Page:
     widget: QWidget | None = None
     notes: tuple[str, ...] = ()
     overlay: Scene | None = None
+    lead: tuple[str, ...] = ()
+    """Lines above the rest."""
     data: Any = None
     """For the tool's own use."""
 
@@ -57,10 +61,19 @@ def analysis(name: str) -> Compute:
     return lambda _, result: Page(analyse(name, result))
 
 
+def _why_none(state: State) -> str:
+    if not state.curves:
+        return "There is no fit yet; the Result panel says why."
+    name, trouble = state.curves.listing.names[state.front], state.curves.trouble(state.front)
+    return f"{name} could not be fitted. {trouble}" if trouble else f"{name} has no model."
+
+
 @surviving
 class Tool(Controls):
     lasting: ClassVar[str] = ""
     """The page, if any, whose overlay stays on the plot while another tab is in front."""
+    of_all: ClassVar[tuple[str, ...]] = ()
+    """The pages that are about every curve. The others are about the one in front."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -71,12 +84,23 @@ class Tool(Controls):
         self.body = QStackedLayout()
         for widget in (self._scroll, self.grid, self.chart):
             self.body.addWidget(widget)
+        self.lead = Label(wrap=True)
+        self.lead.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._lead = scrolled(column(self.lead, STRETCH, margin=(2, 0, 0, 0)))
+        self._lead.hide()
+        self.subject = Label(bold=True)
+        self.subject.setToolTip(tip("The curve in front. Click another to see that one."))
+        self.controls.addWidget(self.subject)
+        self.subject.hide()
+        self._about: tuple[object, ...] = ()
+        """What the page was computed from, if that is every curve."""
         self.notes = Elided(lines=2, tone="muted")
         self._copy = small_button("Copy", "Copy the table with every digit", self._copy_sheet)
         self.setLayout(
             layout := column(
                 self.controls,
                 self.problem,
+                self._lead,
                 self.body,
                 row(self.notes, self._copy),
                 margin=(4, 4, 4, 0),
@@ -84,6 +108,7 @@ class Tool(Controls):
             )
         )
         layout.setStretchFactor(self.body, 1)
+        layout.setStretchFactor(self._lead, 1)
         self.problem.hide()
         self._seconds, self._owed, self._closed = 0.0, False, False
         self._drawn: object = None
@@ -122,20 +147,30 @@ class Tool(Controls):
             self.choice.offer({title: title for title in pages})
             self.choice.setVisible(len(pages) > 1)
             self.display()
-        plot_data, result = session.plot_data, state.result
+        title = str(self.choice.value)
+        whole = title in self.of_all
+        several = state.listing if state.listing and state.listing.several else None
+        if not state.pending:
+            self.subject.say(
+                f"for {several.names[state.front]:.30}" if several and not whole else ""
+            )
+        plot_data, result = session.plot_data, state.whole if whole else state.result
+        about = (title, result, session.view.plots) if whole and several else ()
         self._owed = dragging and self in session.jobs.running
         if state.stale or self._owed or (dragging and not self.follows_drags):
             self._dim()
         elif plot_data is None or result is None:
             session.jobs.drop(self)
-            self.present(
-                Page(messages=(Message("There is no fit yet; the Result panel says why."),))
-            )
+            self._about = ()
+            self.present(Page(messages=(Message(_why_none(state)),)))
+        elif about and about == self._about:  # Only another curve has come to the front.
+            session.jobs.drop(self)
+            self.present(self.page)
         else:
-            title, began = str(self.choice.value), time.monotonic()
+            began = time.monotonic()
 
             def done(page: Page) -> None:
-                self._seconds = time.monotonic() - began
+                self._seconds, self._about = time.monotonic() - began, about
                 self.present(page)
                 if self._owed:
                     self.refresh()
@@ -152,16 +187,18 @@ class Tool(Controls):
                 self._dim()
 
     def _dim(self) -> None:
-        for widget in (self.grid, self._scroll, self.notes):
+        for widget in (self.grid, self._scroll, self.notes, self.lead):
             widget.setEnabled(False)
         self.chart.wait()
         self.session.overlay(self, None)
 
     def present(self, page: Page) -> None:
         self.page, dragged = page, self.session.state.dragged
-        for widget in (self.grid, self._scroll, self.notes):
+        for widget in (self.grid, self._scroll, self.notes, self.lead):
             widget.setEnabled(True)
         notes = page.notes
+        self.lead.setText("\n".join(page.lead))
+        self._lead.setVisible(bool(page.lead))
         if page.sheet is not None:
             headings, cells, cut = cells_of(page.sheet)
             self.grid.fill(headings, cells)

@@ -1,0 +1,63 @@
+"""What makes a table look like several curves: headings of one pattern, or labels that repeat."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from regress_gui.table.column import Column
+from regress_gui.table.table import Table, without_unit
+
+_SAMPLE = 2_000
+_MOST_EXAMINED = 30
+_LEAST_REPEATS = 3
+_NUMBER = re.compile(r"[-+−]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
+_QUANTITY = re.compile(_NUMBER.pattern + r"\s*[pnuµμmk]?")
+_PATTERNS: tuple[Callable[[str], str], ...] = (
+    lambda name: _QUANTITY.sub("#", name),  # 500 nM, 2 uM
+    lambda name: re.sub(r"^[A-Z]{1,2}\d{1,2}$", "#", name),  # The wells of a plate.
+    lambda name: re.sub(r"(?<=[ _-])[A-Z]$", "#", without_unit(name)),  # Channel A
+)
+
+
+def siblings(columns: Sequence[Column], x: str, y: str) -> list[str]:
+    """The most of these columns whose names differ from y's only by a number or a letter. There
+    are none if x is named so too, as among the predictors x1, x2 and x3."""
+    families = (
+        [c.name for c in columns if pattern(c.name) == pattern(y)]
+        for pattern in _PATTERNS
+        if pattern(x) != pattern(y)
+    )
+    names = max(families, key=len, default=[])
+    return names if len(names) > 1 else []
+
+
+def common_heading(names: Sequence[str]) -> str:
+    """The words that these names start with, or else the first of them."""
+    alike = takewhile(lambda words: len(set(words)) == 1, zip(*map(str.split, names), strict=False))
+    return " ".join(words[0] for words in alike) or names[0]
+
+
+def grouping_columns(table: Table) -> list[Column]:
+    """Those of labels or of whole numbers in which each value comes several times; labels first."""
+    half = min(table.size, _SAMPLE) // 2  # The first rows may be of one group, and spaced rows too.
+    rows = np.union1d(np.arange(half), np.linspace(0, table.size - 1, 2 * half).astype(np.int64))
+    found = []
+    for column in table.columns[:_MOST_EXAMINED]:
+        if column.kind == "text":
+            labels = column.texts(rows).drop_nulls()
+            count, different = len(labels), labels.n_unique()
+        elif column.kind == "number" and not column.formula:
+            values = column.values(rows)
+            values = values[np.isfinite(values)]
+            count, different = len(values), len(np.unique(values))
+            if (values != np.round(values)).any():
+                continue
+        else:
+            continue
+        if 1 < different <= count / _LEAST_REPEATS:
+            found.append(column)
+    return sorted(found, key=lambda column: column.kind != "text")

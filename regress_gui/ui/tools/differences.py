@@ -1,0 +1,104 @@
+"""The Differences tool: whether several curves differ, by how much, and where they cross."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from regress_gui.analyses.catalogue import analyse
+from regress_gui.analyses.curves.pairs import MOST_CURVES
+from regress_gui.analyses.glossary import coefficient_words
+from regress_gui.analyses.sheet import Sheet
+from regress_gui.errors import InputError
+from regress_gui.fitting.curves.result import Curves
+from regress_gui.fitting.result import Result
+from regress_gui.plotting import overlays
+from regress_gui.plotting.data import PlotData
+from regress_gui.ui.session import Session
+from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
+
+DIFFER, CROSSINGS, CURVES = "Does it differ?", "Crossings", "Table of curves"
+_MOST_OFFERED = 1_000
+
+
+class Differences(Tool):
+    lasting = CROSSINGS
+    of_all = (DIFFER, CROSSINGS, CURVES)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.reference = self.add_choice(
+            "against",
+            "reference",
+            self._references,
+            on=[DIFFER, CROSSINGS],
+            hint="With one curve as the control, there are fewer comparisons to allow for",
+        )
+        self.reference.setMaximumWidth(12 * self.fontMetrics().height())
+
+    @property
+    def follows_drags(self) -> bool:
+        """Each test is a further fit."""
+        return super().follows_drags and self.choice.value != DIFFER
+
+    def _references(self) -> dict[str, object]:
+        curves = self.session.state.curves
+        names = [curves.listing.names[k] for k in curves.good[:_MOST_OFFERED]] if curves else []
+        return {"each other" if len(names) <= MOST_CURVES else "the first": ""} | {
+            n: n for n in names
+        }
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {DIFFER: _differences, CROSSINGS: _crossings, CURVES: _curves}
+
+
+def _several(result: Result) -> Curves:
+    if not isinstance(result, Curves):
+        raise InputError("This compares several curves. Tick them under y.")
+    return result
+
+
+def _differences(_: PlotData, result: Result) -> Page:
+    """What the fit lets differ comes first. The pairs need no test, and the tests no pairs."""
+    curves, lines, notes = _several(result), list[str](), list[str]()
+    try:
+        tests = analyse("differences", curves)
+        verdicts = dict(zip(tests["parameter"], tests["verdict"], strict=True))
+        shared = dict(zip(curves.plan.names, curves.shared.tolist(), strict=True))
+        lines += [
+            tests.notes[0],
+            *(verdicts[name] for name in sorted(verdicts, key=shared.__getitem__)),
+        ]
+        notes += tests.notes[1:]
+        if curves.plan.names[1:]:
+            with suppress(InputError):
+                lines.append(f"All at once: {analyse('group-test', curves).notes[0]}")
+    except InputError as error:
+        lines.append(str(error))
+    try:
+        return Page(_worded(analyse("pairs", curves), curves), lead=(*lines, *notes))
+    except InputError as error:
+        return Page(lead=(*lines, *notes, str(error)))
+
+
+def _worded(pairs: Sheet, curves: Curves) -> Sheet:
+    """'B / A' and 'B − A' say in one column what three do for a script."""
+    words, columns = coefficient_words(curves.plan.names), dict(pairs)
+    compared = zip(columns.pop("group"), columns.pop("as"), columns.pop("against"), strict=True)
+    first = {
+        "parameter": [words.get(name, name) for name in columns.pop("parameter")],
+        "curves": [
+            f"{one} {'/' if way == 'ratio' else '−'} {other}" for one, way, other in compared
+        ],
+    }
+    return replace(pairs, columns=first | columns)
+
+
+def _crossings(plot_data: PlotData, result: Result) -> Page:
+    sheet = analyse("crossings", _several(result))
+    return Page(sheet, overlay=overlays.crossed(plot_data, sheet))
+
+
+def _curves(_: PlotData, result: Result) -> Page:
+    return Page(analyse("groups", _several(result)))
