@@ -50,20 +50,25 @@ def needs_only_the_factor(result: Result) -> bool:
     """Whether one pass over the rows is all that this kind of fit takes."""
     weighting, fit = result.problem.weighting, result.fit
     iterates = weighting.follows_fit or weighting.sigma_x or fit.method.robust_errors
-    plain = result.listing.table is result.listing.source and not result.listing.several
+    plain = not (result.listing.table.layers or result.listing.several)
     return bool(fit.method.kind.from_factor) and plain and not (iterates or result.problem.shaped)
 
 
 def follower(start: Attempt, fit: Fit, row: int) -> Callable[[Table], Attempt]:
-    """How to refit on each frame while `row` is dragged. A cross-validated λ is held."""
+    """How to refit on each frame while `row` is dragged. Aggregates and a chosen λ are held."""
     last = start.result
     if last and "penalty" in last.details:
         fit = fit.with_method(penalty=repr(last.details["penalty"]))
     small = last and last.table.size <= _FRESH_ROWS and len(last.terms) <= _FRESH_TERMS
 
+    source = start.listing.source if start.listing else None
+
+    def steady(table: Table) -> Table:
+        return table.standing_for(source) if source else table
+
     def afresh(table: Table) -> Attempt:
         nonlocal last
-        outcome = attempt(table, fit, last, dragging=True)
+        outcome = attempt(steady(table), fit, last, dragging=True)
         last = outcome.result or last
         return replace(outcome, before=start.result)
 
@@ -73,7 +78,7 @@ def follower(start: Attempt, fit: Fit, row: int) -> Callable[[Table], Attempt]:
 
     def appended(table: Table) -> Attempt:
         try:
-            return replace(start, result=held.refit(table), before=start.result)
+            return replace(start, result=held.refit(steady(table)), before=start.result)
         except InputError as error:
             return replace(start, result=None, error=error)
 

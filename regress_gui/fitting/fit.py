@@ -12,7 +12,7 @@ from typing import Any
 from regress_gui.errors import InputError, Remedy, listed
 from regress_gui.fitting.method import Method
 from regress_gui.formula.binding import Grammar, bound, gone
-from regress_gui.formula.names import Names, operands_in
+from regress_gui.formula.names import Names, has_aggregate, operands_in
 from regress_gui.formula.syntax import tokens
 from regress_gui.models.model import Model
 from regress_gui.series.axes import Axes, Axis
@@ -80,6 +80,12 @@ class Fit:
         texts = [getattr(series, place) for place in _SERIES if place not in ("x", "y")]
         texts += [model.equation or model.basis, self.questions.get("truth", "")]
         return frozenset({*texts, *(token.word for text in texts for token in operands_in(text))})
+
+    @cached_property
+    def aggregates(self) -> bool:
+        """Whether any of its formulas has one, such as max(y)."""
+        texts = [getattr(self.series, place) for place in _SERIES]
+        return any(map(has_aggregate, [*texts, self.model.equation or self.model.basis]))
 
     def reads(self, table: Table) -> set[str]:
         """The columns that those name."""

@@ -3,7 +3,7 @@ one table of points, and for each point its curve."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain, count, product
@@ -15,13 +15,14 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.fit import Fit
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import ROW, Expression, column, write
+from regress_gui.formula.expression import ROW, Expression, column, renamed, settled_as, write
 from regress_gui.formula.names import Names
 from regress_gui.series.attributes import Attribute, attributes_of
 from regress_gui.series.axes import Axes
 from regress_gui.series.groups import grouping, partition, test_for
 from regress_gui.series.points import points_of
 from regress_gui.series.responses import Response, responses
+from regress_gui.series.summaries import Summaries
 from regress_gui.table.column import Binding, Column
 from regress_gui.table.joining import labelled
 from regress_gui.table.rows import NO_ROWS, Ids, row_set
@@ -61,7 +62,8 @@ class Listing:
             listing = _stacked(listing, found)
         if series.group.strip():
             listing = _grouped(listing)
-        return _finished(listing)
+        listing = _finished(listing)
+        return _settled(listing) if fit.aggregates and not source.settle else listing
 
     @property
     def several(self) -> bool:
@@ -160,11 +162,28 @@ class Listing:
     def axes_of(self, point: int) -> Axes:
         """On the source, for moving this point."""
         fit = self.asked.spelled_out(self.source)
-        axes = fit.axes(self.source)
-        if not self.table.layers:
+        axes, own = fit.axes(self.source), self.axes.changed(self.numbers_of(self.index[point]))
+        if self.table.layers:
+            y = y_text(axes, self.table.layers[point // self.source.size])
+            axes = fit.with_series(x=_x_text(axes), y=y).axes(self.source)
+        if not fit.aggregates:
             return axes
-        y = y_text(axes, self.table.layers[point // self.source.size])
-        return fit.with_series(x=_x_text(axes), y=y).axes(self.source)
+        # The same formulas, but with the numbers that their aggregates have on this curve.
+        y_formula = substitute(
+            own.y.expression, {column(own.measured(own.y)): column(axes.measured(axes.y))}
+        )
+        return replace(axes, x=own.x, y=replace(axes.y, expression=y_formula))
+
+    def numbers_of(self, curve: int) -> Callable[[Expression], Expression]:
+        """What puts one curve's numbers in place of the aggregates of a formula."""
+
+        def fill(formula: Expression) -> Expression:
+            own = {
+                p: settled_as(p.value.aggregate, p.value.values[curve]) for p in formula.by_curve
+            }
+            return substitute(formula, own) if own else formula
+
+        return fill
 
     def asking(self, asked: Fit) -> Listing:
         """For a fit that differs only in its method or its questions."""
@@ -185,7 +204,7 @@ def y_text(axes: Axes, name: str) -> str:
     """The same formula, of another column."""
     if axes.y.column:
         return name
-    return write(substitute(axes.y.expression, {column(axes.measured(axes.y)): column(name)}))
+    return write(renamed(axes.y.expression, {axes.measured(axes.y): name}))
 
 
 def _free_name(table: Table, fit: Fit, name: str) -> str:
@@ -199,11 +218,16 @@ def _stacked(listing: Listing, found: list[Response]) -> Listing:
     source, fit, axes = listing.source, listing.fit, listing.axes
     if not found:
         raise InputError(f"For ranges, {axes.y.name} must be a column. Add it as a computed one.")
+    if fit.series.ranges and any(part.aggregate for part in axes.x.expression.walk()):
+        raise InputError(f"For ranges of {axes.x.name}, add it as a computed column.")
     curves = list(product(found, fit.series.ranges or [None]))
     layers = [one for response, _ in curves for one in response.columns]
     y = layers[0] if len(found) == 1 else Column(_free_name(source, fit, "value"))
-    reads = {*fit.reads(source), *axes.x.expression.columns(), *axes.y.expression.columns()}
-    if ROW in axes.x.expression.walk() or "row" in fit.words:
+    reads = {*fit.reads(source), *axes.x.expression.inputs(), *axes.y.expression.inputs()}
+    if (
+        ROW in (*axes.x.expression.walk_within(), *axes.y.expression.walk_within())
+        or "row" in fit.words
+    ):
         reads.add("row")
     table = points_of(source, layers, y, reads)
     fit = _freed(fit, {"row"}).with_series(x=_x_text(axes), y=y_text(axes, y.name), more_y=())
@@ -240,9 +264,13 @@ def _grouped(listing: Listing) -> Listing:
     table, fit = listing.table, listing.fit
     names, values = listing.axes.names(table), Values(table, slice(0, table.size))
     among = listing.index >= 0
+    if any(part.aggregate for part in listing.group.walk()):
+        raise InputError("The groups cannot rest on an aggregate. Add them as a computed column.")
     if fit.series.where.strip():
         try:
-            among = among & (values.of(names.formula(fit.series.where)) > 0)
+            test = names.formula(fit.series.where)
+            if not any(part.aggregate for part in test.walk()):  # That needs the curves first.
+                among = among & (values.of(test) > 0)
         except InputError:  # It may name an attribute. If it is wrong, fitting says so.
             among = listing.index >= 0
     labels, numbers = partition(listing.group, values, among)
@@ -290,6 +318,19 @@ def _finished(listing: Listing) -> Listing:
         table = replace(table, columns=(*(c for c in table.columns if c.name not in own), *added))
     fit = _freed(fit, {one.name for one in used})
     return replace(listing, table=table, fit=fit, axes=fit.axes(table), attributes=used)
+
+
+def _settled(listing: Listing) -> Listing:
+    """With the aggregates in the fit's formulas running over each curve's own points."""
+    source, table = listing.source, listing.table
+    if source.whole:
+        settle = Listing.of(source.whole, listing.asked).table.settle
+    else:
+        settle = Summaries(source, table, listing.axes.measured(listing.axes.y), listing.index)
+        if listing.several:
+            settle = replace(settle, group=listing.group, labels=listing.labels, curve=None)
+    table = replace(table if table.layers else table.standing_for(source), settle=settle)
+    return replace(listing, table=table, axes=listing.fit.axes(table))
 
 
 def _freed(fit: Fit, words: set[str]) -> Fit:

@@ -16,7 +16,7 @@ from regress_gui.fitting.listing import Listing
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ONE, Expression, column, write
 from regress_gui.formula.linearity import parameters_in, split
-from regress_gui.formula.names import Names, sources
+from regress_gui.formula.names import Names, all_sources, sources
 from regress_gui.formula.syntax import tokens
 from regress_gui.models import basis as bases
 from regress_gui.models.families.family import Function
@@ -125,7 +125,9 @@ class Problem:
     @cached_property
     def sources(self) -> tuple[str, ...]:
         """The columns whose cells the fit rests on."""
-        return sources(self.table, *map(column, self.usage.criteria.reads))
+        axes = (axis.expression for axis in (self.axes.x, self.axes.y) if not axis.column)
+        aggregates = (part for axis in axes for part in axis.walk() if part.aggregate)
+        return all_sources(self.table, *map(column, self.usage.criteria.reads), *aggregates)
 
     def on(self, rows: Flags) -> Problem:
         """The same functions on some of the used rows."""
@@ -230,6 +232,7 @@ def _criteria(
         None if weighting.follows_fit else weighting.weights,
         test,
         skipped=listing.skipped,
+        by_curve=tuple(dict.fromkeys(part for one in needed for part in one.by_curve)),
     )
     if share:
         # Each row keeps its draw whatever is edited, so the split holds still.

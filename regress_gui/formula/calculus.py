@@ -6,8 +6,10 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 
+from regress_gui import limits
 from regress_gui.errors import InputError
-from regress_gui.formula.expression import FIT, ONE, Expression, apply, column, number
+from regress_gui.formula.evaluation import lookup_of
+from regress_gui.formula.expression import FIT, ONE, Expression, apply, column, number, write
 from regress_gui.formula.names import Names, formula_of
 from regress_gui.formula.syntax import parse_list
 from regress_gui.table.table import Table
@@ -57,7 +59,10 @@ _SLOPES = {
     "max": "a >= b, a < b",
 }
 """The partial derivatives of each operation by its operands a and b."""
-_STEPS = {*["<", "<=", ">", ">=", "==", "!=", "and", "or", "not", "sign", "floor", "ceil", "round"]}
+_STEPS = {
+    "aggregate",
+    *["<", "<=", ">", ">=", "==", "!=", "and", "or", "not", "sign", "floor", "ceil", "round"],
+}
 
 _INVERSES = {
     "negate": "-a",
@@ -104,13 +109,35 @@ def substitute(expression: Expression, replacements: Mapping[Expression, Express
 
 
 def expanded(table: Table, expression: Expression, kept: Collection[str] = ()) -> Expression:
-    """With each computed column that is not `kept` replaced by its formula."""
+    """With each computed column that is not `kept` replaced by its formula, and each aggregate
+    by its numbers."""
+    expression = substitute(
+        expression, {part: _numbers(table, part) for part in expression.walk() if part.aggregate}
+    )
     formulas = {
         column(name): expanded(table, formula_of(table, table[name]), kept)
         for name in expression.columns()
         if table[name].formula and name not in kept
     }
     return substitute(expression, formulas) if formulas else expression
+
+
+def _numbers(table: Table, part: Expression) -> Expression:
+    """A constant, or a formula that picks one by group and is undefined for any other group."""
+    if part.operation == "constant":
+        return number(part.value[1])
+    lookup = part.value if part.operation == "by curve" else lookup_of(table, part)
+    if (by := lookup.variable) is None:
+        return number(lookup.values[0])
+    limits.check(len(lookup.values), limits.TERMS, f"groups for {write(part)} to be written out")
+    is_text = Names(table).is_text(by)
+    cases = {
+        Expression("matches", (), (by.value, label)) if is_text else apply("==", by, label): value
+        for label, value in zip(lookup.labels, lookup.values.tolist(), strict=True)
+        if math.isfinite(value)
+    }
+    picked = total([times(number(value), test) for test, value in cases.items()])
+    return expanded(table, apply("/", picked, total(list(cases))))
 
 
 def times(left: Expression, right: Expression) -> Expression:

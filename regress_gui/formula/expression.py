@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from regress_gui.formula import syntax
 from regress_gui.formula.syntax import POWER, PRECEDENCE, SIGN, quote
+from regress_gui.table.rows import Floats
 
 ATOM = POWER + 1
+_VARYING = ("column", "matches", "row", "by curve")
 
 
 class Expression(NamedTuple):
@@ -20,6 +23,8 @@ class Expression(NamedTuple):
     - column: `value` is the name. matches: (a text column's name, the text).
     - parameter: `value` is its name. fit: the fitted value. Both are given at evaluation.
     - row: the row's number, from 1.
+    - aggregate: `value` is an `Aggregate`, and an operand is what it goes `by`. In a fit it is
+      settled: as a constant with the aggregate for its name, or as "by curve", with a `Lookup`.
     - x: the chosen x, whose own formula is the one operand. A prediction supplies it directly.
     """
 
@@ -34,17 +39,80 @@ class Expression(NamedTuple):
                 yield from operand.walk(into_x)
 
     @property
+    def aggregate(self) -> Expression | None:
+        """The one that this is, or that it was settled from."""
+        if self.operation == "constant" and isinstance(self.value[0], Expression):
+            return self.value[0]
+        if self.operation == "by curve":
+            return self.value.aggregate  # type: ignore[no-any-return]
+        return self if self.operation == "aggregate" else None
+
+    def walk_within(self) -> Iterator[Expression]:
+        """As `walk`, and also through what is aggregated."""
+        for part in self.walk():
+            yield part
+            for inner in part.aggregate.value.formulas if part.aggregate else ():
+                yield from inner.walk_within()
+
+    @property
     def varies(self) -> bool:
-        return any(part.operation in ("column", "matches", "row") for part in self.walk())
+        return any(part.operation in _VARYING for part in self.walk())
+
+    @property
+    def by_curve(self) -> tuple[Expression, ...]:
+        """The parts that are one number for each curve."""
+        return tuple(part for part in self.walk() if part.operation == "by curve")
+
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that are read in any row."""
+        leaves = (part for part in self.walk_within() if not part.operands)
+        return tuple(dict.fromkeys(name for part in leaves for name in part.columns()))
 
     def columns(self, into_x: bool = True) -> tuple[str, ...]:
-        """The columns that are read, in order of first use."""
+        """The columns that are read in the same row, in order of first use."""
         names = (
             part.value if part.operation == "column" else part.value[0]
             for part in self.walk(into_x)
             if part.operation in ("column", "matches")
         )
         return tuple(dict.fromkeys(names))
+
+
+class Aggregate(NamedTuple):
+    """Such as the mean of `value` over the rows that pass `test`."""
+
+    name: str
+    value: Expression
+    test: Expression | None = None
+
+    @property
+    def formulas(self) -> tuple[Expression, ...]:
+        return (self.value,) if self.test is None else (self.value, self.test)
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """An aggregate's number for each value of a variable, or its one number."""
+
+    aggregate: Expression
+    variable: Expression | None
+    labels: Any
+    """The variable's values: texts, or rising numbers."""
+    values: Floats
+
+
+def settled_as(aggregate: Expression, value: float) -> Expression:
+    return Expression("constant", (), (aggregate, value))
+
+
+def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
+    """With other columns of numbers in place of some, also in what is aggregated."""
+    if expression.operation == "column":
+        return column(names.get(expression.value, expression.value))
+    operation, operands, value = expression.aggregate or expression
+    if operation == "aggregate":
+        value = Aggregate(value.name, *(renamed(part, names) for part in value.formulas))
+    return Expression(operation, tuple(renamed(part, names) for part in operands), value)
 
 
 def number(value: float) -> Expression:
@@ -94,7 +162,7 @@ def write(expression: Expression, x: str | None = None, at_least: int = 0) -> st
 
     `x` is how to spell the chosen x; by default its own formula stands there.
     """
-    operation, operands, value = expression
+    operation, operands, value = expression.aggregate or expression
     precedence = ATOM
     if operation == "x":
         return x or write(operands[0], None, at_least)
@@ -104,6 +172,9 @@ def write(expression: Expression, x: str | None = None, at_least: int = 0) -> st
         text = value[0]
     elif operation in ("row", "fit", "parameter"):
         text = value or operation
+    elif operation == "aggregate":
+        parts = [write(part, x) for part in value.formulas]
+        text = f"{value.name}({', '.join(parts + [f'by={write(by, x)}' for by in operands])})"
     elif operation == "list":
         text = f"[{', '.join(map(number_text, value))}]"
     elif operation == "column":

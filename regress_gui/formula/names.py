@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -13,9 +13,19 @@ import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import FormulaError, InputError, counted, nearest
-from regress_gui.formula.expression import PI, ROW, Expression, apply, column, number
+from regress_gui.formula.aggregates import AGGREGATES
+from regress_gui.formula.expression import (
+    PI,
+    ROW,
+    Aggregate,
+    Expression,
+    apply,
+    column,
+    number,
+    write,
+)
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
-from regress_gui.formula.syntax import COMPARISONS, Node, parse, quote, tokens
+from regress_gui.formula.syntax import COMPARISONS, Node, parse, parse_list, quote, tokens
 from regress_gui.table.clock import UNITS, parse_time
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Flags, Rows, count, locate
@@ -39,6 +49,8 @@ class Names:
     """Further names, such as fit or b0. They go before a column's, unless that is in backticks."""
     reserved: frozenset[str] = frozenset()
     """Names that are no column's, though a column may have been given one since."""
+    in_fit: bool = True
+    """False in a computed column, whose aggregates take no notice of curves."""
 
     def column_named(self, word: str) -> str:
         """The column that a bare word names; empty if there is none."""
@@ -128,7 +140,7 @@ class Names:
             return self._duration(node)
         if name := self.table.find(word):
             return column(name)
-        if word in FUNCTIONS:
+        if word in FUNCTIONS or word in AGGREGATES:
             raise node.error(f"{word} is a function: write {word}(x).")
         if (start := word.removesuffix("x")) in FUNCTIONS:
             raise node.error(f"Write {start}(x), with parentheses.")
@@ -169,6 +181,9 @@ class Names:
 
     def _call(self, node: Node) -> Expression:
         name, arguments = _function_name(node.word), node.children
+        if _is_aggregate(node):
+            whole = self if self.in_fit else replace(self, table=self.table.whole or self.table)
+            return whole._aggregate(node, name)
         if name not in FUNCTIONS:
             raise FormulaError(
                 self._unknown_function(node.word), node.start, node.start + len(node.word)
@@ -191,6 +206,27 @@ class Names:
             return apply(name, order, self.expression(arguments[1]))
         return apply(name, *map(self.expression, arguments))
 
+    def _aggregate(self, node: Node, name: str) -> Expression:
+        arguments, by = list(node.children), []
+        if arguments and _is_by(arguments[-1]):
+            by.append(self.operand(arguments.pop().children[1]))
+        if len(arguments) not in (1, 2):
+            raise node.error(f"Write {name}(value), or {name}(value, test) for some of the rows.")
+        formulas = [self.expression(argument) for argument in arguments]
+        for part in (part for formula in (*formulas, *by) for part in formula.walk()):
+            if part.operation in ("parameter", "fit"):
+                raise node.error(
+                    f"{name} takes columns, and {write(part)} is none. It is worked out once, "
+                    "before the fit, so no parameter can stand in it."
+                )
+        if not any(formula.varies for formula in formulas):
+            raise node.error(f"{name} runs over rows. Use a column in it.")
+        aggregate = Expression("aggregate", tuple(by), Aggregate(name, *formulas))
+        try:
+            return self.table.settle(aggregate) if self.table.settle and self.in_fit else aggregate
+        except InputError as error:
+            raise node.error(str(error)) from error
+
     def _unknown_function(self, word: str) -> str:
         if word.lower() == "log":
             return _ADVICE["log"]
@@ -198,8 +234,31 @@ class Names:
             return f"Put backticks around a name with spaces or brackets: {quote(whole_name)}."
         if word in self.table or word in ("x", "y", *_CONSTANTS):
             return f"{word} is not a function. Write {word}*(…) to multiply."
-        close = nearest(word, FUNCTIONS)
+        close = nearest(word, [*FUNCTIONS, *AGGREGATES])
         return f"There is no function {word}." + (f" Did you mean {close}?" if close else "")
+
+
+def has_aggregate(text: str) -> bool:
+    """Of a formula or a list of them. One that cannot be read has none."""
+
+    def holds(node: Node) -> bool:
+        return _is_aggregate(node) or any(map(holds, node.children))
+
+    try:
+        return "(" in text and any(map(holds, parse_list(text)))
+    except FormulaError:
+        return False
+
+
+def _is_aggregate(node: Node) -> bool:
+    if node.kind != "call" or (name := node.word.lower()) not in AGGREGATES:
+        return False
+    return name not in FUNCTIONS or len(node.children) < 2 or _is_by(node.children[-1])
+
+
+def _is_by(node: Node) -> bool:
+    left = node.children[0] if (node.kind, node.word) == ("operator", "=") else node
+    return left is not node and (left.kind, left.word) == ("name", "by")
 
 
 def _folded(expression: Expression) -> Any:
@@ -212,7 +271,7 @@ def _folded(expression: Expression) -> Any:
 
 
 def formula_of(table: Table, computed: Column) -> Expression:
-    return Names(table, reserved=computed.binding.reserved).formula(computed.formula)
+    return Names(table, reserved=computed.binding.reserved, in_fit=False).formula(computed.formula)
 
 
 def is_built_in(word: str, table: Table) -> bool:
@@ -225,7 +284,16 @@ def _function_name(word: str) -> str:
 
 
 def sources(table: Table, *expressions: Expression) -> tuple[str, ...]:
-    """The columns with cells of their own that these rest on, through any computed ones."""
+    """The columns with cells of their own that these rest on in the same row, through any
+    computed ones. A number for each curve rests on what tells the curves apart."""
+    groups = [part.value.variable for one in expressions for part in one.by_curve]
+    all_sources(table, *expressions)
+    read = columns_read(table, (name for one in (*expressions, *groups) for name in one.columns()))
+    return tuple(one.name for one in read if not one.formula)
+
+
+def all_sources(table: Table, *expressions: Expression) -> tuple[str, ...]:
+    """The columns with cells of their own that these rest on, in any row."""
     found: dict[str, None] = {}
     depths: dict[str, int] = {}
 
@@ -238,24 +306,34 @@ def sources(table: Table, *expressions: Expression) -> tuple[str, ...]:
             found[name] = None
         elif name not in depths:
             own = parse(formula).depth + 1
-            reads = formula_of(table, table[name]).columns()
+            reads = inputs_of(table, formula_of(table, table[name]))
             below = [visit(other, (*path, name), above + own) for other in reads]
             depths[name] = own + max(below, default=0)
         return depths.get(name, 0)
 
-    for name in dict.fromkeys(n for expression in expressions for n in expression.columns()):
+    for name in dict.fromkeys(
+        n for expression in expressions for n in inputs_of(table, expression)
+    ):
         visit(name, (), 0)
     return tuple(found)
+
+
+def inputs_of(table: Table, expression: Expression) -> list[str]:
+    """The columns that it names, and the replicates that its aggregates take in."""
+    values = (part.aggregate.value.value for part in expression.walk_within() if part.aggregate)
+    names = (name for value in values for name in value.columns())
+    return [*expression.inputs(), *(c.name for name in names for c in table.replicates(name))]
 
 
 def columns_read(table: Table, names: Iterable[str]) -> list[Column]:
     """These columns, and those whose cell in the same row any of them is computed from."""
     found: dict[str, Column] = {}
-    waiting = list(names)
+    waiting = list(names)[::-1]
     while waiting:
         if (name := waiting.pop()) not in found:
             found[name] = table[name]
-            waiting += formula_of(table, table[name]).columns() if table[name].formula else ()
+            if table[name].formula:
+                waiting += reversed(formula_of(table, table[name]).columns())
     return list(found.values())
 
 
@@ -274,9 +352,10 @@ def operands_in(text: str) -> Iterator[Node]:
         following = words[index + 1].word if index + 1 < len(words) else ""
         if token.kind == "symbol" and token.word == "(":
             before = words[index - 1]
-            nesting.append(before.kind == "name" and _function_name(before.word) not in FUNCTIONS)
+            nesting.append(_function_name(before.word) if before.kind == "name" else "")
         elif token.kind == "symbol" and token.word == ")" and nesting:
             nesting.pop()
-        is_setting = following == "=" and bool(nesting and nesting[-1])
+        call = nesting[-1] if nesting and following == "=" else ""
+        is_setting = token.word == "by" if call in AGGREGATES else call and call not in FUNCTIONS
         if token.kind == "quoted" or (token.kind == "name" and following != "(" and not is_setting):
             yield token

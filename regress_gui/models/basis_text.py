@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from regress_gui.errors import listed, nearest
+from regress_gui.formula.aggregates import AGGREGATES
 from regress_gui.formula.functions import FUNCTIONS
 from regress_gui.formula.syntax import Node, parse_list
 from regress_gui.models.families.catalogue import FAMILIES
@@ -88,7 +89,7 @@ def _item(node: Node, text: str) -> Item:
 
 
 def _refuse_families_inside(node: Node) -> None:
-    if node.kind == "call" and node.word.lower() not in FUNCTIONS:
+    if node.kind == "call" and node.word.lower() not in (*FUNCTIONS, *AGGREGATES):
         if node.word.lower() in FAMILIES:
             raise node.error(f"{node.word}(…) stands alone: separate it from others by a comma.")
         if (close := nearest(node.word, [*FAMILIES, *FUNCTIONS])) in FAMILIES:

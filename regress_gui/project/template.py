@@ -9,7 +9,7 @@ from typing import Any
 
 from regress_gui.errors import InputError
 from regress_gui.formula.expression import column as column_expression
-from regress_gui.formula.names import sources
+from regress_gui.formula.names import all_sources
 from regress_gui.project.carrying import carried
 from regress_gui.project.dataset import DataSet
 from regress_gui.project.derived.stacking import computable
@@ -80,7 +80,7 @@ def _require_units(template: Table, project: Project) -> None:
     """The fit's numbers, such as a σ or a range, are in the template's units."""
     table = project.table
     named = (column_expression(c.name) for c in table.columns if c.id in project.fit.columns)
-    for now in (table[name] for name in sources(table, *named)):
+    for now in (table[name] for name in all_sources(table, *named)):
         before = template.by_id.get(now.id)
         if before and before.unit and now.unit != before.unit:
             raise InputError(

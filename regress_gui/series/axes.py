@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from regress_gui.errors import FormulaError, InputError, Remedy, counted, listed
-from regress_gui.formula.calculus import substitute
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import Expression, apply, column, write
+from regress_gui.formula.expression import Expression, apply, column, renamed, write
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import tokens
 from regress_gui.series.series import Series
@@ -76,6 +76,10 @@ class Axes:
             names = tuple(name for name in names if name not in self.x.expression.columns())
         return names[0] if len(names) == 1 else ""
 
+    def changed(self, change: Callable[[Expression], Expression]) -> Axes:
+        x, y = (replace(axis, expression=change(axis.expression)) for axis in (self.x, self.y))
+        return replace(self, x=x, y=y)
+
     def names(self, table: Table) -> Names:
         return Names(
             table, apply("x", self.x.expression), self.y.expression, reserved=self.reserved
@@ -97,13 +101,13 @@ def columns_in(table: Table, axis: str) -> list[str]:
 
 def _written(table: Table, expression: Expression) -> str:
     """T^2, not `T (s)`^2."""
-    short = {name: without_unit(name) for name in expression.columns()}
+    short = {name: without_unit(name) for name in expression.inputs()}
     plain = {
-        column(name): column(word)
+        name: word
         for name, word in short.items()
         if table.find(word) == name and word not in ("pi", "deg", "row", *UNITS)
     }
-    return write(substitute(expression, plain))
+    return write(renamed(expression, plain))
 
 
 def axis_text(table: Table, series: Series, text: str) -> str:

@@ -37,14 +37,11 @@ def partition(
         distinct = texts.filter(among).drop_nulls().unique()
         limits.check(len(distinct), limits.CURVES, what)
         labels = _in_order(tuple(distinct.sort()))
-        places = texts.replace_strict(labels, range(len(labels)), default=-1) if labels else None
-        return labels, np.full(values.count, -1) if places is None else np.array(places, np.int64)
+        return labels, values.places(variable, labels)
     numbers = values.of(variable)
     known = np.unique(numbers[among & np.isfinite(numbers)])
     limits.check(len(known), limits.CURVES, what)
-    index = known.searchsorted(numbers)
-    index[np.append(known, np.nan)[index] != numbers] = -1
-    return tuple(map(number_text, known.tolist())), index
+    return tuple(map(number_text, known.tolist())), values.places(variable, known)
 
 
 @lru_cache(maxsize=4)

@@ -55,9 +55,8 @@ def cell_for(table: Table, row: int | None, axis: Axis, name: str, target: float
             Column(c.name, cells[c.name], kind=c.kind, origin=c.origin) if c.name in cells else c
             for c in table.columns
         )
-        here, there = (
-            Values(Table(columns, 2, clock=clock), slice(0, 2)).of(axis.expression).tolist()
-        )
+        trial = Table(columns, 2, clock=clock).standing_for(table)
+        here, there = Values(trial, slice(0, 2)).of(axis.expression).tolist()
         return here - target, (there - here) / step
 
     value = float(fixed[name][0])

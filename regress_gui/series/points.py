@@ -12,12 +12,10 @@ from itertools import islice
 import numpy as np
 
 from regress_gui import limits
-from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import column as column_expression
-from regress_gui.formula.names import sources
-from regress_gui.table.column import Column, Layer
+from regress_gui.formula.computed import with_cells
+from regress_gui.table.column import Column
 from regress_gui.table.joining import joined
-from regress_gui.table.rows import NO_ROWS, Ids, row_set
+from regress_gui.table.rows import Ids, row_set
 from regress_gui.table.table import Table, unit_of
 
 _SPARE_COLUMNS, _SPARE_POINTS = 12, 200_000
@@ -30,7 +28,7 @@ def points_of(table: Table, layers: Sequence[Column], y: Column, reads: Collecti
     others = (column.name for column in table.columns if column.id not in own)
     spare = islice(others, _SPARE_COLUMNS if size * len(layers) <= _SPARE_POINTS else 0)
     wanted = {*reads, *spare} - {y.name}
-    kept = [_with_cells(table, column) for column in table.columns if column.name in wanted]
+    kept = [with_cells(table, column) for column in table.columns if column.name in wanted]
     if "row" in wanted and "row" not in table:
         kept.append(Column("row", np.arange(1.0, size + 1)))
     limits.check_table(size * len(layers), len(kept) + 1)
@@ -38,39 +36,24 @@ def points_of(table: Table, layers: Sequence[Column], y: Column, reads: Collecti
     def repeated(rows: Ids) -> Ids:
         return (np.arange(len(layers))[:, None] * size + rows).ravel()
 
-    parts = [_with_cells(table, layer) for layer in layers]
+    parts = [with_cells(table, layer) for layer in layers]
     units = {unit_of(part) for part in parts}
     if len(units) > 1:
         parts = [replace(part, unit="") for part in parts]
     unit = y.unit if unit_of(y) or len(units) > 1 else units.pop()
     stacked = replace(joined(y.name, [(part, every) for part in parts]), unit=unit, id=y.id)
     ids = np.tile(np.arange(size), len(layers))
-    copies = (
-        replace(joined(one.name, [(one, ids)]), excluded=repeated(one.excluded)) for one in kept
-    )
-    cells = [part.excluded + k * size for k, part in enumerate(parts) if len(part.excluded)]
+    copies = (joined(one.name, [(one, ids)]) for one in kept)
     return Table(
-        (*copies, replace(stacked, excluded=NO_ROWS, over="")),
+        (*copies, stacked.including(stacked.excluded)),
         len(ids),
         deleted=repeated(table.deleted),
-        excluded=row_set(repeated(table.excluded), *cells),
+        excluded=row_set(repeated(table.excluded), stacked.excluded),
+        reasons={
+            k * size + row: why for k in range(len(layers)) for row, why in table.reasons.items()
+        }
+        | {**stacked.reasons},
         added=repeated(table.added),
         clock=table.clock,
         layers=tuple(layer.name for layer in layers),
-    )
-
-
-def _with_cells(table: Table, column: Column) -> Column:
-    """A computed column's values are those that it has in its own table."""
-    if not column.formula:
-        return column
-    every, names = slice(0, table.size), sources(table, column_expression(column.name))
-    now, moved = Values(table, every).column(column.name), table.moved(names)
-    return Column(
-        column.name,
-        Values(table.as_measured(), every).column(column.name) if len(moved) else now,
-        unit=column.unit,
-        moved=Layer(moved, now[moved]),
-        excluded=row_set(NO_ROWS, *(table[name].excluded for name in names)),
-        id=column.id,
     )

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from regress_gui.errors import InputError
-from regress_gui.formula.calculus import substitute
-from regress_gui.formula.expression import column
+from regress_gui.formula.expression import column, renamed
 from regress_gui.formula.names import Names, sources
 from regress_gui.series.axes import Axes, columns_in, guess
 from regress_gui.series.series import Series
@@ -87,11 +86,7 @@ def _measured(names: Names, axes: Axes, series: Series, text: str) -> str:
     if first.column and other.column:
         return other.column
     own, like = replace(axes, y=other).measured(other), axes.measured(first)
-    if (
-        own
-        and like
-        and substitute(other.expression, {column(own): column(like)}) == first.expression
-    ):
+    if own and like and renamed(first.expression, {like: own}) == renamed(other.expression, {}):
         return own
     raise InputError(
         f"{first.name} and {other.name} differ in form. With several y, each must be a column, "

@@ -75,6 +75,8 @@ class Criteria:
     """Rows drawn to test the fit, as are those for which `test` holds."""
     skipped: Ids = field(default_factory=lambda: NO_ROWS)
     """The points of no curve that is fitted."""
+    by_curve: tuple[Expression, ...] = ()
+    """Aggregates that a point's curve must have."""
 
     def status(self, table: Table, rows: Rows) -> NDArray[np.uint8]:
         values = Values(table, rows)
@@ -82,6 +84,8 @@ class Criteria:
         if self.weights:
             weights = values.of(self.weights)
             status[(weights == 0) | np.isinf(weights)] = Status.WITH_NO_WEIGHT
+        for aggregate in self.by_curve:
+            status[np.isnan(values.of(aggregate))] = Status.EMPTY
         for name in self.reads:
             source = table[name]
             if source.kind == "text":

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,12 @@ class Table(Excludable):
     layers: tuple[str, ...] = ()
     """If it holds the points of a wider table: the y column of each equal part."""
 
+    whole: Table | None = None
+    """The table that aggregates run over, if this one only stands in for it: as some of its
+    points, as the inputs of a prediction, or on one frame of a drag."""
+    settle: Callable[[Any], Any] | None = None
+    """For a fit's table of points: what each aggregate in the fit's formulas stands for."""
+
     @classmethod
     def of(cls, columns: Sequence[Column]) -> Table:
         """A table of freshly loaded columns. Empty and repeated names are made unique."""
@@ -48,6 +55,14 @@ class Table(Excludable):
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def aggregates(self) -> dict[Any, Any]:
+        """Those that have been computed over it."""
+        return {}
+
+    def standing_for(self, other: Table) -> Table:
+        return replace(self, whole=other.whole or other)
 
     @cached_property
     def by_id(self) -> dict[int, Column]:
@@ -144,11 +159,11 @@ class Table(Excludable):
         """Other cells under this table's clock and computed columns, as for a prediction."""
         names = {column.name for column in columns}
         computed = [c for c in self.columns if c.formula and c.name not in names]
-        return Table((*columns, *computed), size, clock=self.clock)
+        return Table((*columns, *computed), size, clock=self.clock).standing_for(self)
 
     def as_measured(self) -> Table:
         columns = (replace(c, moved=Layer()) if len(c.moved) else c for c in self.columns)
-        return replace(self, columns=tuple(columns))
+        return replace(self, columns=tuple(columns)).standing_for(self)
 
     def with_column(self, column: Column) -> Table:
         """With the column of this name replaced."""

@@ -11,7 +11,7 @@ from regress_gui.errors import InputError
 from regress_gui.export.code.language import Language, steps
 from regress_gui.export.code.reserved import is_taken
 from regress_gui.export.code.routine import Routine
-from regress_gui.formula.expression import Expression, number_text
+from regress_gui.formula.expression import Expression, number_text, write
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def coefficients_in(value: Expression) -> list[Expression]:
     found = {
         part
         for part in value.walk()
-        if part.operation == "constant" and re.fullmatch(r"[bc][0-9]+", part.value[0])
+        if part.operation == "constant" and re.fullmatch(r"[bc][0-9]+", write(part))
     }
     return sorted(found, key=lambda part: int(part.value[0][1:]))
 

@@ -12,7 +12,16 @@ from regress_gui.export.record import Record, one_line
 from regress_gui.fitting.advice import advice
 from regress_gui.fitting.equation import Piece
 from regress_gui.fitting.result import Result
-from regress_gui.formula.expression import ONE, PI, ROW, Expression, column, number, number_text
+from regress_gui.formula.expression import (
+    ONE,
+    PI,
+    ROW,
+    Expression,
+    column,
+    number,
+    number_text,
+    write,
+)
 from regress_gui.formula.functions import FUNCTIONS
 from regress_gui.formula.notation import compact
 from regress_gui.formula.syntax import PRODUCT, SUPERSCRIPTS
@@ -107,6 +116,8 @@ def _mathematics(expression: Expression, result: Result, at_least: int = 0) -> s
         if part.operation in ("column", "matches"):
             name = part.columns()[0]
             spelled[column(name)] = _name(name)
+        elif part.aggregate:
+            spelled[part] = rf"\text{{{escaped(write(part))}}}"
         elif part.operation in ("parameter", "constant"):
             spelled[part] = _name(part.value if part.operation == "parameter" else part.value[0])
     for term in result.problem.basis.listed:

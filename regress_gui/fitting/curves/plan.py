@@ -20,6 +20,7 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression, number
 from regress_gui.models.parameters import SCOPES, Parameter, Setting, applied, finder, unknown
 from regress_gui.models.typed_equation import MOST_PARAMETERS
+from regress_gui.series.summaries import Summaries, lack_of_values
 from regress_gui.series.usage import FitError, Status
 from regress_gui.table.rows import Flags, Ids
 
@@ -123,7 +124,8 @@ class Plan:
         """What the model reads besides x that is the same throughout each curve, such as a dose."""
         parts = (part for summand in self.summands for part in summand.walk(into_x=False))
         read = dict.fromkeys(part for part in parts if part.operation in ("column", "matches"))
-        return [part for part in read if self.is_constant(part)]
+        own = dict.fromkeys(part for summand in self.summands for part in summand.by_curve)
+        return [*filter(self.is_constant, read), *own]
 
     def is_constant(self, expression: Expression) -> bool:
         values = Values(self.problem.table, self.points).of(expression)
@@ -135,6 +137,9 @@ class Plan:
         for attribute in self.listing.attributes:
             if np.isnan(attribute.values[curve]):
                 return FitError(f"Its name gives no value of {attribute.name}.")
+        for part in self.problem.usage.criteria.by_curve:
+            if np.isnan(part.value.values[curve]):
+                return FitError(lack_of_values(part.value.aggregate, "this curve"))
         return FitError("It has no points to fit.")
 
     def alone(self, curve: int) -> Problem:
@@ -146,12 +151,21 @@ class Plan:
         status = np.full(whole.table.size, np.uint8(Status.DELETED))
         status[members] = whole.usage.status[members]
         table = replace(whole.table, deleted=np.flatnonzero(status == Status.DELETED.value))
+        table, axes, weighting = table.standing_for(whole.table), whole.axes, whole.weighting
+        if isinstance(table.settle, Summaries):
+            table, fill = (
+                replace(table, settle=table.settle.of_curve(curve)),
+                self.listing.numbers_of(curve),
+            )
+            axes = axes.changed(fill)
+            weighting = replace(weighting, **{k: fill(f) for k, f in vars(weighting).items() if f})
         model = whole.fit.model.with_settings([*self.common, *self.own.get(curve, ())])
         fit = whole.fit.with_series(group="").with_model(model)
         key, name = self.listing.keys[curve], self.listing.names[curve]
-        listing = Listing(table, fit, table, fit, whole.axes, (key,), (name,))
+        listing = Listing(table, fit, table, fit, axes, (key,), (name,))
         usage = replace(whole.usage, table=table, status=status)
         problem = replace(whole, fit=fit, usage=usage, whole=whole, group=None, listing=listing)
+        problem = replace(problem, axes=axes, weighting=weighting)
         if not self.constants:
             return problem
         return replace(problem, formula=total(self.filled(curve)), items=(), whole=None)
@@ -160,7 +174,8 @@ class Plan:
         """The summands, with this curve's constants as numbers."""
         first = Values(self.problem.table, self.firsts[curve : curve + 1])
         numbers = {part: number(first.of(part)[0]) for part in self.constants}
-        return [substitute(summand, numbers) for summand in self.summands]
+        fill = self.listing.numbers_of(curve)
+        return [substitute(fill(summand), numbers) for summand in self.summands]
 
     @property
     def size(self) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 from regress_gui import limits
 from regress_gui.errors import InputError, listed
 from regress_gui.formula.binding import gone
+from regress_gui.formula.computed import without_aggregates
 from regress_gui.project.derived.made import KEYS, Input, Made
 from regress_gui.project.rules import StackedColumns, StackedSets
 from regress_gui.table.column import NO_COLUMN, Column
@@ -21,7 +22,7 @@ from regress_gui.table.table import Table, without_unit
 
 
 def stacked_columns(rule: StackedColumns, source: Input) -> Made:
-    table, copies = source.table, len(rule.columns)
+    table, copies = without_aggregates(source.table), len(rule.columns)
     if not set(rule.columns) <= table.by_id.keys():
         raise InputError(f"{source.name} no longer has all of {listed(rule.labels)}.")
     rows = np.flatnonzero(table.present())
@@ -46,6 +47,7 @@ def stacked_columns(rule: StackedColumns, source: Input) -> Made:
 
 
 def stacked_sets(rule: StackedSets, sources: Sequence[Input]) -> Made:
+    sources = [replace(one, table=without_aggregates(one.table)) for one in sources]
     parts = [(one.table, np.flatnonzero(one.table.present())) for one in sources]
     links = _linked(rule, sources)
     limits.check_table(sum(len(rows) for _, rows in parts), len(links) + 1)

@@ -91,7 +91,7 @@ def delete_columns(names: list[str]) -> Edit:
         project.require_spare(table[name] for name in names)
         kept = tuple(column for column in table.columns if column.name not in names)
         for column in kept:
-            reads = formula_of(table, column).columns() if column.formula else ()
+            reads = formula_of(table, column).inputs() if column.formula else ()
             if needed := [name for name in names if name in reads]:
                 raise InputError(
                     f"{column.name} is computed from {listed(needed)}. Delete it first."

@@ -111,7 +111,17 @@ def test_the_specimen_uses_every_key_of_the_schema():
         (
             Table,
             schema.DataSet,
-            {"size", "deleted", "excluded", "reasons", "added", "problem", "layers"},
+            {
+                "size",
+                "deleted",
+                "excluded",
+                "reasons",
+                "added",
+                "problem",
+                "layers",
+                "whole",
+                "settle",
+            },
         ),
         (
             Column,
