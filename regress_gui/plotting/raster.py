@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,11 +75,25 @@ class Raster:
             return self.rows
         return self.rows[np.random.default_rng(0).choice(len(self.rows), most, replace=False)]
 
-    def opacity(self) -> Floats:
-        """From 0 to 1 for each pixel, by the logarithm of its count. A lone point is 3 × 3."""
+    def image(self, points: Points, dark: bool) -> NDArray[np.uint8]:
+        """Red, green, blue and opacity for each pixel. The opacity goes by the logarithm of its
+        count, and a lone point is 3 × 3."""
         assert self.counts is not None
-        padded = np.pad(self.counts, 1)
-        lines = padded[:-2] + padded[1:-1] + padded[2:]
-        near = (lines[:, :-2] + lines[:, 1:-1] + lines[:, 2:]).astype(np.float32)
+        near = _around(self.counts, np.add).astype(np.float32)
         density = np.log(np.maximum(near, 1)) / np.log(max(float(near.max()), 8))
-        return np.where(near > 0, 0.5 + 0.5 * density, 0)
+        looks, places = zip(*replace(points, shade=None).looks(self.rows), strict=True)
+        words = b"".join(bytes.fromhex(look.colours[dark][1:] + "00") for look in looks)
+        colours, kinds = np.frombuffer(words, np.uint32), np.zeros(near.shape, np.int32)
+        for kind, own in enumerate(places[1:], 1):
+            kinds[self.pixel_y[own].astype(int), self.pixel_x[own].astype(int)] = kind
+        pixels = colours[_around(kinds, np.maximum) if len(looks) > 1 else kinds]
+        image = pixels.view(np.uint8).reshape(*near.shape, 4)
+        image[..., 3] = np.where(near > 0, (1 + density) * (127.5 * looks[0].opacity), 0)
+        return image
+
+
+def _around(grid: NDArray[np.int32], join: np.ufunc) -> NDArray[np.int32]:
+    """Each cell joined with its eight neighbours."""
+    padded = np.pad(grid, 1)
+    lines = join(join(padded[:-2], padded[1:-1]), padded[2:])
+    return join(join(lines[:, :-2], lines[:, 1:-1]), lines[:, 2:])  # type: ignore[no-any-return]

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from regress_gui.plotting.styles import LOOKS, SERIES, Style, in_series, shades, style
 from regress_gui.table.clock import Clock
 from regress_gui.table.rows import Floats, Ids, Rows, in_runs, runs
 
 Pair: TypeAlias = tuple[Floats, Floats]
 _MARGIN = 0.06
+_SHADES = shades(16)
 _FAR = 1e5
 """Pixels. Painters slow down or overflow on coordinates far beyond the page."""
 
@@ -101,6 +103,12 @@ class Points:
     """From 0 to 1, shown as a colour."""
     sets_y: bool = True
     """Whether the view grows in height to hold them. It always does in width."""
+    series: Callable[[Ids], Ids] | None = None
+    """For each, the series whose colour and marker it takes; negative for none."""
+    fit: int | None = None
+    """If they are the rows of another fit than the current one, its id."""
+    behind: Callable[[Ids], Ids] | None = None
+    """Where marks are means: all the rows that some of them stand for."""
 
     @classmethod
     def of(cls, style: str, x: Floats, y: Floats, label: str = "") -> Points:
@@ -110,6 +118,21 @@ class Points:
 
     def only(self, rows: Ids, style: str = "") -> Points:
         return replace(self, style=style or self.style, chunks=lambda: in_runs(rows))
+
+    def looks(self, rows: Ids) -> Iterator[tuple[Style, Rows]]:
+        """Each style that occurs among these rows, and its places among them."""
+        plain = style(self.style)
+        if self.shade:
+            levels = np.rint(np.clip(np.nan_to_num(self.shade(rows)), 0, 1) * (len(_SHADES) - 1))
+            for level, shade in enumerate(_SHADES):
+                yield replace(plain, colours=(shade, shade)), np.flatnonzero(levels == level)
+        elif self.series:
+            series, period = self.series(rows), LOOKS if self.style == "point" else len(SERIES)
+            kinds = np.where(series < 0, -1, series % period)
+            for kind in (np.flatnonzero(np.bincount(kinds + 1)) - 1).tolist():
+                yield style(in_series(self.style, kind)), np.flatnonzero(kinds == kind)
+        else:
+            yield plain, slice(0, len(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +169,15 @@ class Area:
     framed: bool = False
 
 
+class Entry(NamedTuple):
+    """Of a legend: a name, and the styles of its marker and its line, if it has them."""
+
+    label: str
+    marker: str = ""
+    line: str = ""
+    bold: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     x_label: str = ""
@@ -166,6 +198,10 @@ class Scene:
     """What the shades stand for, and their two ends."""
     own_labels: tuple[str, str] | None = None
     """Of x and y for the rows that can be picked, if the axes also carry other quantities."""
+    backdrop: tuple[Line, ...] = ()
+    """Lines that lie under the points."""
+    curves: tuple[Entry, ...] = ()
+    """Where there are several, for the legend."""
 
     def under(self, overlay: Scene) -> Scene:
         """With a tool's marks added. Its squares take the place of the fit's."""
@@ -178,12 +214,13 @@ class Scene:
             legend=self.legend or overlay.legend,
         )
 
-    def named(self) -> list[Line | Points]:
+    def named(self) -> list[Entry]:
         """What a legend lists."""
-        return [
-            *(line for line in self.lines if line.label),
-            *(p for p in self.points if p.label and p.style.startswith(("dots", "rings", "test"))),
+        entries = [Entry(line.label, line=line.style) for line in self.lines] + [
+            Entry(p.label, p.style) for p in self.points if p.style.startswith(("dots", "test"))
         ]
+        taken = {"", *(curve.label for curve in self.curves)}
+        return [*self.curves, *(entry for entry in entries if entry.label not in taken)]
 
     def framed_by(self, window: tuple[float, ...]) -> Frame | None:
         """The view with these ends, if they are those of one."""

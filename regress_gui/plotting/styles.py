@@ -4,6 +4,7 @@ apart, and marks that differ in meaning also differ in shape."""
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +16,17 @@ AMBER = ("#c98a00", "#f0c94a")
 SKY = ("#3d9bd1", "#a5d8f5")
 GREY = ("#7d838b", "#9aa1aa")
 INK = ("#1d2126", "#f2f4f6")
-SERIES = (GREEN, PURPLE, AMBER, SKY, INK, GREY, RED, BLUE)
+SERIES = (BLUE, RED, GREEN, PURPLE, AMBER, INK, SKY)
+_MARKERS = ("dot", "square", "triangle", "wedge")
+LOOKS = len(SERIES) * len(_MARKERS)
+"""So many curves differ in colour or in marker."""
+OUTLINES = {
+    "diamond": ((1, 0), (0, 1), (-1, 0), (0, -1)),
+    "square": ((0.85, 0.85), (-0.85, 0.85), (-0.85, -0.85), (0.85, -0.85)),
+    "triangle": ((0, 1.3), (-1.2, -0.8), (1.2, -0.8)),
+    "wedge": ((0, -1.3), (-1.2, 0.8), (1.2, 0.8)),
+}
+"""The corners of markers, in radii, with y upwards."""
 _RAMP = ("#3b2a7a", "#31688e", "#21918c", "#5ec962", "#e8d61e")
 """From little to much, by lightness as well as hue."""
 
@@ -34,7 +45,7 @@ class Style:
     size: float = 1.0
     """A marker's diameter or a line's width, in pixels."""
     shape: str = "dot"
-    """dot, ring, diamond or cross; for a line, dashed."""
+    """dot, ring, cross or one of the `OUTLINES`; for a line, dashed."""
     opacity: float = 1.0
 
 
@@ -46,6 +57,13 @@ _STYLES = {
     "selected": Style(INK, 15, "ring"),
     "hovered": Style(RED, 17, "ring"),
     "curve": Style(RED, 2),
+    "front": Style(RED, 2.5),
+    "behind": Style(RED, 1.5),
+    "line": Style(GREEN, 1.5),
+    "dots": Style(GREEN, 8),
+    "rings": Style(GREEN, 7, "ring"),
+    "crowd": Style(GREY, 6, opacity=0.4),
+    "crowd line": Style(GREY, 1, opacity=0.3),
     "beyond": Style(RED, 1, "dashed", 0.7),
     "guide": Style(GREY, 1),
     "link": Style(GREY, 1, "dashed"),
@@ -64,17 +82,22 @@ _STYLES = {
 }
 
 
+@cache
 def style(name: str) -> Style:
-    """By name; "line 3", "dots 3" and "rings 3" take the colours of a series in turn.
-    "own curve" is a curve in the colour of the points."""
-    if name.startswith("own "):
-        return replace(style(name.removeprefix("own ")), colours=BLUE)
-    kind, _, index = name.rpartition(" ")
-    if not index.isdigit():
+    """By name. "curve 3" is a curve in the colour of series 3, and "point 3" also has its marker.
+    Lines and dots that are no curve's leave the first colours to the points and the fit."""
+    kind, _, digits = name.rpartition(" ")
+    if not digits.isdigit():
         return _STYLES[name]
-    turn, place = divmod(int(index), len(SERIES))
-    if kind == "rings":
-        return Style(SERIES[place], 7, "ring")
-    if kind == "dots":
-        return Style(SERIES[place], 8, ("dot", "diamond", "ring")[turn % 3])
-    return replace(Style(SERIES[place], 1.5), shape="dashed" if turn % 2 else "dot")
+    series, plain = int(digits), _STYLES[kind]
+    if kind in ("line", "dots"):
+        turn, place = divmod(series, len(SERIES) - 2)
+        shape = "dashed" if kind == "line" and turn % 2 else plain.shape
+        return replace(plain, colours=SERIES[2 + place], shape=shape)
+    shape = _MARKERS[series % len(_MARKERS)] if kind == "point" else plain.shape
+    return replace(plain, colours=SERIES[series % len(SERIES)], shape=shape)
+
+
+def in_series(name: str, series: int | None) -> str:
+    """The name of a style in the look of a series, if there is one."""
+    return name if series is None or series < 0 else f"{name} {series % LOOKS}"

@@ -11,20 +11,20 @@ from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize, to_rgb
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.lines import Line2D
 
 from regress_gui.export.record import one_line
 from regress_gui.formula.notation import RAISED, mantissa_and_exponent
 from regress_gui.plotting.raster import Raster
-from regress_gui.plotting.scene import Area, Frame, Line, Points, Scale, Scene
-from regress_gui.plotting.styles import shades, style
+from regress_gui.plotting.scene import Area, Entry, Frame, Line, Points, Scale, Scene
+from regress_gui.plotting.styles import OUTLINES, Style, shades, style
 from regress_gui.table.clock import DAY
 from regress_gui.table.rows import Floats
 
-_MARKERS = {"dot": "o", "ring": "o", "diamond": "D", "cross": "x"}
 _POINTS_PER_PIXEL = 0.55
 _PIXELS_PER_MILLIMETRE = 5
-_MOST_NAMED = 15
+_MOST_NAMED = 24
 _CORNERS = (
     "upper left",
     "upper right",
@@ -44,7 +44,7 @@ class Panel:
         self._frame = frame = Frame(
             replace(frame.x, pixels=width * density), replace(frame.y, pixels=height * density)
         )
-        self._named: dict[str, Any] = {}
+        self._named: dict[str, Any] = {curve.label: _sample(curve) for curve in scene.curves}
         self._ink: list[Floats] = [np.empty((0, 2))]
         """Where something is drawn, as shares of the width and the height."""
         for axis, scale in ((axes.xaxis, frame.x), (axes.yaxis, frame.y)):
@@ -58,8 +58,10 @@ class Panel:
             axes.figure.colorbar(scale_of_shades, ax=axes, label=one_line(scene.key[0]))
         for points in scene.points:
             self._points(points)
+        for line in scene.backdrop:
+            self._line(line, 0.8)
         for line in scene.lines:
-            self._line(line)
+            self._line(line, 2)
         for area in scene.areas:
             self._area(area)
         axes.set_xlim(*self._axis_x(frame.x.value(np.array([0, frame.x.pixels]))))
@@ -106,53 +108,36 @@ class Panel:
                 if area.label:
                     self._note(area.label, patch, x[part], y[part])
 
-    def _line(self, line: Line) -> None:
-        (x, y), look = line.trace(self._frame), style(line.style)
-        dashes = "--" if look.shape == "dashed" else "-"
-        (artist,) = self.axes.plot(
-            self._axis_x(x),
-            y,
-            dashes,
-            color=look.colours[0],
-            lw=look.size * 0.65,
-            alpha=look.opacity,
-        )
+    def _line(self, line: Line, height: float) -> None:
+        x, y = line.trace(self._frame)
+        (artist,) = self.axes.plot(self._axis_x(x), y, zorder=height, **_pen(style(line.style)))
         self._note(line.label, artist, x, y)
 
     def _points(self, points: Points) -> None:
-        raster, look = Raster.of(points, self._frame), style(points.style)
-        colour, count = look.colours[0], len(raster.rows)
-        if not count:
+        raster = Raster.of(points, self._frame)
+        if not (count := len(raster.rows)):
             return
         x, y = points.read(raster.rows)
-        size = (
-            look.size
-            * _POINTS_PER_PIXEL
-            * (1 if count <= 100 else max(0.35, (100 / count) ** 0.35))
+        scale = (1 if count <= 100 else max(0.35, (100 / count) ** 0.35)) * (
+            0.8 if points.bars else 1
         )
-        marks = slice(None if raster.counts is None and not points.shade else 0)
-        (artist,) = self.axes.plot(
-            self._axis_x(x[marks]),
-            y[marks],
-            _MARKERS[look.shape],
-            color=colour,
-            markerfacecolor="none" if look.shape == "ring" else colour,
-            markersize=size * (0.8 if points.bars or look.shape == "diamond" else 1),
-            zorder=2.5 if count <= 200 else 1.8,  # Many would bury the curve.
-            markeredgewidth=0.7 if look.shape in ("ring", "cross") else 0,
-        )
-        self._note(points.label, artist, x, y)
+        sample = Line2D([], [], linestyle="none", **_marker(style(points.style), scale))
+        self._note(points.label, sample, x, y)
         if raster.counts is not None:
             # An image, so that a million points make no larger a file than a few thousand.
-            image = np.empty((*raster.counts.shape, 4), np.float32)
-            image[..., :3], image[..., 3] = to_rgb(colour), raster.opacity()
-            self._image(image, 1)
+            self._image(raster.image(points, dark=False), 1)
             return
-        if points.shade:
-            colours = _SHADES(np.clip(np.nan_to_num(points.shade(raster.rows)), 0, 1) * 1.0)
-            self.axes.scatter(self._axis_x(x), y, size**2, colours, linewidths=0, zorder=2)
-        if points.bars:
-            self._bars(x, y, *points.bars(raster.rows), colour)
+        errors = points.bars(raster.rows) if points.bars else None
+        for look, own in points.looks(raster.rows):
+            self.axes.plot(
+                self._axis_x(x[own]),
+                y[own],
+                linestyle="none",
+                zorder=2.5 if count <= 200 else 1.8,  # Many would bury the curve.
+                **_marker(look, scale),
+            )
+            if errors:
+                self._bars(x[own], y[own], errors[0][own], errors[1][own], look.colours[0])
 
     def _bars(self, x: Floats, y: Floats, x_error: Floats, y_error: Floats, colour: str) -> None:
         """As one broken line, which keeps a vector file small."""
@@ -194,6 +179,34 @@ class Panel:
             key.set_loc("upper left")
             key.set_bbox_to_anchor((1, 1))
             key.set_in_layout(True)
+
+
+def _pen(look: Style) -> dict[str, Any]:
+    return {
+        "linestyle": "--" if look.shape == "dashed" else "-",
+        "color": look.colours[0],
+        "linewidth": look.size * 0.65,
+        "alpha": look.opacity,
+    }
+
+
+def _marker(look: Style, scale: float = 1) -> dict[str, Any]:
+    corners = OUTLINES.get(look.shape)
+    # matplotlib scales an outline to the marker's size.
+    reach = float(np.abs(corners).max()) if corners else 1
+    return {
+        "marker": [*corners, corners[0]] if corners else "x" if look.shape == "cross" else "o",
+        "color": look.colours[0],
+        "alpha": look.opacity,
+        "markerfacecolor": "none" if look.shape == "ring" else look.colours[0],
+        "markersize": look.size * _POINTS_PER_PIXEL * scale * reach,
+        "markeredgewidth": 0.7 if look.shape in ("ring", "cross") else 0,
+    }
+
+
+def _sample(entry: Entry) -> Line2D:
+    pen = _pen(style(entry.line)) if entry.line else {"linestyle": "none"}
+    return Line2D([], [], **pen | (_marker(style(entry.marker)) if entry.marker else {}))
 
 
 def _label_decades(axis: Axis, scale: Scale) -> None:

@@ -15,7 +15,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsView
 
 from regress_gui import cancel
-from regress_gui.plotting.scene import Frame, Scale, Scene
+from regress_gui.plotting.scene import Frame, Line, Scale, Scene
 from regress_gui.plotting.styles import style
 from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.jobs import Jobs
@@ -300,18 +300,15 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             painting.colour_map(painter, scene.image(frame), inside)
         for shape in scene.areas:
             painting.fill(painter, *frame.near_pixels(*shape.trace(frame)), style(shape.style))
+        self._stroke(painter, scene.backdrop, frame)
         if self.picture:
             self.picture.paint(painter, frame)
             if self._dragged is not None:
                 painter.setOpacity(1)
                 self.picture.paint_moving(painter, scene, frame)
                 painter.setOpacity(0.35 if self.stale else 1)
-        for line in scene.lines:
-            look = style(line.style)
-            look = replace(look, size=look.size * self.zoom)
-            painting.stroke(painter, *frame.near_pixels(*line.trace(frame)), look)
-        named = [(m.label, style(m.style)) for m in scene.named()] if scene.legend else []
-        if named:
+        self._stroke(painter, scene.lines, frame)
+        if scene.legend and (named := scene.named()):
             painting.legend(painter, named, inside)
         if scene.key:
             painting.colour_key(
@@ -323,6 +320,12 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(inside.adjusted(20, 0, -20, 0), flags, self.placeholder)
         self.paint_overlay(painter, frame, inside)
+
+    def _stroke(self, painter: QPainter, lines: tuple[Line, ...], frame: Frame) -> None:
+        for line in lines:
+            look = style(line.style)
+            look = replace(look, size=look.size * self.zoom)
+            painting.stroke(painter, *frame.near_pixels(*line.trace(frame)), look)
 
     def paint_overlay(self, painter: QPainter, frame: Frame, inside: QRectF) -> None:
         """For what a gesture shows."""

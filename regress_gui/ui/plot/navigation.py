@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 
-from regress_gui.plotting.scene import Frame, Pair, Scale
+from regress_gui.plotting.scene import Frame, Pair, Points, Scale
 from regress_gui.table.clock import time_text
 from regress_gui.ui.plot.canvas import Canvas, everything
 from regress_gui.ui.session import Session
@@ -39,7 +39,8 @@ class Navigable(Canvas):
     def _selected(self) -> None:
         self.highlight(self.session.selection)
 
-    def row_at(self, place: QPointF) -> int | None:
+    def point_at(self, place: QPointF) -> tuple[Points, int] | None:
+        """Its layer and its row. It may be of another fit."""
         if (
             not self.picture
             or self.stale
@@ -47,7 +48,11 @@ class Navigable(Canvas):
             or self.picture.survey.frame != self.frame
         ):
             return None
-        return self.picture.survey.row_at(place.x(), place.y(), REACH * self.zoom)
+        return self.picture.survey.point_at(place.x(), place.y(), REACH * self.zoom)
+
+    def row_at(self, place: QPointF) -> int | None:
+        found = self.point_at(place)
+        return found[1] if found and found[0].are_rows else None
 
     def _read(self, row: int) -> Pair:
         """NaN where an edit has left nothing to plot."""

@@ -7,12 +7,22 @@ from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
 
 from regress_gui.plotting.raster import Raster
-from regress_gui.plotting.styles import Style, shades
+from regress_gui.plotting.scene import Entry, Points
+from regress_gui.plotting.styles import OUTLINES, Style, shades, style
 from regress_gui.table.rows import Floats
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import abridged
@@ -73,20 +83,16 @@ def fill(painter: QPainter, pixel_x: Floats, pixel_y: Floats, style: Style) -> N
 def colour_map(painter: QPainter, values: Floats, within: QRectF) -> None:
     levels = np.ascontiguousarray(np.clip(np.nan_to_num(values), 0, 1) * 255, np.uint8)
     painter.setRenderHint(Hint.SmoothPixmapTransform)
-    painter.drawImage(within, _indexed(levels, _ramp()))
+    height, width = levels.shape
+    image = QImage(levels.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable(_ramp())
+    painter.drawImage(within, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
     painter.setRenderHint(Hint.SmoothPixmapTransform, False)
 
 
 @lru_cache
 def _ramp() -> list[int]:
     return [QColor(shade).rgba() for shade in shades(256)]
-
-
-def _indexed(levels: NDArray[np.uint8], colours: list[int]) -> QImage:
-    height, width = levels.shape
-    image = QImage(levels.data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable(colours)
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 def colour_key(painter: QPainter, name: str, low: str, high: str, within: QRectF) -> None:
@@ -112,9 +118,9 @@ def segments(painter: QPainter, ends: Floats, colour: QColor) -> None:
         painter.drawLines(*lines.drawargs())
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)
 def _sprite(shape: str, size: float, rgba: int, ground: int, ratio: float) -> QPixmap:
-    side = int(np.ceil((size + 3) * ratio))
+    side = int(np.ceil((1.3 * size + 3) * ratio))
     sprite = QPixmap(side, side)
     sprite.fill(Qt.GlobalColor.transparent)
     colour, radius = QColor.fromRgba(rgba), size / 2
@@ -132,9 +138,8 @@ def _sprite(shape: str, size: float, rgba: int, ground: int, ratio: float) -> QP
                 painter.drawLine(
                     QPointF(-radius, -radius * sign) * 0.8, QPointF(radius, radius * sign) * 0.8
                 )
-        elif shape == "diamond":
-            corners = [(radius, 0), (0, radius), (-radius, 0), (0, -radius)]
-            painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
+        elif shape in OUTLINES:
+            painter.drawPolygon(QPolygonF([QPointF(x, -y) * radius for x, y in OUTLINES[shape]]))
         else:
             painter.drawEllipse(QPointF(), radius, radius)
     return sprite
@@ -162,10 +167,11 @@ def crowding(count: int) -> float:
     return 1.0 if count <= 150 else 0.75 if count <= 500 else 0.5 if count <= 2000 else 0.4
 
 
-def density(raster: Raster, style: Style) -> QImage:
-    alpha = np.ascontiguousarray(raster.opacity() * 255, np.uint8)
-    rgb = theme.colour(style).rgb() & 0xFFFFFF
-    return _indexed(alpha, [rgb | level << 24 for level in range(256)])
+def density(raster: Raster, points: Points) -> QImage:
+    pixels = raster.image(points, theme.is_dark())
+    height, width, _ = pixels.shape
+    image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 def note(painter: QPainter, lines: Sequence[str], near: QPointF, within: QRectF) -> None:
@@ -194,10 +200,21 @@ def panel(painter: QPainter, box: QRectF) -> None:
     painter.setPen(theme.role(theme.Role.Text))
 
 
-def legend(painter: QPainter, entries: Sequence[tuple[str, Style]], within: QRectF) -> None:
+def sample(painter: QPainter, entry: Entry, middle: QPointF) -> None:
+    """A stretch of its line, with its marker."""
+    x, y = np.full(1, middle.x()), np.full(1, middle.y())
+    if entry.line:
+        stroke(painter, x + np.array([-9.0, 9.0]), y.repeat(2), style(entry.line))
+    if entry.marker:
+        markers(painter, x, y, style(entry.marker))
+
+
+def legend(painter: QPainter, entries: Sequence[Entry], within: QRectF) -> None:
     """One line along the top, where the plot has its margin, or two. Long names are shortened, and
     what still does not fit is counted."""
-    metrics, labels = painter.fontMetrics(), [label for label, _ in entries]
+    plain, bold = painter.font(), QFont(painter.font())
+    bold.setBold(True)  # Every name has room for it, so that none shifts.
+    metrics, labels = QFontMetrics(bold), [entry.label for entry in entries]
     widths = [metrics.horizontalAdvance(label) for label in labels]
     room = 1.7 * within.width() - 32 * len(entries) - 30
     fitting = (most for most in range(240, 70, -10) if sum(min(w, most) for w in widths) <= room)
@@ -205,19 +222,18 @@ def legend(painter: QPainter, entries: Sequence[tuple[str, Style]], within: QRec
     ground.setAlphaF(0.8)
     left, top = 6.0, 0
     for index, label in enumerate(abridged(labels, metrics, next(fitting, 70))):
-        style, width = entries[index][1], metrics.horizontalAdvance(label)
+        entry, width = entries[index], metrics.horizontalAdvance(label)
         if index and not top and left + width + 24 > within.width():
             left, top = 6.0, height
         full = top and left + width + (54 if index + 1 < len(entries) else 24) > within.width()
         painter.fillRect(QRectF(left - 5, top, 32 if full else width + 32, height), ground)
         painter.setPen(theme.role(theme.Role.Text))
+        painter.setFont(bold if entry.bold and not full else plain)
         if full:
             painter.drawText(QPointF(left, top + metrics.ascent()), f"+{len(entries) - index}")
             break
-        painter.drawText(QPointF(left + 20, top + metrics.ascent()), label)
-        if style.size > 4:
-            markers(painter, np.array([left + 10]), np.array([top + height / 2]), style)
-        else:
-            stroke(painter, left + np.array([0.0, 16.0]), np.full(2, top + height / 2), style)
+        painter.drawText(QPointF(left + 22, top + metrics.ascent()), label)
+        sample(painter, entry, QPointF(left + 9, top + height / 2))
         left += width + 32
+    painter.setFont(plain)
     painter.setPen(theme.role(theme.Role.Text))

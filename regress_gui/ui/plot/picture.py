@@ -10,7 +10,6 @@ from PySide6.QtGui import QImage, QPainter
 
 from regress_gui.plotting.raster import Raster
 from regress_gui.plotting.scene import Frame, Points, Scene
-from regress_gui.plotting.styles import shades, style
 from regress_gui.table.rows import NO_ROWS, Ids, among
 from regress_gui.ui.plot import painting
 from regress_gui.ui.widgets import theme
@@ -18,7 +17,6 @@ from regress_gui.ui.widgets import theme
 _FOLLOWING = 1_500
 """How many points that shift with the fit are redrawn on each frame of a drag."""
 _MOST_BARS = 1_000
-_SHADES = shades(16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,20 +31,31 @@ class Survey:
     def of(cls, scene: Scene, frame: Frame, selection: Ids) -> Survey:
         layers = list(scene.points)
         if len(selection) and (rows := next((p for p in layers if p.are_rows), None)):
-            layers.append(replace(rows.only(selection, "selected"), bars=None, shade=None))
+            layers.append(_rings(rows).only(selection))
         return cls(frame, tuple((points, Raster.of(points, frame)) for points in layers), selection)
 
-    def row_at(self, pixel_x: float, pixel_y: float, reach: float) -> int | None:
-        """Of points in one place, a selected one is taken first."""
+    def point_at(self, pixel_x: float, pixel_y: float, reach: float) -> tuple[Points, int] | None:
+        """Of this fit or of another. Of points in one place, the uppermost is taken."""
         found = [
-            r.nearest(pixel_x, pixel_y, reach) for points, r in self.layers[::-1] if points.are_rows
+            (*raster.nearest(pixel_x, pixel_y, reach), points)
+            for points, raster in self.layers[::-1]
+            if points.are_rows or points.fit is not None
         ]
-        row = min(found, key=lambda pair: pair[0], default=(0, -1))[1]
-        return None if row < 0 else row
+        _, row, points = min(found, key=lambda one: one[0], default=(0, -1, None))
+        return (points, row) if points and row >= 0 else None
 
-    @property
-    def crowding(self) -> float:
-        return painting.crowding(max((len(raster.rows) for _, raster in self.layers), default=0))
+    def crowding(self, points: Points) -> float:
+        """A crowd does not make the markers in front of it smaller."""
+        counts = (
+            len(raster.rows)
+            for other, raster in self.layers
+            if other.style != "crowd" or points.style == "crowd"
+        )
+        return painting.crowding(max(counts, default=0))
+
+
+def _rings(points: Points) -> Points:
+    return replace(points, style="selected", bars=None, shade=None, series=None)
 
 
 class Picture:
@@ -68,7 +77,7 @@ class Picture:
                     rows = raster.spread(_FOLLOWING)
                     self._following[points.style] = rows[rows != dragged]
                 elif raster.counts is not None:
-                    painter.drawImage(QPointF(), painting.density(raster, style(points.style)))
+                    painter.drawImage(QPointF(), painting.density(raster, points))
                 else:
                     self._draw(painter, points, raster.rows[keep], frame)
 
@@ -103,38 +112,27 @@ class Picture:
                 next((p for p in scene.points if p.style == "point"), points_of_rows), shade=None
             )
             self._draw(painter, replace(bare, style="changed"), row, frame)
-            self._draw(painter, replace(bare, style="selected", bars=None), selected, frame)
+            self._draw(painter, _rings(bare), selected, frame)
 
     def _draw(self, painter: QPainter, points: Points, rows: Ids, frame: Frame) -> None:
         if not len(rows):
             return
-        look, (x, y) = style(points.style), points.read(rows)
+        x, y = points.read(rows)
         pixel_x, pixel_y = frame.near_pixels(x, y)
+        few = points.style in ("changed", "selected", "ghost") and len(rows) < 30
+        zoom = self._zoom * (1 if few else self.survey.crowding(points))
+        zoom = max(zoom, 0.8) if points.shade else zoom
+        looks = list(points.looks(rows))
         if points.bars and len(rows) <= _MOST_BARS:
             wide, tall = points.bars(rows)
-            faint = theme.colour(replace(look, opacity=0.6))
             for first, last in (((x - wide, y), (x + wide, y)), ((x, y - tall), (x, y + tall))):
                 start = (
                     np.maximum(v, 1e-300) if s.log else v
                     for v, s in zip(first, (frame.x, frame.y), strict=True)
                 )
-                painting.segments(
-                    painter,
-                    np.column_stack([*frame.near_pixels(*start), *frame.near_pixels(*last)]),
-                    faint,
-                )
-        few = points.style in ("changed", "selected", "ghost") and len(rows) < 30
-        zoom = self._zoom * (1 if few else self.survey.crowding)
-        if points.shade is None:
-            painting.markers(painter, pixel_x, pixel_y, look, zoom)
-            return
-        levels = np.rint(np.clip(np.nan_to_num(points.shade(rows)), 0, 1) * (len(_SHADES) - 1))
-        for level, shade in enumerate(_SHADES):
-            own = levels == level
-            painting.markers(
-                painter,
-                pixel_x[own],
-                pixel_y[own],
-                replace(look, colours=(shade, shade)),
-                max(zoom, 0.8),
-            )
+                ends = np.column_stack([*frame.near_pixels(*start), *frame.near_pixels(*last)])
+                for look, own in looks:
+                    faint = replace(look, opacity=0.7 * look.opacity)
+                    painting.segments(painter, ends[own], theme.colour(faint))
+        for look, own in looks:
+            painting.markers(painter, pixel_x[own], pixel_y[own], look, zoom)
