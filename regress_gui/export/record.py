@@ -23,6 +23,7 @@ from regress_gui.project.project import Project
 
 if TYPE_CHECKING:
     from regress_gui.plotting.data import PlotData
+    from regress_gui.plotting.plot import Plot
     from regress_gui.plotting.scene import Scene
 
 
@@ -98,18 +99,20 @@ class Record:
         others = project.view.rivals(project.fit, project.fits)
         return {project.fit.id: self.result, **Kept().results(project, others)}
 
+    @cached_property
+    def plot(self) -> Plot:
+        """Of every visible curve, also of the fits that share it."""
+        from regress_gui.plotting.data import PlotData
+        from regress_gui.plotting.plot import Plot
+
+        project, view = self.project, self.project.view
+        found = {fit.id: self._results[fit.id] for fit in view.beside(project.fit, project.fits)}
+        others = {k: PlotData.of(one, view) for k, one in found.items() if isinstance(one, Result)}
+        return Plot(self.plot_data, project, others, on_paper=True)
+
     @property
     def scene(self) -> Scene:
-        """The plot, with the fits that share it."""
-        from regress_gui.plotting.scenes import fit_scene
-        from regress_gui.plotting.sharing import Sharing
-
-        plot_data, project = self.plot_data, self.project
-        scene = fit_scene(plot_data)
-        if others := project.view.beside(project.fit, project.fits):
-            results = {fit.id: self._results[fit.id] for fit in others}
-            scene = Sharing(plot_data, project, results).on(scene)
-        return scene
+        return self.plot.scene()
 
     @property
     def model(self) -> dict[str, Any]:

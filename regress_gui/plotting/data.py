@@ -9,7 +9,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from regress_gui.analyses.estimates import predictions
+from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import Attempt
+from regress_gui.fitting.curves.result import Curves
+from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, column
@@ -19,28 +22,86 @@ from regress_gui.plotting.scene import Frame, Pair, Points, Scene
 from regress_gui.project.view import View
 from regress_gui.series.axes import Axes, Axis
 from regress_gui.series.usage import Criteria, Status, Usage
-from regress_gui.table.rows import Floats, Ids, Rows, flagged, in_runs, row_set, without
+from regress_gui.table.rows import (
+    NO_ROWS,
+    Flags,
+    Floats,
+    Ids,
+    Rows,
+    flagged,
+    in_runs,
+    row_set,
+    without,
+)
 from regress_gui.table.table import Table
 
 SHADINGS = {"leverage": "by leverage", "cooks_distance": "by Cook's distance"}
 
 
+def front_of(attempt: Attempt, key: str) -> int:
+    """The curve with this key, or else the first that was fitted."""
+    if attempt.listing and key in attempt.listing.keys:
+        return attempt.listing.keys.index(key)
+    return int(attempt.result.good[0]) if isinstance(attempt.result, Curves) else 0
+
+
 @dataclass(frozen=True, eq=False)
 class PlotData:
-    """A table with a fit of it, as far as that got."""
+    """A fit's table of points with its result, as far as that got."""
 
     table: Table
     fitted_axes: Axes
     attempt: Attempt
     view: View
+    host: PlotData | None = None
+    """If it is drawn on the axes of another fit, that one."""
+    zero: float | None = None
+    """On a logarithmic axis, the x at which zero is shown."""
 
     @classmethod
     def of(cls, result: Result, view: View) -> PlotData:
         return cls(result.table, result.problem.axes, Attempt.of(result), view)
 
+    @classmethod
+    def attempted(cls, attempt: Attempt, view: View) -> PlotData | None:
+        listing = attempt.listing
+        return cls(listing.table, listing.axes, attempt, view) if listing else None
+
     @property
     def result(self) -> Result | None:
         return self.attempt.result
+
+    @property
+    def listing(self) -> Listing:
+        assert self.attempt.listing
+        return self.attempt.listing
+
+    def curve_of(self, points: Ids) -> Ids:
+        """−1 for a point of none."""
+        return self.listing.index[points] if self.listing.several else np.zeros_like(points)
+
+    @cached_property
+    def usage(self) -> Usage:
+        """As the points are drawn: those of a curve with no model count as used."""
+        problem, listing = self.attempt.problem, self.listing
+        if problem and not len(listing.unfitted):
+            return problem.usage
+        strays = np.flatnonzero(listing.index < 0) if listing.several else NO_ROWS
+        criteria = problem.usage.criteria if problem else Criteria(())
+        return Usage.of(self.table, replace(criteria, skipped=strays))
+
+    def member(self, curve: int) -> PlotData | None:
+        """One curve as a fit by itself, if it has a result."""
+        whole, before = self.result, self.attempt.before
+        if not isinstance(whole, Curves):
+            return self if whole else None
+        try:
+            result = whole.member(curve)
+            before = before.member(curve) if isinstance(before, Curves) else None
+        except InputError:
+            return None
+        attempt = replace(Attempt.of(result), before=before)
+        return replace(self, table=result.table, attempt=attempt)
 
     @cached_property
     def _way_back(self) -> tuple[str, Callable[[Floats], Floats]] | None:
@@ -61,7 +122,26 @@ class PlotData:
 
     def traced(self, function: Callable[[Floats], Floats], *ends: float) -> Callable[[Frame], Pair]:
         """A function of x in the units of the fit, as a line between two ends or right across."""
-        return lambda frame: (x := frame.samples(*ends), self.shown(function(x)))
+        return lambda frame: (x := frame.samples(*ends), self.shown(function(self.own_x(x))))
+
+    def along(self, x: Floats, curves: Ids) -> Floats:
+        """Each of these curves at its row of x, all in the units of the plot."""
+        result, x = self.result, self.own_x(x)
+        assert result
+        fitted = result.along(x, curves) if isinstance(result, Curves) else result.along_x(x[0])
+        return self.shown(fitted.ravel()).reshape(x.shape)
+
+    @cached_property
+    def _to_host(self) -> tuple[float, float] | None:
+        """The scale and shift that take its x to the plot's. Each table counts time in its own
+        unit, from its own first day."""
+        own, plots = self.table.clock, self.host.table.clock if self.host else None
+        if not (own and plots and self.axes.x.is_time):
+            return None
+        return own.seconds / plots.seconds, (own.origin - plots.origin) / plots.seconds
+
+    def own_x(self, x: Floats) -> Floats:
+        return (x - self._to_host[1]) / self._to_host[0] if self._to_host else x
 
     @property
     def against_fitted(self) -> bool:
@@ -70,19 +150,25 @@ class PlotData:
 
     def abscissas(self, rows: Rows, table: Table | None = None) -> Floats:
         values = Values(table or self.table, rows)
-        if self.result and self.against_fitted:
+        if self.result and (self.host or self).against_fitted:
             return self.shown(self.result.curve.at(values))
-        return values.of(self.axes.x.expression)
+        x = values.of(self.axes.x.expression)
+        if self._to_host:
+            return x * self._to_host[0] + self._to_host[1]
+        return np.where(x == 0, self.zero, x) if self.zero else x
 
     def observed(self, rows: Rows, table: Table | None = None) -> Pair:
         y = Values(table or self.table, rows).of(self.axes.y.expression)
         return self.abscissas(rows, table), y
 
-    def residuals(self, rows: Rows) -> Pair:
+    def fitted(self, rows: Rows) -> Pair:
         assert self.result
-        x, y = self.observed(rows)
+        return self.abscissas(rows), self.shown(self.result.curve.at(Values(self.table, rows)))
+
+    def residuals(self, rows: Rows) -> Pair:
+        x, fitted = self.fitted(rows)
         with np.errstate(all="ignore"):
-            return x, y - self.shown(self.result.curve.at(Values(self.table, rows)))
+            return x, Values(self.table, rows).of(self.axes.y.expression) - fitted
 
     def errors(self, rows: Rows) -> Pair:
         """Half the lengths of the error bars."""
@@ -99,6 +185,7 @@ class PlotData:
             tall = np.abs(self.shown(y + tall / 1024) - self.shown(y - tall / 1024)) * 512
         return wide, tall
 
+    @cached_property
     def moved(self) -> Ids:
         problem = self.attempt.problem
         names = sources(self.table, self.axes.x.expression, self.axes.y.expression)
@@ -106,29 +193,38 @@ class PlotData:
         moved = self.table.moved({*names, *read})
         return without(without(moved, self.table.deleted), self.table.added)
 
+    @cached_property
+    def changed(self) -> Ids:
+        return row_set(self.moved, self.table.added)
+
     def points(
-        self, read: Callable[[Rows], Pair], follows_fit: bool, bars: bool = False
+        self,
+        read: Callable[[Rows], Pair],
+        follows_fit: bool,
+        bars: bool = False,
+        chosen: Callable[[], Flags] | None = None,
     ) -> tuple[Points, ...]:
-        """The rows of the table, each drawn as what it is: left out, used, changed or held back."""
+        """All the points or the `chosen`, each drawn as what it is: left out, used, changed or
+        held back."""
         table, problem = self.table, self.attempt.problem
 
         def chunks(style: str) -> Iterable[Rows]:
-            changed = row_set(self.moved(), table.added)
-            usage = problem.usage if problem else Usage.of(table, Criteria(()))
+            changed, usage = self.changed, self.usage
             if style == "changed":
-                return in_runs(changed[usage.used[changed]])
+                flags = usage.used & chosen() if chosen else usage.used
+                return in_runs(changed[flags[changed]])
             if style != "point" and usage.n == table.row_count:
                 return ()
             if style == "point" and not len(changed):
-                return usage.chunks()
-            if style == "point":
+                flags = usage.used
+            elif style == "point":
                 flags = usage.used.copy()
                 flags[changed] = False
             elif style == "test":
                 flags = usage.status == Status.HELD_BACK.value
             else:
                 flags = ~usage.used & (usage.status < Status.HELD_BACK.value)
-            return flagged(flags)
+            return flagged(flags & chosen() if chosen else flags)
 
         labels = {"left out": "left out", "point": "data", "changed": "moved or added"}
         if problem and problem.fit.series.test:
@@ -154,7 +250,9 @@ class PlotData:
     def shading(self) -> tuple[Callable[[Rows], Floats], float] | None:
         """Each row's colour from 0 to 1, and the value that 1 stands for."""
         result, name = self.result, self.view.shade
-        if not result or name not in SHADINGS or result.unit_factor is None:
+        if name not in SHADINGS or isinstance(result, Curves):
+            return None
+        if not result or result.unit_factor is None:
             return None
         from regress_gui.analyses.diagnostics.influence import Influence
 
@@ -173,12 +271,22 @@ class PlotData:
         if self.against_fitted:
             return Scene(f"fitted {self.title(self.axes.y)}", y_label, log_x=self.view.log_x)
         clock = self.table.clock if self.axes.x.is_time else None
-        return Scene(
-            self.title(self.axes.x), y_label, log_x=self.view.log_x and not clock, clock=clock
-        )
+        log_x = self.view.log_x and not clock
+        return Scene(self.title(self.axes.x), y_label, log_x=log_x, clock=clock, zero=self.zero)
 
     def extent(self) -> tuple[float, float]:
         """The range of x over the rows used."""
         assert self.result
         x = self.abscissas(self.result.problem.usage.sample)
         return float(np.fmin.reduce(x)), float(np.fmax.reduce(x))
+
+    def extents(self, curves: Ids) -> Floats:
+        """That of each of these curves, which were fitted, in a row."""
+        if not isinstance(self.result, Curves):
+            return np.array([self.extent()])
+        plan = self.result.plan
+        counts = plan.counts[curves]
+        starts = counts.cumsum() - counts
+        skipped = (plan.counts.cumsum() - plan.counts)[curves] - starts
+        x = self.abscissas(plan.points[np.arange(counts.sum()) + skipped.repeat(counts)])
+        return np.column_stack([np.fmin.reduceat(x, starts), np.fmax.reduceat(x, starts)])

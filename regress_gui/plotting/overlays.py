@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from regress_gui.formula.expression import apply
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.scenes import squares
-from regress_gui.table.rows import Flags, Floats, flagged
+from regress_gui.table.rows import Floats
 
 
 def _curve(
@@ -49,26 +48,6 @@ def _drawable(
 def faint_curves(plot_data: PlotData, results: Sequence[Result]) -> Scene:
     drawable = _drawable(plot_data, {str(index): result for index, result in enumerate(results)})
     return Scene(lines=tuple(_curve(plot_data, "faint", result.along_x) for *_, result in drawable))
-
-
-def grouped(
-    plot_data: PlotData, results: Mapping[str, Result | InputError], rows: Mapping[str, Flags]
-) -> Scene:
-    points = [
-        Points(
-            f"dots {k}", partial(flagged, own), plot_data.observed, name, plot_data.against_fitted
-        )
-        for k, (name, own) in enumerate(list(rows.items())[:24])
-    ]
-    lines = []
-    for index, _, result in _drawable(plot_data, results):
-        x = plot_data.abscissas(result.problem.usage.sample)
-        lines.append(
-            _curve(
-                plot_data, f"line {index}", result.along_x, ends=(float(x.min()), float(x.max()))
-            )
-        )
-    return Scene(points=tuple(points), lines=tuple(lines), legend=True)
 
 
 def trial(plot_data: PlotData, result: Result, beta: Floats, label: str) -> Scene:

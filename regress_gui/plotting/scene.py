@@ -78,11 +78,15 @@ class Frame:
     def samples(self, low: float = -np.inf, high: float = np.inf) -> Floats:
         """About one x for each pixel between two values. They are unevenly spaced, so that a
         curve too fast to resolve fills its envelope and shows no false slow wave."""
-        ends = np.nan_to_num(self.x.place(np.array([low, high])), nan=0)
-        first, last = np.clip(ends, 0, self.x.pixels)
-        steps = np.arange(int(last - first) + 2.0)
+        return self.samples_in(np.array([[low, high]]))[0]  # type: ignore[no-any-return]
+
+    def samples_in(self, ends: Floats, most: float = np.inf) -> Floats:
+        """A row of them for each row of two ends."""
+        pixels = np.clip(np.nan_to_num(self.x.place(ends), nan=0), 0, self.x.pixels)
+        first, widths = pixels[:, :1], np.diff(pixels)
+        steps = np.arange(int(min(widths.max(initial=0), most)) + 2.0)
         steps[1:-1] += steps[1:-1] ** 2 * 0.6180339887498949 % 1 - 0.5
-        return self.x.value(first + steps * ((last - first) / steps[-1]))
+        return self.x.value(first + steps * (widths / steps[-1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,6 +202,8 @@ class Scene:
     """What the shades stand for, and their two ends."""
     own_labels: tuple[str, str] | None = None
     """Of x and y for the rows that can be picked, if the axes also carry other quantities."""
+    zero: float | None = None
+    """On a logarithmic x axis, the power of ten that stands for zero."""
     backdrop: tuple[Line, ...] = ()
     """Lines that lie under the points."""
     curves: tuple[Entry, ...] = ()

@@ -1,10 +1,10 @@
-"""The scenes of a fit: its points with the curve, and its residuals."""
+"""What is drawn with one curve besides its points and its line."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -15,40 +15,13 @@ from regress_gui.fitting.equation import Piece
 from regress_gui.fitting.intervals.bands import Band, band_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.pretty import pretty
-from regress_gui.plotting.data import SHADINGS, PlotData
+from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
-from regress_gui.table.rows import Floats
+from regress_gui.table.rows import Floats, Ids
 
 _MOST_LINKS = 300
 _MOST_TERMS_DRAWN = 60
 _MOST_SQUARES = 300
-
-
-def fit_scene(plot_data: PlotData) -> Scene:
-    points = plot_data.points(plot_data.observed, plot_data.against_fitted, bars=True)
-    ghosts, links = _ghosts(plot_data)
-    result, view, shading = plot_data.result, plot_data.view, plot_data.shading
-    areas = [*_veils(plot_data), *_bands(plot_data)]
-    if result and view.squares and not plot_data.against_fitted:
-        areas.append(squares(plot_data, result.along_x, "square"))
-    return replace(
-        plot_data.blank(plot_data.title(plot_data.axes.y)),
-        points=(ghosts, *points),
-        lines=(links, *_truth(plot_data), *_curves(plot_data)),
-        areas=tuple(areas),
-        log_y=view.log_y,
-        legend=view.terms
-        or bool(result and view.measured and predictions.is_median(result))
-        or bool(result and (result.fit.series.test or question(result.fit, "truth"))),
-        key=(SHADINGS[view.shade].removeprefix("by "), 0, shading[1]) if shading else None,
-    )
-
-
-def residual_scene(plot_data: PlotData) -> Scene:
-    blank = plot_data.blank("residual")
-    if not plot_data.result:
-        return replace(blank, about_zero=True)
-    return with_residuals(blank, plot_data.points(plot_data.residuals, True, bars=True))
 
 
 def with_residuals(blank: Scene, points: tuple[Points, ...]) -> Scene:
@@ -62,9 +35,9 @@ def with_residuals(blank: Scene, points: tuple[Points, ...]) -> Scene:
     )
 
 
-def _ghosts(plot_data: PlotData) -> tuple[Points, Line]:
+def ghosts(plot_data: PlotData, moved: Ids) -> tuple[Points, Line]:
     """Where the moved points were measured, and a line from there to each."""
-    moved, measured = plot_data.moved(), plot_data.table.as_measured()
+    measured = plot_data.table.as_measured()
 
     def link(_: Frame) -> Pair:
         rows = moved[:_MOST_LINKS]
@@ -73,66 +46,55 @@ def _ghosts(plot_data: PlotData) -> tuple[Points, Line]:
         return x, y
 
     read = partial(plot_data.observed, table=measured)
-    ghosts = Points("ghost", list, read, "as measured", follows_fit=True, are_rows=False)
-    return ghosts.only(moved), Line("link", link)
+    points = Points("ghost", list, read, "as measured", follows_fit=True, are_rows=False)
+    return points.only(moved), Line("link", link)
 
 
-def _curves(plot_data: PlotData) -> list[Line]:
-    if not (result := plot_data.result):
+def terms(plot_data: PlotData) -> list[Line]:
+    """Each one's contribution."""
+    result = plot_data.result
+    if not (result and plot_data.view.terms) or plot_data.against_fitted:
         return []
-    if plot_data.against_fitted:
-        diagonal = Line(
-            "curve", lambda frame: (frame.samples(), frame.samples()), "observed = fitted"
-        )
-        return [] if plot_data.axes.y.classes else [diagonal]
+    if plot_data.axes is not plot_data.fitted_axes or result.equation.logistic:
+        return []
     low, high = plot_data.extent()
 
     def contribution(piece: Piece, frame: Frame) -> Pair:
         x = frame.samples(low, high)
         return x, piece.coefficient * result.on_x(x).of(piece.expression)
 
-    additive = (
-        plot_data.view.terms
-        and plot_data.axes is plot_data.fitted_axes
-        and not result.equation.logistic
-    )
-    median = plot_data.axes is not plot_data.fitted_axes and predictions.is_median(result)
-    pieces = result.equation.pieces[:_MOST_TERMS_DRAWN] if additive else ()
     return [
-        *(
-            Line(f"line {k}", partial(contribution, piece), pretty(piece.short), True)
-            for k, piece in enumerate(pieces)
-        ),
-        Line("beyond", plot_data.traced(result.along_x, -np.inf, low)),
-        Line("beyond", plot_data.traced(result.along_x, high, np.inf)),
-        Line("curve", plot_data.traced(result.along_x, low, high), "median" if median else "fit"),
+        Line(f"line {k}", partial(contribution, piece), pretty(piece.short), True)
+        for k, piece in enumerate(result.equation.pieces[:_MOST_TERMS_DRAWN])
     ]
 
 
-def _truth(plot_data: PlotData) -> list[Line]:
+def truth(plot_data: PlotData) -> list[Line]:
     result = plot_data.result
     if not result or not question(result.fit, "truth"):
         return []
     try:
-        truth = result.problem.names.formula(question(result.fit, "truth"))
+        formula = result.problem.names.formula(question(result.fit, "truth"))
     except InputError:  # A column that it named is gone.
         return []
-    if result.predictors or truth.columns(into_x=False) or plot_data.fitted_axes.y.column is None:
+    if result.predictors or formula.columns(into_x=False) or plot_data.fitted_axes.y.column is None:
         return []
-    return [Line("truth", plot_data.traced(lambda x: result.on_x(x).of(truth)), "true function")]
+    return [Line("truth", plot_data.traced(lambda x: result.on_x(x).of(formula)), "true function")]
 
 
-def _bands(plot_data: PlotData) -> list[Area]:
+def bands(plot_data: PlotData, *reach: float) -> list[Area]:
+    """Between two ends, or right across."""
     result, view = plot_data.result, plot_data.view
     if not result or plot_data.against_fitted or result.unit_factor is None:
         return []
 
     def trace(interval: Callable[[Band, Result, Floats], Pair], frame: Frame) -> Pair:
-        x = frame.samples()
-        ends = interval(band_of(plot_data.attempt.before or result), result, x)
+        x = frame.samples(*reach)
+        own = plot_data.own_x(x)
+        ends = interval(band_of(plot_data.attempt.before or result), result, own)
         if plot_data.axes is not plot_data.fitted_axes:
             ends = predictions.measured_ends(
-                result, plot_data.fitted_axes.y, result.along_x(x), ends
+                result, plot_data.fitted_axes.y, result.along_x(own), ends
             )
         low, high = ends
         known = ~np.isnan(low) & (high > (0 if frame.y.log else -np.inf))
@@ -142,7 +104,7 @@ def _bands(plot_data: PlotData) -> list[Area]:
 
     kinds = (("prediction", Band.prediction), ("confidence", Band.confidence))
     return [
-        Area(name, partial(trace, interval), f"{100 * result.level:g}% {name} band")
+        Area(name, lru_cache(1)(partial(trace, interval)), f"{100 * result.level:g}% {name} band")
         for name, interval in kinds
         if getattr(view, name)
     ]
@@ -168,17 +130,19 @@ def squares(plot_data: PlotData, function: Callable[[Floats], Floats], style: st
     return Area(style, trace)
 
 
-def _veils(plot_data: PlotData) -> tuple[Area, ...]:
-    """Shade over what lies outside the fit range."""
-    problem = plot_data.attempt.problem
-    if not problem or not problem.fit.series.x_range or plot_data.against_fitted:
+def veils(plot_data: PlotData) -> tuple[Area, ...]:
+    """Shade over what lies outside the ranges."""
+    spans = sorted(plot_data.listing.asked.series.spans)
+    if not spans or plot_data.against_fitted:
         return ()
-    low, high = min(problem.fit.series.x_range), max(problem.fit.series.x_range)
+    lows, highs = np.array(spans).T
 
     def trace(frame: Frame) -> Pair:
-        left, right = min(frame.x.at(0), low), max(frame.x.at(frame.x.pixels), high)
+        left, right = frame.x.at(0), frame.x.at(frame.x.pixels)
+        starts = np.append(left, np.maximum.accumulate(highs)).clip(left, right)
+        stops = np.append(lows, right).clip(starts, right)
         bottom, top = frame.y.at(0), frame.y.at(frame.y.pixels)
-        x = [left, low, low, left, np.nan, high, right, right, high]
-        return np.array(x), np.array([bottom, bottom, top, top, np.nan, bottom, bottom, top, top])
+        x = np.column_stack([starts, stops, stops, starts, starts * np.nan])
+        return x.ravel(), np.tile([bottom, bottom, top, top, np.nan], len(starts))
 
     return (Area("veil", trace),)

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from regress_gui.fitting.fit import Fit
+from regress_gui.table.rows import Ids
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,31 @@ class View:
     its data set. Fits with one number are drawn together."""
     parked: tuple[Parked, ...] = ()
     """For the data sets that are not in front."""
+    hidden: tuple[tuple[int, str], ...] = ()
+    """A fit's id and the key of a curve of it that is fitted, but not drawn."""
+    front: str = ""
+    """The key of the curve that was brought to the front."""
+    layout: str = "together"
+    """Of several curves: together, alone (just the one in front), or tiles."""
+    replicates: str = "points"
+    """How they are shown: as points, or as their mean with its sd or sem."""
 
     def drawing(self) -> View:
         """Without the settings that leave the plot's marks as they are."""
-        return replace(
-            self, window=(), tools=(), sort="", descending=False, figure=FigureLook(), parked=()
-        )
+        unsorted = replace(self, sort="", descending=False)
+        return replace(unsorted, window=(), tools=(), figure=FigureLook(), parked=())
+
+    def visible(self, fit: Fit, keys: Sequence[str]) -> Ids:
+        """The places of those of its curves that are not hidden."""
+        hidden = {key for owner, key in self.hidden if owner == fit.id}
+        if not hidden or len(keys) == 1:
+            return np.arange(len(keys))
+        return np.flatnonzero([key not in hidden for key in keys])
+
+    def hiding(self, fit: Fit, keys: Iterable[str], hide: bool = True) -> View:
+        pairs = dict.fromkeys((fit.id, key) for key in keys)
+        kept = (pair for pair in self.hidden if pair not in pairs)
+        return replace(self, hidden=(*kept, *(pairs if hide else ())))
 
     def plot_of(self, fit: Fit) -> int:
         return dict(self.plots).get(fit.id, fit.series.dataset)
@@ -106,7 +128,8 @@ class View:
         plots = tuple((fit, plot) for fit, plot in self.plots if fit in fits)
         if derived and new.series.dataset not in datasets:
             parked = (*parked, Parked(new.series.dataset, self.log_x, self.log_y))
-        view = replace(self, parked=parked, plots=plots)
+        hidden = tuple((fit, key) for fit, key in self.hidden if fit in fits)
+        view = replace(self, parked=parked, plots=plots, hidden=hidden)
         if new.series.dataset == current.series.dataset:
             return view.placing(new, view.plot_of(current))
         # Fits may still be on the plot of a removed data set that had this id.

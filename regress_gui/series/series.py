@@ -35,3 +35,9 @@ class Series:
     """A curve's key, and what the user has called it."""
     dataset: int = 0
     """The id of its data set in a project."""
+
+    @property
+    def spans(self) -> list[tuple[float, float]]:
+        """The ranges, or the one range, each with its lower end first."""
+        given = self.ranges or ([self.x_range] if self.x_range else [])
+        return [(min(ends), max(ends)) for ends in given]

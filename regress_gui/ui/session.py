@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import Attempt, attempt
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.result import Result
 from regress_gui.formula.names import Names
 from regress_gui.models.entries import by_term
@@ -21,12 +22,12 @@ from regress_gui.options import options_of, with_options
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Scene
 from regress_gui.project import edits
-from regress_gui.project.edits import datasets, fits
+from regress_gui.project.edits import datasets, fits, points
 from regress_gui.project.history import History
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Edit, Project
 from regress_gui.project.view import View
-from regress_gui.table.rows import NO_ROWS, Ids, without
+from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.drag import Drag
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.preferences import settings
@@ -85,6 +86,9 @@ class Session(QObject):
         self.state = State(self.project)
         self.view = View()
         self.selection: Ids = NO_ROWS
+        """Ids of points, in `listing`."""
+        self.listing: Listing | None = None
+        """That of the state or, while a fit is awaited, the last one."""
         self.locked = settings().value("locked", "false") in (True, "true")
         self.saved: Work | None = self.work
         """The version that is safe in a file."""
@@ -92,7 +96,7 @@ class Session(QObject):
         self.overlays: dict[object, Scene] = {}
         self.kept = Kept()
         self._left: dict[int, tuple[Ids, int]] = {}
-        """For each data set that is not in front, its selection and its last fit's id."""
+        """For each data set that is not in front, its selected rows and its last fit's id."""
         self._last: Result | None = None
 
     @property
@@ -108,9 +112,9 @@ class Session(QObject):
     def large(self) -> bool:
         """Whether work on every row is too slow to wait for."""
         shown = {fit.series.dataset for fit in (self.project.fit, *self.companions)}
-        return any(
-            one.table.size > _SMALL_TABLE for one in self.project.datasets if one.id in shown
-        )
+        tables = [one.table for one in self.project.datasets if one.id in shown]
+        tables += [self.listing.table] if self.listing else []
+        return any(table.size > _SMALL_TABLE for table in tables)
 
     @property
     def companions(self) -> list[Fit]:
@@ -122,11 +126,18 @@ class Session(QObject):
         return self.work != self.saved
 
     @property
+    def plotted(self) -> PlotData | None:
+        """Every curve of the current fit."""
+        return PlotData.attempted(self.state.attempt, self.view)
+
+    @property
     def plot_data(self) -> PlotData | None:
-        """What the plots show."""
-        state = self.state
-        axes = state.attempt.axes
-        return PlotData(state.table, axes, state.attempt, self.view) if axes else None
+        """The curve in front, if it has a result."""
+        return plotted.member(self.state.front) if (plotted := self.plotted) else None
+
+    @property
+    def selected_rows(self) -> Ids:
+        return points.rows_of(self.listing, self.selection)
 
     def warn(self, problem: object) -> None:
         self.told.emit(Message(str(problem), "error"))
@@ -151,7 +162,7 @@ class Session(QObject):
         self.drag = None
         self.jobs.drop("select")
         self.history = History(project.bound())
-        self.view, self.selection = project.view, NO_ROWS
+        self.view, self.selection, self.listing = project.view, NO_ROWS, None
         self.saved = self.work if saved else None
         self.state, self._last = State(self.project, pending=True), None
         self.kept, self._left = Kept(), {}
@@ -272,10 +283,24 @@ class Session(QObject):
     def show_curve(self, index: int) -> None:
         """Bring one of the fit's curves to the front."""
         if self.state.listing and index != self.state.front:
-            self._show(self.state, self.state.listing.keys[index])
+            self.view = replace(self.view, front=self.state.listing.keys[index])
+            self._show(self.state)
 
-    def select(self, rows: Ids) -> None:
-        self.selection = rows
+    def show_fit(self, fit: Fit, key: str = "") -> None:
+        """Bring it to the front, and in it the curve with this key."""
+        if fit.id != self.project.fit.id:
+            self.view = replace(self.view, front=key)
+            self.switch(fits.switch(fit.name))
+        elif self.state.listing and key in self.state.listing.keys:
+            self.show_curve(self.state.listing.keys.index(key))
+
+    def select(self, chosen: Ids) -> None:
+        """Points that are all of one curve bring it to the front."""
+        self.selection, listing = chosen, self.state.listing
+        if listing and listing.several and len(chosen):
+            curves = listing.index[chosen]
+            if 0 <= curves.min() == curves.max():
+                self.show_curve(int(curves[0]))
         self.selected.emit()
 
     def look(self, **changes: Any) -> None:
@@ -313,7 +338,8 @@ class Session(QObject):
         if switched:
             self._bring_forward(before.fit, project.dataset.id)
         self.jobs.patience = 0.06 if self.large else 0.25
-        self.selection = without(self.selection[self.selection < table.size], table.deleted)
+        if not (self.listing and self.listing.table.layers):
+            self.selection = points.carried(self.selection, None, None, table)
         began = time.monotonic()
         if switched:
             self.switched.emit()
@@ -335,12 +361,17 @@ class Session(QObject):
 
     def _bring_forward(self, old: Fit, new: int) -> None:
         self.jobs.drop("select")
-        self._left[old.series.dataset] = self.selection, old.id
+        self._left[old.series.dataset] = self.selected_rows, old.id
+        self.listing = None
         self.selection = self._left.pop(new)[0] if new in self._left else NO_ROWS
         self.view = self.view.switched(old.series.dataset, new)
         self.state = State(self.project, pending=True)
 
-    def _show(self, state: State, chosen: str | None = None) -> None:
-        self.state = replace(state, chosen=self.state.chosen if chosen is None else chosen)
+    def _show(self, state: State) -> None:
+        self.state = replace(state, chosen=self.view.front)
+        if not state.pending and state.dragged is None and state.listing is not self.listing:
+            old, self.listing = self.listing, state.listing
+            if any(one and one.table.layers for one in (old, self.listing)):
+                self.selection = points.carried(self.selection, old, self.listing, state.table)
         self.overlays.clear()  # They were drawn for the last state. Tools make them again.
         self.changed.emit()

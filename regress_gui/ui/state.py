@@ -11,6 +11,7 @@ from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.result import Result
+from regress_gui.plotting.data import front_of
 from regress_gui.project.project import Project
 from regress_gui.table.table import Table
 
@@ -22,13 +23,12 @@ class State:
     pending: bool = False
     """The fit is still being computed, and `attempt` is empty."""
     dragged: int | None = None
-    """The row in hand. Only that row differs from the last state before the drag."""
+    """The point in hand. Only that differs from the last state before the drag."""
     lagging: bool = False
     """During a drag: the fit is still that of an earlier frame."""
     seconds: float = 0.0
     """How long the fit took."""
-
-    chosen: str | None = None
+    chosen: str = ""
     """The key of the curve that was brought to the front."""
 
     @property
@@ -58,10 +58,8 @@ class State:
 
     @cached_property
     def front(self) -> int:
-        """The curve that the tools are about: the chosen one, or else the first that was fitted."""
-        if self.listing and self.chosen in self.listing.keys:
-            return self.listing.keys.index(self.chosen)
-        return int(self.curves.good[0]) if self.curves else 0
+        """The curve that the tools are about."""
+        return front_of(self.attempt, self.chosen)
 
     @cached_property
     def result(self) -> Result | None:

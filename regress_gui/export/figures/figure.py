@@ -18,7 +18,6 @@ from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.outline import brief
 from regress_gui.export.record import Record, one_line
 from regress_gui.formula.pretty import pretty
-from regress_gui.plotting.scenes import residual_scene
 from regress_gui.project.view import FigureLook
 from regress_gui.series.axes import Axis
 
@@ -93,7 +92,7 @@ def _figure(record: Record) -> Figure:
     top.axes.set_ylabel(_wrapped(look.y_label or _printed(scene.y_label, plot_data.axes.y), tall))
     top.axes.set_title(_wrapped(look.title, look.width - 25))
     if look.residuals:
-        below = residual_scene(plot_data)
+        below = record.plot.residuals()
         Panel(axes[1], below, below.frame(frame.x), look.width, look.height * shares[1])
         axes[1].set_ylabel(_wrapped(below.y_label, max(tall / 3, 18)))
         figure.align_ylabels()

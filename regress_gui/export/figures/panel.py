@@ -66,6 +66,8 @@ class Panel:
             self._area(area)
         axes.set_xlim(*self._axis_x(frame.x.value(np.array([0, frame.x.pixels]))))
         axes.set_ylim(frame.y.at(0), frame.y.at(frame.y.pixels))
+        if scene.zero:
+            _label_zero(axes.xaxis, scene.zero)
         if scene.clock:
             calendar: Any = dates
             locator = calendar.AutoDateLocator(minticks=3, maxticks=max(5, int(width / 18)))
@@ -207,6 +209,20 @@ def _marker(look: Style, scale: float = 1) -> dict[str, Any]:
 def _sample(entry: Entry) -> Line2D:
     pen = _pen(style(entry.line)) if entry.line else {"linestyle": "none"}
     return Line2D([], [], **pen | (_marker(style(entry.marker)) if entry.marker else {}))
+
+
+def _label_zero(axis: Axis, zero: float) -> None:
+    """The ticks just above it go, since the axis is broken there."""
+    label = axis.get_major_formatter()
+    for locator, put in (
+        (axis.get_major_locator(), axis.set_major_locator),
+        (axis.get_minor_locator(), axis.set_minor_locator),
+    ):
+        kept = [
+            tick for tick in locator.tick_values(*axis.get_view_interval()) if tick > 2.5 * zero
+        ]
+        put(ticker.FixedLocator([zero, *kept]))
+    axis.set_major_formatter(lambda value, _: "0" if value == zero else label(value))
 
 
 def _label_decades(axis: Axis, scale: Scale) -> None:

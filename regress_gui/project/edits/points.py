@@ -2,22 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
+
+from regress_gui.errors import InputError
 from regress_gui.fitting.listing import Listing
 from regress_gui.project import edits
-from regress_gui.project.project import Edit
-from regress_gui.table.rows import NO_ROWS, Ids, row_set
+from regress_gui.project.project import Edit, Project
+from regress_gui.project.rules import StackedSets
+from regress_gui.table.rows import Ids, row_set, without
 from regress_gui.table.table import Table
 
 
+def is_wide(listing: Listing) -> bool:
+    """Whether a row has other points too, if perhaps only in another fit."""
+    return len(set(listing.table.layers)) > 1 or bool(listing.asked.series.more_y)
+
+
+def rows_of(listing: Listing | None, points: Ids) -> Ids:
+    """Sorted. Where no curves could be listed, points are rows."""
+    return row_set(listing.rows(points)) if listing and listing.table.layers else points
+
+
+def cells_of(listing: Listing | None, points: Ids) -> dict[str, Ids]:
+    """Their rows by y column; empty if they are whole rows."""
+    if not (listing and len(points) and is_wide(listing)):
+        return {}
+    return {name or listing.table.layers[0]: rows for name, rows in listing.cells(points).items()}
+
+
+def carried(points: Ids, old: Listing | None, new: Listing | None, source: Table) -> Ids:
+    """The ids that they have after an edit, which left the table as `source`."""
+
+    def left(rows: Ids) -> Ids:
+        return without(rows[rows < source.size], source.deleted)
+
+    if not (new and new.table.layers and len(points)):
+        return left(rows_of(old, points))
+    cells = cells_of(old, points)
+    found = [new.points(left(rows), name) for name, rows in cells.items()]
+    return row_set(*found) if found else row_set(new.points(left(rows_of(old, points))))
+
+
 def _parts(listing: Listing | None, points: Ids) -> tuple[Ids, dict[str, Ids]]:
-    """The rows, and the cells in them unless those are whole rows. With no listing, points are
-    rows."""
-    cells = listing.cells(points) if listing else {"": points}
-    rows = row_set(NO_ROWS, *cells.values())
-    if "" in cells or not listing:
-        return rows, {}
+    """The rows, and the cells in them unless those are whole rows."""
+    rows, cells = rows_of(listing, points), cells_of(listing, points)
+    if not listing or listing.asked.series.omitted:  # Another fit may have cells in these rows.
+        return rows, cells
     whole = sum(map(len, cells.values())) == len(rows) * len(set(listing.table.layers))
     return rows, {} if whole else cells
 
@@ -55,3 +89,35 @@ def revert(listing: Listing | None, points: Ids) -> Edit:
         return table.with_columns(replace(c, moved=c.moved.without(own[c.name])) for c in moved)
 
     return edits.table_edit("Revert Points", change)
+
+
+def movable(project: Project) -> bool:
+    """Whether its points can be moved: in its own table, or in the files that it stacks."""
+    dataset = project.dataset
+    if isinstance(dataset.rule, StackedSets):
+        return not any(project.dataset_with(key).rule for key in dataset.sources)
+    return not dataset.rule
+
+
+def move(project: Project, row: int, values: Mapping[str, float | str]) -> Edit:
+    if isinstance(project.dataset.rule, StackedSets) and movable(project):
+        return Edit("Move Point", partial(_moved_in_source, row, values), changes_data=True)
+    return edits.move_point(row, values)
+
+
+def _moved_in_source(row: int, values: Mapping[str, float | str], project: Project) -> Project:
+    stack, rule = project.table, project.dataset.rule
+    assert isinstance(rule, StackedSets)
+    sources = [project.dataset_with(key) for key in rule.sources]
+    starts = np.cumsum([0, *(one.table.row_count for one in sources)])
+    place = int(starts.searchsorted(row, "right")) - 1
+    table, cells = sources[place].table, {}
+    for name, value in values.items():
+        stacked = stack[name]
+        link = next((ids for ids in rule.columns if stacked.id in ids), None)
+        if not link or not (column := table.by_id.get(link[place])):
+            raise InputError(f"{sources[place].name} has no column {name} to change.")
+        shift = stacked.origin - column.origin
+        cells[column.name] = value if isinstance(value, str) else value + shift
+    own = int(np.flatnonzero(table.present())[row - starts[place]])
+    return project.with_dataset(replace(sources[place], table=edits.moved(table, own, cells)))

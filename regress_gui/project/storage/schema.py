@@ -223,6 +223,10 @@ class View(_Record, frozen=True):
     figure: Figure = Figure()
     plots: tuple[tuple[Count, int], ...] = ()
     parked: tuple[Parked, ...] = ()
+    hidden: tuple[tuple[Count, str], ...] = ()
+    front: str = ""
+    layout: Literal["together", "alone", "tiles"] = "together"
+    replicates: Literal["points", "sd", "sem"] = "points"
 
 
 class Project(_Record, frozen=True):

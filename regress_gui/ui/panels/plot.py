@@ -10,11 +10,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from regress_gui.fitting.result import Result
+from regress_gui.fitting.attempt import Attempt
 from regress_gui.formula.pretty import pretty
+from regress_gui.plotting.data import PlotData
+from regress_gui.plotting.plot import Plot
 from regress_gui.plotting.scene import Scene
-from regress_gui.plotting.scenes import fit_scene, residual_scene
-from regress_gui.plotting.sharing import Sharing, obstacle, title
+from regress_gui.plotting.sharing import obstacle, title
 from regress_gui.project import edits
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import TOOLS, Editor
@@ -35,9 +36,9 @@ class PlotPanel(QWidget):
         super().__init__()
         self._session = session
         self._scene = Scene()
-        self._others: Mapping[int, object] = {}
-        """The results of the other fits on this plot, by their ids."""
-        self._sharing: Sharing | None = None
+        self._others: Mapping[int, Attempt] = {}
+        """The other fits on this plot, by their ids."""
+        self._plot: Plot | None = None
         session.switched.connect(self._forget)
         self.equation = Elided(lines=2)
         self.equation.setAccessibleName("Equation")
@@ -48,6 +49,7 @@ class PlotPanel(QWidget):
         self.residuals.setObjectName("residualPlot")
         self.residuals.titled = False
         self.editor = Editor(self.plot)
+        self.residuals.pressed = partial(self.editor.bring_forward, self.residuals)
         self.residuals.begin = self.editor.begin_selecting(self.residuals)
         self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
         self.tabs.addTab(self.residuals, "Residuals")
@@ -74,7 +76,7 @@ class PlotPanel(QWidget):
         self.plot.framed.connect(self._link)
 
     def choose_tool(self, tool: str) -> None:
-        self.editor.tool = tool
+        self.editor.tool, self.editor.adding_range = tool, False
         self._show_strip()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -83,7 +85,7 @@ class PlotPanel(QWidget):
     def _forget(self) -> None:
         self._subject_of, self._view = None, self._session.view
         self._session.jobs.drop(self)
-        self._scene, self._others, self._sharing = Scene(), {}, None
+        self._scene, self._others, self._plot = Scene(), {}, None
 
     def _viewed(self) -> None:
         before, self._view = self._view, self._session.view
@@ -101,16 +103,17 @@ class PlotPanel(QWidget):
             self.residuals.wait()
             return
         if state.dragged is None:
+            self._view = session.view
             self._gather()
         self._draw()
 
     def _gather(self) -> None:
         """The other fits that are slow to come are drawn as they were, until they have."""
         session, wanted, late = self._session, self._session.companions, False
-        self._others = {fit.id: self._others.get(fit.id) for fit in wanted}
+        self._others = {fit.id: self._others.get(fit.id, Attempt()) for fit in wanted}
 
-        def done(results: Mapping[int, object]) -> None:
-            self._others = results
+        def done(_: object) -> None:
+            self._others = {fit.id: session.kept.last(fit) for fit in wanted}
             if late and session.state.dragged is None:
                 self._draw()
 
@@ -126,19 +129,13 @@ class PlotPanel(QWidget):
         session, state = self._session, self._session.state
         self._show_equation()
         self._show_strip()
-        plot_data = session.plot_data
+        data = session.plotted
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
-        scenes = (
-            (fit_scene(plot_data), residual_scene(plot_data)) if plot_data else (Scene(), Scene())
-        )
         if state.dragged is None:
-            self._sharing = (
-                Sharing(plot_data, state.project, self._others)
-                if plot_data and self._others
-                else None
-            )
-        self._scene = self._sharing.on(scenes[0]) if self._sharing and plot_data else scenes[0]
-        scenes = self._with_overlays(), scenes[1]
+            self._plot = Plot(data, state.project, self._beside()) if data else None
+        plot = self._plot if data else None
+        self._scene = plot.scene(data) if plot else Scene()
+        scenes = self._with_overlays(), plot.residuals(data) if plot else Scene()
         if state.dragged is not None:
             self.plot.follow(scenes[0], state.dragged, state.lagging)
             self.residuals.follow(scenes[1], state.dragged, state.lagging)
@@ -146,6 +143,11 @@ class PlotPanel(QWidget):
         self.plot.selection = self.residuals.selection = session.selection
         self.plot.present(scenes[0], self._framing(scenes[0]))
         self._present_residuals(scenes[1])
+
+    def _beside(self) -> dict[int, PlotData]:
+        view = self._session.view
+        found = {key: PlotData.attempted(one, view) for key, one in self._others.items()}
+        return {key: data for key, data in found.items() if data}
 
     def _with_overlays(self) -> Scene:
         return reduce(Scene.under, self._session.overlays.values(), self._scene)
@@ -161,7 +163,8 @@ class PlotPanel(QWidget):
         """The view is kept while it shows the same quantities."""
         session = self._session
         labels = scene.own_labels or (scene.x_label, scene.y_label)
-        shown = labels, scene.log_x, scene.log_y, session.view.terms
+        alone = session.view.layout == "alone" and (session.project.fit.id, session.view.front)
+        shown = labels, scene.log_x, scene.log_y, session.view.terms, alone
         first, same, self._subject_of = self._subject_of is None, shown == self._subject_of, shown
         window = session.view.window
         if first and (saved := scene.framed_by(window)):
@@ -198,6 +201,9 @@ class PlotPanel(QWidget):
             depth += (letter == "(") - (letter == ")")
             breaks = not depth and text[index + 1 : index + 3] in ("+ ", "− ")
             letters.append("\N{NO-BREAK SPACE}" if letter == " " and not breaks else letter)
+        if (listing := state.listing) and len(listing.keys) > 1:
+            trouble = state.curves and (state.curves.trouble(state.front) or "no model")
+            letters = [f"{listing.names[state.front]:.40}: ", *(letters or trouble or "no fit")]
         self.equation.setText("".join(letters))
         if state.dragged is None:
             self.equation.setToolTip(tip(text[:2000]))
@@ -212,18 +218,15 @@ class PlotPanel(QWidget):
     def _not_drawn(self) -> str:
         """About the first fit that should share the plot and does not."""
         session = self._session
+        data, beside = session.plotted, self._beside()
         for fit in session.companions:
-            found, plot_data = self._others.get(fit.id), session.plot_data
-            if (
-                why := (plot_data and obstacle(plot_data, found))
-                if isinstance(found, Result)
-                else found
-            ):
+            error = self._others.get(fit.id, Attempt()).error
+            if why := error or (data and fit.id in beside and obstacle(data, beside[fit.id])):
                 return f"{title(session.project, fit)} is not drawn. {why}"
         return ""
 
     def _show_strip(self) -> None:
-        session, result = self._session, self._session.state.result
+        session, result = self._session, self._session.state.whole
         if result and result.altered and session.project.dataset.rule:
             text = f"This fit rests on {result.altered}."
             source = partial(session.go_to, session.project.dataset.sources[0])
@@ -247,9 +250,25 @@ class PlotPanel(QWidget):
             self.strip.tell(
                 Message("The data is locked. Points can be selected and excluded, not moved.")
             )
-        elif self.editor.tool == "range" and session.plot_data and session.plot_data.against_fitted:
+        elif self.editor.tool == "range" and session.plotted and session.plotted.against_fitted:
             self.strip.tell(
                 Message("With several predictors, use the row filter in place of a range.")
             )
+        elif self.editor.tool == "range" and (count := len(session.state.fit.series.spans)):
+            self.strip.tell(self._about_ranges(count))
         else:
             self.strip.tell(Message(TOOLS[self.editor.tool]))
+
+    def _about_ranges(self, count: int) -> Message:
+        def add() -> None:
+            self.editor.adding_range = True
+            self._show_strip()
+
+        if count > 1:
+            return Message(
+                "Drag an end to move it, elsewhere for another range. Click one to remove it."
+            )
+        if self.editor.adding_range:
+            return Message("Drag across the plot for a second range, which gets its own curve.")
+        text = "Click to fit all again. Shift-drag for a second range."
+        return Message(text, remedies=(("Add a range", add),))

@@ -21,7 +21,7 @@ from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.picture import Picture, Survey
-from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks
+from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks, with_zero
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.faults import surviving
@@ -222,7 +222,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def _label_axes(self) -> None:
         scene, frame, height = self.plotted, self.frame, self.fontMetrics().height()
-        key = frame, scene.x_label, scene.y_label, scene.clock, height
+        key = frame, scene.x_label, scene.y_label, scene.clock, scene.zero, height
         if key == self._axes_shown:
             return
         self._axes_shown = key
@@ -231,6 +231,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             if scene.clock
             else number_ticks(frame.x, 4.6 * height)
         )
+        if scene.zero and not x_ticks.suffix:
+            x_ticks = with_zero(x_ticks, scene.zero)
         y_ticks = number_ticks(frame.y, 2.2 * height)
         self._label_axis("bottom", x_ticks, scene.x_label if self.titled else "")
         self._label_axis("left", y_ticks, scene.y_label)

@@ -31,8 +31,7 @@ class Gesture:
 
     def click(self, modifiers: Qt.KeyboardModifier) -> None:
         """The pointer was released where it was pressed."""
-        row = self.canvas.row_at(self.start)
-        rows, selection = NO_ROWS if row is None else np.array([row]), self.session.selection
+        rows, selection = self.canvas.points_at(self.start), self.session.selection
         if modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
             rows = (
                 without(selection, rows)
@@ -78,7 +77,8 @@ class RubberBand(Gesture):
                 inside = (
                     (x >= box.left()) & (x <= box.right()) & (y >= box.top()) & (y <= box.bottom())
                 )
-                found.append(as_ids(rows)[inside])
+                ids = as_ids(rows)[inside]
+                found.append(points.behind(ids) if points.behind else ids)
         return row_set(*found)
 
     def paint(self, painter: QPainter) -> None:

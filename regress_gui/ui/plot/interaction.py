@@ -10,7 +10,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QWheelE
 
 from regress_gui.plotting.scene import Frame
 from regress_gui.plotting.styles import style
-from regress_gui.table.rows import NO_ROWS
+from regress_gui.table.rows import NO_ROWS, among
 from regress_gui.ui.plot import painting
 from regress_gui.ui.plot.gestures import Button, Gesture, Key, Modifier, Pan, RubberBand, to_pixel
 from regress_gui.ui.plot.navigation import Navigable
@@ -35,6 +35,8 @@ class Interactive(Navigable):
         super().__init__(session, name)
         self.begin: Callable[[QPointF, Qt.KeyboardModifier], Gesture | None] = lambda *_: None
         """Offers a gesture for a press of the left button, in place of panning."""
+        self.pressed: Callable[[QPointF], object] = lambda _: None
+        """Called first, since it may change what is under the pointer."""
         self.pointer_shape: Callable[[QPointF], Qt.CursorShape | None] = lambda _: None
         self.nudge: Callable[[int, int, bool], bool] = lambda *_: False
         self.decorate: Callable[[QPainter, Frame, QRectF], object] = lambda *_: None
@@ -58,6 +60,8 @@ class Interactive(Navigable):
             return
         self.setFocus()
         place, modifiers, gesture = self._place(event), event.modifiers(), None
+        if not modifiers & (Modifier.ShiftModifier | Modifier.ControlModifier):
+            self.pressed(place)
         if event.button() == Button.LeftButton and self.area.contains(event.position()):
             gesture = self.begin(place, modifiers)
             if (
@@ -99,9 +103,9 @@ class Interactive(Navigable):
         if event.button() == Button.LeftButton:
             gesture.click(event.modifiers())
         elif event.button() == Button.RightButton:
-            row = self.row_at(gesture.start)
-            if row is not None and row not in self.session.selection:
-                self.session.select(np.array([row]))
+            points = self.points_at(gesture.start)
+            if not among(self.session.selection, points).all():
+                self.session.select(points)
             self.asked.emit(event.globalPosition().toPoint())
 
     def _end(self, keep: bool) -> None:
@@ -112,7 +116,7 @@ class Interactive(Navigable):
         self._follow_pointer()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.row_at(self._place(event)) is None and event.button() == Button.LeftButton:
+        if self.point_at(self._place(event)) is None and event.button() == Button.LeftButton:
             self.show_all()
         else:
             self.mousePressEvent(event)

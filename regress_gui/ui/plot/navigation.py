@@ -6,7 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, Signal
 
 from regress_gui.plotting.scene import Frame, Pair, Points, Scale
+from regress_gui.project.edits.points import cells_of, rows_of
 from regress_gui.table.clock import time_text
+from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.plot.canvas import Canvas, everything
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.cells import brief
@@ -54,6 +56,13 @@ class Navigable(Canvas):
         found = self.point_at(place)
         return found[1] if found and found[0].are_rows else None
 
+    def points_at(self, place: QPointF) -> Ids:
+        """The one of the current fit, or all those of a mean."""
+        layer, row = self.point_at(place) or (None, 0)
+        if not (layer and layer.are_rows):
+            return NO_ROWS
+        return layer.behind(np.array([row])) if layer.behind else np.array([row])
+
     def _read(self, row: int) -> Pair:
         """NaN where an edit has left nothing to plot."""
         points = next((points for points in self.plotted.points if points.are_rows), None)
@@ -91,23 +100,38 @@ class Navigable(Canvas):
         self.steered.emit(True)
 
     def x_text(self, x: float) -> str:
-        clock = self.plotted.clock
+        clock, x = self.plotted.clock, 0 if x <= (self.plotted.zero or -np.inf) else x
         return (
             time_text(clock.origin, round(x * clock.seconds, 3))
             if clock and np.isfinite(x)
             else brief(x, 12)
         )
 
-    def describe(self, row: int) -> list[str]:
-        scene, rows = self.plotted, np.array([row])
-        x, y = self._read(row)
+    def describe(self, point: int) -> list[str]:
+        """Its curve and its cell, x, y, and then its residual or what it is the mean of."""
+        scene, points, state = self.plotted, np.array([point]), self.session.state
+        x, y = self._read(point)
         x_label, y_label = scene.own_labels or (scene.x_label, scene.y_label)
-        lines = [
-            f"row {row + 1:,}",
+        listing, result = state.listing, state.whole
+        known = listing is not None and point < listing.table.size
+        curve = listing.index[point] if listing and known and listing.several else -1
+        name = listing.names[curve] if listing and curve >= 0 else ""
+        layer = next((layer for layer in scene.points if layer.are_rows), None)
+        if layer and layer.behind and layer.bars and (count := len(layer.behind(points))) > 1:
+            where = [f"mean of {count:,}"]
+            rest = [
+                f"{self.session.view.replicates.upper()} = {brief(layer.bars(points)[1][0], 4)}"
+            ]
+        else:
+            cells = cells_of(listing, points) if known else {}
+            where = [*(column for column in cells if column != name)]
+            where.append(f"row {rows_of(listing, points)[0] + 1:,}")
+            fitted = result and known and not scene.about_zero
+            residual = result.residuals_at(points)[0] if result and fitted else np.nan
+            rest = [f"residual = {brief(residual, 4)}"] if np.isfinite(residual) else []
+        return [
+            ", ".join(f"{part:.40}" for part in (name, *where) if part),
             f"{x_label:.40} = {self.x_text(x[0])}",
             f"{y_label:.40} = {brief(y[0], 10)}",
+            *rest,
         ]
-        result = self.session.state.result
-        if result and row < result.table.size and not scene.about_zero:
-            lines.append(f"residual = {brief(result.residuals_at(rows)[0], 4)}")
-        return lines

@@ -98,7 +98,7 @@ class Picture:
         assert self.dragged is not None
         row = np.array([self.dragged])
         for points in scene.points:
-            if not points.are_rows and points.follows_fit:  # Ghosts: the drag may have made one.
+            if points.style == "ghost":  # The drag may have made one.
                 rows = np.concatenate([self._following.get(points.style, NO_ROWS), row])
                 self._draw(painter, points, rows, frame)
             elif points.follows_fit:
@@ -109,7 +109,10 @@ class Picture:
                 selected = np.concatenate([selected, row])
             # The used points' own error bars, if they have any.
             bare = replace(
-                next((p for p in scene.points if p.style == "point"), points_of_rows), shade=None
+                next(
+                    (p for p in scene.points if p.style == "point" and p.are_rows), points_of_rows
+                ),
+                shade=None,
             )
             self._draw(painter, replace(bare, style="changed"), row, frame)
             self._draw(painter, _rings(bare), selected, frame)

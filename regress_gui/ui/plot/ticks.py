@@ -47,6 +47,13 @@ def number_ticks(scale: Scale, spacing: float) -> Ticks:
     return Ticks(labelled, [], suffix)
 
 
+def with_zero(ticks: Ticks, zero: float) -> Ticks:
+    """On a logarithmic axis. The ticks just above it go, since the axis is broken there."""
+    place = math.log10(zero)
+    labelled = [tick for tick in ticks.labelled if tick[0] > place + 0.4]
+    return Ticks([(place, "0"), *labelled], [at for at in ticks.minor if at > place + 0.4])
+
+
 def _label(value: float, step: float) -> str:
     if not value or 1e-4 <= step < 2e5:
         return f"{value:.{max(0, -math.floor(math.log10(step))) if value else 0}f}"

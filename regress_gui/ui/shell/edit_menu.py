@@ -8,7 +8,7 @@ from regress_gui.fitting.listing import Listing
 from regress_gui.project import edits
 from regress_gui.project.edits import points
 from regress_gui.series.usage import Status
-from regress_gui.table.rows import among, row_set
+from regress_gui.table.rows import among
 from regress_gui.table.table import Table
 from regress_gui.ui.panels.data.commands import Commands
 from regress_gui.ui.panels.data.view import DataView
@@ -24,7 +24,7 @@ class Editing:
 
     @property
     def _listing(self) -> Listing | None:
-        return self._table.source.listing
+        return self._session.listing
 
     @property
     def _points(self) -> Table:
@@ -61,8 +61,7 @@ class Editing:
             self._session.apply(points.delete(self._listing, chosen))
 
     def delete_rows(self) -> None:
-        if len(rows := self._session.selection):
-            rows = row_set(self._listing.rows(rows)) if self._listing else rows
+        if len(rows := self._session.selected_rows):
             self._session.apply(edits.delete_rows(rows))
 
     def select_all(self) -> None:

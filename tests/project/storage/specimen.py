@@ -138,6 +138,7 @@ def everything(folder):
     parked = Parked(1, True, True, (0.0, 1.0, 0.0, 2.0), "value", True, "Both", "s", "V")
     drawn = (True,) * 7
     view = View(*drawn, "leverage", ("Compare",), (0.0, 1.0, 0.0, 1.5), "t", True, figure)
+    view = replace(view, hidden=((2, "a"),), front="b", layout="alone", replicates="sem")
     return replace(project, view=replace(view, plots=((1, 0),), parked=(parked,)))
 
 

@@ -25,7 +25,7 @@ def curve(scene, frame, label):
 
 
 def other_points(scene):
-    points = next(points for points in scene.points if points.style.startswith("dots"))
+    points = next(points for points in scene.points if points.fit is not None)
     return np.concatenate([points.read(rows) for rows in points.chunks()], axis=1)
 
 
@@ -126,7 +126,7 @@ def test_fits_of_one_and_of_two_predictors_share_a_plot_either_way(kept):
     assert_allclose(other_points(kept.plot.plotted), [np.polyval(np.polyfit(X, Y, 1), X), Y])
     kept.click_curve(0)
     design = np.column_stack([np.ones(10), X, Z])
-    fitted = next(points for points in kept.plot.plotted.points if points.label == "Fit 2")
+    fitted = next(points for points in kept.plot.plotted.points if points.style == "rings")
     assert_allclose(fitted.read(slice(0, 10)), [X, design @ np.linalg.lstsq(design, Y)[0]])
 
 

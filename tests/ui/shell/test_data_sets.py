@@ -206,7 +206,7 @@ def test_means_open_in_a_tab_and_follow_their_source(averaged):
     assert averaged.values("y") == [1, 3, 4, 6, 6, 10]
     averaged.click_curve(1, tick=True)
     averaged.click_cell(5, 0)
-    means = next(p for p in averaged.plot.plotted.points if p.style.startswith("dots"))
+    means = next(p for p in averaged.plot.plotted.points if p.fit is not None)
     assert means.read(slice(0, 3))[1].tolist() == [2, 5, 6]
     averaged.click_tab(1)
     assert averaged.values("y") == [2, 5, 6]

@@ -90,13 +90,7 @@ class FitList(QListWidget):
                 item.setText(texts[place])
                 hint = "is being edited." if edited else "— click to edit it; tick to draw it here."
                 item.setToolTip(tip(f"{titles[place]} {hint}"))
-                item.setIcon(
-                    _swatch(
-                        theme.colour(
-                            style("point" if edited else f"line {sharing.colour_of(place)}")
-                        )
-                    )
-                )
+                item.setIcon(_swatch(theme.colour(style(f"curve {place}"))))
                 font = self.font()
                 font.setBold(edited)
                 item.setFont(font)
