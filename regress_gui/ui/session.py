@@ -132,8 +132,9 @@ class Session(QObject):
 
     @property
     def plot_data(self) -> PlotData | None:
-        """The curve in front, if it has a result."""
-        return plotted.member(self.state.front) if (plotted := self.plotted) else None
+        """Just the curve in front, if that has a result."""
+        plotted = self.plotted
+        return plotted and (plotted.member(self.state.front) or plotted)
 
     @property
     def selected_rows(self) -> Ids:

@@ -203,7 +203,10 @@ class PlotPanel(QWidget):
             letters.append("\N{NO-BREAK SPACE}" if letter == " " and not breaks else letter)
         if (listing := state.listing) and len(listing.keys) > 1:
             trouble = state.curves and (state.curves.trouble(state.front) or "no model")
-            letters = [f"{listing.names[state.front]:.40}: ", *(letters or trouble or "no fit")]
+            letters = [
+                f"{listing.names[state.front]:.40}:\N{NO-BREAK SPACE}",
+                *(letters or trouble or "no fit"),
+            ]
         self.equation.setText("".join(letters))
         if state.dragged is None:
             self.equation.setToolTip(tip(text[:2000]))
