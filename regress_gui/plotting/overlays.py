@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def crossed(plot_data: PlotData, crossings: Sheet) -> Scene:
     y = plot_data.shown(y)
 
     def interval(place: int, frame: Frame) -> Pair:
-        ends = np.clip([low[place], high[place]], frame.x.low, frame.x.high)
+        ends = np.clip([low[place], high[place]], frame.x.at(0), frame.x.at(frame.x.pixels))
         return ends, np.full(2, y[place])
 
     lines = (Line("truth", partial(interval, place)) for place in range(len(x)))
