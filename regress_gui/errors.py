@@ -45,7 +45,8 @@ def located(name: str, text: str = "") -> Iterator[None]:
         yield
     except FormulaError as error:
         place = text[error.start : error.end][:40]
-        raise InputError(f"In the {name}{f' at “{place}”' if place else ''}: {error}") from error
+        where = f"In the {name} at “{place}”" if place else f"In the {name}"
+        raise InputError(f"{where}: {error}", error.remedy) from error
 
 
 def counted(count: int, noun: str) -> str:

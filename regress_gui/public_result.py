@@ -55,6 +55,13 @@ class Result(fitting.Result):
         return uncertainty_of(self).method
 
     @property
+    def units(self) -> list[str]:
+        """By term; empty for a pure number, and where the columns' units do not tell."""
+        from regress_gui.analyses.estimates.units import units_of
+
+        return units_of(self)
+
+    @property
     def findings(self) -> list[str]:
         """What is wrong with the fit, in plain words."""
         return sentences(self)

@@ -6,6 +6,7 @@ import math
 
 from regress_gui.errors import counted, listed
 from regress_gui.fitting.result import Result
+from regress_gui.models.typed_equation import as_meant
 from regress_gui.series.usage import Status
 
 
@@ -19,6 +20,12 @@ def notes_on(result: Result) -> list[str]:
 def advice(result: Result) -> list[str]:
     problem, lines = result.problem, []
     axes, weighting = problem.axes, problem.weighting
+    model = problem.fit.model
+    if (
+        model.equation
+        and (meant := as_meant(model.equation, problem.names, model.settings)) != model.equation
+    ):
+        lines.append(f"The equation is read as {meant}.")
     if result.dof <= 0 and math.isnan(result.scatter) and result.unit_factor is not None:
         errors = "" if result.sigma_known else ", and its errors are undefined"
         lines.append(f"With as many terms as rows the fit is exact{errors}.")

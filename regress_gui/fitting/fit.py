@@ -15,6 +15,7 @@ from regress_gui.formula.binding import Grammar, bound, gone
 from regress_gui.formula.names import Names, has_aggregate, operands_in
 from regress_gui.formula.syntax import tokens
 from regress_gui.models.model import Model
+from regress_gui.models.typed_equation import as_meant
 from regress_gui.series.axes import Axes, Axis
 from regress_gui.series.responses import EVERY, at_position, spelled_out
 from regress_gui.series.series import Series
@@ -150,7 +151,7 @@ class Fit:
         guessed is settled, so that no later edit changes it."""
         fit = self
         with suppress(InputError):
-            fit = self.spelled_out(table)
+            fit = self.spelled_out(table)._as_meant(table)
         texts = {"x": fit.series.x, "y": fit.series.y}
         known = {place: fit.bindings.get(place, Binding()).text for place in texts}
         if unsettled := [
@@ -164,6 +165,17 @@ class Fit:
                 more = (at_position(table, text) for text in fit.series.more_y)
                 fit = replace(fit, series=replace(fit.series, more_y=tuple(more)))
         return fit._bound(table)
+
+    def _as_meant(self, table: Table) -> Fit:
+        """With an equation that was just typed in our own spelling, in which names can be bound."""
+        model = self.model
+        if model.equation in ("", self.bindings.get("equation", Binding()).text):
+            return self
+        with suppress(InputError):
+            model = replace(
+                model, equation=as_meant(model.equation, self.names(table), model.settings)
+            )
+        return self.with_model(model)
 
     def _with_axis(self, place: str, axis: Axis, table: Table) -> Fit:
         if axis.column:

@@ -48,6 +48,8 @@ class Problem:
     """What tells the groups apart, if there are several curves."""
     minimum: Mapping[str, float] | None = None
     """The parameters near the minimum, if that is known and needs no search."""
+    general: tuple[Expression, ...] = ()
+    """If `formula` has one curve's constants as numbers: the summands that name them."""
 
     @classmethod
     def of(cls, table: Table, fit: Fit) -> Problem:

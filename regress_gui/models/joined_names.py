@@ -11,10 +11,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 
-from regress_gui.errors import FormulaError
+from regress_gui.formula.dialects import Doubt, edited
 from regress_gui.formula.expression import Expression
 from regress_gui.formula.functions import FUNCTIONS
-from regress_gui.formula.linearity import negated, parameters_in, summands
+from regress_gui.formula.linearity import negated, parameter, parameters_in, summands
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import tokens
 
@@ -22,30 +22,47 @@ _GREEK = ("alpha", "beta", "gamma", "lambda", "mu", "nu", "omega", "pi", "tau", 
 _COEFFICIENT = re.compile(r"[^\W\d_]\d*|" + "|".join(_GREEK))
 
 
-def refuse_joined(text: str, formula: Expression, names: Names, meant: Collection[str]) -> None:
-    """Ask about such names in the equation `text`, other than those `meant` as parameters."""
-    readings = {
+def parted(text: str, formula: Expression, names: Names, meant: Collection[str]) -> str:
+    """The equation with such names written out, other than those `meant` as parameters. One that
+    would make sense as a parameter too is asked about."""
+    readings = joined_in(formula, names, meant)
+    words = list(tokens(text))
+    places = [k for k, token in enumerate(words) if token.kind == "name" and token.word in readings]
+    changes = []
+    for place in places:
+        token, reading = words[place], readings[words[place].word]
+        binds = place and words[place - 1].word in ("/", "^") and "*" in reading
+        changes.append((token.start, token.end, f"({reading})" if binds else reading))
+    text = edited(text, changes)
+    for token in (words[place] for place in places):
+        if not _is_sure(token.word, formula, readings, names):
+            question = (
+                f"Does {token.word} mean {readings[token.word]}? Then write {text.strip()}. "
+                "If it is one parameter, rename it or give it a starting value."
+            )
+            raise Doubt(question, text, token)
+    return text
+
+
+def joined_in(formula: Expression, names: Names, meant: Collection[str] = ()) -> dict[str, str]:
+    return {
         node.value: reading
         for node in parameters_in(formula)
         if node.value not in meant and (reading := _reading(node, formula, names))
     }
-    words = list(tokens(text))
-    places = [k for k, token in enumerate(words) if token.kind == "name" and token.word in readings]
-    if not places:
-        return
-    for place in reversed(places):
-        token = words[place]
-        binds = place and words[place - 1].word in ("/", "^")
-        reading = readings[token.word]
-        reading = f"({reading})" if binds and "*" in reading else reading
-        text = text[: token.start] + reading + text[token.end :]
-    first = words[places[0]]
-    raise FormulaError(
-        f"Does {first.word} mean {readings[first.word]}? Then write {text.strip()}. "
-        "If it is one parameter, rename it or give it a starting value.",
-        first.start,
-        first.end,
-    )
+
+
+def _is_sure(name: str, formula: Expression, joined: Collection[str], names: Names) -> bool:
+    """Whether it ends in x, and nothing else in its product varies, as in mx + b or exp(-kx)."""
+
+    def varies(part: Expression) -> bool:
+        return part.varies or any(node.value in joined for node in parameters_in(part))
+
+    if not any(_variable(name[cut:], names) == names.x for cut in range(1, len(name))):
+        return False
+    products = ([factor for factor, _ in _factors(part, True)] for part in formula.walk())
+    own = (factors for factors in products if parameter(name) in factors)
+    return all(sum(map(varies, factors)) == 1 for factors in own)
 
 
 def _reading(node: Expression, formula: Expression, names: Names) -> str:

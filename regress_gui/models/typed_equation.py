@@ -2,30 +2,133 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from regress_gui import limits
-from regress_gui.errors import FormulaError
+from regress_gui.errors import FormulaError, InputError
+from regress_gui.formula.dialects import Doubt, edited, nodes, respelled
 from regress_gui.formula.expression import Expression, write
 from regress_gui.formula.functions import FUNCTIONS
 from regress_gui.formula.linearity import parameter, parameters_in
 from regress_gui.formula.names import Names
-from regress_gui.formula.syntax import Node, parse
-from regress_gui.models.joined_names import refuse_joined
+from regress_gui.formula.syntax import Node, parse, tokens
+from regress_gui.models.basis_text import items
+from regress_gui.models.families.catalogue import FAMILIES
+from regress_gui.models.joined_names import joined_in, parted
 from regress_gui.models.parameters import Setting
 from regress_gui.table.clock import UNITS
+from regress_gui.table.table import without_unit
 
 MOST_PARAMETERS = 200
 _RESERVED = ("x", "y", "pi", "π", "deg", "row")
 
 
 def right_side(text: str, names: Names, settings: Sequence[Setting] = ()) -> Expression:
-    """The model to fit. A name with a setting, such as a start, is surely a parameter."""
-    expression = as_typed(text, names)
+    """The model to fit."""
+    return as_typed(as_meant(text, names, settings), names)
+
+
+def as_meant(text: str, names: Names, settings: Sequence[Setting] = ()) -> str:
+    """In our own language. A name with a setting, such as a start, is surely a parameter."""
     meant = {setting.name for setting in settings}
-    refuse_joined(text, expression, names, meant)
-    return expression
+    text = respelled(text, names.column_named)
+    if logarithms := [n for n in nodes(parse(text)) if (n.kind, n.word.lower()) == ("call", "log")]:
+        natural = edited(text, [(node.start, node.start + 3, "ln") for node in logarithms])
+        question = "log is decimal in Excel and natural in Python. Write ln or log10."
+        raise Doubt(question, natural, logarithms[0])
+    text = _with_x(_with_exponentials(text, names, meant), names, meant)
+    return parted(text, as_typed(text, names), names, meant)
+
+
+def _with_exponentials(text: str, names: Names, meant: Collection[str]) -> str:
+    """e^(-kx) as exp(-kx), and Ae^x as A*exp(x). In e^h, e may be a parameter."""
+    for node in nodes(parse(text)):
+        if (node.kind, node.word) != ("operator", "^") or node.children[0].kind != "name":
+            continue
+        base, power = node.children
+        factor = re.fullmatch(r"([^\W\d_]\d*|\w+_\w*\d)?e|E", base.word)
+        words = [one.word for one in nodes(power) if one.kind in ("name", "quoted")]
+        varies = any(word[-1] in "xt" or names.column_named(word) for word in words)
+        elsewhere = sum(word.word == base.word for word in tokens(text)) - sum(
+            one.word == "^" and one.children[0].word == base.word for one in nodes(parse(text))
+        )
+        natural = base.word == "e" and words[1:]
+        if base.word in meant:
+            continue
+        if not factor or names.column_named(base.word) or elsewhere or not (varies or natural):
+            continue
+        start, exponent = f"{factor[1]}*exp" if factor[1] else "exp", text[power.start : power.end]
+        rest = re.match(r"(?:[*/][\w.]+)+", text[node.end :])
+        if rest and power.word == "negate" and power.end == node.end:
+            likely = edited(
+                text, [(node.start, node.end + rest.end(), f"{start}({exponent}{rest[0]})")]
+            )
+            raise Doubt("It is not plain where this exponent ends.", likely, node)
+        return _with_exponentials(
+            edited(text, [(node.start, node.end, f"{start}({exponent})")]), names, meant
+        )
+    return text
+
+
+def _with_x(text: str, names: Names, meant: Collection[str]) -> str:
+    """With x for the variable, if that has a name that no column has: the t of f(t) =, or in an
+    equation that reads no column t, X, or the start of x's own name."""
+    node = parse(text)
+    left, right = node.children if (node.kind, node.word) == ("operator", "=") else (None, node)
+    unknown = [word for word in dict.fromkeys(_unknown_names(right, names)) if word not in meant]
+    if not names.x or not unknown:
+        return text
+    if left and left.kind == "call" and left.word not in FUNCTIONS and len(left.children) == 1:
+        candidates = [word for word in [left.children[0].word] if not names.column_named(word)]
+    elif (
+        (formula := as_typed(text, names)).varies
+        or (not unknown[1:] and not unknown[0][1:])
+        or joined_in(formula, names, meant)
+    ):
+        return text
+    else:
+        own = re.sub(r"\W", "", without_unit(next(iter(names.x.columns()), ""))).lower()
+        candidates = [word for word in unknown if word.lower() in ("x", own)] or ["t"]
+    variable = re.escape(candidates[0]) if candidates else "x"
+    changes = [
+        (word.start, word.end, (f"{found[1]}x" if found[1] else "x"))
+        for word in tokens(text)
+        if word.kind == "name"
+        and word.word not in meant
+        and (
+            found := re.fullmatch(
+                rf"([^\W\d_]\d*|omega|lambda|gamma|alpha|beta)?{variable}", word.word
+            )
+        )
+    ]
+    if changes or not unknown[1:] or (left and left.kind == "call"):
+        return edited(text, changes)
+    uses = [word for word in tokens(text) if word.kind == "name" and word.word in unknown]
+    likely = max(reversed(unknown), key=[word.word for word in uses].count)
+    own_uses = [word for word in uses if word.word == likely]
+    raise Doubt(
+        f"The equation does not use x. Is {likely} the variable?",
+        edited(text, [(word.start, word.end, "x") for word in own_uses]),
+        own_uses[0],
+    )
+
+
+def is_equation(text: str, names: Names) -> bool:
+    """Whether this names parameters. If not, it is a basis: a list of functions and families."""
+    try:
+        typed = items(text)
+    except InputError:
+        return not any(word.word in FAMILIES for word in tokens(text))
+    if typed[1:] or not typed or typed[0].family:
+        return False
+    node = parse(text)
+    return node.word == "=" or any(
+        one.kind == "name"
+        and not (names.column_named(one.word) or one.word in (*_RESERVED, *UNITS))
+        for one in nodes(node)
+    )
 
 
 def as_typed(text: str, names: Names) -> Expression:

@@ -32,6 +32,7 @@ _JSON_ATTRIBUTES = (
     "terms",
     "coefficients",
     "standard_errors",
+    "units",
     "t_values",
     "p_values",
     "level",

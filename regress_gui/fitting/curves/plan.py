@@ -168,7 +168,9 @@ class Plan:
         problem = replace(problem, axes=axes, weighting=weighting)
         if not self.constants:
             return problem
-        return replace(problem, formula=total(self.filled(curve)), items=(), whole=None)
+        return replace(
+            problem, formula=total(self.filled(curve)), items=(), whole=None, general=self.summands
+        )
 
     def filled(self, curve: int) -> list[Expression]:
         """The summands, with this curve's constants as numbers."""

@@ -8,10 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from regress_gui.errors import FormulaError, InputError
+from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import attempt
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS
+from regress_gui.formula.linearity import parameters_in
+from regress_gui.models.joined_names import joined_in
 from regress_gui.models.model import Model
 from regress_gui.models.parameters import KINDS, Setting, parsed
 from regress_gui.models.typed_equation import as_typed, right_side
@@ -123,13 +125,11 @@ def _with_joined_names_kept(fit: Fit, table: Table) -> Fit:
         return fit
     joined: dict[str, float] = {}
     with suppress(InputError):  # It failed then too.
-        as_typed(equation, names := fit.names(table))
-        while True:
-            try:
-                right_side(equation, names, started(joined).model.settings)
-                break
-            except FormulaError as question:
-                joined[equation[question.start : question.end]] = math.nan  # As good as none.
+        then = as_typed(equation, names := fit.names(table))
+        meant = [setting.name for setting in fit.model.settings]
+        joined = dict.fromkeys(joined_in(then, names, meant), math.nan)  # As good as no start.
+        now = parameters_in(right_side(equation, names, started(joined).model.settings))
+        joined |= {node.value: math.nan for node in parameters_in(then) if node not in now}
     if not joined:
         return fit
     result = attempt(table, started(joined)).result

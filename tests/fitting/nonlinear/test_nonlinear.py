@@ -260,7 +260,7 @@ def test_a_narrow_peak_and_a_fast_wave_are_found_in_a_large_table():
     ("options", "sentence"),
     [
         ({"equation": "2*x"}, "no parameter to fit"),
-        ({"equation": "a*e^(-x/t)"}, r"Write exp\(x\)"),
+        ({"equation": "a*x + e^b"}, r"Write exp\(x\)"),
         ({"equation": "ln(y) = a*x"}, r"To fit ln\(y\), choose that as y"),
         ({"equation": "a*y + b"}, "cannot be in the model too"),
         ({"equation": "a*exp(b*ln(x - 5))"}, "undefined in rows 1, 2"),

@@ -59,8 +59,6 @@ def test_the_default_errors_of_then_are_the_default_of_now(stored, old, new):
     ],
 )
 def test_a_name_such_as_bx_stays_a_parameter(stored, equation, function, start):
-    with pytest.raises(InputError, match=r"Does \w+ mean"):
-        fit(RUNS, x="t", y="v", equation=equation)
     expected, _ = curve_fit(function, RUNS.t, RUNS.v, start, xtol=1e-14, ftol=1e-14)
     path = stored(equation=equation)
     options = given_options(archive.load(path).fit)
