@@ -70,6 +70,7 @@ ANALYSES = {
     "derived": Analysis(
         "estimates.derived:derived", (_DERIVED,), _has_quantities, of_curves="curves.table:derived"
     ),
+    "peaks": Analysis("estimates.peak_table:peaks", scope="curve"),
     "covariance": Analysis("estimates.derived:covariance", scope="any"),
     "correlation": Analysis("estimates.derived:correlation", scope="any"),
     "predictions": Analysis(
