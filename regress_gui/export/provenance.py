@@ -10,7 +10,6 @@ from regress_gui.export.outline import Block
 from regress_gui.export.record import Record
 from regress_gui.fitting.fit import Fit
 from regress_gui.project.dataset import Source
-from regress_gui.project.rules import Averaged
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Ids, row_set, without
 from regress_gui.table.table import Table
@@ -32,9 +31,8 @@ def source_block(record: Record) -> Block:
         else:
             rows += _file_rows(dataset.source)
             notes += _file_notes(dataset.source, bool(project.dataset.rule))
-        if isinstance(dataset.rule, Averaged):
-            averaged = project.dataset_with(dataset.sources[0]).table
-            rows += _formulas(averaged, dataset.rule.fit)
+        if fit := project.fit_behind(dataset):
+            rows += _formulas(project.dataset_of(fit).table, fit)
     rows += _formulas(record.result.table, record.result.fit.bound_to(record.result.table))
     return Block("Source", (), [*rows, ("program", f"Regress {__version__}")], notes)
 
@@ -68,15 +66,15 @@ def _formulas(table: Table, fit: Fit) -> list[tuple[str, str]]:
 
 
 def changes_block(record: Record) -> Block:
-    """Also those that were made before the rows were averaged."""
+    """Also those that were made before the rows were averaged or fitted."""
     result, project = record.result, record.project
     rows, notes = _changes(result.table, result.problem.sources, "")
-    if isinstance(project.dataset.rule, Averaged):  # A mean moves only with its source's points.
+    if project.fit_behind(project.dataset):  # These move only with their source's points.
         rows = [row for row in rows if row[1] != "moved"]
     for dataset in project.lineage():
-        if isinstance(dataset.rule, Averaged):
-            source = project.dataset_with(dataset.sources[0])
-            read = [c.name for c in source.table.columns if c.id in dataset.rule.needs]
+        if fit := project.fit_behind(dataset):
+            source = project.dataset_of(fit)
+            read = [c.name for c in source.table.columns if c.id in fit.columns]
             more, further = _changes(source.table, read, f" of {source.name}")
             rows, notes = rows + more, notes + further
     return Block(

@@ -74,8 +74,8 @@ class Record:
     def asking(self, *analyses: str, **questions: Any) -> Record:
         """The same fit with further tables, and with other options of those that only ask."""
         show = (*question(self.result.fit, "show"), *analyses)
-        asked = with_options(self.result.fit, show=show, **questions)
-        result = replace(self.result, problem=self.result.problem.with_fit(asked))
+        asked = with_options(self.result.listing.asked, show=show, **questions)
+        result = replace(self.result, problem=self.result.problem.asking(asked))
         return replace(self, result=result, project=self.project.with_fit(asked))
 
     @property

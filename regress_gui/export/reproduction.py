@@ -102,7 +102,7 @@ def _shortfall(record: Record) -> str:
     table = record.result.table
     read = any(one.source.path for one in record.project.lineage())
     causes = {
-        "stacking or averaging": record.project.dataset.rule,
+        "a derived data set": record.project.dataset.rule,
         "moved or added points": len(table.moved()) or len(table.added),
         "typed or pasted cells": not read or any(len(c.entered) for c in table.columns),
         "computed or renamed columns": any(c.formula or c.loaded_as for c in table.columns),

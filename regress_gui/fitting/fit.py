@@ -105,6 +105,10 @@ class Fit:
         series = spelled_out(table, self.series, self.reads(table))
         return self.with_series(x=series.x, y=series.y, more_y=series.more_y)
 
+    def is_like(self, other: Fit) -> bool:
+        """Whether it differs only in its name, and reads the very same columns."""
+        return replace(self, name=other.name) == other and self.columns == other.columns
+
     def formulas(self) -> dict[str, str]:
         """Every text that may name a column, by its place."""
         found: dict[str, str] = {}

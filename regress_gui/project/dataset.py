@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from regress_gui.errors import InputError, counted
-from regress_gui.project.derived.made import Derivation, Input, Role, hollow
+from regress_gui.fitting.fit import Fit
+from regress_gui.project.derived.made import Derivation, Input, Role, exclusions, hollow
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.rules import Rule
@@ -90,27 +91,32 @@ class DataSet:
         loaded = np.arange(self.table.loaded_size) if self.keys is None else self.keys
         return np.concatenate([loaded, -1 - np.arange(self.table.size - len(loaded))])
 
+    def as_input(self, fit: Fit | None = None) -> Input:
+        return Input(self.name, self.table, self.row_keys(), fit)
+
     @cached_property
     def _hollow(self) -> DataSet:
         table, derivation = self.table, self.derivation
         if derivation and self.keys is not None:
             table, derivation = hollow(table, derivation, self.keys)
-        derivation = derivation and replace(derivation, tables=())
+        derivation = derivation and replace(derivation, tables=(), fitted=None)
         return replace(self, table=table, keys=None, derivation=derivation)
 
     def hollowed(self) -> DataSet:
         """Without what its rule can make again."""
         return self if self.waiting or not self.derivation else self._hollow
 
-    def remade(self, sources: Sequence[DataSet]) -> DataSet:
-        """If the sources no longer allow it, its table says why, and keeps what the user did."""
+    def remade(self, sources: Sequence[DataSet], fit: Fit | None = None) -> DataSet:
+        """`fit` is the one that its rule follows, if any. If the sources no longer allow it, its
+        table says why, and keeps what the user did."""
         from regress_gui.project.derived.following import continued, make, resumed
 
         assert self.rule
         before = self.hollowed()
-        table, derivation = before.table, before.derivation
+        table, derivation, fitted = before.table, before.derivation, None
         try:
-            made = make(self.rule, [Input(s.name, s.table, s.row_keys()) for s in sources])
+            made = make(self.rule, [source.as_input(fit) for source in sources])
+            fitted = made.fitted
             if not derivation:
                 table, derivation = resumed(table, made)
             notes = made.notes
@@ -122,16 +128,18 @@ class DataSet:
         except InputError as error:
             if not derivation:  # Its rows are not known, and so neither are those excluded.
                 own: dict[Role, int] = {c.heading: c.id for c in table.columns if not c.formula}
-                table, derivation = hollow(table, Derivation(own, table.excluded), NO_ROWS)
+                table, derivation = hollow(table, Derivation(own, exclusions(table)), NO_ROWS)
             table = replace(table, problem=str(error))
             found = replace(before, table=table, source=replace(self.source, notes=()))
         tables = tuple(one.table for one in sources)
-        stamped = replace(derivation, headings=headings_of(sources), tables=tables)
+        stamp = found.headings(sources)
+        stamped = replace(derivation, headings=stamp, tables=tables, fit=fit, fitted=fitted)
         return replace(found, derivation=stamped)
 
+    def headings(self, sources: Sequence[DataSet]) -> object:
+        """Those that its own depend on. A column that the user computes may be its problem."""
+        return [one._headings for one in ([*sources, self] if self.table.problem else sources)]
 
-def headings_of(datasets: Sequence[DataSet]) -> object:
-    return [
-        (one.name, [(c.id, c.name, c.unit, c.formula) for c in one.table.columns])
-        for one in datasets
-    ]
+    @cached_property
+    def _headings(self) -> object:
+        return self.name, [(c.id, c.name, c.unit, c.formula) for c in self.table.columns]

@@ -41,6 +41,11 @@ class History:
             self.step(-1)
             self._future.clear()
 
+    def peek(self, direction: int) -> Project:
+        """Where a step would lead."""
+        ahead = self._future if direction > 0 else self._past
+        return ahead[-1][1].restore(self.project) if direction and ahead else self.project
+
     def step(self, direction: int) -> None:
         """−1 undoes and +1 redoes."""
         ahead, behind = (self._future, self._past) if direction > 0 else (self._past, self._future)

@@ -72,8 +72,6 @@ def specified(project: Project, settings: Mapping[str, Any]) -> Project:
     ]
     project = project.with_fit(own)
     tools = ["Compare"] if rivals else []
-    if settings.get("group") and not own.model.by_group:
-        tools.append("Groups")
     view = replace(project.view, tools=tuple(dict.fromkeys([*project.view.tools, *tools])))
     current = project.current
     for rival in rivals:

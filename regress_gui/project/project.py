@@ -12,7 +12,8 @@ from typing import Any
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.formula.binding import with_bound_columns
-from regress_gui.project.dataset import DataSet, Source, headings_of
+from regress_gui.project.dataset import DataSet, Source
+from regress_gui.project.rules import Analysed, Averaged
 from regress_gui.project.view import View
 from regress_gui.series.series import Series
 from regress_gui.table.column import Column
@@ -23,7 +24,7 @@ from regress_gui.table.table import Table
 class Project:
     datasets: tuple[DataSet, ...]
     fits: tuple[Fit, ...]
-    """Every data set has at least one."""
+    """Every data set has at least one, but for the parts of a stack that nobody has looked at."""
     current: int = 0
     """The fit that is shown and edited, and with it its data set."""
     view: View = field(default_factory=View)
@@ -44,22 +45,62 @@ class Project:
     def dataset_of(self, fit: Fit) -> DataSet:
         return self.dataset_with(fit.series.dataset)
 
+    @cached_property
+    def by_id(self) -> dict[int, DataSet]:
+        """As they are: a derived one may be waiting for its cells."""
+        return {one.id: one for one in self.datasets}
+
     def dataset_with(self, key: int) -> DataSet:
         """By its id, and with its cells."""
-        found = next(one for one in self.datasets if one.id == key)
-        return self.refreshed().dataset_with(key) if found.waiting else found
+        if not self.by_id[key].waiting:
+            return self.by_id[key]
+        if key not in self._made:
+            self._made[key] = self.following({key}).by_id[key]
+        return self._made[key]
+
+    @cached_property
+    def _made(self) -> dict[int, DataSet]:
+        return {}
 
     def lineage(self, dataset: DataSet | None = None) -> list[DataSet]:
         """The current data set, or another, after all that it is derived from."""
         dataset = dataset or self.dataset
-        above = (one for key in dataset.sources for one in self.lineage(self.dataset_with(key)))
+        above = (one for key in dataset.sources for one in self.lineage(self.by_id[key]))
         return list(dict.fromkeys([*above, dataset]))
+
+    @property
+    def shown(self) -> list[DataSet]:
+        """Those that have a fit."""
+        fitted = {fit.series.dataset for fit in self.fits}
+        return [one for one in self.datasets if one.id in fitted]
+
+    def analysed_by(self, dataset: DataSet) -> Fit | None:
+        """The fit whose results a data set holds, if it does."""
+        if not isinstance(rule := dataset.rule, Analysed):
+            return None
+        return next(fit for fit in self.fits if fit.id == rule.fit)
+
+    def fit_behind(self, dataset: DataSet) -> Fit | None:
+        """That, or the fit of its source that it was averaged by."""
+        if isinstance(dataset.rule, Averaged):
+            fit = dataset.rule.fit
+            return replace(fit, series=replace(fit.series, dataset=dataset.sources[0]))
+        return self.analysed_by(dataset)
+
+    @property
+    def has_results(self) -> bool:
+        """Whether going to another data set may take as long as a fit."""
+        return any(isinstance(one.rule, Analysed) for one in self.datasets)
 
     @property
     def notes(self) -> list[str]:
         """On how the current data set was read or made."""
-        above = [f"{one.name}: {note}" for one in self.lineage()[:-1] for note in one.source.notes]
-        return [*self.source.notes, *above]
+        above: dict[str, list[str]] = {}
+        for one in self.lineage()[:-1]:
+            for note in one.source.notes:
+                above.setdefault(note, []).append(one.name)
+        said = (f"{listed(names, 3)}: {note}" for note, names in above.items())
+        return [*self.source.notes, *said]
 
     def require_cells(self) -> None:
         """Of the current data set, that they can be edited."""
@@ -68,6 +109,11 @@ class Project:
             raise InputError(
                 f"{self.dataset.name} follows its source. Edit {listed(names)} instead."
             )
+
+    def require_unanalysed(self, fit: Fit) -> None:
+        """Of a fit that is to be removed."""
+        if names := [one.name for one in self.datasets if self.analysed_by(one) is fit]:
+            raise InputError(f"This fit is the source of {listed(names)}. Remove that first.")
 
     def require_spare(
         self, columns: Iterable[Column], ending: str = ". Remove that data set first."
@@ -123,35 +169,34 @@ class Project:
 
     def followed(self) -> Project:
         """With the current data set up to date, and no other out of date."""
-        return self._following({self.fit.series.dataset})
+        return self.following({self.fit.series.dataset})
 
-    def refreshed(self) -> Project:
-        """With the cells of every derived data set. Whatever reads the tables in `datasets`, as
-        saving does, calls this first."""
-        return self._refreshed if any(one.waiting for one in self.datasets) else self
-
-    @cached_property
-    def _refreshed(self) -> Project:
-        return self._following({one.id for one in self.datasets})
-
-    def _following(self, shown: Collection[int]) -> Project:
+    def following(self, shown: Collection[int]) -> Project:
         """With each derived data set whose sources have changed made again, if it is `shown` or
-        their columns are others. Otherwise it waits, so that edits of a source stay quick."""
-        found = {one.id: one for one in self.datasets}
+        their columns are others. Otherwise it waits, so that edits of a source stay quick. A
+        table of results always waits, and its fits are respelled once it is made."""
+        found, fits = dict(self.by_id), list(self.fits)
 
         def follow(key: int, now: bool) -> DataSet:
             if not (one := found[key]).rule:
                 return one
             last, sources = one.derivation, [follow(source, now) for source in one.sources]
-            if not last or last.headings != headings_of(sources):
-                found[key] = one.remade([follow(source, True) for source in one.sources])
-            elif last.tables != tuple(source.table for source in sources):
-                found[key] = one.remade(sources) if now else one.hollowed()
+            if fit := self.analysed_by(one):
+                fit = fit.bound_to(sources[0].table)
+            renamed = not last or last.headings != one.headings(sources)
+            if not last or (renamed and not fit):
+                found[key] = one.remade([follow(source, True) for source in one.sources], fit)
+            elif renamed or not last.is_of([source.table for source in sources], fit):
+                found[key] = one.remade(sources, fit) if now else one.hollowed()
             return found[key]
 
         for key in found:
             follow(key, key in shown)
-        return replace(self, datasets=tuple(found.values()))
+        for place, fit in enumerate(fits):
+            before, after = self.by_id[fit.series.dataset], found[fit.series.dataset]
+            if after is not before and not after.waiting:
+                fits[place] = fit.bound_to(after.table)
+        return replace(self, datasets=tuple(found.values()), fits=tuple(fits))
 
     def bound(self) -> Project:
         """With each formula tied to its columns by their ids. It follows every edit, so that no

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from regress_gui.fitting.fit import Fit
+from regress_gui.table.column import NO_COLUMN
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class StackedSets:
     gain later are matched by their headings."""
     labels: tuple[str, ...]
     """What marks each source's rows."""
+    within: int = NO_COLUMN
+    """A column of groups. With it there is one that tells each group of each source apart."""
+    elapsed: int = NO_COLUMN
+    """A column of times. With it there is one that counts them from each source's first day."""
 
     @property
     def needs(self) -> Collection[int]:
@@ -56,4 +61,18 @@ class Averaged:
         return self.fit.columns
 
 
-Rule: TypeAlias = StackedColumns | StackedSets | Averaged
+@dataclass(frozen=True)
+class Analysed:
+    """The table of an analysis of a fit, which it follows through every edit."""
+
+    sources: tuple[int, ...]
+    """Just one: the fit's data set."""
+    fit: int
+    analysis: str
+
+    @property
+    def needs(self) -> Collection[int]:
+        return ()
+
+
+Rule: TypeAlias = StackedColumns | StackedSets | Averaged | Analysed

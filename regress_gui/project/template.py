@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.fit import Fit
 from regress_gui.formula.expression import column as column_expression
 from regress_gui.formula.names import all_sources
 from regress_gui.project.carrying import carried
 from regress_gui.project.dataset import DataSet
+from regress_gui.project.derived.made import emptied, exclusions
 from regress_gui.project.derived.stacking import computable
 from regress_gui.project.opening import open_path, specified, split_options
 from regress_gui.project.project import Project
 from regress_gui.project.rules import StackedSets
 from regress_gui.project.storage import archive
+from regress_gui.readers.options import ReadOptions
 from regress_gui.table.column import Layer
 from regress_gui.table.rows import NO_ROWS
 from regress_gui.table.table import Table
@@ -35,22 +38,31 @@ def as_template(project: Project) -> Project:
     return project.bound()
 
 
+def reading_like(template: Project, given: ReadOptions) -> ReadOptions:
+    return replace(template.lineage()[0].source.options, **given.given())
+
+
 def open_like(path: Path, template: Project, options: Mapping[str, Any]) -> Project:
-    """The file under the template's import settings, columns, rules and fits, and then the
-    options. Whatever the template says about single rows stays behind."""
     reading, settings = split_options(options)
-    root, *derived = template.lineage()
-    fresh = open_path(path, replace(root.source.options, **reading.given()))
+    return like(open_path(path, reading_like(template, reading)), template, settings)
+
+
+def like(fresh: Project, template: Project, settings: Mapping[str, Any]) -> Project:
+    """A file's table under the template's columns, rules and fits, and then the settings. Whatever
+    the template says about single rows stays behind."""
+    (root, *derived), name = template.lineage(), fresh.dataset.name
     table = _table_like(root.table, fresh.table)
     datasets = (
-        replace(root, table=table, source=fresh.source, name=fresh.source.name, keys=None),
-        *(_without_exclusions(one, root.name, fresh.source.name) for one in derived),
+        replace(root, table=table, source=fresh.source, name=name, keys=None),
+        *(_without_exclusions(one, root.name, name) for one in derived),
     )
     fits = tuple(f for f in template.fits if f.series.dataset in {one.id for one in datasets})
-    current = next(place for place, fit in enumerate(fits) if fit is template.fit)
+    current = [fit.id for fit in fits].index(template.fit.id)
     project = Project(datasets, fits, current, replace(template.view, window=()))
-    project = specified(project.bound(), settings)
-    _require_units(template.table, project.bound())
+    project = specified(project.bound(), settings).bound()
+    analysed = (project.analysed_by(one) for one in project.datasets)
+    for fit in (*filter(None, analysed), project.fit):
+        _require_units(template.dataset_of(fit).table, project.dataset_of(fit).table, fit)
     return project
 
 
@@ -58,7 +70,7 @@ def _without_exclusions(derived: DataSet, old_name: str, new_name: str) -> DataS
     hollow, name = derived.hollowed(), derived.name.replace(old_name, new_name, 1)
     return replace(
         hollow,
-        table=hollow.table.including(hollow.table.excluded),
+        table=emptied(hollow.table, exclusions(hollow.table)),
         derivation=hollow.derivation and replace(hollow.derivation, excluded=Layer()),
         source=replace(hollow.source, name=name),
         name=name,
@@ -76,10 +88,9 @@ def _table_like(old: Table, new: Table) -> Table:
     return replace(table, clock=clock)
 
 
-def _require_units(template: Table, project: Project) -> None:
+def _require_units(template: Table, table: Table, fit: Fit) -> None:
     """The fit's numbers, such as a σ or a range, are in the template's units."""
-    table = project.table
-    named = (column_expression(c.name) for c in table.columns if c.id in project.fit.columns)
+    named = (column_expression(c.name) for c in table.columns if c.id in fit.columns)
     for now in (table[name] for name in all_sources(table, *named)):
         before = template.by_id.get(now.id)
         if before and before.unit and now.unit != before.unit:

@@ -9,7 +9,6 @@ from typing import TypeAlias
 from regress_gui.errors import Remedy
 from regress_gui.project import edits
 from regress_gui.project.edits import points
-from regress_gui.project.rules import StackedColumns, StackedSets
 from regress_gui.table.rows import row_set
 from regress_gui.ui.session import Session
 
@@ -26,18 +25,3 @@ def offer(session: Session, remedy: Remedy | None) -> Buttons:
         edit = edits.choose_method(str(remedy.options["method"]))
         return ((remedy.label, partial(session.apply, edit)),)
     return ((remedy.label, partial(session.specify, remedy.label, **remedy.options)),)
-
-
-def offer_groups(session: Session) -> Buttons:
-    """For a stack, whose rows are at first fitted as one: the way to a curve for each part."""
-    stack = session.project.dataset
-    if not isinstance(stack.rule, StackedSets | StackedColumns):
-        return ()
-    part = "file" if isinstance(stack.rule, StackedSets) else "group"
-
-    def split() -> None:
-        dataset = session.project.dataset
-        if not dataset.table.problem:
-            session.specify("Group Rows", group=dataset.made(part).name)
-
-    return ((f"One curve for each {part}", split),)

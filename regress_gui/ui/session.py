@@ -206,11 +206,24 @@ class Session(QObject):
         """To another fit or data set. A run of these is one step to undo."""
         if self.jobs.postpones("switch", ["edit"], partial(self.switch, edit)):
             return  # A slow edit would be dropped.
-        saved = not self.unsaved
-        self.apply(edit, "switch")
-        if saved and self.unsaved:  # A derived data set got its cells by being looked at.
-            self.saved = self.work
-            self.viewed.emit()
+
+        def go() -> None:
+            saved = not self.unsaved
+            self.apply(edit, "switch")
+            if saved and self.unsaved:  # A derived data set got its cells by being looked at.
+                self.saved = self.work
+                self.viewed.emit()
+
+        self._with_results(partial(edit.apply, self.project), go)
+
+    def _with_results(self, reach: Callable[[], Project], go: Callable[[], object]) -> None:
+        """A table of results may take as long as a fit. It is made off the window's thread on
+        the way to the project that `reach` gives, and is then known when `go` goes there."""
+        start = self.project
+        if start.has_results:
+            self.jobs.run("edit", "Fitting", reach, lambda _: self.project is start and go())
+        else:
+            go()
 
     def go_to(self, dataset: int) -> None:
         """To the fit of it that was edited last."""
@@ -266,11 +279,15 @@ class Session(QObject):
 
     def step(self, direction: int) -> None:
         """−1 undoes and +1 redoes."""
+
+        def go() -> None:
+            self.history.step(direction)
+            self._refit()
+
         if self.drag:
             self.end_drag(keep=False)
         else:
-            self.history.step(direction)
-            self._refit()
+            self._with_results(partial(self.history.peek, direction), go)
 
     def retract(self, gesture: object) -> None:
         """Take back what a gesture that was cancelled has done."""

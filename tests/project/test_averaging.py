@@ -63,7 +63,7 @@ def test_each_group_keeps_its_own_means():
     data = {"x": [1, 1, 2, 2] * 2, "y": [1, 3, 4, 6, 11, 13, 24, 26], "drug": [*"AAAABBBB"]}
     _, means = before_and_after(data, group="drug")
     assert means.table["y"].values(slice(0, 4)).tolist() == [2, 12, 5, 25]
-    assert means.analysis("groups")["β of x"] == pytest.approx([3, 13])
+    assert means.analysis("groups")["x"] == pytest.approx([3, 13])
 
 
 def test_shares_keep_their_number_of_trials():

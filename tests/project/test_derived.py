@@ -17,7 +17,8 @@ from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
 from regress_gui.project.edits import columns, datasets, fits
 from regress_gui.project.edits.reloading import reload
-from regress_gui.project.edits.reshaping import average_replicates, stack_columns, stack_files
+from regress_gui.project.edits.reshaping import average_replicates, stack_columns
+from regress_gui.project.edits.stacking import stack_files
 from regress_gui.project.history import History
 from regress_gui.project.kept import Kept
 from regress_gui.project.opening import open_path
@@ -365,3 +366,27 @@ def test_a_report_lists_a_moved_measurement_and_not_its_mean():
     project = at_source(project_of(LONG, average_replicates()), edits.move_point(0, {"y": 2.5}))
     listed = changes_block(Record(result_of(project), project)).rows
     assert listed == [("1 of a.csv", "moved", "x = 1, y = 2.5 (measured 1)", "")]
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_cells_excluded_in_a_stack_or_in_its_source_stay_so(saved, tmp_path):
+    project = project_of(WIDE, edits.exclude_cells({"a": rows(1)}), x="c", y=["a", "b"])
+    project = after(
+        project,
+        stack_files([project_of(WIDE, name="b.csv")]),
+        edits.exclude_cells({"b": rows(6)}, "a speck"),
+    )
+    with pytest.raises(InputError, match="only there"):
+        after(project, edits.include_cells({"a": rows(1)}))
+    project = reopened(project, tmp_path) if saved else project
+    table = at_source(project, edits.delete_rows(rows(0))).table
+    assert (table["a"].excluded.tolist(), table["b"].reasons) == ([0], {5: "a speck"})
+    table = at_source(project, edits.include_cells({"a": rows(1)})).table
+    assert (table["a"].excluded.tolist(), table["b"].excluded.tolist()) == ([], [6])
+
+
+def test_each_stacked_file_subtracts_its_own_blank():
+    other = project_of({"t": [0, 1, 2], "v": [10, 13, 16]}, name="b.csv")
+    net = columns.define(None, "net", "v - least(v)", "")
+    project = project_of({"t": [0, 1, 2], "v": [1, 2, 3]}, net, stack_files([other]))
+    assert cells(at_source(project, edits.move_point(0, {"v": 0.0})), "net") == [0, 2, 3, 0, 3, 6]

@@ -10,7 +10,7 @@ from regress_gui.fitting.dragging import HeldFit
 from regress_gui.options import fit_of
 from regress_gui.project import edits
 from regress_gui.project.dataset import Source
-from regress_gui.project.edits import columns, datasets, reshaping
+from regress_gui.project.edits import columns, datasets, reshaping, stacking
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.history import History
 from regress_gui.project.project import Project
@@ -140,7 +140,7 @@ def test_replicates_are_stacked_and_averaged_without_hiding_a_moved_point():
 
 def test_files_are_stacked_by_the_names_of_their_columns(table_a):
     other = project_of({"y": [5, 6], "x": [7, 8], "note": ["p", "q"]}, name="b.csv")
-    table = project_of(table_a, edits.exclude(rows(1)), reshaping.stack_files([other])).table
+    table = project_of(table_a, edits.exclude(rows(1)), stacking.stack_files([other])).table
     assert table["x"].values(slice(0, 7)).tolist() == [1, 2, 3, 4, 5, 7, 8]
     assert table["file"].texts(rows(4, 5)).to_list() == ["a.csv", "b.csv"]
     assert table.excluded.tolist() == [1]

@@ -10,7 +10,8 @@ from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
 from regress_gui.project.edits import columns, datasets, fits
 from regress_gui.project.edits.reloading import reload
-from regress_gui.project.edits.reshaping import average_replicates, stack_columns, stack_files
+from regress_gui.project.edits.reshaping import average_replicates, stack_columns
+from regress_gui.project.edits.stacking import stack_files
 from regress_gui.project.history import History
 from regress_gui.project.opening import open_path
 from regress_gui.project.storage import archive

@@ -12,7 +12,7 @@ import pytest
 from regress_gui import Result, fit, render
 from regress_gui.fitting.attempt import fit_table
 from regress_gui.project import edits
-from regress_gui.project.edits import columns, reshaping
+from regress_gui.project.edits import columns, reshaping, stacking
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.opening import open_path
 from regress_gui.project.storage import archive, members
@@ -110,7 +110,7 @@ def test_a_folder_that_is_sent_names_none_of_the_senders_and_finds_its_files(tmp
     home = tmp_path / "alice" / "clients"
     first, second = write(home / "a.csv", range(5)), write(home / "raw" / "b.csv", range(5))
     archive.save(
-        reshaping.stack_files([open_path(second)]).apply(open_path(first)), home / "a.regress"
+        stacking.stack_files([open_path(second)]).apply(open_path(first)), home / "a.regress"
     )
     sent = everything_in(home / "a.regress") + render(fit(home / "a.regress"), "html")
     assert not any(name in sent for name in ("alice", "clients", tmp_path.name))

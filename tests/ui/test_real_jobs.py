@@ -113,11 +113,13 @@ def test_a_calibration_reads_back_today_and_tomorrow(start, table_file, tmp_path
     assert "air bubble" in report.read_text()
     path, areas = run("tomorrow.csv", 11, 1)
     answer_dialog(path)
-    user.command("Batch")
+    user.command("Fit Other Files")
+    user.press("Table of samples")
     results = answer_dialog(tmp_path / "results.csv")
-    user.press("Save CSV…", user.dialog())
+    user.command("Table with Fit")
     rows = list(csv.DictReader(results.read_text("utf-8-sig").splitlines()))
-    assert_allclose([float(row["x"]) for row in rows], read_back(areas, standards > 0))
+    found = [float(row[user.result.y]) for row in rows]
+    assert_allclose(found, read_back(areas, standards > 0))
 
 
 @pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -120,3 +121,15 @@ def detection_limits(result: Result, alpha: float, replicates: int) -> Sheet:
     }
     method = f"ISO 11843 / DIN 32645, calibration-curve method, α = β = {alpha:g}, k = 3."
     return Sheet.record("Detection limits", found, method, *notes)
+
+
+def with_failed_standards(samples: Sheet, judged: Sheet) -> Sheet:
+    """Samples that were read back, with a note on each whose curve has a standard that failed."""
+    curves = judged.get("group", [""] * len(judged.alarms))
+    failed = {curve for curve, alarm in zip(curves, judged.alarms, strict=True) if alarm}
+    owners = samples.get("group", [""] * len(samples.get("note", ())))
+    notes = [
+        ", ".join(filter(None, (note, "a standard failed"))) if curve in failed else note
+        for curve, note in zip(owners, samples.get("note", ()), strict=True)
+    ]
+    return replace(samples, columns={**samples, "note": notes})

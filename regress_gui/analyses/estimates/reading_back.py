@@ -20,6 +20,7 @@ from regress_gui.series.usage import Status
 from regress_gui.table.clock import time_text
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Flags, Floats, Ids
+from regress_gui.table.table import Table
 
 _GRID = 2_001
 MOST_SAMPLES = 100_000
@@ -210,26 +211,35 @@ def unknown_rows(result: Result) -> Ids:
     return rows[np.isfinite(values.of(axes.y.expression)) & np.isnan(values.of(axes.x.expression))]
 
 
-def _table_samples(result: Result) -> Samples:
-    """Each keeps its name, from text in place of x or from the text column that tells most
-    apart. Where every name recurs they are replicates and are averaged, unless all share one."""
-    table, rows = result.table, unknown_rows(result)
-    if len(rows) > MOST_SAMPLES:
-        raise InputError(
-            f"{len(rows):,} rows have a y and no x; at most {MOST_SAMPLES:,} are read back."
-        )
-    y = Values(table, rows).of(result.problem.axes.y.expression)
+def has_unknowns(result: Result) -> bool:
+    return not result.predictors and len(unknown_rows(result)) > 0
+
+
+def sample_names(table: Table, rows: Ids) -> list[str]:
+    """From text in place of x, or from the text column that tells most apart. Rows that all share
+    one name go by their numbers, which the points of replicate columns have in common."""
     texts = [c.texts(rows) for c in table.columns if c.has_text(rows).any()]
     labels = (
         max(texts, key=lambda text: text.drop_nulls().n_unique()).to_list()
         if texts
         else [None] * len(rows)
     )
-    generic = len(set(labels)) == 1 < len(labels)
-    names = [
+    numbers = table.row_numbers(rows)
+    generic = len(set(labels)) == 1 < len(set(numbers))
+    return [
         f"{label or ''} row {row}".strip() if generic or not label else label
-        for label, row in zip(labels, table.row_numbers(rows), strict=True)
+        for label, row in zip(labels, numbers, strict=True)
     ]
+
+
+def _table_samples(result: Result) -> Samples:
+    """Those of one name are replicates, and are averaged."""
+    table, rows = result.table, unknown_rows(result)
+    if len(rows) > MOST_SAMPLES:
+        raise InputError(
+            f"{len(rows):,} rows have a y and no x; at most {MOST_SAMPLES:,} are read back."
+        )
+    y, names = Values(table, rows).of(result.problem.axes.y.expression), sample_names(table, rows)
     places = {name: index for index, name in enumerate(dict.fromkeys(names))}
     groups = np.array([places[name] for name in names], np.int64)
     counts = np.bincount(groups).astype(float)

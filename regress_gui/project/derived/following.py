@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +10,20 @@ import numpy as np
 from regress_gui.errors import InputError
 from regress_gui.project.carrying import carried
 from regress_gui.project.derived.averaging import averaged
-from regress_gui.project.derived.made import Derivation, Input, Made, hollow
+from regress_gui.project.derived.made import (
+    Derivation,
+    Input,
+    Made,
+    Role,
+    emptied,
+    exclusions,
+    hollow,
+)
+from regress_gui.project.derived.results import analysed
 from regress_gui.project.derived.stacking import stacked_columns, stacked_sets
-from regress_gui.project.rules import Averaged, Rule, StackedColumns
+from regress_gui.project.rules import Analysed, Averaged, Rule, StackedColumns
 from regress_gui.table.column import Column
-from regress_gui.table.rows import locate, without
+from regress_gui.table.rows import Ids, locate, row_set, without
 from regress_gui.table.table import Table
 
 
@@ -22,6 +31,8 @@ def make(rule: Rule, sources: Sequence[Input]) -> Made:
     for source in sources:
         if source.table.problem:
             raise InputError(source.table.problem)
+    if isinstance(rule, Analysed):
+        return analysed(rule, sources[0])
     if isinstance(rule, StackedColumns):
         return stacked_columns(rule, sources[0])
     return averaged(rule, sources[0]) if isinstance(rule, Averaged) else stacked_sets(rule, sources)
@@ -31,12 +42,16 @@ def continued(old: Table, derivation: Derivation, made: Made) -> tuple[Table, De
     """The made table, with the renames, columns and exclusions of the `hollow` one before it."""
     by_role = {role: old.by_id[column] for role, column in derivation.columns.items()}
     pairs = {c.id: by_role.pop(r) for c in made.table.columns if (r := made.role(c.id)) in by_role}
-    by_heading = {column.heading: column for column in by_role.values()}
+    by_id = {column.id: column for column in by_role.values()}
+    pairs |= {key: by_id.pop(key) for key in (made.table.by_id.keys() - pairs) & by_id.keys()}
+    by_heading, earlier = {c.heading: c for c in by_id.values()}, dict(derivation.lost)
     for column in made.table.columns:
         if column.id not in pairs and column.name in by_heading:
             pairs[column.id] = by_heading.pop(column.name)
-    lost = {column.id for column in by_heading.values()}
-    old = replace(old, columns=tuple(column for column in old.columns if column.id not in lost))
+        elif column.id not in pairs and made.role(column.id) in earlier:
+            pairs[column.id] = earlier.pop(made.role(column.id))
+    lost = {role: c for role, c in by_role.items() if by_heading.get(c.heading) is c}
+    old = replace(old, columns=tuple(c for c in old.columns if c not in lost.values()))
     # Unlike a file, a source can say that a column has no unit after all.
     pairs = {k: replace(c, unit="") if c.loaded_unit is None else c for k, c in pairs.items()}
     order = derivation.excluded.values.argsort()
@@ -44,8 +59,17 @@ def continued(old: Table, derivation: Derivation, made: Made) -> tuple[Table, De
     places = np.full(old.size, -1)
     places[derivation.excluded.rows[order][found]] = rows
     columns = {made.role(c.id): pairs.get(c.id, c).id for c in made.table.columns}
-    inherited = without(made.table.excluded, rows)
-    return carried(old, made.table, pairs, places), Derivation(columns, inherited)
+    own, inherited = exclusions(old), _inherited(made, columns)
+    for key in own.keys() & inherited.keys():
+        inherited[key] = without(inherited[key], row_set(places[own[key]]))
+    derivation = Derivation(columns, inherited, lost=earlier | lost)
+    return carried(old, made.table, pairs, places), derivation
+
+
+def _inherited(made: Made, columns: Mapping[Role, int]) -> dict[int, Ids]:
+    """Its exclusions, by the ids that its columns have in their roles."""
+    ids = {c.id: columns.get(made.role(c.id), c.id) for c in made.table.columns}
+    return {ids.get(key, key): rows for key, rows in exclusions(made.table).items()}
 
 
 def resumed(table: Table, made: Made) -> tuple[Table, Derivation]:
@@ -62,5 +86,5 @@ def resumed(table: Table, made: Made) -> tuple[Table, Derivation]:
     stale = (c.id for c in table.columns if not c.formula and c.id not in columns.values())
     columns |= {f"was {column}": column for column in stale}
     if table.size != made.table.size:
-        table = table.including(table.excluded)
-    return hollow(table, Derivation(columns, made.table.excluded), made.keys)
+        table = emptied(table, exclusions(table))
+    return hollow(table, Derivation(columns, _inherited(made, columns)), made.keys)

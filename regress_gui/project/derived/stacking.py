@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from operator import attrgetter
@@ -11,14 +11,21 @@ import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import InputError, listed
-from regress_gui.formula.binding import gone
+from regress_gui.formula.binding import gone, with_bound_columns
 from regress_gui.formula.computed import without_aggregates
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import column as column_expression
+from regress_gui.formula.names import all_sources
 from regress_gui.project.derived.made import KEYS, Input, Made
 from regress_gui.project.rules import StackedColumns, StackedSets
-from regress_gui.table.column import NO_COLUMN, Column
+from regress_gui.series.groups import partition
+from regress_gui.table.column import NO_COLUMN, Column, Layer
 from regress_gui.table.joining import joined, labelled
-from regress_gui.table.rows import Ids, among
+from regress_gui.table.rows import NO_ROWS, Ids, among
 from regress_gui.table.table import Table, without_unit
+
+FILE, CURVE, ELAPSED = "file", "curve", "elapsed"
+"""The roles of the columns that a stack of data sets adds."""
 
 
 def stacked_columns(rule: StackedColumns, source: Input) -> Made:
@@ -47,6 +54,8 @@ def stacked_columns(rule: StackedColumns, source: Input) -> Made:
 
 
 def stacked_sets(rule: StackedSets, sources: Sequence[Input]) -> Made:
+    if without_aggregates(sources[0].table) is not sources[0].table:
+        sources = [sources[0], *(_computing_like(sources[0], one) for one in sources[1:])]
     sources = [replace(one, table=without_aggregates(one.table)) for one in sources]
     parts = [(one.table, np.flatnonzero(one.table.present())) for one in sources]
     links = _linked(rule, sources)
@@ -60,14 +69,67 @@ def stacked_sets(rule: StackedSets, sources: Sequence[Input]) -> Made:
         lacking = [one.name for one, column in zip(sources, link, strict=True) if not column]
         if lacking and not first.formula:
             notes.append(f"There is no column {first.name} in {listed(lacking)}.")
-    file = labelled("file", rule.labels, np.arange(len(parts)).repeat([len(r) for _, r in parts]))
+    file = labelled(FILE, rule.labels, _owners(parts))
+    table, own = _stacked([*columns, file], parts), {FILE: file}
+    if rule.within in table.by_id:
+        own[CURVE] = _within(table, table.by_id[rule.within], rule.labels, _owners(parts))
+    if rule.elapsed in table.by_id:
+        own[ELAPSED] = _elapsed(table, table.by_id[rule.elapsed], parts)
     return Made(
         replace(rule, columns=tuple(tuple(c.id if c else NO_COLUMN for c in one) for one in links)),
-        _stacked([*columns, file], parts),
+        _stacked([*columns, *own.values()], parts) if len(own) > 1 else table,
         _keys([one.keys[rows] for one, (_, rows) in zip(sources, parts, strict=True)]),
-        {file.id: "file"},
+        {column.id: role for role, column in own.items()},
         (*notes, *(note for one in sources for note in one.deletions())),
     )
+
+
+def _computing_like(first: Input, other: Input) -> Input:
+    """With the first one's computed columns, so that each subtracts its own blank."""
+    links = [link for link in _linked(StackedSets((), (), ()), [first, other]) if link[0]]
+    ids = {own.id: theirs.id for own, theirs in links if own and theirs}
+    lacking = (own for own, theirs in links if own and own.formula and not theirs)
+    added = (c.without_cells().reading(ids) for c in lacking if c.name not in other.table)
+    table = replace(other.table, columns=tuple(computable([*other.table.columns, *added])))
+    return replace(other, table=with_bound_columns(table))
+
+
+def _owners(parts: Sequence[tuple[Table, Ids]]) -> Ids:
+    """For each stacked row, its part."""
+    return np.arange(len(parts)).repeat([len(rows) for _, rows in parts])
+
+
+def _within(table: Table, group: Column, files: Sequence[str], owners: Ids) -> Column:
+    """'a.csv, treated'."""
+    labels, numbers = partition(column_expression(group.name), Values(table, slice(0, table.size)))
+    pairs, places = np.unique((owners * len(labels) + numbers)[numbers >= 0], return_inverse=True)
+    numbers[numbers >= 0] = places
+    both = (divmod(pair, len(labels)) for pair in pairs.tolist())
+    return labelled(CURVE, [f"{files[file]}, {labels[label]}" for file, label in both], numbers)
+
+
+def _elapsed(table: Table, times: Column, parts: Sequence[tuple[Table, Ids]]) -> Column:
+    clock = table.clock
+    assert clock
+    starts = np.array([(part.clock or clock).origin - times.origin for part, _ in parts])
+    every, start = slice(0, table.size), starts[_owners(parts)]
+    measured, now = (
+        (v - start) / clock.seconds for v in (times.measured(every), times.values(every))
+    )
+    moved = Layer(times.moved.rows, now[times.moved.rows])
+    return Column(f"{times.name} {ELAPSED}", measured, unit=f"{clock.unit}s", moved=moved)
+
+
+def require_stackable(first: Input, other: Input, needed: Collection[int]) -> None:
+    """The other must have the columns of the first that have these ids, or what they are computed
+    from."""
+    read = (column_expression(c.name) for c in first.table.columns if c.id in needed)
+    names = all_sources(first.table, *read)
+    for own, theirs in _linked(StackedSets((), (), ()), [first, other]):
+        if own and theirs:
+            joined(own.name, [(own, NO_ROWS), (theirs, NO_ROWS)])
+        elif own and own.name in names:
+            raise InputError(f"There is no column {own.heading}.")
 
 
 def _linked(rule: StackedSets, sources: Sequence[Input]) -> list[list[Column | None]]:

@@ -15,6 +15,7 @@ from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS, PARTICULAR
 from regress_gui.formula.names import columns_read
 from regress_gui.options import OPTIONS, with_options
+from regress_gui.project.derived.made import exclusions
 from regress_gui.project.project import Edit, Project
 from regress_gui.project.storage.sharing import without_deleted_quotes
 from regress_gui.readers.sources import AmbiguityError, parse_cells
@@ -255,7 +256,8 @@ def include_cells(cells: Mapping[str, Ids]) -> Edit:
 
 def _with_included(project: Project, table: Table) -> Project:
     derivation = project.dataset.derivation
-    if derivation and len(without(derivation.inherited, table.excluded)):
+    left, inherited = exclusions(table), derivation.inherited if derivation else {}
+    if any(len(without(rows, left.get(key, NO_ROWS))) for key, rows in inherited.items()):
         names = listed([project.dataset_with(key).name for key in project.dataset.sources])
         raise InputError(f"What is excluded in {names} can be included only there.")
     return project.with_table(table)

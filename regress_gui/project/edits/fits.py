@@ -51,6 +51,7 @@ def remove() -> Edit:
         siblings = [k for k, fit in enumerate(fits) if fit.series.dataset == project.dataset.id]
         if not siblings:
             raise InputError(f"This is the only fit of {project.dataset.name}, which needs one.")
+        project.require_unanalysed(project.fit)
         earlier = [k for k in siblings if k < project.current]
         return replace(project, fits=fits, current=max(earlier, default=siblings[0]))
 

@@ -12,7 +12,7 @@ from regress_gui.fitting.fit import Fit
 from regress_gui.models.model import Model
 from regress_gui.project.dataset import DataSet
 from regress_gui.project.project import Project
-from regress_gui.project.rules import Averaged, Rule, StackedColumns, StackedSets
+from regress_gui.project.rules import Analysed, Averaged, Rule, StackedColumns, StackedSets
 from regress_gui.project.storage import schema
 from regress_gui.table.column import NO_COLUMN, Binding, Column
 from regress_gui.validation import converted
@@ -80,8 +80,11 @@ def _rule(rule: Rule, numbers: Numbers) -> dict[str, Any]:
         case StackedSets():
             columns = [[numbers[one] for one in parts] for parts in rule.columns]
             own = {"kind": "stacked sets", "columns": columns}
+            own |= {"within": numbers[rule.within], "elapsed": numbers[rule.elapsed]}
         case Averaged():
             own = {"kind": "averaged", "fit": _fit(rule.fit, numbers)}
+        case Analysed():
+            own = {"kind": "analysed"}
     return vars(rule) | own
 
 

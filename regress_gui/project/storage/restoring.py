@@ -20,7 +20,7 @@ from regress_gui.models.parameters import Setting
 from regress_gui.options import with_options
 from regress_gui.project import rules
 from regress_gui.project.dataset import DataSet, Source
-from regress_gui.project.derived.made import Derivation, Role
+from regress_gui.project.derived.made import Derivation, Role, excluded_rows
 from regress_gui.project.project import Project
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage import schema
@@ -50,9 +50,10 @@ def restored(stored: schema.Project, cells_of: Callable[[schema.DataSet], Cells]
 
 def _dataset(stored: schema.DataSet, cells: Cells, ids: Ids) -> DataSet:
     table, derivation = _table(stored, cells, ids), None
-    if stored.excluded_keys:
-        require(stored.rule and len(stored.excluded_keys) == len(table.excluded))
-        excluded = Layer(table.excluded, np.array(stored.excluded_keys, float))
+    rows = excluded_rows(table)
+    if stored.excluded_keys or (isinstance(stored.rule, schema.Analysed) and not len(rows)):
+        require(stored.rule and len(stored.excluded_keys) == len(rows))
+        excluded = Layer(rows, np.array(stored.excluded_keys, float))
         made: dict[Role, int] = {c.heading: c.id for c in table.columns if not c.formula}
         derivation = Derivation(made, excluded=excluded)
     return DataSet(
@@ -95,11 +96,14 @@ def _rule(stored: schema.Rule, ids: Ids) -> rules.Rule:
     if isinstance(stored, schema.StackedSets):
         require(all(len(parts) == len(stored.sources) for parts in stored.columns))
         require(len(stored.labels) == len(stored.sources))
-        return rules.StackedSets(stored.sources, tuple(map(columns, stored.columns)), stored.labels)
+        links, further = tuple(map(columns, stored.columns)), (stored.within, stored.elapsed)
+        return rules.StackedSets(stored.sources, links, stored.labels, *columns(further))
     require(len(stored.sources) == 1)
     if isinstance(stored, schema.StackedColumns):
         require(len(stored.labels) == len(stored.columns) > 1)
         return rules.StackedColumns(stored.sources, columns(stored.columns), stored.labels)
+    if isinstance(stored, schema.Analysed):
+        return rules.Analysed(stored.sources, stored.fit, stored.analysis)
     return rules.Averaged(stored.sources, _fit(stored.fit, ids))
 
 

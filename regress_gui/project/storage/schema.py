@@ -158,13 +158,20 @@ class StackedColumns(_Rule, frozen=True, tag="stacked columns"):
 class StackedSets(_Rule, frozen=True, tag="stacked sets"):
     columns: tuple[tuple[ColumnId, ...], ...]
     labels: tuple[str, ...]
+    within: ColumnId = 0
+    elapsed: ColumnId = 0
 
 
 class Averaged(_Rule, frozen=True, tag="averaged"):
     fit: Fit
 
 
-Rule = StackedColumns | StackedSets | Averaged
+class Analysed(_Rule, frozen=True, tag="analysed"):
+    fit: Count
+    analysis: Literal["groups", "read-back", "peaks"]
+
+
+Rule = StackedColumns | StackedSets | Averaged | Analysed
 
 
 class DataSet(_Record, frozen=True):
@@ -179,7 +186,8 @@ class DataSet(_Record, frozen=True):
     recipe: Recipe | None
     rule: Rule | None
     excluded_keys: tuple[int, ...] = ()
-    """While its rule cannot be followed: by these its excluded rows are found again."""
+    """Of a table of results, or while its rule cannot be followed: by these its excluded rows
+    are found again."""
 
 
 class Figure(_Record, frozen=True):
@@ -242,9 +250,12 @@ class Project(_Record, frozen=True):
     def __post_init__(self) -> None:
         """What no type can say. msgspec reports a ValueError from here as its own."""
         earlier: set[int] = set()
+        fitted = {fit.id: (fit.series.dataset,) for fit in self.fits}
         for dataset in self.datasets:
             _require_distinct(dataset.columns, "id", "name")
             require(dataset.rule is None or earlier.issuperset(dataset.rule.sources))
+            if isinstance(dataset.rule, Analysed):
+                require(fitted.get(dataset.rule.fit) == dataset.rule.sources)
             earlier.add(dataset.id)
         _require_distinct(self.datasets, "id", "folder")
         require(earlier.issuperset(fit.series.dataset for fit in self.fits))

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from regress_gui.project.dataset import DataSet, Source
+from regress_gui.project.derived.made import emptied
 from regress_gui.project.project import Project
 from regress_gui.project.storage.atomic import destination
 from regress_gui.table.column import Column
@@ -29,19 +30,21 @@ def without_deleted_cells(project: Project) -> Project:
 
 def without_derived_cells(project: Project) -> Project:
     """Loading makes them again. The rows and columns are brought up to date first, since the
-    user's exclusions and names are matched by them."""
+    user's exclusions and names are matched by them. That would take a fit for a table of results,
+    whose rows are therefore saved by their keys."""
 
-    def emptied(dataset: DataSet) -> DataSet:
-        columns = tuple(column.without_cells() for column in dataset.table.columns)
-        # Keys that a reload gave to rows last only as long as the project is open.
-        lasting = all(one.rule or one.keys is None for one in project.lineage(dataset))
-        derivation = dataset.derivation if lasting else None
-        return replace(
-            dataset, table=replace(dataset.table, columns=columns), derivation=derivation
-        )
+    def lasting(dataset: DataSet) -> bool:
+        """Keys that a reload gave to rows last only as long as the project is open."""
+        return all(one.rule or one.keys is None for one in project.lineage(dataset))
 
-    project = project.refreshed()
-    datasets = (emptied(one) if one.rule else one for one in project.datasets)
+    def bare(dataset: DataSet) -> DataSet:
+        dataset = dataset.hollowed() if dataset.id in keyed else dataset
+        derivation = dataset.derivation if lasting(dataset) else None
+        return replace(dataset, table=emptied(dataset.table, {}), derivation=derivation)
+
+    keyed = {one.id for one in project.datasets if project.analysed_by(one) and lasting(one)}
+    project = project.following(project.by_id.keys() - keyed)
+    datasets = (bare(one) if one.rule else one for one in project.datasets)
     return replace(project, datasets=tuple(datasets))
 
 
@@ -50,8 +53,8 @@ def _without_deleted(dataset: DataSet) -> DataSet:
     if not len(table.deleted):
         return dataset
     columns = tuple(_emptied(column, table.deleted) for column in table.columns)
-    emptied = replace(table, columns=columns).without_rows(table.deleted)
-    return replace(dataset, table=emptied, source=_unquoted(dataset))
+    table = replace(table, columns=columns).without_rows(table.deleted)
+    return replace(dataset, table=table, source=_unquoted(dataset))
 
 
 def _emptied(column: Column, rows: Ids) -> Column:

@@ -39,10 +39,10 @@ def choose_tables(parent: QWidget, title: str) -> list[Path]:
     return list(map(Path, names))
 
 
-def choose_to_open(parent: QWidget) -> Path | None:
+def choose_to_open(parent: QWidget) -> list[Path]:
     kinds = f"Tables and projects ({_TABLES} *{archive.SUFFIX});;All files (*)"
-    name, _ = QFileDialog.getOpenFileName(parent, "Open", str(preferences.last_folder()), kinds)
-    return Path(name) if name else None
+    names, _ = QFileDialog.getOpenFileNames(parent, "Open", str(preferences.last_folder()), kinds)
+    return list(map(Path, names))
 
 
 def ask(window: QWidget, title: str, text: str, answers: Answers) -> None:

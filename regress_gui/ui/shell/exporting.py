@@ -48,8 +48,6 @@ class Exporter:
         copying.addSeparator()
         action(copying, "Copy as Comman&d", partial(self._reproduce, "as_command", "the command"))
         action(copying, "Copy as &Python", partial(self._reproduce, "as_script", "the script"))
-        menu.addSeparator()
-        action(menu, "&Batch: Fit Other Files…", partial(self._open, "batch:BatchDialog"))
 
     def _open(self, dialog: str) -> None:
         if record := self.record():
@@ -57,12 +55,12 @@ class Exporter:
 
     def record(self) -> Record | None:
         session, state = self.session, self.session.state
-        if state.result is None:
+        if state.whole is None:
             why = "The fit is still being computed." if state.pending else state.attempt.error
             session.warn(f"There is no fit to export. {why}")
             return None
-        record = Record(state.result, replace(state.project, view=session.view), self.code, True)
-        calibrating = "Read Back" in session.view.tools and not state.result.predictors
+        record = Record(state.whole, replace(state.project, view=session.view), self.code, True)
+        calibrating = "Read Back" in session.view.tools and not state.whole.predictors
         return record.asking("read-back", "standards") if calibrating else record
 
     def save(self, name: str) -> None:

@@ -7,15 +7,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, counted
 from regress_gui.plotting import sharing
 from regress_gui.project.dataset import Source
-from regress_gui.project.edits import datasets, reshaping
+from regress_gui.project.edits import datasets
 from regress_gui.project.edits.reloading import reload
 from regress_gui.project.examples import open_example
 from regress_gui.project.fingerprint import Fingerprint
@@ -35,12 +35,14 @@ from regress_gui.ui.dialogs.questions import (
     choose_to_save,
 )
 from regress_gui.ui.jobs import CancelledError
-from regress_gui.ui.remedies import offer_groups
 from regress_gui.ui.session import Session
 from regress_gui.ui.shell.autosave import Autosave
 from regress_gui.ui.widgets.clipboard import pasted_text
 from regress_gui.ui.widgets.focus import finish_typing
 from regress_gui.ui.widgets.notice import Message
+
+if TYPE_CHECKING:
+    from regress_gui.ui.shell.several_files import Arrival
 
 
 class Files(QObject):
@@ -76,23 +78,63 @@ class Files(QObject):
         self.guard(lambda: self._adopt(None, open_example(name)))
 
     def choose(self) -> None:
-        if path := choose_to_open(self._window):
-            self.open(path)
+        if paths := choose_to_open(self._window):
+            self.open(*paths)
 
     def add_empty(self) -> None:
         self._session.apply(datasets.add(Project.empty()))
 
     def open(self, path: Path, *more: Path) -> None:
-        """A project takes the place of this one, and a table joins it. Several are stacked."""
-
-        def read() -> Project:
-            first, *others = map(open_path, (path, *more))
-            return reshaping.stack_files(others).apply(first) if others else first
-
-        if _is_project(path):
-            self.guard(partial(self._load, path, GUESS, read))
+        """A project takes the place of this one, and a table joins it. Several tables become one
+        fit with a curve for each, or further curves of the stack in front."""
+        if more:
+            self._open_several([path, *more])
+        elif _is_project(path):
+            self.guard(partial(self._load, path, GUESS, partial(open_path, path)))
         else:
-            self._load(path, GUESS, read, joining=True)
+            self._load(path, GUESS, partial(open_path, path), joining=True)
+
+    def _open_several(self, paths: list[Path]) -> None:
+        from regress_gui.ui.shell.several_files import Arrival
+
+        if any(map(_is_project, paths)):
+            self._session.warn("Open one project at a time, or several tables.")
+        else:
+            self._arrive(paths, partial(Arrival.opened, paths))
+
+    def fit_others(self) -> None:
+        from regress_gui.ui.shell.several_files import Arrival
+
+        if paths := choose_tables(self._window, "Files to Fit Likewise"):
+            self._arrive(paths, partial(Arrival.like, paths))
+
+    def stack(self) -> None:
+        from regress_gui.ui.shell.several_files import Arrival
+
+        if paths := choose_tables(self._window, "Stack Files with This Table"):
+            self._arrive(paths, partial(Arrival.stacked, paths))
+
+    def _arrive(self, paths: list[Path], read: Callable[[Project], Arrival]) -> None:
+        """`read` is given the project as it is now."""
+        session = self._session
+        finish_typing(self._window)
+        start, label = session.project, f"Reading {counted(len(paths), 'file')}"
+
+        def done(arrival: Arrival) -> None:
+            finish_typing(self._window)
+            if arrival.is_whole and session.project is not start:
+                session.warn("The files were not stacked, because the project changed meanwhile.")
+                return
+            if arrival.is_whole:
+                session.apply(Edit("Stack Files", lambda _: arrival.project))
+            elif self._is_own_work():
+                session.apply(datasets.add(arrival.project))
+            else:
+                self._adopt(None, arrival.project)
+            preferences.remember_file(paths[0])
+            arrival.tell(session)
+
+        session.jobs.run("open", label, partial(read, start), done)
 
     def paste(self, text: str | None = None) -> None:
         text = pasted_text() if text is None else text
@@ -128,17 +170,6 @@ class Files(QObject):
     def _relocate(self) -> None:
         if paths := choose_tables(self._window, "Reload From"):
             self.reload(paths[0])
-
-    def stack(self) -> None:
-        if paths := choose_tables(self._window, "Stack Files with This Table"):
-            options = self._session.project.lineage()[0].source.options
-
-            def apply(project: Project) -> Project:
-                return reshaping.stack_files([open_path(path, options) for path in paths]).apply(
-                    project
-                )
-
-            self._session.apply_slowly(Edit("Stack Files", apply), partial(self._arrived, None))
 
     def adjust_import(self) -> None:
         """The same source read in another way: the model and the edits stay."""
@@ -261,8 +292,6 @@ class Files(QObject):
         notes = [] if isinstance(origin, Path) and _is_project(origin) else project.notes[:6]
         if notes and not project.dataset.rule:
             ways = (*ways, ("Import settings…", self.adjust_import))
-        if notes:
-            ways = (*offer_groups(self._session), *ways)
         if ways or notes:
             self._session.told.emit(Message(" ".join([news, *notes]).strip(), remedies=ways))
 
@@ -271,7 +300,7 @@ class Files(QObject):
         project = self._session.project
         origin = self.project_file or project.source.path or next(iter(project.paths), None)
         stem = origin.stem if origin else project.source.name.partition(" (")[0]
-        if len(project.datasets) > 1 and ending != archive.SUFFIX:  # Each has exports of its own.
+        if len(project.shown) > 1 and ending != archive.SUFFIX:  # Each has exports of its own.
             stem = re.sub(r"[^\w .,()+-]", "", sharing.stem(project, project.dataset.id))
         return (origin.parent if origin else preferences.last_folder()) / f"{stem}{ending}"
 

@@ -89,6 +89,7 @@ class Menus(QObject):
         self._add(
             menu, "open", "&Open…", files.choose, Standard.Open, hint="Open a table or a project"
         )
+        action(menu, "&Fit Other Files Likewise…", files.fit_others)
         recent = menu.addMenu("Open &Recent")
         menu.aboutToShow.connect(partial(self._fill_recent, recent))
         self._add(
@@ -340,7 +341,7 @@ class Menus(QObject):
         axes = session.state.attempt.axes
         named["measured"].setEnabled(bool(axes and not axes.y.column))
         for name in ("remove set", "next set", "previous set"):
-            named[name].setEnabled(len(session.project.datasets) > 1)
+            named[name].setEnabled(len(session.project.shown) > 1)
         named["unsorted"].setEnabled(bool(session.view.sort))
         named["whole range"].setEnabled(bool(session.state.fit.series.x_range))
         named["restore"].setEnabled(any(column.missing for column in session.state.table.columns))

@@ -14,10 +14,11 @@ import numpy as np
 
 from regress_gui.project import edits
 from regress_gui.project.dataset import Source
-from regress_gui.project.edits import columns, datasets, fits, reshaping
+from regress_gui.project.edits import columns, datasets, fits, reshaping, stacking
 from regress_gui.project.generating import generated
 from regress_gui.project.opening import open_path, open_text
 from regress_gui.project.recipe import Recipe
+from regress_gui.project.several_files import open_files
 from regress_gui.project.storage import archive
 from regress_gui.project.view import FigureLook, Parked, View
 from regress_gui.readers.options import ReadOptions
@@ -61,6 +62,12 @@ def everything(folder):
         fits.switch("pairs"),
         edits.exclude(np.arange(6)),
     )
+    for day in (1, 2):
+        lines = (
+            f"2024-01-0{day} {h}:00,{h * day + lot},L{lot}" for lot in (1, 2) for h in (10, 11, 13)
+        )
+        (folder / f"day{day}.csv").write_text("\n".join(["when,v,lot", *lines]))
+    days, _ = open_files(sorted(folder.glob("day?.csv")), None, {"group": "lot"})
     every = ReadOptions("B", 1, 2, 9, " ", ".", (0, 4), ("-",), "cp1252", "dmy")
     old = Source("old", None, every, "B", ("A", "B"), ("A note.",), (folder / "old.xlsx",))
     project = applied(
@@ -77,7 +84,7 @@ def everything(folder):
         fits.rename("both"),
         edits.exclude(np.array([0]), "only here"),
         fits.switch("line"),
-        reshaping.stack_files([second]),
+        stacking.stack_files([second]),
         fits.rename("files"),
         fits.switch("line"),
         reshaping.average_replicates(),
@@ -131,6 +138,9 @@ def everything(folder):
         edits.change_fit(
             "", lambda fit: fit.with_series(unfitted=("B",), omitted=("C",), names=(("A", "a"),))
         ),
+        datasets.add(days),
+        datasets.from_result("groups"),
+        edits.exclude(np.array([1]), "cloudy"),
         datasets.add(broken),
         fits.switch("decay"),
     )

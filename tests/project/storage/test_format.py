@@ -143,7 +143,7 @@ def test_a_project_of_everything_comes_back(project, saved):
     assert outcomes(again) == outcomes(project)
     for name in ("id", "name", "recipe", "sources", "source"):
         assert [getattr(one, name) for one in again.datasets] == [
-            getattr(one, name) for one in project.refreshed().datasets
+            getattr(one, name) for one in project.following(project.by_id).datasets
         ]
 
 
@@ -200,7 +200,7 @@ def test_no_data_set_holds_a_cell_of_a_deleted_row(saved):
 
 def test_the_source_of_every_data_set_is_relative_and_never_overwritten(project, saved, tmp_path):
     paths = [one["source"]["path"] for one in description_in(saved)["datasets"]]
-    assert list(filter(None, paths)) == ["first.csv", "second.csv"]
+    assert list(filter(None, paths)) == ["first.csv", "second.csv", "day1.csv", "day2.csv"]
     with pytest.raises(InputError, match="never overwritten"):
         archive.save(project, tmp_path / "second.csv")
     with pytest.raises(InputError, match="never overwritten"):
@@ -243,7 +243,7 @@ def test_a_description_that_does_not_hold_together_is_damage(saved, change):
 def test_many_tables_that_are_each_within_the_limit_are_refused_together(saved):
     def swell(description):
         large = description["datasets"][0] | {"rows": 30_000_000}
-        description["datasets"] += [large | {"id": k, "folder": str(k)} for k in range(10, 30)]
+        description["datasets"] += [large | {"id": k, "folder": str(k)} for k in range(30, 50)]
 
     with pytest.raises(InputError, match="cells in one project; the limit is"):
         archive.load(rewritten(saved, swell))

@@ -78,21 +78,6 @@ def test_a_command_that_falls_short_offers_to_save(user, tmp_path, answer_dialog
     assert printed["coefficients"] == pytest.approx([-0.71, 2.37], abs=0.02)
 
 
-def test_other_files_are_fitted_and_a_bad_one_is_named(user, table_file, tmp_path, answer_dialog):
-    user.drag(user.point(4), user.pixel(5, 12))
-    good = table_file("b.csv", time=[1, 2, 3, 4, 5], volts=[5, 8, 11, 14, 17])
-    answer_dialog(table_file("bad.csv", time=[1, 2], amps=[1, 2]), good)
-    user.command("Batch")
-    dialog = user.dialog()
-    assert dialog.status.text() == "Fitted 1 of 2 files."
-    assert dialog.grid.columnWidth(0) >= dialog.fontMetrics().horizontalAdvance("bad.csv") + 8
-    assert "bad.csv: There is no column volts" in dialog.problem.text()
-    path = answer_dialog(tmp_path / "all.csv")
-    user.press("Save CSV…", dialog)
-    _, row = csv.DictReader(path.read_text("utf-8-sig").splitlines())
-    assert (row["file"], float(row["coefficient of x"])) == ("b.csv", pytest.approx(3))
-
-
 def test_an_export_never_replaces_the_open_file(user, a_csv, answer_dialog):
     before = answer_dialog(a_csv).read_bytes()
     user.command("Coefficients as CSV")

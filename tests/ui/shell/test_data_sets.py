@@ -259,9 +259,7 @@ def test_stacked_columns_open_in_a_tab(start, table_file):
 
 
 @pytest.mark.parametrize("way", ["menu", "drop"])
-def test_stacked_files_each_have_a_tab_and_are_saved(
-    start, table_file, tmp_path, answer_dialog, way
-):
+def test_stacked_files_are_saved(start, table_file, tmp_path, answer_dialog, way):
     first, second = (table_file(f"{k}.csv", x=[1, 2], y=[k, 2 * k]) for k in (1, 3))
     user = start(first if way == "menu" else table_file("other.csv", **LONG))
     answer_dialog(second)
@@ -272,7 +270,7 @@ def test_stacked_files_each_have_a_tab_and_are_saved(
     answer_dialog(path := tmp_path / "stack.regress")
     user.press("Save")
     again = start(path)
-    again.command("Previous Data Set") if way == "menu" else again.click_tab(3)
+    again.command("Next Data Set")
     assert again.values("y") == [1, 2, 3, 6]
     assert not again.window.isWindowModified()
 
@@ -314,22 +312,3 @@ def test_a_tab_that_has_scrolled_away_shows_no_bare_cross(start, table_file):
         user.settle()
         tabs.repaint()
         assert tabs.tabButton(0, QTabBar.ButtonPosition.RightSide).isVisible() == (front == 0)
-
-
-@pytest.mark.parametrize("part", ["file", "group"])
-def test_a_stack_offers_one_curve_for_each_of_its_parts(start, table_file, part):
-    x, lines = [1, 2, 3, 4], {"a": [2, 4, 7, 8], "b": [9, 6, 4, 1]}
-    if part == "file":
-        user = start()
-        user.drop(*(table_file(f"{name}.csv", x=x, y=y) for name, y in lines.items()))
-    else:
-        user = start(table_file(x=x, **lines))
-        user.command("Stack Columns")
-        for place in (1, 2):
-            user.dialog().names.item(place).setCheckState(Qt.CheckState.Checked)
-        user.press("OK", user.dialog())
-    user.press(f"One curve for each {part}")
-    sheet = user.window.plots.tools.open_tools["Groups"].page.sheet
-    assert_allclose(
-        [row[4] for row in sheet.rows()], [np.polyfit(x, y, 1)[0] for y in lines.values()]
-    )

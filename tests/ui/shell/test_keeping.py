@@ -327,13 +327,12 @@ def test_a_source_that_has_moved_can_be_found_again(user, a_csv, answer_dialog):
     assert user.session.project.source.path == moved
 
 
-def test_a_batch_names_only_the_folders_that_tell_its_files_apart(
+def test_curves_are_named_with_only_the_folders_that_tell_its_files_apart(
     user, table_file, tmp_path, answer_dialog
 ):
     names = [os.path.join(day, "run.csv") for day in ("monday", "friday")]
     for name in names:
         (tmp_path / name).parent.mkdir()
     answer_dialog(*(table_file(name, time=[1, 2, 3], volts=[2, 4, 7]) for name in names))
-    user.command("Batch")
-    assert list(user.dialog().batch.sheet["file"]) == names
-    user.press("Close", user.dialog())
+    user.command("Fit Other Files")
+    assert sorted(user.session.state.listing.names) == sorted(names)

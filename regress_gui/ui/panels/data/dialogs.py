@@ -22,13 +22,11 @@ from regress_gui.formula.syntax import quote
 from regress_gui.project.edits import columns, datasets, points, reshaping
 from regress_gui.project.project import Edit
 from regress_gui.series.usage import name_rows
-from regress_gui.ui.remedies import offer_groups
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Label
 from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.layouts import column
-from regress_gui.ui.widgets.notice import Message
 
 Buttons = QDialogButtonBox.StandardButton
 
@@ -120,7 +118,7 @@ class StackDialog(EditDialog):
                     Qt.CheckState.Checked if source.name in chosen else Qt.CheckState.Unchecked
                 )
         about = Label(
-            "Tick the replicate columns. In a new data set that follows this one, they go one "
+            "Tick the columns. In a new data set that follows this one, they go one "
             "under another into a column “value”, and “group” says which each row came from.",
             wrap=True,
         )
@@ -132,11 +130,7 @@ class StackDialog(EditDialog):
         if len(names) < 2:
             self.problem.say("Tick at least two columns.")
             return
-        session, news = self._session, "The stacked columns are fitted as one."
-        session.apply_slowly(
-            reshaping.stack_columns(names),
-            lambda: session.told.emit(Message(news, remedies=offer_groups(session))),
-        )
+        self._session.apply_slowly(reshaping.stack_columns(names))
         super().accept()
 
 

@@ -13,7 +13,7 @@ from regress_gui.plotting.sharing import stems
 from regress_gui.project.dataset import DataSet
 from regress_gui.project.edits import datasets
 from regress_gui.project.project import Project
-from regress_gui.project.rules import Averaged, StackedColumns, StackedSets
+from regress_gui.project.rules import Analysed, Averaged, StackedColumns, StackedSets
 from regress_gui.ui.panels.data.dialogs import RenameDialog
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import abridged, having, literal, small_button, tip
@@ -22,13 +22,18 @@ from regress_gui.ui.widgets.focus import finish_typing
 
 _LONGEST = 100
 """Pixels of a name."""
-_RULES = {Averaged: "Means of", StackedColumns: "Stacked columns of", StackedSets: "Stack of"}
+_RULES = {
+    Averaged: "Means of",
+    StackedColumns: "Stacked columns of",
+    StackedSets: "Stack of",
+    Analysed: "Results of a fit of",
+}
 
 
 def origin(project: Project, dataset: DataSet) -> str:
     """Where its cells come from."""
     if dataset.rule:
-        names = [one.name for one in project.datasets if one.id in dataset.sources]
+        names = [project.by_id[key].name for key in dataset.sources]
         return f"{_RULES[type(dataset.rule)]} {listed(names, 3)}"
     source = dataset.source
     return source.name + (f", {source.sheet}" if len(source.sheets) > 1 else "")
@@ -59,7 +64,9 @@ class DataTabs(QTabBar):
         finish_typing(self)
         name = dict(self._listed)[dataset]
         if self._session.apply(datasets.remove(dataset)):
-            self._session.hinted.emit(f"Removed {name} from the project. Undo brings it back.")
+            stays = dataset in self._session.project.by_id
+            what = f"the fits of {name}, which stays in its stack" if stays else name
+            self._session.hinted.emit(f"Removed {what}. Undo brings it back.")
 
     def step(self, direction: int) -> None:
         self.setCurrentIndex((self.currentIndex() + direction) % self.count())
@@ -86,15 +93,16 @@ class DataTabs(QTabBar):
         project = self._session.project
         if self._session.state.dragged is not None:
             return
-        tabs = [(one.id, one.name) for one in project.datasets]
+        shown = project.shown
+        tabs = [(one.id, one.name) for one in shown]
         with QSignalBlocker(self):
             if tabs != self._listed:
                 self._list(tabs)
-            for place, one in enumerate(project.datasets):
+            for place, one in enumerate(shown):
                 self.setTabToolTip(
                     place, tip(f"{one.name}\n{one.source.path or origin(project, one)}")
                 )
-            self.setCurrentIndex(project.datasets.index(project.dataset))
+            self.setCurrentIndex(shown.index(project.dataset))
         self.setVisible(len(tabs) > 1)
 
     def _list(self, tabs: list[tuple[int, str]]) -> None:

@@ -1,0 +1,214 @@
+"""The table of an analysis is a data set that follows its fit."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import curve_fit
+
+import regress_gui
+from regress_gui import InputError
+from regress_gui.formula.evaluation import Values
+from regress_gui.project import edits
+from regress_gui.project.derived import known
+from regress_gui.project.edits import columns, datasets, fits
+from regress_gui.project.edits.datasets import from_result
+from regress_gui.project.edits.reloading import reload
+from regress_gui.project.edits.reshaping import average_replicates
+from regress_gui.project.history import History
+from regress_gui.project.kept import Kept
+from regress_gui.project.opening import open_path, open_with
+from regress_gui.project.storage import archive
+from tests.project.test_derived import after, at_source, cells, exported, reopened, written
+from tests.project.test_edits import project_of, result_of, rows
+
+T = [0, 1, 2, 3]
+LINES = {"a": [1, 2, 4, 5], "b": [0, 3, 5, 9], "c": [2, 6, 11, 14], "d": [1, 8, 13, 21]}
+LONG = {
+    "t": T * 4,
+    "v": [value for line in LINES.values() for value in line],
+    "tube": [name for name in LINES for _ in T],
+    "dose": [dose for dose in (1, 2, 4, 8) for _ in T],
+    "noise": list(range(16)),
+}
+SLOPES = [np.polyfit(T, line, 1)[0] for line in LINES.values()]
+MICHAELIS = edits.specify("", equation="Vmax*x/(Km + x)")
+
+
+@pytest.fixture
+def slopes():
+    return project_of(LONG, from_result("groups"), x="t", y="v", group="tube")
+
+
+@pytest.fixture
+def fitted(monkeypatch):
+    """The tables that have been fitted for a table of results."""
+    tables, attempt = [], known.attempt
+    monkeypatch.setattr(known, "attempt", lambda *a: tables.append(a[0]) or attempt(*a))
+    return tables
+
+
+def test_excluding_a_point_of_a_progress_curve_changes_km(shared_data, tmp_path, run_fit):
+    path = shared_data / "made" / "series" / "progress.xlsx"
+    curves = open_with(path, {"y": "*", "where": "x <= 60"}).bound()
+    project = after(curves, from_result("groups"), MICHAELIS)
+    result = result_of(project)
+    assert (result.x, result.y, project.table["conc"].unit) == ("conc", "slope", "uM")
+    assert_allclose(result.coefficients, [3.7528e-3, 15.365], rtol=1e-4)
+    assert result.standard_errors[1] == pytest.approx(0.531, abs=5e-4)
+
+    project = at_source(project, edits.exclude(rows(6)))
+    time, *signals = (np.array(cells(curves, name)[:6]) for name in curves.table.names)
+    rates = [np.polyfit(time, signal, 1)[0] for signal in signals]
+    doses = [1, 2, 5, 10, 20, 50, 100, 200]
+    expected = curve_fit(lambda s, v, k: v * s / (k + s), doses, rates, [4e-3, 15])[0]
+    assert abs(expected[1] - 15.365) > 0.05
+    assert_allclose(result_of(project).coefficients, expected, rtol=1e-5)
+    archive.save(project, saved := tmp_path / "km.regress")
+    assert_allclose(run_fit(saved)["coefficients"], expected, rtol=1e-5)
+    assert regress_gui.fit(path, like=saved).coefficients[1] == pytest.approx(15.365, abs=1e-3)
+
+
+def test_a_dilution_is_a_computed_column(shared_data):
+    path = shared_data / "made" / "series" / "elisa_list.xlsx"
+    plate = open_with(path, {"x": "Conc", "y": "OD 1", "basis": "poly(x, 1)", "where": "row > 4"})
+    project = after(
+        plate, from_result("read-back"), columns.define(None, "neat", "Conc*Dilution", "")
+    )
+    standards, signal = (np.array(cells(plate, name)) for name in ("Conc (pg/mL)", "OD 1"))
+    if plate.table["OD 1"].over:
+        signal = (signal + cells(plate, "OD 2")) / 2
+    slope, intercept = np.polyfit(standards[4:8], signal[4:8], 1)
+    assert cells(project, "Sample") == [f"S{k}" for k in range(1, 11)]
+    assert_allclose(
+        Values(project.table, slice(0, 10)).column("neat"),
+        (signal[8:] - intercept) / slope * ([2, 10] * 4 + [2, 2]),
+    )
+    assert project.table["Conc"].unit == "pg/mL"
+
+
+def test_columns_that_are_constant_in_each_curve_come_along(slopes):
+    assert slopes.table.names[:4] == ("tube", "dose", "intercept", "intercept error")
+    assert "noise" not in slopes.table
+    assert_allclose(cells(slopes, "slope"), SLOPES)
+    assert_allclose(result_of(slopes).coefficients[::-1], np.polyfit([1, 2, 4, 8], SLOPES, 1))
+
+
+def test_asking_again_goes_to_the_table(slopes):
+    again = after(slopes, datasets.switch(0), from_result("groups"))
+    assert (len(again.datasets), again.table) == (2, slopes.table)
+
+
+def test_the_table_follows_the_fit(slopes):
+    project = at_source(slopes, edits.specify("", where="t < 3"))
+    assert_allclose(cells(project, "slope"), [(v[2] - v[0]) / 2 for v in LINES.values()])
+
+
+def test_it_waits_until_it_is_looked_at_and_takes_a_result_that_is_known(slopes, fitted, tmp_path):
+    project = after(
+        slopes, datasets.switch(0), edits.exclude(rows(0)), columns.define("v", "volts", "", "")
+    )
+    project = reopened(project, tmp_path).bound()
+    assert project.datasets[1].waiting
+    assert not fitted
+    (kept := Kept()).results(project, [project.fit])
+    history = History(after(project, datasets.switch(1)))
+    del kept
+    history.record("", after(history.project, edits.exclude(rows(1)), fits.rename("trend")))
+    history.step(-1)
+    assert cells(history.project, "slope")[0] == pytest.approx(1.5)
+    assert len(fitted) == 1
+
+
+@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize("reloaded", [False, True])
+def test_names_columns_exclusions_and_fits_survive(slopes, saved, reloaded, tmp_path):
+    project = after(
+        slopes,
+        columns.define("slope", "rate", "", "V/s"),
+        columns.define(None, "per dose", "rate/dose", ""),
+        edits.exclude(rows(2), "cloudy"),
+        datasets.switch(0),
+        columns.define("dose", "amount", "", ""),
+        edits.specify("", where='tube != "a"'),
+    )
+    if reloaded:
+        project = after(project, reload(project_of({k: v[::-1] for k, v in LONG.items()})))
+    project = after(reopened(project, tmp_path) if saved else project, datasets.switch(1))
+    assert (project.table.reasons, cells(project, "tube")[1]) == ({1: "cloudy"}, "c")
+    assert project.table["per dose"].formula == "rate/amount"
+    assert (result_of(project).x, result_of(project).y) == ("amount", "rate")
+    assert result_of(project).coefficients[1] == pytest.approx((SLOPES[3] - SLOPES[1]) / 6)
+
+
+def test_a_parameter_that_is_gone_is_named_and_can_return(slopes):
+    other = at_source(slopes, edits.specify("", equation="a + b*x"))
+    with pytest.raises(InputError, match="There is no column slope"):
+        result_of(other)
+    back = at_source(other, edits.specify("", basis="poly(x, 1)", equation=""))
+    assert_allclose(result_of(back).coefficients, result_of(slopes).coefficients)
+
+
+def test_a_computed_column_of_a_parameter_that_is_gone_can_be_deleted(slopes):
+    project = after(slopes, columns.define(None, "twice", "2*slope", ""))
+    project = at_source(project, edits.specify("", equation="a + b*x"))
+    assert project.table.problem == "twice is computed from slope, which is gone."
+    assert_allclose(cells(after(project, columns.delete_columns(["twice"])), "b"), SLOPES)
+
+
+def test_a_fit_in_error_says_so_and_loses_nothing(slopes, tmp_path):
+    project = at_source(after(slopes, edits.exclude(rows(3))), edits.specify("", where="nope > 0"))
+    with pytest.raises(InputError, match=r"The fit of a\.csv gives no table.*nope"):
+        result_of(project)
+    project = at_source(reopened(project, tmp_path), edits.specify("", where=""))
+    assert project.table.excluded.tolist() == [3]
+
+
+def test_a_fit_stays_while_a_table_rests_on_it(slopes):
+    project = after(slopes, datasets.switch(0), fits.duplicate(), fits.switch("Fit 1"))
+    with pytest.raises(InputError, match=r"source of a\.csv, parameters"):
+        after(project, fits.remove())
+    assert len(after(project, datasets.remove(1), fits.remove()).fits) == 1
+
+
+def test_a_moved_point_is_owned_up_to(slopes):
+    project = at_source(slopes, edits.move_point(5, {"v": 4.0}))
+    assert project.table.moved().tolist() == [1]
+    assert result_of(project).altered == "1 moved point"
+    assert "v = 4 (measured 3)" in exported(project, "html")
+    assert not result_of(at_source(project, edits.revert())).altered
+
+
+def test_chains_follow_their_first_source(tmp_path):
+    data = {**LONG, "dose": [1] * 4 + [2] * 4 + [1] * 4 + [2] * 4}
+    project = project_of(
+        data, from_result("groups"), average_replicates(), x="t", y="v", group="tube"
+    )
+    project = after(project, edits.specify("", read_back="3"), from_result("read-back"))
+    project = reopened(after(project, datasets.switch(0), edits.exclude(rows(3))), tmp_path)
+    low, high = (1.5 + SLOPES[2]) / 2, (SLOPES[1] + SLOPES[3]) / 2
+    found = cells(after(project, datasets.switch(3)), "dose")
+    assert found == pytest.approx([1 + (3 - low) / (high - low)])
+
+
+def test_an_added_project_keeps_following_its_own_fit(slopes):
+    project = after(project_of({"x": [1, 2], "y": [1, 2]}), datasets.add(slopes))
+    project = at_source(project, edits.exclude(rows(3)), source=1)
+    assert cells(project, "slope")[0] == pytest.approx(1.5)
+
+
+def test_a_template_refuses_other_units_behind_the_table(tmp_path):
+    first = written(tmp_path / "a.csv", "t,1mM,2mM s,V,V 0,0,0 1,1,2 2,2,5")
+    project = after(open_with(first, {"y": "*"}), from_result("groups"))
+    archive.save(project, like := tmp_path / "like.regress")
+    with pytest.raises(InputError, match="is in ms here"):
+        regress_gui.fit(
+            written(tmp_path / "b.csv", "t,1mM,2mM ms,V,V 0,0,0 1,1,2 2,2,5"), like=like
+        )
+
+
+@pytest.mark.parametrize(
+    ("analysis", "words"), [("groups", "several curves"), ("read-back", "Type")]
+)
+def test_a_fit_with_nothing_to_list_is_refused(a_csv, analysis, words):
+    with pytest.raises(InputError, match=words):
+        after(open_path(a_csv), from_result(analysis))
