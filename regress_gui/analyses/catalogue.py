@@ -115,6 +115,7 @@ ANALYSES = {
     "influence": Analysis("diagnostics.influence:influence", page="Each row"),
     "autocorrelation": Analysis("diagnostics.influence:autocorrelations"),
     "anova": Analysis("diagnostics.variance:anova", page="ANOVA and lack of fit"),
+    "term-tests": Analysis("diagnostics.terms:term_tests", page="F-test of each term"),
     "vif": Analysis("diagnostics.variance:inflation", page="Variance inflation"),
     "suggestions": Analysis("selection.comparison:suggestions", scope="curve"),
     "bootstrap": Analysis("selection.resampling:bootstrap"),

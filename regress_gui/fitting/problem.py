@@ -78,7 +78,7 @@ class Problem:
             *filter(None, (formula, None if table.layers else group)),
         ]
         for item in items:
-            if item.item.family or item.item.text not in fit.model.omit:
+            if not item.item.is_one_formula or item.item.text not in fit.model.omit:
                 needed += item.variables
         criteria = _criteria(names, listing, needed, weighting)
         usage = Usage.of(table, criteria)

@@ -24,7 +24,6 @@ from regress_gui.fitting.qr.norms import lengths, norm
 from regress_gui.fitting.qr.system import Working
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import sources
-from regress_gui.models.basis import unseen
 from regress_gui.series.usage import Status
 from regress_gui.table.clock import time_text
 from regress_gui.table.rows import NO_ROWS, Floats, Ids, Rows, runs, without
@@ -316,7 +315,7 @@ class Result:
 
     def at(self, values: Values) -> Floats:
         """The curve; NaN for a group that was not fitted, which is not the reference group."""
-        strangers = unseen(self.problem.basis, self.problem.items, values)
+        strangers = self.problem.basis.unseen(values)
         fitted = self.curve.at(values)
         return fitted if strangers is None else np.where(strangers, np.nan, fitted)
 

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import FormulaError, listed
-from regress_gui.formula.calculus import total
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import ONE, Expression, product, write
+from regress_gui.formula.expression import ONE, Expression, number_text, product, write
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import Node, tokens
 from regress_gui.models.basis_text import Item, items
 from regress_gui.models.families.family import Count, Function, Functions, Request
 from regress_gui.models.families.shapes import Shape
-from regress_gui.models.polynomials import Algebra, Polynomial, Span, add_multiple
+from regress_gui.models.polynomials import Algebra, Polynomial, Span, add_multiple, multiply
 from regress_gui.series.usage import FitError, Usage
 from regress_gui.table.rows import Flags
 from regress_gui.table.table import unique_names
@@ -49,6 +50,12 @@ class Basis:
     notes: tuple[str, ...]
     dependent: tuple[str, ...] = ()
     """Typed formulas that are exact combinations of each other."""
+    memberships: tuple[Expression, ...] = ()
+    """As those of `Functions`."""
+
+    def unseen(self, values: Values) -> Flags | None:
+        """The rows with a level that was not fitted; None if no column is one of levels."""
+        return np.equal(values.of(product(*self.memberships)), 0) if self.memberships else None
 
     @property
     def functions(self) -> tuple[Expression, ...]:
@@ -67,6 +74,8 @@ class CheckedItem:
     suffix: str = ""
     """Numbers its parameters, where several items have a free shape."""
     function: Function | None = None
+    reference: str | None = None
+    factors: tuple[CheckedItem, ...] = ()
 
     @property
     def rule(self) -> Count:
@@ -76,18 +85,52 @@ class CheckedItem:
         return self.item.family.count
 
     def functions(self, usage: Usage) -> Functions:
+        if self.factors:
+            return _products([factor.functions(usage) for factor in self.factors])
         if self.item.family is None:
             return Functions((self.function or Function(self.variables[0]),))
+        numbers, lists = dict(self.numbers), dict(self.lists)
         request = Request(
-            self.variables, self.count, dict(self.numbers), dict(self.lists), usage, self.suffix
+            self.variables, self.count, numbers, lists, usage, self.suffix, self.reference
         )
         return self.item.family.functions(request)
 
     def labels(self, functions: Functions) -> list[str]:
-        if self.item.family is None:
+        if self.item.is_one_formula:
             return [self.item.text]
         says_x = any((token.kind, token.word) == ("name", "x") for token in tokens(self.item.text))
         return [m.coefficient or m.written("x" if says_x else None) for m in functions.members]
+
+
+def _products(factors: Sequence[Functions]) -> Functions:
+    limits.check(math.prod(len(factor.members) for factor in factors), limits.TERMS, "terms")
+    members = (
+        Function(product(*(one.expression for one in chosen if one.expression != ONE)))
+        for chosen in itertools.product(*(factor.members for factor in factors))
+    )
+    return Functions(
+        tuple(members),
+        note=" ".join(factor.note for factor in factors if factor.note),
+        memberships=tuple(test for factor in factors for test in factor.memberships),
+        factors=tuple(factors),
+    )
+
+
+def _polynomials(group: Functions, algebra: Algebra) -> list[tuple[int, Polynomial]]:
+    """Each member's, with its turn: the later, the sooner it goes if the others contain it."""
+    if group.factors:
+        return [
+            (sum(turn for turn, _ in chosen), reduce(multiply, (one for _, one in chosen)))
+            for chosen in itertools.product(*(_polynomials(one, algebra) for one in group.factors))
+        ]
+    found = [(0, algebra.expand(member.expression)) for member in group.members]
+    if group.sum_to_one:
+        # Written as 1 − the others, the first member shows that the family holds the constant.
+        rest = dict(algebra.expand(ONE))
+        for _, polynomial in found[1:]:
+            add_multiple(rest, -1, polynomial)
+        found[0] = 1, rest
+    return found
 
 
 def check(basis: str, names: Names) -> tuple[CheckedItem, ...]:
@@ -108,6 +151,8 @@ def named_item(name: str, function: Function) -> CheckedItem:
 
 
 def _check(item: Item, names: Names) -> CheckedItem:
+    if factors := tuple(_check(factor, names) for factor in item.factors):
+        return CheckedItem(item, sum((factor.variables for factor in factors), ()), factors=factors)
     if (family := item.family) is None:
         return CheckedItem(item, (names.expression(item.node),))
     variables = tuple(map(names.operand if family.takes_text else names.expression, item.variables))
@@ -121,7 +166,11 @@ def _check(item: Item, names: Names) -> CheckedItem:
         (name, names.constant(node)) for name, node in item.options if name in family.numbers
     ]
     lists = [(name, names.ascending(node)) for name, node in item.options if name in family.lists]
-    return CheckedItem(item, variables, count, tuple(numbers), tuple(lists))
+    reference = None
+    if level := dict(item.options).get("reference"):
+        plain = level.kind in ("text", "name") or names.is_text(variables[0])
+        reference = level.word if plain else number_text(names.constant(level))
+    return CheckedItem(item, variables, count, tuple(numbers), tuple(lists), reference=reference)
 
 
 def build(checked: tuple[CheckedItem, ...], omit: Collection[str], usage: Usage) -> Basis:
@@ -152,16 +201,8 @@ def _arrange(
     repeated: list[Term] = []
     dependent: list[str] = []
     for group, own in zip(groups, members, strict=True):
-        polynomials = [algebra.expand(term.expression) for term in own]
-        pairs = list(zip(own, polynomials, strict=True))
-        if group.sum_to_one:
-            # Written as 1 − the others, the first member shows that the family holds the constant.
-            # It comes last, so it is the one to go if the constant is there already.
-            rest = dict(algebra.expand(ONE))
-            for polynomial in polynomials[1:]:
-                add_multiple(rest, -1, polynomial)
-            pairs = [*pairs[1:], (own[0], rest)]
-        for term, polynomial in pairs:
+        pairs = sorted(zip(own, _polynomials(group, algebra), strict=True), key=lambda p: p[1][0])
+        for term, (_, polynomial) in pairs:
             if term.label in omit:
                 continue
             same = span.add(order[term], polynomial)
@@ -169,14 +210,16 @@ def _arrange(
                 kept[order[term]] = polynomial
                 continue
             involved = [*(terms[index] for index in sorted(same) if index >= 0), term]
-            if -1 in same or any(checked[other.item].item.family for other in involved):
+            if -1 in same or not all(checked[other.item].item.is_one_formula for other in involved):
                 repeated.append(term)
             else:
                 kept[order[term]] = polynomial  # A penalty can share a coefficient out among them.
                 dependent = dependent or [other.label for other in involved]
     notes = [group.note for group in groups if group.note]
-    if repeated:
-        labels = listed([term.label for term in repeated])
+    levels = [term for term in repeated if groups[term.item].memberships]
+    if references := [term.label for term in levels if not groups[term.item].factors]:
+        notes.append(f"Other levels are given as differences from {listed(references)}.")
+    if labels := listed([term.label for term in repeated if term not in levels]):
         notes.append(f"Dropped {labels}, which the other terms already contain.")
     return Basis(
         terms,
@@ -186,23 +229,8 @@ def _arrange(
         tuple(kept[index] for index in sorted(kept)),
         tuple(notes),
         tuple(dependent),
+        tuple(dict.fromkeys(test for group in groups for test in group.memberships)),
     )
-
-
-def memberships(basis: Basis, items: Sequence[CheckedItem]) -> list[Expression]:
-    """For each `levels` item, what is 1 for a value that was fitted and 0 for any other."""
-    return [
-        total([term.expression for term in basis.listed if term.item == index])
-        for index, checked in enumerate(items)
-        if checked.item.family and checked.item.family.takes_text
-    ]
-
-
-def unseen(basis: Basis, items: Sequence[CheckedItem], values: Values) -> Flags | None:
-    """The rows with a value of some `levels` column that has no offset, if there are such
-    columns."""
-    tests = memberships(basis, items)
-    return np.equal(values.of(product(*tests)), 0) if tests else None
 
 
 def _terms(checked: tuple[CheckedItem, ...], groups: tuple[Functions, ...]) -> tuple[Term, ...]:

@@ -24,6 +24,12 @@ class Item:
     variables: tuple[Node, ...] = ()
     count: Node | None = None
     options: tuple[tuple[str, Node], ...] = ()
+    factors: tuple[Item, ...] = ()
+    """If it is an interaction: a product in which there is a family."""
+
+    @property
+    def is_one_formula(self) -> bool:
+        return not (self.family or self.factors)
 
 
 def items(basis: str) -> tuple[Item, ...]:
@@ -54,6 +60,12 @@ def _item(node: Node, text: str) -> Item:
     if (node.kind, node.word) == ("operator", "="):
         raise node.error("List the functions without coefficients, such as 1, x, x^2.")
     family = FAMILIES.get(node.word.lower()) if node.kind == "call" else None
+    factors = _factors(node)
+    if factors[1:] and any(one.kind == "call" and one.word.lower() in FAMILIES for one in factors):
+        own = [_item(one, text[one.start - node.start : one.end - node.start]) for one in factors]
+        if shape := next((one for one in own if isinstance(one.family, Shape)), None):
+            raise shape.node.error(f"{shape.node.word}(…) stands alone, and cannot be multiplied.")
+        return Item(node, text, factors=tuple(own))
     if family is None:
         _refuse_families_inside(node)
         return Item(node, text)
@@ -79,13 +91,19 @@ def _item(node: Node, text: str) -> Item:
         example = call(family, "x", family.count.default if family.count else None)
         several = " List it again for each further one." if isinstance(family, Shape) else ""
         raise node.error(f"{family.name} takes one variable, as in {example}.{several}")
-    known = [*family.numbers, *family.lists]
+    known = [*family.numbers, *family.lists, *(["reference"] if family.takes_text else [])]
     for name, setting in options.items():
         if name not in known:
             offer = f" It has {listed(known)}." if known else ""
             raise setting.children[0].error(f"{family.name} has no setting {name}.{offer}")
     settings = tuple((name, setting.children[1]) for name, setting in options.items())
     return Item(node, text, family, tuple(placed), count, settings)
+
+
+def _factors(node: Node) -> list[Node]:
+    if (node.kind, node.word) != ("operator", "*"):
+        return [node]
+    return [factor for child in node.children for factor in _factors(child)]
 
 
 def _refuse_families_inside(node: Node) -> None:

@@ -121,7 +121,7 @@ def is_equation(text: str, names: Names) -> bool:
         typed = items(text)
     except InputError:
         return not any(word.word in FAMILIES for word in tokens(text))
-    if typed[1:] or not typed or typed[0].family:
+    if typed[1:] or not typed or not typed[0].is_one_formula:
         return False
     node = parse(text)
     return node.word == "=" or any(

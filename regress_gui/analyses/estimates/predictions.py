@@ -25,7 +25,6 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, apply, column
 from regress_gui.formula.names import sources
 from regress_gui.models import entries
-from regress_gui.models.basis import unseen
 from regress_gui.series.axes import Axis
 from regress_gui.table.rows import Flags, Floats, runs
 from regress_gui.table.table import Table
@@ -177,9 +176,7 @@ def predictions(result: Result, at: str, part: Sequence[str]) -> Sheet:
             else cells
         )
     fitted = curve.at(values)
-    if (
-        strangers := unseen(result.problem.basis, result.problem.items, values)
-    ) is not None and strangers.any():
+    if (strangers := result.problem.basis.unseen(values)) is not None and strangers.any():
         raise InputError(
             f"Set {strangers.argmax() + 1} of the values names a group that was not fitted."
         )

@@ -21,7 +21,6 @@ from regress_gui.fitting.result import Result
 from regress_gui.formula.calculus import substitute, times, total
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ONE, Expression, apply, number, product, shifted
-from regress_gui.models.basis import memberships
 from regress_gui.models.polynomials import MOST_DEGREE
 
 _ORTHOGONAL = ("chebyshev_t", "legendre_p")
@@ -56,7 +55,7 @@ def safe_form(result: Result) -> Expression:
     parts = [_piecewise(weights, *spline) for spline, weights in splines.items()]
     nested = _lowered(total([_nested(terms), *parts]))
     value = nested if inner is curve else substitute(curve.expression, {inner.expression: nested})
-    for known in memberships(result.problem.basis, result.problem.items):
+    for known in result.problem.basis.memberships:
         if set(known.columns()) <= set(value.columns()):
             value = apply("only", value, _lowered(known))
     return value

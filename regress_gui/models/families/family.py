@@ -41,6 +41,10 @@ class Functions:
     """Other functions, the constant aside, that are combinations of the members."""
     note: str = ""
     """What was learned from the data, without which the coefficients mean nothing."""
+    memberships: tuple[Expression, ...] = ()
+    """For each column of levels: what is 1 for a value that was fitted, and 0 for any other."""
+    factors: tuple[Functions, ...] = ()
+    """If the members are all the products of these, in the order of `itertools.product`."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,7 @@ class Request:
     usage: Usage
     suffix: str = ""
     """Tells this item's parameters from those of other items."""
+    reference: str | None = None
 
     @property
     def variable(self) -> Expression:
@@ -96,6 +101,7 @@ class Family(ABC):
     """Optional settings that are lists. Giving one makes the count needless."""
     several_variables: ClassVar[bool] = False
     takes_text: ClassVar[bool] = False
+    """If so, it has a function for each value, and `reference` names the one that comes first."""
 
     @abstractmethod
     def functions(self, request: Request) -> Functions: ...
