@@ -115,7 +115,9 @@ def _corrected(
 ) -> tuple[Floats, Solution]:
     """A long step along a curved valley ends up its wall. One more, damped so that it moves only
     across the valley, comes down again; it is kept where it helps."""
-    left, singular, right = np.linalg.svd(trial.jacobian * shrink[:, None], False)
+    # LAPACK's SVD may never return from an infinite entry.
+    scaled = np.nan_to_num(trial.jacobian * shrink[:, None], posinf=0, neginf=0)
+    left, singular, right = np.linalg.svd(scaled, False)
     gains = np.einsum("bij,bi->bj", left, np.nan_to_num(trial.residuals))
     filters = singular / (singular**2 + 100 * damping[:, None] + 1e-24)
     steps = np.einsum("bij,bi->bj", right, gains * filters) * shrink
