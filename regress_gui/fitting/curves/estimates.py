@@ -4,11 +4,12 @@ for one that failed or has no model."""
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.curves.batch.solver import Solved
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.table.rows import Floats, Ids
@@ -40,6 +41,23 @@ class Estimates:
     """The curves that the solver for one curve fitted, with its results if they are small."""
     joint: Result | None = None
     """The dense fit, if they come from one."""
+    batch: Solved | None = None
+    """The batch, if any come from one."""
+
+    def overridden(self, curves: Ids, other: Estimates) -> Estimates:
+        """With these independent curves as the other has them. Its arrays are written to."""
+        width = self.own.shape[2]
+        own = np.pad(self.own, [(0, 0), (0, 0), (0, other.own.shape[2] - width)])
+        own[curves], taken = other.own[curves], set(curves.tolist())
+        for name in ("values", "norms", "free", "scatters", "error_dof"):
+            getattr(self, name)[curves] = getattr(other, name)[curves]
+
+        def at(values: Values, index: Ids) -> Floats:
+            return np.where(np.isin(index, curves), other.at(values, index), self.at(values, index))
+
+        doubts = {k: one for k, one in self.doubts.items() if k not in taken} | {**other.doubts}
+        failures = {k: e for k, e in self.failures.items() if k not in taken} | {**other.failures}
+        return replace(self, own=own, at=at, doubts=doubts, failures=failures, solved=other.solved)
 
 
 def square(factor: Floats) -> Floats:

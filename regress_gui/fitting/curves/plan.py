@@ -22,7 +22,7 @@ from regress_gui.models.parameters import SCOPES, Parameter, Setting, applied, f
 from regress_gui.models.typed_equation import MOST_PARAMETERS
 from regress_gui.series.summaries import Summaries, lack_of_values
 from regress_gui.series.usage import FitError, Status
-from regress_gui.table.rows import Flags, Ids
+from regress_gui.table.rows import Flags, Ids, as_run
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +110,11 @@ class Plan:
         return used[self.listing.index[used].argsort(kind="stable")]
 
     @cached_property
+    def values(self) -> Values:
+        """On those points."""
+        return Values(self.problem.table, as_run(self.points))
+
+    @cached_property
     def counts(self) -> Ids:
         """Of each curve's used points."""
         return np.bincount(self.listing.index[self.points], minlength=len(self.listing.keys))
@@ -128,7 +133,7 @@ class Plan:
         return [*filter(self.is_constant, read), *own]
 
     def is_constant(self, expression: Expression) -> bool:
-        values = Values(self.problem.table, self.points).of(expression)
+        values = self.values.of(expression)
         same = np.diff(self.listing.index[self.points]) == 0
         return bool((values[1:] == values[:-1])[same].all())
 

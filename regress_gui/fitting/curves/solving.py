@@ -9,15 +9,26 @@ import numpy as np
 from regress_gui import cancel
 from regress_gui.errors import InputError
 from regress_gui.fitting.curves import intervals as intervals  # It gives `uncertainty_of` a case.
+from regress_gui.fitting.curves.batch.solver import Solved, solve_batch, usable
+from regress_gui.fitting.curves.batched import estimates_of, failure
 from regress_gui.fitting.curves.estimates import Estimates, square
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.curves.result import KEPT_POINTS, Curves
+from regress_gui.fitting.nonlinear.origin import Origin
 from regress_gui.fitting.problem import Problem
+from regress_gui.fitting.qr.factor import one_blas_thread
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.solving import require_options, solve
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
+from regress_gui.models.typed_equation import MOST_PARAMETERS
 from regress_gui.table.rows import Floats, Ids
+
+_MOST_ALONE = 8
+"""So few independent curves are fitted one by one, and so many of a batch's failures are."""
+_QUICK_POINTS = 10_000_000
+_MOST_CONDITIONING = 1e6
+"""By which a linear fit in a batch may magnify rounding."""
 
 
 def solve_curves(problem: Problem, near: Result | None = None, refine: bool = True) -> Curves:
@@ -30,12 +41,67 @@ def solve_plan(plan: Plan, near: Curves | None = None, refine: bool = True) -> C
     if near and (near.listing.keys, near.plan.names) != (plan.listing.keys, plan.names):
         near = None
     empty = np.setdiff1d(np.flatnonzero(plan.counts == 0), plan.listing.unfitted).tolist()
-    estimates = (_together if plan.pooled else _one_by_one)(plan, near, refine)
+    with one_blas_thread():
+        estimates = _estimates(plan, near, refine)
     failures = {**estimates.failures, **{curve: plan.empty(curve) for curve in empty}}
     return Curves.gathered(plan, replace(estimates, failures=failures))
 
 
-def _one_by_one(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+def _estimates(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+    problem, curves = plan.problem, np.flatnonzero(plan.counts)
+    method, weighting = problem.fit.method, problem.weighting
+    plain = method.kind.least_squares and not (method.robust_errors or problem.fit.model.through)
+    plain &= not (weighting.follows_fit or weighting.sigma_x)
+    if plain and (plan.pooled or len(curves) > _MOST_ALONE) and not (plan.shared | plan.held).all():
+        return _batched(plan, near, refine)
+    return _together(plan, near, refine) if plan.pooled else _one_by_one(plan, curves, near, refine)
+
+
+def _batched(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+    """What the batch cannot fit goes to the solver for one curve, which can also say why not."""
+    curves, earlier = np.flatnonzero(usable(plan)), near.estimates if near else None
+    if not len(curves):
+        curves = np.flatnonzero(plan.counts)
+        estimates = _one_by_one(plan, curves[:_MOST_ALONE], near, refine)
+        return replace(estimates, failures={**_failures(plan, curves), **estimates.failures})
+    known = earlier and earlier.batch and np.array_equal(earlier.batch.curves, curves)
+    solved = solve_batch(plan, curves, earlier.values if earlier and known else None, refine)
+    fits, verdicts, linear = solved.fits, solved.verdicts, not plan.problem.shaped
+    if not plan.pooled:
+        fits.q[linear & verdicts.tangled.any(axis=0)] = np.inf
+    estimates = estimates_of(plan, solved)
+    failed = np.flatnonzero((plan.counts > 0) & np.isnan(estimates.norms))
+    estimates = replace(estimates, failures=_failures(plan, failed))
+    # A linear fit of one curve takes a moment, if the table is not long.
+    wanted = failed[: max(_MOST_ALONE, linear * _QUICK_POINTS // plan.problem.table.size)]
+    if linear and not plan.pooled:
+        wanted = np.union1d(wanted, curves[verdicts.conditioning.max(axis=0) > _MOST_CONDITIONING])
+    unsound = ~fits.converged | (verdicts.tangled | verdicts.vague).any(axis=0)
+    if unsound.any() and _may_overflow(plan, solved):
+        if not plan.pooled:
+            wanted = np.union1d(wanted, curves[unsound])
+        elif plan.size <= MOST_PARAMETERS:
+            return _together(plan, near, refine)
+    if not len(wanted):
+        return estimates
+    alone = _one_by_one(plan, wanted, near, refine)
+    if plan.pooled:
+        return replace(estimates, failures={**estimates.failures, **alone.failures})
+    return estimates.overridden(wanted, alone)
+
+
+def _failures(plan: Plan, curves: Ids) -> dict[int, InputError]:
+    return {curve: failure(plan, curve) for curve in curves.tolist()}
+
+
+def _may_overflow(plan: Plan, solved: Solved) -> bool:
+    """Whether it has exponentials of a column far from zero, which one curve's solver shifts."""
+    points = solved.batch.points
+    last = points.projection(points.form.model, np.array([len(points.counts) - 1]))
+    return Origin.of(plan.problem, last) is not None
+
+
+def _one_by_one(plan: Plan, curves: Ids, near: Curves | None, refine: bool) -> Estimates:
     """By the solver for one curve, which takes any method."""
     count, size = len(plan.counts), len(plan.names)
     values, own = np.full((count, size), np.nan), np.full((count, size, size), np.nan)
@@ -44,7 +110,7 @@ def _one_by_one(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
     failures, has_errors = {}, True
     solved: dict[int, Result | None] = {}
     formulas: dict[int, Expression] = {}
-    for curve in np.flatnonzero(plan.counts).tolist():
+    for curve in curves.tolist():
         cancel.progress(curve / count)
         try:
             one = solve(plan.alone(curve), near and near.estimates.solved.get(curve), refine)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,18 +41,25 @@ class Verdict:
         return self.converged and not (self.tangled or self.vague)
 
     def doubts(self) -> tuple[str, ...]:
-        found = []
-        if not self.converged:
-            found.append("The fit did not converge. Try starting values, bounds or another model.")
-        if names := self.on_bound:
-            found.append(
-                f"The fit sits on a bound of {listed(names)}, and errors take it as fixed."
-            )
-        if names := (*self.tangled, *(name for name in self.vague if name not in self.tangled)):
-            found.append(
-                f"The data cannot determine {listed(names)}. Hold a value, or use a simpler model."
-            )
-        return tuple(found)
+        undetermined = (*self.tangled, *(name for name in self.vague if name not in self.tangled))
+        return doubts_about(self.converged, self.on_bound, undetermined)
+
+
+def doubts_about(
+    converged: bool, on_bound: Sequence[str], undetermined: Sequence[str]
+) -> tuple[str, ...]:
+    found = []
+    if not converged:
+        found.append("The fit did not converge. Try starting values, bounds or another model.")
+    if names := listed(on_bound):
+        found.append(f"The fit sits on a bound of {names}, and errors take it as fixed.")
+    if names := listed(undetermined):
+        found.append(f"The data cannot determine {names}. Hold a value, or use a simpler model.")
+    return tuple(found)
+
+
+def local_minimum(least: float) -> str:
+    return f"The starting values lead to a local minimum. Without them Q falls to {least:.4g}."
 
 
 def judge(projection: Projection, sample: Projection, minima: Minima) -> Verdict:
@@ -108,41 +116,50 @@ def about_as_low(projection: Projection, norm: float, least: float) -> bool:
 
 
 def _vague(sample: Projection, theta: Floats, linear: Floats, factor: Floats) -> Flags:
-    """Errors assume that the curve answers to a parameter alike throughout its interval. They
-    mean nothing if within a standard error it answers several times more, or less."""
     if not len(theta):
         return np.zeros(0, bool)
     with np.errstate(all="ignore"):
-        moves = np.nan_to_num(factor / lengths(factor)[:, None]) @ factor.T
-        steps = np.vstack([k * moves for k in _SHARES])
         noise = np.nan_to_num(sample.misses(theta, linear) / sample.root_weights)
-        exact = replace(sample, y=sample.y - noise)
-        vague = _unsteady(exact, theta, theta + steps, np.zeros(len(theta), bool))
-        # The factor a of a*exp(-k*x), far from x = 0, is known closely for any one k, but only in
-        # its order of magnitude over them all. Such a parameter is judged by its logarithm.
-        factors = vague & _follows_others(factor, theta) if vague.any() else vague
-        if factors.any():
-            moved = np.where(factors, scaled_by(theta, steps), theta + steps)
-            vague &= _unsteady(exact, theta, moved, factors)
+    exact = replace(sample, y=sample.y - noise)
+
+    def answers(thetas: Floats) -> Floats:
+        solution = exact.solve(np.clip(thetas[0], *exact.model.bounds))
+        sizes = lengths(solution.whole[:, :, solution.linear.shape[1] : -1])
+        return np.where(np.isinf(solution.norms)[:, None], -1, sizes)[None]
+
+    return vague_among(answers, theta[None], factor[None])[0]  # type: ignore[no-any-return]
+
+
+@np.errstate(all="ignore")
+def vague_among(answers: Callable[[Floats], Floats], thetas: Floats, factors: Floats) -> Flags:
+    """Errors assume that the curve answers to a parameter alike throughout its interval. They
+    mean nothing if within a standard error it answers several times more, or less.
+
+    The first axis runs over curves. `answers` takes curves × trials × θ, and gives the length of
+    each column of J, or −1 where the model is undefined."""
+    errors = np.hypot.reduce(factors, axis=2, initial=0)
+    directions, theta = np.nan_to_num(factors / errors[:, :, None]), thetas[:, None]
+    moves = directions @ factors.swapaxes(1, 2)
+    steps = np.concatenate([0 * theta, *(k * moves for k in _SHARES)], axis=1)
+    vague = _unsteady(answers(theta + steps))
+    # The factor a of a*exp(-k*x), far from x = 0, is known closely for any one k, but only in
+    # its order of magnitude over them all. Such a parameter is judged by its logarithm. It has
+    # nearly all its error from another that is known ten times better.
+    shares = (errors / np.abs(thetas))[:, None]
+    tied = np.abs(directions @ directions.swapaxes(1, 2)) > 0.99
+    follows = (tied & (10 * shares < shares.swapaxes(1, 2)) & (shares < 0.3)).any(axis=2)
+    if (logarithmic := (vague & follows)[:, None]).any():
+        moved = np.where(logarithmic, scaled_by(theta, steps), theta + steps)
+        vague &= _unsteady(answers(moved) * np.where(logarithmic, np.abs(moved), 1))
     return vague
 
 
-def _follows_others(factor: Floats, theta: Floats) -> Flags:
-    """Those that have nearly all their error from another that is known ten times better."""
-    errors = lengths(factor)
-    directions, shares = factor / errors[:, None], errors / np.abs(theta)
-    tied = np.abs(directions @ directions.T) > 0.99
-    return np.asarray((tied & (10 * shares < shares[:, None]) & (shares < 0.3)).any(axis=1))
-
-
-def _unsteady(exact: Projection, theta: Floats, moved: Floats, logarithmic: Flags) -> Flags:
-    """`moved` holds, for each of the shares, θ with each parameter moved by that."""
-    thetas = np.clip(np.vstack([theta, moved]), *exact.model.bounds)
-    solution = exact.solve(thetas)
-    answers = lengths(solution.whole[:, :, solution.linear.shape[1] : -1])
-    answers *= np.where(logarithmic, np.abs(thetas), 1)
-    ratios = np.array([np.diag(side) for side in np.split(answers[1:], len(_SHARES))]) / answers[0]
+def _unsteady(answers: Floats) -> Flags:
+    """The trials are θ itself and then, for each of the shares, each parameter moved by that."""
+    count, _, size = answers.shape
+    own = answers[:, 1:].reshape(count, len(_SHARES), size, size).diagonal(axis1=2, axis2=3)
+    ratios = own / answers[:, :1]
     steady = (ratios < _MOST_CHANGE) & (ratios > 1 / _MOST_CHANGE)
     # An interval may reach past the edge of where the model is defined.
-    undefined = np.isinf(solution.norms[1:]).reshape(ratios.shape)
-    return ~(steady | undefined).all(axis=0) | undefined.all(axis=0)  # type: ignore[no-any-return]
+    undefined = own < 0
+    return ~(steady | undefined).all(axis=1) | undefined.all(axis=1)  # type: ignore[return-value]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regress_gui.fitting.nonlinear.judgement import Verdict, about_as_low, judge
+from regress_gui.fitting.nonlinear.judgement import Verdict, about_as_low, judge, local_minimum
 from regress_gui.fitting.nonlinear.marquardt import Effort, descend
 from regress_gui.fitting.nonlinear.origin import Origin
 from regress_gui.fitting.nonlinear.projection import Projection, measured_parts, projection_of
@@ -138,11 +138,7 @@ class Finder:
             ):
                 return replace(own, others=(self._named(self._theta(other.verdict)),))
             if own.verdict.sound:
-                doubt = (
-                    f"The starting values lead to a local minimum. Without them Q falls to "
-                    f"{lower**2:.4g}."
-                )
-                return replace(own, doubts=(doubt,))
+                return replace(own, doubts=(local_minimum(lower**2),))
         if other:
             remark = "The starting values led nowhere, so others were found."
             return replace(other, remarks=(remark,))

@@ -74,7 +74,11 @@ class Conventions:
         """By the order of the starts, or else nearness to one; then by signs; then by rising
         order."""
         projection, thetas, starts = self.projection, self.thetas, self.starts
-        places, first, second = exchange.first + exchange.second, exchange.first[0], exchange.second[0]
+        places, first, second = (
+            exchange.first + exchange.second,
+            exchange.first[0],
+            exchange.second[0],
+        )
         others = thetas.copy()
         others[:, places] = thetas[:, exchange.second + exchange.first]
         others[0] = exchange.of(projection, thetas[0])
@@ -168,7 +172,7 @@ def _same(projection: Projection, theta: Floats, others: Floats) -> tuple[Flags,
 
 def _within(model: Separable, thetas: Floats) -> Flags:
     low, high = model.bounds
-    return ((low <= thetas) & (thetas <= high)).all(axis=-1)  # type: ignore[no-any-return]
+    return ((low <= thetas) & (thetas <= high)).all(axis=-1)  # type: ignore[return-value]
 
 
 def _signed_together(model: Separable) -> list[list[int]]:

@@ -1,0 +1,1 @@
+"""Many curves of one model, fitted as one array problem."""

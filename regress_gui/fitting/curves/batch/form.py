@@ -1,0 +1,158 @@
+"""One curve's model, arranged for a batch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, reduce
+
+import numpy as np
+
+from regress_gui.fitting.nonlinear.separable import Separable
+from regress_gui.formula.calculus import derivative, times, total
+from regress_gui.formula.expression import ONE, Expression, apply, number, product
+from regress_gui.formula.linearity import Parts, parameter, parameters_in
+from regress_gui.table.rows import Floats
+
+CENTRE = parameter("")
+"""The middle of a curve's own range, about which its polynomial is expanded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """The unknowns of a curve are its own linear coefficients, its own shape parameters θ, and
+    the shared parameters, in that order."""
+
+    model: Separable
+    shared: tuple[Expression, ...]
+
+    def own(self, shared: Floats) -> Separable:
+        """The model of one curve, with the shared parameters held at these values."""
+        values = dict(zip(self.shared, shared.tolist(), strict=True))
+        held = (replace(p, held=values.get(p.node, p.held)) for p in self.model.parameters)
+        return Separable(tuple(held), self.model.summands) if values else self.model
+
+    @cached_property
+    def _own(self) -> Separable:
+        return self.own(np.ones(len(self.shared)))
+
+    @cached_property
+    def nodes(self) -> list[Expression]:
+        return [*self._own.plain, *self._own.functions, *self._own.shapes, *self.shared]
+
+    @cached_property
+    def linear(self) -> slice:
+        return slice(0, len(self.functions))
+
+    @cached_property
+    def shapes(self) -> slice:
+        return slice(self.linear.stop, self.linear.stop + len(self._own.shapes))
+
+    @cached_property
+    def common(self) -> slice:
+        return slice(self.shapes.stop, len(self.nodes))
+
+    @cached_property
+    def placed(self) -> set[Expression]:
+        """Positions and phases, whose distance from zero means nothing."""
+        phases = (
+            node
+            for node in self.nodes
+            for angle in self.model.angles
+            if node in parameters_in(angle) and not derivative(angle, node).varies
+        )
+        return {*self.model.positions, *phases}
+
+    @cached_property
+    def polynomial(self) -> tuple[Expression, list[int]] | None:
+        """A variable u whose powers 1, u, u², … are all plain terms, and their places."""
+        functions, found = list(self._own.plain.values()), []
+        for variable in functions if ONE in functions else ():
+            places = [functions.index(ONE), functions.index(variable)]
+            while (power := apply("^", variable, len(places))) in functions:
+                places.append(functions.index(power))
+            found += [(variable, places)] if variable.varies else []
+        return max(found, key=lambda one: len(one[1]), default=None)
+
+    @cached_property
+    def parts(self) -> Parts:
+        """The functions by their coefficients, with the polynomial in powers of u − centre."""
+        parts = self._own.plain | self._own.functions
+        if self.polynomial:
+            variable, places = self.polynomial
+            nodes, centred = list(parts), apply("-", variable, CENTRE)
+            parts |= {nodes[place]: product(*[centred] * k) for k, place in enumerate(places)}
+        return parts
+
+    def uncentred(self, centres: Floats, numbers: Floats) -> Floats:
+        """The user's coefficients from the unknowns, by Horner's shift. The first axis of
+        `numbers` runs over the unknowns, and the last over the curves."""
+        numbers, places = numbers.copy(), self.polynomial[1] if self.polynomial else []
+        for lowest in range(len(places) - 1):
+            for k in range(len(places) - 2, lowest - 1, -1):
+                numbers[places[k]] -= centres * numbers[places[k + 1]]
+        return numbers
+
+    @cached_property
+    def functions(self) -> list[Expression]:
+        return [_quick(function, self._free) for function in self.parts.values()]
+
+    @cached_property
+    def fixed(self) -> Expression:
+        return _quick(self._own.fixed, self._free)
+
+    @cached_property
+    def _free(self) -> frozenset[Expression]:
+        return frozenset(self.model.by_node.keys() - self.model.held.keys())
+
+    @cached_property
+    def formula(self) -> Expression:
+        return total([*map(times, self.parts, self.functions), self.fixed])
+
+    @cached_property
+    def slopes(self) -> list[Expression]:
+        """By θ and the shared parameters."""
+        nodes = self.nodes[self.linear.stop :]
+        return [_regrouped(derivative(self.formula, node)) for node in nodes]
+
+    @cached_property
+    def measured(self) -> list[Expression]:
+        """The largest parts of all these that read the rows and stay the same throughout a fit."""
+
+        def within(part: Expression) -> list[Expression]:
+            if self._free.isdisjoint(parameters_in(part)):
+                return [part] if part.varies else []
+            return [inner for operand in part.operands for inner in within(operand)]
+
+        every = [*self.functions, self.fixed, *self.slopes]
+        return list(dict.fromkeys(inner for part in every for inner in within(part)))
+
+
+form_of = lru_cache(maxsize=32)(Form)
+"""The frames of a drag share one analysis."""
+
+
+def _quick(expression: Expression, free: frozenset[Expression]) -> Expression:
+    """With a^b as exp(b·ln a) where b is fitted. The slopes then need no more powers."""
+    operation, operands, value = expression
+    operands = tuple(_quick(operand, free) for operand in operands)
+    if operation == "^" and not free.isdisjoint(parameters_in(operands[1])):
+        return apply("exp", apply("*", operands[1], apply("ln", operands[0])))
+    return Expression(operation, operands, value)
+
+
+def _regrouped(expression: Expression) -> Expression:
+    """A product with its factors that read no rows taken together, which spares passes."""
+
+    def factors(part: Expression, power: int) -> list[tuple[Expression, int]]:
+        operation, operands, _ = part
+        if operation == "negate":
+            return [(number(-1), 1), *factors(operands[0], power)]
+        if operation not in ("*", "/") or not (part.varies and parameters_in(part)):
+            return [(part, power)]
+        second = power if operation == "*" else -power
+        return factors(operands[0], power) + factors(operands[1], second)
+
+    def joined(left: Expression, factor: tuple[Expression, int]) -> Expression:
+        return times(left, factor[0]) if factor[1] > 0 else apply("/", left, factor[0])
+
+    return reduce(joined, sorted(factors(expression, 1), key=lambda one: one[0].varies), ONE)

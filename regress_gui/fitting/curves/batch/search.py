@@ -1,0 +1,207 @@
+"""The lowest minimum of each curve, with any shared parameters standing still.
+
+A few curves are searched from random draws. Their solutions are the pool from which all the others
+take one start. A curve that then looks wrong gets more starts, and as a last resort the search that
+it would have had alone, for as long as that is seen to help.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui.fitting.curves.batch.descent import ROUNDING, Batch, Fits
+from regress_gui.fitting.curves.batch.elimination import diagonal, inverse_factor
+from regress_gui.fitting.curves.batch.starts import Sites, cohorts_of
+from regress_gui.fitting.nonlinear.marquardt import Effort
+from regress_gui.fitting.nonlinear.search.clues import Clues
+from regress_gui.fitting.nonlinear.search.starts import RandomStarts
+from regress_gui.fitting.nonlinear.search.symmetry import Conventions
+from regress_gui.fitting.nonlinear.search.trials import sample_of, search
+from regress_gui.table.rows import Flags, Floats, Ids, in_runs
+
+FIRST, FURTHER = Effort(1e-3, 10, 1e-4), Effort(1e-3, 30, 1e-3)
+_RANKS = [0, 1, 3, 7, 15, 30]
+"""Of the draws that are descended from. The very best tend to lie in one valley."""
+_FEW = 24
+"""So many curves are all given every start."""
+_MOST_RETRIES, _MOST_IDLE = 6, 2
+_MODELS = 4
+"""The curves of a cohort whose data shape its draws."""
+
+
+class Search:
+    def __init__(self, batch: Batch, shared: Floats, starts: Floats, seed: int) -> None:
+        """`starts` are θ × curves, and NaN where there is none."""
+        self._batch, self._points, self._form = batch, batch.points, batch.points.form
+        self._model, self._starts = self._form.own(shared), starts
+        self._seed, self._random = seed, np.random.default_rng(seed)
+        self._cohorts = cohorts_of(self._points, self._model)
+        self._size = min(64 * len(starts) ** 2, 1_000)
+        unknowns = np.zeros(batch.low.shape)
+        unknowns[self._form.common] = shared[:, None]
+        self.fits = Fits.blank(np.arange(len(self._cohorts)), unknowns)
+
+    def begun(self) -> Search:
+        """With one minimum for each curve."""
+        curves = np.flatnonzero(np.isinf(self.fits.q))
+        if not np.isnan(self._starts).any():
+            self.keep(curves, self._starts[:, curves], FURTHER)
+        elif len(curves):
+            pilot = np.sort(self._random.permutation(curves)[: self._size])
+            self.attempt(pilot, _RANKS[: 3 if len(self.fits.q) <= _FEW else 1], FIRST)
+            if len(rest := np.setdiff1d(curves, pilot, assume_unique=True)):
+                self.attempt(rest, [], FIRST)
+        return self
+
+    def mended(self) -> Search:
+        """Those that look wrong are tried again, until few of them gain by it."""
+        if not np.isnan(self._starts).any():
+            return self
+        curves = np.flatnonzero(self._suspicious() | (len(self.fits.q) <= _FEW))
+        for _ in range(_MOST_RETRIES):
+            if not len(curves) or self.attempt(curves, _RANKS, FURTHER).mean() < 0.02:
+                break
+            curves = curves[self._suspicious()[curves]]
+        self._search_alone()
+        return self
+
+    def attempt(self, curves: Ids, ranks: list[int], effort: Effort) -> Flags:
+        """From the best of the other curves' solutions, and from these ranks of fresh draws."""
+        fits, shapes = self.fits, self._form.shapes
+        going = curves[np.isfinite(fits.q[curves]) & ~fits.converged[curves]]
+        owners, thetas = [going], [fits.unknowns[shapes][:, going].T]
+        order = curves[self._cohorts[curves].argsort(kind="stable")]
+        solved = np.flatnonzero(fits.converged)
+        for cohort in np.split(order, np.flatnonzero(np.diff(self._cohorts[order])) + 1):
+            known = self._random.permutation(
+                solved[self._cohorts[solved] == self._cohorts[cohort[0]]]
+            )
+            known = fits.unknowns[shapes][:, known[: self._size]].T
+            if not ranks and len(known) < self._size / 2:
+                known = np.vstack([known, self._draws(cohort)])
+            pools = [(known, [0])] if len(known) else []
+            pools += [(self._draws(cohort), ranks)] if ranks else []
+            for part in in_runs(cohort, 8_192):
+                sites = Sites(self._points, self._model, part)
+                for pool, wanted in pools:
+                    owners.append(part.repeat(len(wanted)))
+                    thetas.append(pool[sites.best(pool, wanted).ravel()])
+        before, owned = fits.q[curves], np.concatenate(owners)
+        starts = self._starts[:, owned]
+        starts[:, : len(going)] = np.nan
+        self.keep(owned, np.where(np.isnan(starts), np.vstack(thetas).T, starts), effort)
+        return fits.q[curves] < before * (1 - 0.05 / self._points.counts[curves])
+
+    def _draws(self, cohort: Ids) -> Floats:
+        pools, models = [], self._random.permutation(cohort)[:_MODELS]
+        for curve in models:
+            whole = self._points.projection(self._model, curve[None])
+            sample, starts = sample_of(whole, 320, self._random), self._starts[:, curve]
+            draws = RandomStarts(
+                sample, Clues.first(whole), self._random, 2 * self._size // len(models)
+            )
+            pools.append(draws.thetas(starts, np.isnan(starts)))
+        return np.vstack(pools)
+
+    def keep(self, curves: Ids, thetas: Floats, effort: Effort) -> None:
+        """Descend from each of these, and keep each curve's lowest."""
+        for places in in_runs(np.arange(len(curves))):
+            unknowns = self.fits.unknowns[:, curves[places]]
+            unknowns[self._form.shapes] = thetas[:, places]
+            found = self._batch.descend(self._batch.at(curves[places], unknowns), effort)
+            least = self.fits.q.copy()
+            np.minimum.at(least, found.curves, found.q)
+            best = found[(found.q == least[found.curves]) & np.isfinite(found.q)]
+            self.fits[best.curves] = best
+
+    def _structure(self) -> Floats:
+        """How many standard deviations above chance the likeness of neighbouring residuals is."""
+        fits, counts = self.fits, self._points.counts
+        likeness = np.where(fits.q > 1e12 * ROUNDING * self._points.squares, fits.lags / fits.q, 0)
+        return np.where(likeness > 0.1, likeness * np.sqrt(counts), 0)
+
+    def _excess(self) -> Floats:
+        """The same for the scatter, among that of all curves: as it is, or relative to y if that
+        differs less between them."""
+        points = self._points
+        dof = np.maximum(points.counts - self._form.shapes.stop, 1)
+        variances = np.maximum(self.fits.q, 1e12 * ROUNDING * points.squares + 1e-300) / dof
+        logs = np.log([variances, variances * points.counts / (points.squares + 1e-300)]).clip(
+            -1e3, 1e3
+        )
+        low, middle = np.quantile(logs[:, :: len(dof) // 500 + 1], [0.16, 0.5], axis=1)
+        best = (middle - low).argmin()
+        return (logs[best] - middle[best]) / np.maximum(  # type: ignore[no-any-return]
+            np.sqrt(2 / dof), 0.5 * (middle - low)[best]
+        )
+
+    def _suspicious(self) -> Flags:
+        fits, shapes = self.fits, self._form.shapes
+        factor = inverse_factor(fits.grams, self._batch.free(fits)[: shapes.stop])[shapes]
+        variances = np.einsum("ijc,ijc->ic", factor, factor) * fits.q / self._points.counts
+        loose = ~(variances < fits.unknowns[shapes] ** 2)
+        loose[[node in self._form.placed for node in self._model.shapes]] = False
+        return (  # type: ignore[no-any-return]
+            ~fits.converged | (self._structure() > 2.3) | (self._excess() > 2.5) | loose.any(axis=0)
+        )
+
+    def _search_alone(self) -> None:
+        fits = self.fits
+        # Among many curves, some look a little wrong by chance.
+        limit = max(2.3, np.sqrt(2 * np.log(len(fits.q))) + 0.5)
+        idle, tried = 0, np.zeros(len(fits.q), bool)
+        while idle < _MOST_IDLE:
+            badness = np.maximum(self._structure(), self._excess() / 1.5)
+            badness[np.isinf(fits.q)] = np.inf
+            if not len(wrong := np.flatnonzero((badness > limit) & ~tried)):
+                return
+            curve = wrong[[badness[wrong].argmax()]]
+            projection, before = self._points.projection(self._model, curve), fits.q[curve[0]]
+            thetas = search(projection, self._starts[:, curve[0]], self._seed)
+            self.keep(curve, thetas[:1].T, FURTHER)
+            tried[curve], idle = True, idle + 1
+            if fits.q[curve[0]] < before * (1 - 1 / self._points.counts[curve[0]]):
+                idle = 0
+                self.attempt(wrong, [], FURTHER)
+
+
+def in_convention(batch: Batch, fits: Fits, starts: Floats) -> Fits:
+    """In place. Of the θ that give the very same curve, each curve gets the one to report."""
+    form, points = batch.points.form, batch.points
+    curves, shapes = np.flatnonzero(np.isfinite(fits.q)), form.shapes
+    if not len(curves) or shapes.start == shapes.stop:
+        return fits
+    model = form.own(fits.unknowns[form.common, 0])
+    # The clearest curve tells which changes keep a curve as it is.
+    clearness = (diagonal(fits.grams)[:-1] * fits.unknowns**2)[shapes].min(axis=0) / fits.q
+    first = np.lexsort((np.nan_to_num(clearness[curves]), fits.converged[curves]))[-1]
+    curves = np.roll(curves, -first)
+
+    def moved(which: Ids, thetas: Floats) -> Fits:
+        unknowns = fits.unknowns[:, which]
+        unknowns[shapes] = thetas.T
+        return batch.at(which, unknowns)
+
+    def refit(places: Ids, thetas: Floats, fixed: list[int]) -> Floats:
+        effort = replace(FURTHER, tolerance=1e-6)
+        return batch.descend(moved(curves[places], thetas), effort, fixed).unknowns[shapes].T
+
+    before = fits.unknowns[shapes][:, curves].T
+    thetas = Conventions(
+        points.projection(model, curves[:1]),
+        before.copy(),
+        fits.unknowns[len(model.plain) : shapes.start, curves].T < 0,
+        starts[:, curves].T,
+        {variable: points.extent(variable)[curves] for variable in model.positions.values()},
+    ).applied(refit)
+    changed = (thetas != before).any(axis=1)
+    others = moved(curves[changed], thetas[changed])
+    others.converged = fits.converged[others.curves]
+    same = (
+        others.q
+        <= fits.q[others.curves] * (1 + 1e-6) + 1e8 * ROUNDING * points.squares[others.curves]
+    )
+    fits[others.curves[same]] = others[same]
+    return fits

@@ -1,0 +1,134 @@
+"""Starts for many curves: one pool of θ is scored against all of them by matrix products.
+
+That needs the same points in every curve. So curves that cover about the same range form a cohort,
+and where their points differ, each is counted at the nearest of a few sites.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from regress_gui.fitting.curves.batch.points import Points
+from regress_gui.fitting.nonlinear.separable import Separable
+from regress_gui.formula.calculus import ZERO
+from regress_gui.formula.linearity import parameters_in
+from regress_gui.table.rows import Floats, Ids, runs
+
+_SMOOTH_SITES, _SITES, _SURVEYED = 32, 128, 4_000
+
+
+def cohorts_of(points: Points, model: Separable) -> Ids:
+    """A number for each curve."""
+    keys = []
+    for leaf in points.leaves:
+        low, high = points.extent(leaf).T
+        if (spans := high - low).any():
+            usual, middles = np.median(spans[spans > 0]), (low + high) / 2
+            keys += [classes := _classes(spans, usual)]
+            keys += [np.round((middles - np.median(middles)) / (usual * 4.0**classes))]
+        else:
+            keys += [_classes(np.abs(low), np.median(np.abs(low)))]
+    if parameters_in(model.fixed):  # No coefficient scales it to y.
+        keys += [_classes(sizes := np.sqrt(points.squares / points.counts), np.median(sizes))]
+    if not (keys := [key for key in np.nan_to_num(keys) if np.ptp(key)]):
+        return np.zeros(len(points.counts), int)
+    return np.unique(keys, axis=1, return_inverse=True)[1].ravel()
+
+
+def _classes(sizes: Floats, usual: float) -> Floats:
+    return np.round(np.log2(sizes / usual) / 2).clip(-200, 200)  # type: ignore[no-any-return]
+
+
+class Sites:
+    """Each curve's Σw and Σw·y at each site, which is all that its Q depends on."""
+
+    def __init__(self, points: Points, model: Separable, curves: Ids) -> None:
+        self._points, self._model, counts = points, model, points.counts[curves]
+        most = _SITES if model.angles or model.positions else _SMOOTH_SITES
+        if len(curves) == 1:
+            most = 4 * _SITES
+        if counts.max() <= 4 * _SITES and (block := points.alike(curves)):
+            self._leaves = {leaf: block.measured[leaf] for leaf in points.leaves}
+            self._weights = np.atleast_2d(block.weighted(block.weighted(np.ones(counts.max()))))
+            self._sums = block.weighted(block.weighted(block.y))
+            return
+        places = points.places(curves)
+        codes, count = np.zeros(counts.sum(), int), 1
+        leaves = {leaf: points.values.of(leaf)[places] for leaf in points.leaves}
+        varying = [values for values in leaves.values() if np.ptp(values[: counts[0]])]
+        for values in varying:
+            edges = _edges(values, round(most ** (1 / len(varying))) + len(varying))
+            codes, count = (
+                codes * (len(edges) + 1) + edges.searchsorted(values),
+                count * (len(edges) + 1),
+            )
+        sizes = np.bincount(codes, minlength=count)
+        filled = np.flatnonzero(sizes)
+        self._leaves = {
+            leaf: (np.bincount(codes, values, count)[filled] / sizes[filled])[None]
+            for leaf, values in leaves.items()
+        }
+        codes += np.repeat(np.arange(len(curves)) * count, counts)
+        weights = None if points.root_weights is None else points.root_weights[places] ** 2
+        y = points.y[places] if weights is None else points.y[places] * weights
+        self._weights, self._sums = (
+            np.bincount(codes, amounts, count * len(curves)).reshape(-1, count)[:, filled] * 1.0
+            for amounts in (weights, y)
+        )
+
+    def best(self, pool: Floats, ranks: list[int]) -> Ids:
+        """Curves × ranks: places in the pool."""
+        if ranks == [0]:
+            return np.concatenate([q.argmin(axis=1) for q in self._scores(pool)])[:, None]
+        return np.vstack([q.argsort(axis=1)[:, ranks] for q in self._scores(pool)])
+
+    def _scores(self, pool: Floats) -> Iterator[Floats]:
+        """For runs of curves, curves × pool: Q less a constant of the curve."""
+        model, weights, sums = self._model, self._weights, self._sums
+        shapes = dict(zip(model.shapes, pool.T[:, :, None], strict=True))
+        values = self._points.on(self._leaves | shapes | model.held)
+        functions = [*model.plain.values(), *model.functions.values(), model.fixed]
+        *basis, fixed = (
+            np.atleast_2d(values.spread(f)) * np.ones(sums.shape[1]) for f in functions
+        )
+        basis = _orthonormal(basis, weights.mean(axis=0))
+        defined = np.isfinite(sum(np.vecdot(f, f) for f in [*basis, fixed]) + pool.sum(axis=1))
+        pairs = combinations_with_replacement(range(len(basis)), 2) if len(weights) > 1 else ()
+        products = {(i, j): (basis[i] * basis[j]).T for i, j in pairs}
+        for run in runs(len(sums), 30_000 // len(pool) + 1):
+            own = weights[run] if len(weights) > 1 else weights
+            along, q = [sums[run] @ f.T for f in basis], np.where(defined, 0, np.inf)
+            if model.fixed != ZERO:
+                along = [b - own @ (f * fixed).T for b, f in zip(along, basis, strict=True)]
+                q = q + own @ (fixed * fixed).T - sums[run] @ (2 * fixed).T
+            gram = {pair: own @ product for pair, product in products.items()}
+            for i, b in enumerate(along):
+                q = q - (b * b / (gram[i, i] + 1e-9) if gram else b * b)
+                for j in range(i + 1, len(along) if gram else 0):
+                    share = gram[i, j] / (gram[i, i] + 1e-9)
+                    along[j] = along[j] - share * b
+                    gram |= {(j, k): gram[j, k] - share * gram[i, k] for k in range(j, len(along))}
+            yield q if defined.all() else np.where(defined, q, np.inf)
+
+
+def _edges(values: Floats, most: int) -> Floats:
+    """Between the distinct values, or else between evenly chosen ones."""
+    distinct = np.unique(values[np.random.default_rng(0).integers(len(values), size=_SURVEYED)])
+    edges = (distinct[1:] + distinct[:-1]) / 2
+    return edges[len(edges) // most // 2 :: max(1, len(edges) // most)]
+
+
+def _orthonormal(functions: list[Floats], weights: Floats) -> list[Floats]:
+    """Each is pool × sites. One that adds nothing to those before it becomes zero."""
+    found: list[Floats] = []
+    for function in functions:
+        left = function / np.abs(function).max(axis=1, keepdims=True).clip(1e-300)
+        size = np.vecdot(left * weights, left)[:, None]
+        for other in found:
+            left = left - np.vecdot(left * weights, other)[:, None] * other
+        rest = np.vecdot(left * weights, left)[:, None]
+        found.append(left / np.sqrt(np.where(rest > 1e-18 * size, rest, np.inf)))
+    return found
