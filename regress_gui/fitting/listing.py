@@ -119,6 +119,18 @@ class Listing:
                     found[new.name] = new
         return list(found.values())
 
+    def attributed(self, names: Names) -> Names:
+        """The source's names and the attributes, to check a formula with as it is typed."""
+        meant = {setting.name for setting in self.asked.model.settings}
+        free = [
+            one for one in self.offered if not (one.name in meant or names.column_named(one.name))
+        ]
+        if not free:
+            return names
+        columns = (*names.table.columns, *(Column(one.name, unit=one.unit) for one in free))
+        reserved = frozenset(names.reserved) - {one.name for one in free}
+        return replace(names, table=replace(names.table, columns=columns), reserved=reserved)
+
     @cached_property
     def group(self) -> Expression:
         """What tells the curves apart in the table of points."""

@@ -9,7 +9,9 @@ from typing import Any
 
 from regress_gui.errors import InputError, listed, nearest
 from regress_gui.fitting.attempt import fit_table
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.result import Result
+from regress_gui.models.parameters import finder, unknown
 from regress_gui.options import OPTIONS, with_options
 from regress_gui.project.dataset import Source
 from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, open_example
@@ -89,6 +91,11 @@ def fitted(project: Project, options: Mapping[str, Any]) -> Result:
             raise InputError(
                 f"There is no term {label} to omit. The terms are {listed(labels, 12)}."
             )
+    if options.get("shared") and isinstance(result, Curves):
+        parameters = result.plan.parameters
+        for setting in project.fit.model.settings:
+            if setting.kind == "shared" and not finder(parameters)(setting.name):
+                raise unknown(setting.name, parameters)
     return result
 
 

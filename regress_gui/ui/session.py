@@ -296,7 +296,8 @@ class Session(QObject):
 
     def names(self) -> Names:
         """What the names in a formula mean just now."""
-        return self.project.fit.names(self.project.table)
+        names = self.project.fit.names(self.project.table)
+        return self.listing.attributed(names) if self.listing else names
 
     def show_curve(self, index: int) -> None:
         """Bring one of the fit's curves to the front."""

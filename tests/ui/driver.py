@@ -175,3 +175,43 @@ class Driver:
         across = box.left() + 9 if tick else box.right() - 6
         QTest.mouseClick(curves.viewport(), LEFT, pos=QPoint(across, box.center().y()))
         self.settle()
+
+    def tick_y(self, text, on_its_name=False):
+        """In the list under y, which is opened if it is not."""
+        choice = self.window.data.axes["y"].choice
+        view, place = choice.view(), choice.findText(text, Qt.MatchFlag.MatchStartsWith)
+        if not view.isVisible():
+            choice.showPopup()
+        view.scrollTo(index := choice.model().index(place, 0))
+        spot = QPoint(60 if on_its_name else 12, view.visualRect(index).center().y())
+        QTest.mouseMove(view.viewport(), spot)
+        QTest.mouseClick(view.viewport(), LEFT, pos=spot)
+        self.settle()
+
+    def click_entry(self, menu, text):
+        entry = next(a for a in menu.actions() if a.text().startswith(text))
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(entry).center())
+        self.settle()
+
+    def heading_menu(self, place, text):
+        header = self.table.header
+        self.table.scrollTo(self.table.model().index(0, place))
+        header.customContextMenuRequested.emit(QPoint(header.sectionViewportPosition(place) + 9, 9))
+        self.click_entry(QApplication.activePopupWidget(), text)
+
+    def pick(self, heading, text):
+        """From the menu of a heading in the Result panel."""
+        QTest.mouseClick(heading, LEFT)
+        self.click_entry(heading.entries, text)
+
+    def scope(self, title, text="", held=""):
+        """Use the control of a parameter."""
+        controls = self.window.results.table.controls
+        control = next(one for one in controls if one.isVisible() and one.title == title)
+        if text:
+            self.pick(control, text)
+            return
+        QTest.mouseClick(control, LEFT)
+        QTest.keyClicks(control.entries.focusWidget(), held)
+        QTest.keyClick(control.field, Qt.Key.Key_Return)
+        self.settle()

@@ -27,7 +27,7 @@ from regress_gui.series.usage import name_rows
 from regress_gui.table.rows import Floats, row_set
 
 _RISK = 0.01
-_MOST_ROWS, _MOST_CURVES = 10_000, 12
+_MOST_ROWS, MOST_CURVES = 10_000, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def _of_curves(curves: Curves) -> list[Finding]:
     """Among many curves, chance alone would give some a finding."""
     return [
         replace(finding, text=f"{curves.listing.names[curve]}: {finding.text}")
-        for curve in (curves.good.tolist() if len(curves.good) <= _MOST_CURVES else ())
+        for curve in (curves.good.tolist() if len(curves.good) <= MOST_CURVES else ())
         for finding in find(curves.member(curve))
     ]
 

@@ -54,7 +54,7 @@ class Plan:
                     common.append(replace(setting, name=parameters[places[0]].name))
             elif setting.kind not in SCOPES and (owner := _owner(setting, parameters, listing)):
                 own[owner[0]].append(replace(setting, name=owner[1]))
-            else:
+            elif setting.kind != "shared":  # That may be of a term which a slider has taken away.
                 raise unknown(setting.name, parameters)
         if both := scopes["shared"] & scopes["separate"]:
             raise InputError(f"{parameters[min(both)].name} cannot be both shared and separate.")

@@ -47,7 +47,7 @@ def carried(points: Ids, old: Listing | None, new: Listing | None, source: Table
     return row_set(*found) if found else row_set(new.points(left(rows_of(old, points))))
 
 
-def _parts(listing: Listing | None, points: Ids) -> tuple[Ids, dict[str, Ids]]:
+def parts(listing: Listing | None, points: Ids) -> tuple[Ids, dict[str, Ids]]:
     """The rows, and the cells in them unless those are whole rows."""
     rows, cells = rows_of(listing, points), cells_of(listing, points)
     if not listing or listing.asked.series.omitted:  # Another fit may have cells in these rows.
@@ -57,18 +57,18 @@ def _parts(listing: Listing | None, points: Ids) -> tuple[Ids, dict[str, Ids]]:
 
 
 def exclude(listing: Listing | None, points: Ids, reason: str = "") -> Edit:
-    rows, cells = _parts(listing, row_set(points))
+    rows, cells = parts(listing, row_set(points))
     return edits.exclude_cells(cells, reason) if cells else edits.exclude(rows, reason)
 
 
 def include(listing: Listing | None, points: Ids) -> Edit:
-    rows, cells = _parts(listing, points)
+    rows, cells = parts(listing, points)
     return edits.include_cells(cells) if cells else edits.include(rows)
 
 
 def delete(listing: Listing | None, points: Ids) -> Edit:
     """Cells are emptied, and whole rows removed."""
-    rows, cells = _parts(listing, points)
+    rows, cells = parts(listing, points)
     if not cells:
         return edits.delete_rows(rows)
     return edits.together(
@@ -78,7 +78,7 @@ def delete(listing: Listing | None, points: Ids) -> Edit:
 
 def revert(listing: Listing | None, points: Ids) -> Edit:
     """The other points of their rows stay where they are."""
-    rows, cells = _parts(listing, points)
+    rows, cells = parts(listing, points)
     if not (listing and cells):
         return edits.revert(rows)
     layers = set(listing.table.layers)

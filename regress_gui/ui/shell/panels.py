@@ -14,6 +14,9 @@ from regress_gui.ui.session import Session
 from regress_gui.ui.shell.exporting import Exporter
 from regress_gui.ui.widgets.layouts import boxed, column, row
 
+_SHARES = {False: [5300, 4700], True: [4400, 5600]}
+"""Of the height, for the model and the result: of one curve, and of several."""
+
 
 class Panels(QSplitter):
     def __init__(self, session: Session, exporter: Exporter) -> None:
@@ -29,10 +32,17 @@ class Panels(QSplitter):
         side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         side.addWidget(boxed(column(self.model, row(self.method, margin=(4, 0, 8, 0)), spacing=0)))
         side.addWidget(self.results)
-        side.setSizes([5300, 4700])
+        self._side, self._several = side, False
+        side.setSizes(_SHARES[False])
+        session.changed.connect(self._make_room)
         for place, panel in enumerate((self.data, self.plots, side)):
             self.addWidget(panel)
             self.setStretchFactor(place, int(panel is self.plots))
+
+    def _make_room(self) -> None:
+        if self.results.table.several != self._several:
+            self._several = not self._several
+            self._side.setSizes(_SHARES[self._several])
 
     def share(self, width: int) -> None:
         """The plots get what the sides leave."""

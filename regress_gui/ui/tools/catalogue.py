@@ -36,6 +36,7 @@ TOOLS = (
     Entry("Parameters", "Fit", "parameters:Parameters", "Starts, bounds and profiles"),
     Entry("Predict", "Fit", "questions:Predict", "y, slope and area at values that you type"),
     Entry("Read Back", "Fit", "questions:ReadBack", "x from y, standards and detection limits"),
+    Entry("Peaks", "Fit", "questions:Peaks", "The centre, height, width and area of each peak"),
     Entry(
         "Diagnostics",
         "Fit",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from regress_gui.analyses.catalogue import ANALYSES
-from regress_gui.analyses.diagnostics.findings import find, why_none
+from regress_gui.analyses.diagnostics.findings import MOST_CURVES, find, why_none
 from regress_gui.fitting.result import Result
 from regress_gui.plotting import charts
 from regress_gui.plotting.data import SHADINGS, PlotData
@@ -38,8 +38,14 @@ class Diagnostics(Tool):
         self.against.chosen.connect(self.refresh)
         self.shade.chosen.connect(lambda name: session.look(shade=name))
 
+    def is_of_all(self, page: str) -> bool:
+        """Among many curves, findings are looked for in one at a time."""
+        curves = self.session.state.curves
+        return page == "Findings" and bool(curves and len(curves.good) <= MOST_CURVES)
+
     def _offer_columns(self) -> None:
-        numeric = {c.name: (c.name,) for c in self.session.state.table.columns if c.kind != "text"}
+        table = listing.table if (listing := self.session.listing) else self.session.state.table
+        numeric = {c.name: (c.name,) for c in table.columns if c.kind != "text"}
         self.against.offer(
             {"the x axis": "x", "the fit": "fit", "the row's number": "row", **numeric}
         )

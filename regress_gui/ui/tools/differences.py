@@ -101,4 +101,4 @@ def _crossings(plot_data: PlotData, result: Result) -> Page:
 
 
 def _curves(_: PlotData, result: Result) -> Page:
-    return Page(analyse("groups", _several(result)))
+    return Page(analyse("groups", _several(result)), analysis="groups")

@@ -31,6 +31,8 @@ _KINDS = {
 
 
 class Parameters(Tool):
+    of_all = ("Derived quantities",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._parameters: list[Parameter] = []

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial, reduce
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from regress_gui.analyses.catalogue import analyse, question
 from regress_gui.analyses.estimates.derived import intervals, typed_quantities
 from regress_gui.analyses.estimates.predictions import input_names
-from regress_gui.errors import listed
+from regress_gui.errors import InputError, listed
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.result import Result
 from regress_gui.fitting.sandwich import KINDS
 from regress_gui.formula.pretty import pretty
@@ -18,15 +20,19 @@ from regress_gui.models import entries
 from regress_gui.models.parameters import held_by_place, parsed
 from regress_gui.plotting import overlays
 from regress_gui.plotting.data import PlotData
+from regress_gui.plotting.scene import Scene
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool, analysis
 from regress_gui.ui.widgets.basic import action, literal
 from regress_gui.ui.widgets.notice import Message
 
 LEVELS = {"68.3% (1σ)": 0.6827, "90%": 0.9, "95%": 0.95, "99%": 0.99, "99.9%": 0.999}
+_MOST_MARKED = 24
 
 
 class Uncertainty(Tool):
+    of_all = ("Derived quantities",)
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         derived, errors, held = ["Derived quantities"], ["Errors and bands"], ["Hold or force"]
@@ -75,15 +81,25 @@ class Uncertainty(Tool):
 
     def _terms(self) -> list[str]:
         state = self.session.state
+        if state.curves:
+            return state.curves.plan.names
         if state.result:
             return state.result.terms
         return [term.label for term in state.attempt.basis.terms] if state.attempt.basis else []
 
     def _check_derived(self, text: str) -> None:
-        typed_quantities(text, self._terms())
+        """It may name one curve's parameters, or those of several, as in K_b/K_a."""
+        try:
+            typed_quantities(text, self._terms())
+        except InputError:
+            if not (curves := self.session.state.curves):
+                raise
+            typed_quantities(text, curves.terms)
 
     def _check_held(self, text: str) -> None:
-        held_by_place(self._terms(), parsed("hold", text))
+        curves, settings = self.session.state.curves, parsed("hold", text)
+        own = set(curves.terms if curves else ())
+        held_by_place(self._terms(), [one for one in settings if one.name not in own])
 
     def _check_points(self, text: str) -> None:
         result = self.session.state.result
@@ -100,6 +116,10 @@ class Uncertainty(Tool):
 
 
 def _naming(result: Result) -> str:
+    if isinstance(result, Curves):
+        own = [f"`{term}`" for term in result.terms[-2:] if term not in result.plan.names][-1:]
+        one = _naming(result.member(int(result.good[0])))
+        return f"{one} One curve's own is written as {own[0]}." if own else one
     if result.fit.model.equation:
         return f"Formulas may use {listed(result.terms, 12)}."
     named = [
@@ -118,6 +138,8 @@ def _coefficients(_: PlotData, result: Result) -> Page:
 
 
 class Predict(Tool):
+    of_all = ("Values and slope", "Area")
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.at = self.add_text(
@@ -163,21 +185,37 @@ class Predict(Tool):
             entry.setChecked(label in part)
 
 
+def _on_each(plot_data: PlotData, draw: Callable[[PlotData, Result], Scene]) -> Scene:
+    """Marks on every curve, unless they would be a crowd."""
+    whole = plot_data.result
+    curves = whole.good.tolist() if isinstance(whole, Curves) else [0]
+    members = map(plot_data.member, curves if len(curves) <= _MOST_MARKED else ())
+    scenes = []
+    for member in members:
+        with suppress(InputError):  # The table says so.
+            scenes += [draw(member, member.result)] if member and member.result else []
+    return reduce(Scene.under, scenes) if scenes else Scene()
+
+
 def _predictions(plot_data: PlotData, result: Result) -> Page:
     if not question(result.fit, "at").strip():
-        names = input_names(result)
+        names = input_names(
+            result.member(int(result.good[0])) if isinstance(result, Curves) else result
+        )
         advice = f"Type or paste values of {names[0] if names else result.x} above."
         if len(names) > 1:
             advice = f"Type {', '.join(names)} above, with ; between sets, or paste rows of them."
         return Page(messages=(Message(advice),))
-    return Page(analyse("predictions", result), overlay=overlays.predicted(plot_data, result))
+    return Page(analyse("predictions", result), overlay=_on_each(plot_data, overlays.predicted))
 
 
 def _area(plot_data: PlotData, result: Result) -> Page:
-    return Page(analyse("area", result), overlay=overlays.integrated(plot_data, result))
+    return Page(analyse("area", result), overlay=_on_each(plot_data, overlays.integrated))
 
 
 class ReadBack(Tool):
+    of_all = ("Unknowns", "Standards", "Detection limits", "x-intercept")
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.values = self.add_text(
@@ -211,7 +249,19 @@ class ReadBack(Tool):
 
 def _unknowns(plot_data: PlotData, result: Result) -> Page:
     sheet = analyse("read-back", result)
-    return Page(sheet, overlay=overlays.marked(plot_data, sheet["x"], "read back"))
+
+    def marks(own: PlotData, member: Result) -> Scene:
+        found = sheet if member is result else analyse("read-back", member)
+        return overlays.marked(own, found["x"], "read back")
+
+    return Page(sheet, overlay=_on_each(plot_data, marks), analysis="read-back")
+
+
+class Peaks(Tool):
+    of_all = ("Peaks",)
+
+    def pages(self) -> Mapping[str, Compute]:
+        return {"Peaks": lambda _, result: Page(analyse("peaks", result), analysis="peaks")}
 
 
 class Classes(Tool):

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from regress_gui.fitting.solving import METHODS
 from regress_gui.project import generating
 from regress_gui.ui.tools.catalogue import TOOLS
+from regress_gui.ui.tools.differences import CROSSINGS, CURVES, DIFFER
 
 
 def lesson(user, name):
@@ -56,6 +57,8 @@ OTHER_KINDS_OF_FIT = {
     ("Classes", "Odds ratios"): "Choose logistic",
     ("Classes", "Confusion matrix"): "Choose logistic",
     ("Surface", "Surface"): "two numeric predictors",
+    ("Peaks", "Peaks"): "peak",
+    **{("Differences", page): "several curves" for page in (DIFFER, CROSSINGS, CURVES)},
 }
 ONLY_LEAST_SQUARES = {
     ("Parameters", "Profile intervals"): "least squares",
@@ -70,7 +73,7 @@ NO_COVARIANCE = {("Uncertainty", title): "nothing" for title in ("Covariance", "
 def test_every_page_of_every_tool_shows_results_unless_it_is_known_not_to_apply(start, method):
     user = lesson(start(), "overfitting")
     questions = {"at": "0.5", "area": "0, 1", "read_back": "0.3", "derived": "b1/b0"}
-    user.session.specify("", method=method, group="x > 0.5", **questions)
+    user.session.specify("", method=method, **questions)
     user.settle()
     excuses = dict(OTHER_KINDS_OF_FIT)
     if method != "least-squares":

@@ -47,7 +47,7 @@ class Commands:
         places, chosen = self._view.block()
         if not len(places):
             places, chosen = (
-                self._model.order.places(self._model.points.rows(self._session.selection)),
+                self._model.order.places(self._session.selected_rows),
                 list(range(self._model.columnCount())),
             )
         return self._view.ids(places), [place for place in chosen if place != TICK]

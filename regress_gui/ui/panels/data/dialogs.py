@@ -149,7 +149,7 @@ class RenameDialog(EditDialog):
 class ReasonDialog(EditDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, "Exclude with a Reason")
-        self._points, self._listing = session.selection, session.state.listing
+        self._points, self._listing = session.selection, session.listing
         table = session.project.table
         cells = self._listing.cells(self._points) if self._listing else {"": self._points}
         name, rows = next(iter(cells.items()))

@@ -84,10 +84,6 @@ class Order:
         return places
 
 
-def _same_cells(first: Table, second: Table) -> bool:
-    return first.size == second.size and first.names == second.names
-
-
 @surviving
 class DataModel(CellModel):
     def __init__(self, state: State, apply: Callable[[Edit], bool] | None = None) -> None:
@@ -107,10 +103,6 @@ class DataModel(CellModel):
     def table(self) -> Table:
         return self.state.table
 
-    @property
-    def listing(self) -> Listing | None:
-        return self.points.listing
-
     def _shape_of(self, table: Table, order: Order) -> tuple[int, int]:
         """A table that is typed in has empty rows to type into."""
         typed = self._apply and not any(len(column.loaded) for column in table.columns)
@@ -118,7 +110,7 @@ class DataModel(CellModel):
             2 if self._apply else 0
         )
 
-    def show(self, state: State, order: Order) -> None:
+    def show(self, state: State, order: Order, listing: Listing | None = None) -> None:
         rows, columns = shape = self._shape_of(state.table, order)
         before = self._shape[0]
         if columns != self._shape[1]:
@@ -132,9 +124,8 @@ class DataModel(CellModel):
             finish = self.endRemoveRows
         else:
             finish = bool  # type: ignore[assignment]
-        waiting = state.pending and self.listing and _same_cells(self.listing.source, state.table)
-        if not waiting and state.listing is not self.listing:
-            self.points = CellPoints(state.listing)
+        if listing is not self.points.listing:
+            self.points = CellPoints(listing)
         if not state.pending:
             self.y_column = self.points.column_of(state.front, self.y_column)
         self.state, self.order, self._shape, self._pages = state, order, shape, {}

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QModelIndex, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.series.axes import columns_in
@@ -193,11 +192,11 @@ class DataPanel(QWidget):
 
     def _show(self) -> None:
         state = self._session.state
+        table, fit, dataset = state.table, state.fit, state.project.dataset
         if state.dragged is not None:
             self.model.follow(state)
-            self.view.repaint_outcomes(int(self.model.points.rows(np.array([state.dragged]))[0]))
+            self.view.repaint_outcomes(state.dragged % table.size)
             return
-        table, fit, dataset = state.table, state.fit, state.project.dataset
         self.source.setText(origin(state.project, dataset))
         self.source.setToolTip(tip(self.source.text()))
         self._curves.setVisible(len(state.project.fits) > 1)
@@ -208,10 +207,10 @@ class DataPanel(QWidget):
             adder.setVisible(not dataset.rule)
         self.choices.show()
         self.where.display(fit.series.where)
-        self._syncing = True
+        syncing, self._syncing = self._syncing, True  # A selection can bring a curve forward.
         self.model.highlight(self._session.selection)
-        self.model.show(state, self._order(table))
-        self._syncing = False
+        self.model.show(state, self._order(table), self._session.listing)
+        self._syncing = syncing
         self._arrange(table)
         if (
             len(self.view.block()[0])
@@ -258,26 +257,11 @@ class DataPanel(QWidget):
             return
         model, (places, _) = self.model, self.view.block()
         names = [] if self.commands.whole_rows() else self.commands.names()
+        if len(names) == 1 and names[0] in model.points.layers:
+            model.y_column = names[0]
         self._syncing = True
         self._session.select(model.points.selected(self.view.ids(places), *names))
         self._syncing = False
-        if len(places):
-            self._follow(self.view.currentIndex())
-
-    def _follow(self, index: QModelIndex) -> None:
-        """The curve of the current cell comes to the front."""
-        model, session = self.model, self._session
-        rows, column = model.order.at(index.row(), index.row() + 1), model.column_at(index.column())
-        name = column.name if column else ""
-        if not (session.state.listing and len(rows)):
-            return
-        if name in model.points.layers:
-            model.y_column = name
-        elif len(model.points.layers) > 1:
-            return
-        curves = session.state.listing.index[model.points.of(rows, name)]
-        if curves.max() >= 0 and session.state.front not in curves:
-            session.show_curve(int(curves.max()))
 
     def _selected(self) -> None:
         self.model.highlight(self._session.selection)

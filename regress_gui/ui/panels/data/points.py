@@ -10,7 +10,8 @@ import numpy as np
 
 from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.result import Result
-from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set
+from regress_gui.project.edits.points import parts
+from regress_gui.table.rows import Floats, Ids, row_set
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +45,8 @@ class CellPoints:
 
     def cells(self, points: Ids) -> dict[str, Ids]:
         """Rows by their y column; by "" if they are whole."""
-        if not (self.listing and self.layers and len(points)):
-            return {"": points}
-        cells = self.listing.cells(points)
-        rows = row_set(NO_ROWS, *cells.values())
-        return (
-            {"": rows} if sum(map(len, cells.values())) == len(rows) * len(self.layers) else cells
-        )
-
-    def rows(self, points: Ids) -> Ids:
-        return row_set(self.listing.rows(points)) if self.listing and self.layers else points
+        rows, cells = parts(self.listing, points)
+        return cells or {"": rows}
 
     @cached_property
     def curves(self) -> dict[str, int]:

@@ -69,7 +69,7 @@ class ErrorsField(QWidget):
         axes = fit.axes(project.table)
         if name != "sigma_x" and not text.strip():
             raise InputError("Type a value or a formula, or choose none above.")
-        Weighting.of(axes.names(project.table), axes, fit.series)
+        Weighting.of(self._session.names(), axes, fit.series)
 
     def _set(self, name: str, text: str, gesture: object = None) -> None:
         self._session.specify("Change Errors", gesture, **self._changes(name, text))
@@ -89,10 +89,10 @@ class ErrorsField(QWidget):
         if state.dragged is not None:
             return
         fit, axes = state.fit, state.attempt.axes
+        layers = state.listing.table.layers if state.listing else ()
+        plotted = {fit.series.x, fit.series.y, *fit.series.more_y, *layers}
         others = [
-            c.name
-            for c in state.table.columns
-            if c.kind == "number" and c.name not in (fit.series.x, fit.series.y)
+            c.name for c in state.table.columns if c.kind == "number" and c.name not in plotted
         ]
         plain = "none: equal scatter"
         if fit.series.count:  # σ is then that of one measurement, which these columns are not.

@@ -26,7 +26,7 @@ from regress_gui.ui.widgets.cells import RIGHT, CellDelegate, Data, Index
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.ticks import paint_tick
 
-_MOST_RANGES = _MOST_SIZED = 200
+_MOST_RANGES = 200
 
 
 @surviving
@@ -132,9 +132,9 @@ class DataView(QTableView):
         digit, count = metrics.horizontalAdvance("0"), model.columnCount()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
         order = list(dict.fromkeys([TICK, *leading, *range(count)]))
-        leading = leading[:_MOST_SIZED]
+        leading = () if leading[5:] else leading  # So many will not be in sight together.
         widths = {TICK: metrics.height() + 8.0}
-        for place in order[1 : _MOST_SIZED + 1]:
+        for place in order[1:200]:
             column, lines = model.column_at(place), range(min(20, model.rowCount()))
             longest = (
                 max((len(model.cell(row, place).text) for row in lines), default=0) if column else 0
@@ -153,7 +153,6 @@ class DataView(QTableView):
             )
         room = self.width() - self.verticalHeader().sizeHint().width() - widths[TICK] - 18
         squeeze = room / (sum(widths[place] for place in leading) or room)
-        squeeze = squeeze if squeeze > 0.5 else 1  # So many will not be in sight together.
         for place, width in widths.items():
             column = model.column_at(place)
             least = 1 if column and column.kind != "number" else 0.8  # Only numbers can be rounded.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +11,9 @@ from regress_gui.formula.expression import write
 from regress_gui.formula.linearity import parameters_in
 from regress_gui.formula.names import Names
 from regress_gui.models.typed_equation import as_typed
+from regress_gui.series.attributes import Attribute
 from regress_gui.ui.widgets.basic import Label
+from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.layouts import STRETCH, column, row
 
@@ -19,6 +21,13 @@ _HELP = (
     "Names that are not columns are fitted, with no need of starting values. "
     "Fit ▸ Parameters sets starts, bounds and held values."
 )
+
+
+def _described(attribute: Attribute) -> str:
+    """'I = 0, 5, 15, 50 uM'."""
+    values = [brief(value) for value in attribute.values[:6].tolist()]
+    values = [*values[:3], "…", brief(attribute.values[-1])] if values[5:] else values
+    return f"{attribute.name} = {', '.join(values)} {attribute.unit}".strip()
 
 
 class EquationPane(QWidget):
@@ -29,18 +38,28 @@ class EquationPane(QWidget):
         self.field.setObjectName("equationText")
         self.field.setAccessibleName("Equation")
         self.parameters, self.columns = Label(wrap=True), Label(wrap=True)
+        self.attributes = Label(wrap=True)
+        self.attributes.hide()
+        self._attributes: list[str] = []
         self.setLayout(
             column(
                 row("y =", self.field),
                 self.field.problem,
                 self.parameters,
                 self.columns,
+                self.attributes,
                 Label(_HELP, "muted", wrap=True),
                 STRETCH,
                 margin=(4, 4, 0, 0),
                 spacing=4,
             )
         )
+
+    def offer(self, attributes: Sequence[Attribute]) -> None:
+        """Those that the curves' names give."""
+        self._attributes = [one.name for one in attributes]
+        found = "; ".join(map(_described, attributes[:4]))
+        self.attributes.say(found and f"From the curves' names, for use here: {found}")
 
     def display(self, text: str) -> None:
         self.field.display(text)
@@ -55,7 +74,7 @@ class EquationPane(QWidget):
         chosen = {part.operands[0] for part in formula.walk() if part.operation == "x"}
         columns = [
             *("x" if write(x) == "x" else f"x ({write(x)})" for x in chosen),
-            *formula.columns(into_x=False),
+            *(name for name in formula.columns(into_x=False) if name not in self._attributes),
         ]
         self.parameters.say(f"Parameters: {listed([p.value for p in parameters_in(formula)], 30)}")
         self.columns.say(f"Columns: {listed(columns, 12) or 'none'}")

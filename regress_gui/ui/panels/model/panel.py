@@ -129,8 +129,8 @@ class ModelPanel(QWidget):
         self._typing, self._last_equation = False, ""
 
     def _period(self) -> str:
-        state = self._session.state
-        return likely_period(state.table, state.attempt.axes) if state.attempt.axes else "1"
+        listing = self._session.listing
+        return likely_period(listing.table, listing.axes) if listing else "1"
 
     def _use(self, preset: Preset, *_: object) -> None:
         basis = preset.basis.format(period=self._period() if "{" in preset.basis else "")
@@ -171,7 +171,12 @@ class ModelPanel(QWidget):
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         fit = state.fit
-        others = [c for c in state.table.columns if c.name not in (fit.series.x, fit.series.y)]
+        plotted = {
+            fit.series.x,
+            fit.series.y,
+            *(state.listing.table.layers if state.listing else ()),
+        }
+        others = [c for c in state.table.columns if c.name not in plotted]
         for family in FAMILIES.values():
             if isinstance(family, Shape):
                 continue
@@ -241,6 +246,7 @@ class ModelPanel(QWidget):
         for widget, shown in ((self._scroll, False), (self.line, False), (self.equation, True)):
             widget.setVisible(shown == typed)
         if typed:
+            self.equation.offer(listing.offered if (listing := self._session.listing) else ())
             self.equation.display(fit.model.equation)
         self.line.display(fit.model.basis)
         for button in self.presets:
@@ -261,12 +267,17 @@ class ModelPanel(QWidget):
                 terms = [term for term in basis.listed if term.item == index] if basis else []
                 card.display_terms(terms, fit.model.omit, basis.repeated if basis else ())
                 if isinstance(card, ShapeCard):
-                    card.display_result(state.result if basis else None, index)
+                    card.display_result(state.result if basis else None, index, self._curve())
 
     def _show_widened(self) -> None:
         for index, card in enumerate(self.cards):
             if isinstance(card, ShapeCard):
-                card.display_result(self._session.state.result, index, assessed=True)
+                card.display_result(self._session.state.result, index, self._curve(), assessed=True)
+
+    def _curve(self) -> str:
+        """The name of the one in front, if there are several."""
+        state = self._session.state
+        return state.curves.listing.names[state.front] if state.curves else ""
 
     def _match_cards(self, kinds: list[Family | None]) -> None:
         """Cards are kept where they still fit, so that the one in use keeps the focus."""

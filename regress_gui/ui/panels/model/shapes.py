@@ -42,7 +42,9 @@ class ShapeCard(FamilyCard):
         needed = len(terms) > 1 or any(term.label in omit for term in terms)
         super().display_terms(terms if needed else (), omit, repeated)
 
-    def display_result(self, result: Result | None, index: int, assessed: bool = False) -> None:
+    def display_result(
+        self, result: Result | None, index: int, curve: str, assessed: bool = False
+    ) -> None:
         """Until a result is `assessed`, as in a drag, each error is widened as it last was."""
         from regress_gui.analyses.estimates.derived import first_order, of_shapes, widening
 
@@ -59,4 +61,4 @@ class ShapeCard(FamilyCard):
             if error == 0 and result and result.q:
                 text = f"{words} {brief(value)} (held)"
             texts.append(text.replace(" ", "\N{NO-BREAK SPACE}"))
-        self.found.say(",  ".join(texts))
+        self.found.say((f"{curve}: " if curve and texts else "") + ",  ".join(texts))

@@ -11,6 +11,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.analyses.diagnostics.findings import Finding
+from regress_gui.analyses.estimates.peaks import peaks_of
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.errors import counted
 from regress_gui.fitting.advice import notes_on
@@ -18,6 +19,7 @@ from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.curves.scopes import Scope, scopes_of
 from regress_gui.fitting.result import Result
+from regress_gui.project.edits import datasets
 from regress_gui.ui.panels.result.coefficients import COLUMNS, Assessment, coefficient_cells
 from regress_gui.ui.panels.result.curves import CurvesAssessment, curve_rows
 from regress_gui.ui.panels.result.problems import plan_of, problem_of, rescope
@@ -34,7 +36,7 @@ _SMALL_TABLE = 5_000
 
 class ResultPanel(QWidget):
     def __init__(
-        self, session: Session, copy: Callable[[], object], open_tool: Callable[[str], object]
+        self, session: Session, copy: Callable[[], object], open_tool: Callable[[str, str], object]
     ) -> None:
         super().__init__()
         self._session, self._open_tool = session, open_tool
@@ -57,12 +59,23 @@ class ResultPanel(QWidget):
         copier = small_button("Copy", "Copy the coefficients at full precision", copy)
         differ = button(
             "Does it differ?",
-            partial(open_tool, "Differences"),
+            partial(open_tool, "Differences", "Does it differ?"),
             "Test each parameter, and compare the curves in pairs",
         )
-        self._questions = boxed(row(differ, spacing=4))
+        plot = button(
+            "Plot parameters",
+            lambda: session.apply_slowly(datasets.from_result("groups")),
+            "Open this table as a data set that follows the fit: to plot, fit and export",
+        )
+        self._questions = boxed(row(differ, plot, spacing=4))
+        self._peaks = button(
+            "Peaks", partial(open_tool, "Peaks", ""), "A row for each, with its area"
+        )
         self._questions.hide()
-        heading = row(Label("Result", bold=True), STRETCH, self._questions, copier, spacing=4)
+        self._peaks.hide()
+        heading = row(
+            Label("Result", bold=True), STRETCH, self._peaks, self._questions, copier, spacing=4
+        )
         self.setLayout(
             layout := column(
                 heading,
@@ -112,6 +125,7 @@ class ResultPanel(QWidget):
             self._plan = plan_of(state)
             self.table.offer(scopes_of(self._plan) if self._plan else None)
             self._questions.setVisible(bool(state.curves))
+            self._peaks.setVisible(bool(result and not state.curves and peaks_of(result)[1:]))
         self.problem.tell(problem_of(self._session, self._plan))
         if result is None:
             self._session.jobs.drop(self)
@@ -122,6 +136,8 @@ class ResultPanel(QWidget):
             self._assess(result)
         else:
             self._tabulate()
+            if state.dragged is None and self._assessed and self._assessed.result is result:
+                self._session.assessed.emit()  # Another curve has come to the front.
         statistics = headline(result) if result else dict.fromkeys(self.values, math.nan)
         if list(statistics) != list(self.values):
             self._list(list(statistics))
@@ -176,10 +192,8 @@ class ResultPanel(QWidget):
             return
         message = Message(findings[0].text, "warning", offer(self._session, findings[0].remedy))
         if len(findings) > 1:
-            more = (
-                counted(len(findings) - 1, "more finding") + "…",
-                partial(self._open_tool, "Diagnostics"),
-            )
+            label = counted(len(findings) - 1, "more finding") + "…"
+            more = label, partial(self._open_tool, "Diagnostics", "Findings")
             message = replace(message, remedies=(*message.remedies, more))
         self.finding.tell(message)
 

@@ -8,7 +8,9 @@ from functools import partial
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.curves.scopes import EACH, SHARED, Scope, with_scopes
+from regress_gui.fitting.nonlinear.separable import unrestricted
 from regress_gui.formula.pretty import pretty
+from regress_gui.models.parameters import finder
 from regress_gui.project.edits import points
 from regress_gui.series.usage import FitError
 from regress_gui.ui.remedies import Buttons, offer
@@ -48,6 +50,8 @@ def problem_of(session: Session, plan: Plan | None) -> Message | None:
     if not state.table.row_count:
         return Message("Type or paste numbers into the table, or open a file.")
     remedies: list[tuple[str, Callable[[], object]]] = [*sharing]
+    if plan is None and state.attempt.basis and state.listing and state.listing.several:
+        remedies += _forgetting(session)
     if isinstance(error, FitError) and len(error.rows) and state.listing:
         label = "Exclude this row" if len(error.rows) == 1 else "Exclude these rows"
         label = label.replace("row", "point") if state.listing.table.layers else label
@@ -57,6 +61,18 @@ def problem_of(session: Session, plan: Plan | None) -> Message | None:
         label = f"Tick off {pretty(error.terms[0]):.24}"
         remedies.append((label, partial(session.specify, "Tick Off Term", omit=omit)))
     return Message(str(error), "error", (*remedies, *offer(session, error.remedy)))
+
+
+def _forgetting(session: Session) -> Buttons:
+    """What is said of a parameter or a curve that has gone has no control to take it back."""
+    model, problem = session.state.fit.model, session.state.attempt.problem
+    try:
+        find = finder(unrestricted(problem)[0] if problem else ())
+    except InputError:
+        return ()
+    kept = [setting for setting in model.settings if find(setting.name)]
+    forget = partial(session.remodel, "Forget Settings", model.with_settings(kept))
+    return (("Do without it", forget),) if len(kept) < len(model.settings) else ()
 
 
 def _sharing(session: Session, plan: Plan) -> Buttons:

@@ -168,7 +168,7 @@ class CoefficientTable(Grid):
         )
 
     def _spread(self) -> None:
-        if not self.several:
+        if not (self.several and self.grid.headings):
             super()._spread()
             return
         header, advance = self.horizontalHeader(), self.fontMetrics().horizontalAdvance

@@ -22,13 +22,14 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.result import Result
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Scene
+from regress_gui.project.edits import datasets
 from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
 from regress_gui.ui.state import State
 from regress_gui.ui.tools.frame.controls import Controls
 from regress_gui.ui.tools.frame.sheets import cells_of, sheet_text
-from regress_gui.ui.widgets.basic import Elided, Label, small_button, tip
+from regress_gui.ui.widgets.basic import Elided, Label, button, small_button, tip
 from regress_gui.ui.widgets.cells import Grid
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row, scrolled
@@ -49,6 +50,8 @@ class Page:
     overlay: Scene | None = None
     lead: tuple[str, ...] = ()
     """Lines above the rest."""
+    analysis: str = ""
+    """The name of the sheet's, if it can be made a data set."""
     data: Any = None
     """For the tool's own use."""
 
@@ -96,13 +99,19 @@ class Tool(Controls):
         """What the page was computed from, if that is every curve."""
         self.notes = Elided(lines=2, tone="muted")
         self._copy = small_button("Copy", "Copy the table with every digit", self._copy_sheet)
+        self._keep = button(
+            "Use as data",
+            lambda: session.apply_slowly(datasets.from_result(self.page.analysis)),
+            "Open this table as a data set that follows the fit: to plot, compute with and export",
+        )
+        self._keep.hide()
         self.setLayout(
             layout := column(
                 self.controls,
                 self.problem,
                 self._lead,
                 self.body,
-                row(self.notes, self._copy),
+                row(self.notes, self._keep, self._copy),
                 margin=(4, 4, 4, 0),
                 spacing=3,
             )
@@ -124,6 +133,9 @@ class Tool(Controls):
     @property
     def follows_drags(self) -> bool:
         return self._seconds <= _FRAME_SECONDS
+
+    def is_of_all(self, page: str) -> bool:
+        return page in self.of_all
 
     def pages(self) -> Mapping[str, Compute]:
         """By their titles. It is asked on each change, and may read the widgets."""
@@ -148,13 +160,14 @@ class Tool(Controls):
             self.choice.setVisible(len(pages) > 1)
             self.display()
         title = str(self.choice.value)
-        whole = title in self.of_all
+        whole = self.is_of_all(title)
         several = state.listing if state.listing and state.listing.several else None
         if not state.pending:
             self.subject.say(
                 f"for {several.names[state.front]:.30}" if several and not whole else ""
             )
-        plot_data, result = session.plot_data, state.whole if whole else state.result
+        plot_data = session.plotted if whole else session.plot_data
+        result = state.whole if whole else state.result
         about = (title, result, session.view.plots) if whole and several else ()
         self._owed = dragging and self in session.jobs.running
         if state.stale or self._owed or (dragging and not self.follows_drags):
@@ -223,6 +236,7 @@ class Tool(Controls):
         self.notes.setToolTip(tip(" ".join(notes)))
         self.notes.setVisible(bool(notes) or table)
         self._copy.setVisible(table)
+        self._keep.setVisible(bool(page.analysis))
         self.session.overlay(self, page.overlay)
         self.shown(page)
 

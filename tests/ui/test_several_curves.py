@@ -1,0 +1,90 @@
+"""From opening a file of several curves to its answer. The right ones are R's and SciPy's."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+
+@pytest.fixture
+def series(start, shared_data):
+    return lambda name: start(shared_data / "made" / "series" / name)
+
+
+def column(user, title):
+    """The values under one parameter's control, and what is shown of each."""
+    table = user.window.results.table
+    place = [control.title for control in table.controls].index(title) + 1
+    return [row[place] for row in table.grid.rows]
+
+
+def values(user, title):
+    return [cell.value for cell in column(user, title)]
+
+
+def test_three_compounds_in_triplicate_with_shared_plateaus(series):
+    user = series("dose.xlsx")
+    user.press("Fit all 3")
+    user.type("logistic4(x)", user.window.model.line)
+    user.scope("initial", "Shared")
+    user.scope("final", "Shared")
+    assert_allclose(values(user, "midpoint"), [9.505e-9, 50.40e-9, 204.3e-9], rtol=3e-4)
+    assert [cell.aside for cell in column(user, "midpoint")] == ["±5.9e-10", "±3.0e-9", "±1.3e-8"]
+    assert user.window.results.values["q"].text() == "945.85"
+    assert user.window.status.summary.text() == "3 curves · 89 of 90 points used (1 empty)"
+    user.press("Does it differ?")
+    tool = user.window.plots.tools.open_tools["Differences"]
+    hypotheses, first, *_ = tool.lead.text().splitlines()
+    assert "the same for all the curves" in hypotheses
+    assert "each curve has its own" in hypotheses
+    assert first.startswith("midpoint differs between the curves: F(2, 81) = 701.3, p = ")
+    parameter, pair, ratio, low, high, _ = tool.page.sheet.rows()[0]
+    assert (parameter, pair) == ("midpoint", "Cmpd B / Cmpd A")
+    assert low < ratio == pytest.approx(50.40 / 9.505, rel=3e-4)
+    assert ratio < high
+
+
+def test_numbered_replicates_against_log_molar(series):
+    user = series("doselog.tsv")
+    user.press("Fit 3 curves of replicates")
+    user.click_cell(0, 1)
+    user.type("-30")  # The vehicle has no logarithm, and lies far below the least dose.
+    user.keys("Return")
+    user.press("Equation")
+    user.type("bottom + (top - bottom)/(1 + 10^(hill*(x - logIC50)))")
+    user.scope("top", "Shared")
+    user.scope("bottom", "Shared")
+    # The file's logarithms have two decimals.
+    assert_allclose(10 ** np.array(values(user, "logIC50")), [9.505e-9, 50.40e-9, 204.3e-9], 5e-3)
+
+
+def test_competitive_inhibition_with_the_inhibitor_from_the_headings(series):
+    user = series("inhib.xlsx")
+    pane = user.window.model.equation
+    user.press("Fit all 4")
+    user.press("Equation")
+    assert pane.attributes.text().endswith("I = 0, 5, 15, 50 uM")
+    user.type("Vmax*x/(Km*(1 + I/Ki) + x)")
+    assert pane.parameters.text() == "Parameters: Vmax, Km and Ki"
+    user.press("Share all parameters")
+    assert_allclose(user.result.coefficients, [97.790, 13.919, 7.920], atol=1e-3)
+    assert [column(user, name)[0].aside for name in ("Vmax", "Km", "Ki")] == [
+        "±0.92",
+        "±0.55",
+        "±0.40",
+    ]
+    assert not user.window.results.problem.isVisible()
+
+
+def test_initial_rates_become_data_and_follow_an_excluded_point(series):
+    user = series("progress.xlsx")
+    user.press("Fit all 8")
+    user.type("x <= 60", user.window.data.where)
+    user.press("Plot parameters")
+    user.type("michaelis_menten(x)", user.window.model.line)
+    assert_allclose(user.result.coefficients, [3.7528e-3, 15.365], rtol=1e-4)
+    assert user.result.standard_errors[1] == pytest.approx(0.531, abs=1e-3)
+    user.click_tab(0)
+    user.click_cell(0, 5)
+    user.command("Exclude from Fit")
+    user.click_tab(1)
+    assert abs(user.result.coefficients[1] - 15.365) > 0.01
