@@ -74,7 +74,7 @@ class Plot:
                 None if is_current else _covered(data, one),
             )
             self._drawn.append(drawn)
-        self._own = next(drawn for drawn in self._drawn if drawn.fit is None)
+        self.own = next(drawn for drawn in self._drawn if drawn.fit is None)
         self._beside = [drawn for drawn in self._drawn if drawn.fit is not None]
         faint = sum(len(drawn.faint) for drawn in self._drawn)
         self._stride = max(1, math.ceil(faint / _MOST_LINES))
@@ -108,7 +108,7 @@ class Plot:
         )
 
     def _following(self, data: PlotData | None) -> Drawn:
-        return replace(self._own, data=replace(data, zero=self._zero)) if data else self._own
+        return replace(self.own, data=replace(data, zero=self._zero)) if data else self.own
 
     def scene(self, frame: PlotData | None = None) -> Scene:
         """As it was made, or in this frame of a drag."""
@@ -131,7 +131,7 @@ class Plot:
                 areas.append(scenes.squares(front, front.result.along_x, "square"))
         blank = data.blank(data.title(data.axes.y))
         marked = self._front if self._marked and self.count > 1 else None
-        entries = (one.entries(marked if one is self._own else None) for one in self._drawn)
+        entries = (one.entries(marked if one is self.own else None) for one in self._drawn)
         return replace(
             blank,
             x_label=", ".join(self._x_labels) if self._beside else blank.x_label,

@@ -31,8 +31,11 @@ def stem(project: Project, dataset: int) -> str:
 
 def title(project: Project, fit: Fit) -> str:
     """What it is called wherever it is shown, and no other fit is."""
-    titles = unique_names(_title(project, one) for one in project.fits)
-    return titles[[one.id for one in project.fits].index(fit.id)]
+    return titles(project)[[one.id for one in project.fits].index(fit.id)]
+
+
+def titles(project: Project) -> list[str]:
+    return unique_names(_title(project, one) for one in project.fits)
 
 
 def _title(project: Project, fit: Fit) -> str:

@@ -74,6 +74,8 @@ class Session(QObject):
     """A tool wants this project opened."""
     summoned = Signal(str)
     """The tool of this title is wanted."""
+    gathered = Signal()
+    """`kept` has the results of the other fits on the plot."""
     overlaid = Signal(bool)
     """A tool's marks on the plot have changed; True if any of them are points."""
     hinted = Signal(str)
@@ -120,6 +122,18 @@ class Session(QObject):
     def companions(self) -> list[Fit]:
         """The other fits on the current one's plot."""
         return self.view.beside(self.project.fit, self.project.fits)
+
+    @property
+    def has_curves(self) -> bool:
+        """Whether the current fit has more than one."""
+        return bool(self.listing and len(self.listing.keys) > 1)
+
+    @property
+    def layout(self) -> str:
+        """The view's, as far as there are curves to lay out."""
+        layout = self.view.layout
+        possible = self.has_curves or (layout == "alone" and self.companions)
+        return layout if possible else "together"
 
     @property
     def unsaved(self) -> bool:
@@ -302,13 +316,14 @@ class Session(QObject):
     def show_curve(self, index: int) -> None:
         """Bring one of the fit's curves to the front."""
         if self.state.listing and index != self.state.front:
-            self.view = replace(self.view, front=self.state.listing.keys[index])
+            key = self.state.listing.keys[index]
+            self.view = replace(self.view.hiding(self.state.fit, [key], False), front=key)
             self._show(self.state)
 
     def show_fit(self, fit: Fit, key: str = "") -> None:
         """Bring it to the front, and in it the curve with this key."""
         if fit.id != self.project.fit.id:
-            self.view = replace(self.view, front=key)
+            self.view = replace(self.view.hiding(fit, [key], False), front=key)
             self.switch(fits.switch(fit.name))
         elif self.state.listing and key in self.state.listing.keys:
             self.show_curve(self.state.listing.keys.index(key))

@@ -167,11 +167,16 @@ class Driver:
         QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(place).topLeft() + QPoint(8, 8))
         self.settle()
 
+    @property
+    def curve_names(self):
+        model = self.window.data.curves.list.model()
+        return [model.index(row).data() for row in range(model.rowCount())]
+
     def click_curve(self, place, tick=False):
         """In the list of curves: on its name, or on its tick."""
-        curves = self.window.data.fits
-        curves.scrollToItem(item := curves.item(place))
-        box = curves.visualItemRect(item)
+        curves = self.window.data.curves.list
+        curves.scrollTo(index := curves.model().index(place))
+        box = curves.visualRect(index)
         across = box.left() + 9 if tick else box.right() - 6
         QTest.mouseClick(curves.viewport(), LEFT, pos=QPoint(across, box.center().y()))
         self.settle()

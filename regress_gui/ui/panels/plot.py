@@ -8,24 +8,26 @@ from functools import partial, reduce
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from regress_gui.fitting.attempt import Attempt
 from regress_gui.formula.pretty import pretty
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.plot import Plot
+from regress_gui.plotting.replicates import SHOWN_AS, has_replicates
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.sharing import obstacle, title
-from regress_gui.project import edits
+from regress_gui.ui.panels.curves.tiles import TilePanel
 from regress_gui.ui.plot.canvas import Framing, everything, widened
-from regress_gui.ui.plot.editing import TOOLS, Editor
+from regress_gui.ui.plot.editing import Editor
 from regress_gui.ui.plot.interaction import Interactive
+from regress_gui.ui.plot.strip import Strip
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tabs import ToolTabs
 from regress_gui.ui.widgets.basic import Elided, small_button, tip
 from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.widgets.fields import Choice
 from regress_gui.ui.widgets.layouts import column, row
-from regress_gui.ui.widgets.notice import Message, Notice
 
 _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
 
@@ -42,19 +44,28 @@ class PlotPanel(QWidget):
         session.switched.connect(self._forget)
         self.equation = Elided(lines=2)
         self.equation.setAccessibleName("Equation")
-        self.strip = Notice(Elided())
         self.plot = Interactive(session, "Data and fit")
         self.plot.setObjectName("fitPlot")
         self.residuals = Interactive(session, "Residuals")
         self.residuals.setObjectName("residualPlot")
         self.residuals.titled = False
         self.editor = Editor(self.plot)
+        self.strip = Strip(session, self.editor)
         self.residuals.pressed = partial(self.editor.bring_forward, self.residuals)
         self.residuals.begin = self.editor.begin_selecting(self.residuals)
         self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
         self.tabs.addTab(self.residuals, "Residuals")
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self.splitter.addWidget(self.plot)
+        self.tiles, self._pages = TilePanel(session), QStackedWidget()
+        self._pages.setFocusProxy(self.plot)
+        for page in (self.plot, self.tiles):
+            self._pages.addWidget(page)
+        self.splitter.addWidget(self._pages)
+        self.replicates = Choice(SHOWN_AS)
+        self.replicates.setAccessibleName("Replicates")
+        self.replicates.setToolTip(tip("How replicates are shown. Each of them is fitted."))
+        self.replicates.chosen.connect(lambda way: session.look(replicates=way))
+        self.replicates.hide()
         self.splitter.addWidget(self.tabs)
         self.tools = ToolTabs(session, self.tabs, self.splitter)
         copy = small_button("Copy", "Copy the equation at full precision", copy_equation)
@@ -62,7 +73,10 @@ class PlotPanel(QWidget):
         self.strip.setFixedHeight(copy.sizeHint().height() + 8)
         self.setLayout(
             layout := column(
-                row(self.equation, copy, margin=(8, 4, 2, 0)), self.strip, self.splitter, spacing=4
+                row(self.equation, self.replicates, copy, margin=(8, 4, 2, 0)),
+                self.strip,
+                self.splitter,
+                spacing=4,
             )
         )
         layout.setStretchFactor(self.splitter, 1)
@@ -77,7 +91,7 @@ class PlotPanel(QWidget):
 
     def choose_tool(self, tool: str) -> None:
         self.editor.tool, self.editor.adding_range = tool, False
-        self._show_strip()
+        self.strip.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_equation()
@@ -92,7 +106,14 @@ class PlotPanel(QWidget):
         if before.drawing() != self._view.drawing():
             self._show()
         else:
-            self._show_strip()
+            self.strip.refresh()
+            self._arrange()
+
+    def _arrange(self) -> None:
+        """The tiles also take the room of the residuals, but not of a tool."""
+        tiled = self._session.layout == "tiles"
+        self._pages.setCurrentWidget(self.tiles if tiled else self.plot)
+        self.tabs.setVisible(not tiled or self.tabs.count() > 1)
 
     def _show(self) -> None:
         session, state = self._session, self._session.state
@@ -116,6 +137,7 @@ class PlotPanel(QWidget):
             self._others = {fit.id: session.kept.last(fit) for fit in wanted}
             if late and session.state.dragged is None:
                 self._draw()
+            session.gathered.emit()
 
         if wanted:
             work = partial(session.kept.results, session.project, wanted)
@@ -128,11 +150,12 @@ class PlotPanel(QWidget):
     def _draw(self) -> None:
         session, state = self._session, self._session.state
         self._show_equation()
-        self._show_strip()
         data = session.plotted
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
         if state.dragged is None:
             self._plot = Plot(data, state.project, self._beside()) if data else None
+            self.strip.missing = self._not_drawn()
+        self.strip.refresh()
         plot = self._plot if data else None
         self._scene = plot.scene(data) if plot else Scene()
         scenes = self._with_overlays(), plot.residuals(data) if plot else Scene()
@@ -140,6 +163,11 @@ class PlotPanel(QWidget):
             self.plot.follow(scenes[0], state.dragged, state.lagging)
             self.residuals.follow(scenes[1], state.dragged, state.lagging)
             return
+        tiled = session.layout == "tiles"
+        self.tiles.present(plot.own if plot and tiled else None)
+        self.replicates.display(session.view.replicates)
+        self.replicates.setVisible(bool(data and not tiled and has_replicates(data)))
+        self._arrange()
         self.plot.selection = self.residuals.selection = session.selection
         self.plot.present(scenes[0], self._framing(scenes[0]))
         self._present_residuals(scenes[1])
@@ -148,6 +176,15 @@ class PlotPanel(QWidget):
         view = self._session.view
         found = {key: PlotData.attempted(one, view) for key, one in self._others.items()}
         return {key: data for key, data in found.items() if data}
+
+    def _not_drawn(self) -> str:
+        """About the first fit that should share the plot and does not."""
+        session, beside = self._session, self._beside()
+        for fit in session.companions:
+            data, error = session.plotted, self._others.get(fit.id, Attempt()).error
+            if why := error or (data and fit.id in beside and obstacle(data, beside[fit.id])):
+                return f"{title(session.project, fit)} is not drawn. {why}"
+        return ""
 
     def _with_overlays(self) -> Scene:
         return reduce(Scene.under, self._session.overlays.values(), self._scene)
@@ -217,61 +254,3 @@ class PlotPanel(QWidget):
         if lines != self.equation.lines:
             self.equation.lines = lines
             self.equation.updateGeometry()
-
-    def _not_drawn(self) -> str:
-        """About the first fit that should share the plot and does not."""
-        session = self._session
-        data, beside = session.plotted, self._beside()
-        for fit in session.companions:
-            error = self._others.get(fit.id, Attempt()).error
-            if why := error or (data and fit.id in beside and obstacle(data, beside[fit.id])):
-                return f"{title(session.project, fit)} is not drawn. {why}"
-        return ""
-
-    def _show_strip(self) -> None:
-        session, result = self._session, self._session.state.whole
-        if result and result.altered and session.project.dataset.rule:
-            text = f"This fit rests on {result.altered}."
-            source = partial(session.go_to, session.project.dataset.sources[0])
-            self.strip.tell(Message(text, "warning", (("Go to source", source),)))
-        elif result and result.altered:
-            remedies = [("Revert", partial(session.apply, edits.revert()))]
-            if result.added_points:
-                remedies.append(
-                    ("Keep added as data", partial(session.apply, edits.accept_added()))
-                )
-            self.strip.tell(
-                Message(f"This fit rests on {result.altered}.", "warning", tuple(remedies))
-            )
-        elif missing := self._not_drawn():
-            self.strip.tell(Message(missing, "warning"))
-        elif session.project.dataset.rule and self.editor.tool in ("move", "add"):
-            self.strip.tell(Message(" ".join(reversed(session.project.source.notes))))
-        elif not session.state.table.row_count:
-            self.strip.tell(Message("Type x, press Tab, type y, press Enter."))
-        elif session.locked and self.editor.tool in ("move", "add"):
-            self.strip.tell(
-                Message("The data is locked. Points can be selected and excluded, not moved.")
-            )
-        elif self.editor.tool == "range" and session.plotted and session.plotted.against_fitted:
-            self.strip.tell(
-                Message("With several predictors, use the row filter in place of a range.")
-            )
-        elif self.editor.tool == "range" and (count := len(session.state.fit.series.spans)):
-            self.strip.tell(self._about_ranges(count))
-        else:
-            self.strip.tell(Message(TOOLS[self.editor.tool]))
-
-    def _about_ranges(self, count: int) -> Message:
-        def add() -> None:
-            self.editor.adding_range = True
-            self._show_strip()
-
-        if count > 1:
-            return Message(
-                "Drag an end to move it, elsewhere for another range. Click one to remove it."
-            )
-        if self.editor.adding_range:
-            return Message("Drag across the plot for a second range, which gets its own curve.")
-        text = "Click to fit all again. Shift-drag for a second range."
-        return Message(text, remedies=(("Add a range", add),))

@@ -17,6 +17,7 @@ _TONES = {
     "muted": ("#5f6670", "#a3aab3"),
     "error": ("#b3261e", "#ff9c92"),
     "link": ("#0065a0", "#7cc4f2"),
+    "warning": ("#8a5a00", "#f0c94a"),
     "error ground": ("#fdeceb", "#4a2523"),
     "warning ground": ("#fff3d1", "#4a3d16"),
     "note ground": ("#e8f2fb", "#203647"),

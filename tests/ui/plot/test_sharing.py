@@ -146,8 +146,7 @@ def test_a_table_joins_the_plot_that_was_showing_with_all_its_curves(together):
 
 
 def test_a_fit_has_one_name_in_the_list_the_legend_the_comparison_and_the_report(together):
-    curves, compare = together.window.data.fits, together.tool("Compare")
-    names = [curves.item(place).text() for place in range(4)]
+    names, compare = together.curve_names, together.tool("Compare")
     assert names[2:] == ["run2", "run3"]
     assert [one.label for one in together.plot.plotted.named()] == names
     assert list(compare.page.sheet["fit"]) == names
@@ -174,7 +173,7 @@ def test_long_names_and_the_notes_of_a_comparison_stay_in_sight(kept, table_file
     kept.drop(table_file("kinetics_of_the_second_run.csv", x=X, y=Z))
     kept.press("Plot together")
     compare, name = kept.tool("Compare"), "kinetics_of_the_second_run"
-    assert kept.window.data.fits.item(2).text() == name
+    assert kept.curve_names[2] == name
     assert compare.grid.columnWidth(0) > compare.fontMetrics().horizontalAdvance(name)
     assert compare.grid.horizontalHeader().length() <= compare.grid.viewport().width()
     assert "another data set" in " ".join(compare.notes.wrapped(compare.notes.lines))

@@ -34,7 +34,7 @@ def names(user):
 
 def test_one_table_shows_no_tabs_and_no_list_of_curves(user):
     assert not user.window.data.tabs.isVisible()
-    assert not user.window.data.fits.isVisible()
+    assert not user.window.data.curves.isVisible()
 
 
 @pytest.mark.parametrize("way", ["open", "drop", "paste"])

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from regress_gui.series.axes import columns_in
 from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.table.table import Table
+from regress_gui.ui.panels.curves.panel import CurvesPanel
 from regress_gui.ui.panels.data.axes import AxisChoices
 from regress_gui.ui.panels.data.commands import Commands
-from regress_gui.ui.panels.data.fits import FitList
 from regress_gui.ui.panels.data.model import DataModel, Order, ranked
 from regress_gui.ui.panels.data.offer import CurvesOffer
 from regress_gui.ui.panels.data.tabs import DataTabs, origin
@@ -38,7 +38,7 @@ class DataPanel(QWidget):
         self.view.setAccessibleName("Data")
         self.commands = Commands(session, self.view)
         self.source = Elided(tone="muted")
-        self.fits, self.tabs = FitList(session), DataTabs(session)
+        self.curves, self.tabs = CurvesPanel(session), DataTabs(session)
         self._to_source = small_button(
             "Go to source", "Its values are changed there", self._go_to_source
         )
@@ -86,15 +86,9 @@ class DataPanel(QWidget):
         heading = row(Label("Data", bold=True), self.source, self._to_source)
         heading.setStretch(1, 1)
         self._heading = boxed(heading)
-        about = Elided(tone="muted")
-        about.setText("click to edit, tick to draw")
-        over = row(Label("Curves", bold=True), about)
-        over.setStretch(1, 1)
-        self._curves = boxed(column(over, self.fits, spacing=4))
-        self._curves.hide()
         self.setLayout(
             layout := column(
-                self._curves,
+                self.curves,
                 self.tabs,
                 self._heading,
                 self.form,
@@ -199,7 +193,6 @@ class DataPanel(QWidget):
             return
         self.source.setText(origin(state.project, dataset))
         self.source.setToolTip(tip(self.source.text()))
-        self._curves.setVisible(len(state.project.fits) > 1)
         named_by_tab = len(state.project.datasets) > 1 and self.source.text() == dataset.name
         self._heading.setVisible(not named_by_tab)
         self._to_source.setVisible(bool(dataset.rule))

@@ -1,0 +1,1 @@
+"""Several curves: their list, and their tiles."""
