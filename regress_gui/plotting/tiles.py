@@ -69,12 +69,10 @@ class Tiles:
         status = data.usage.status[points]
         kinds = {"left out": points[status > Status.USED], "point": points[status == Status.USED]}
         layers = (
-            Points(self.drawn.style(name, curve), list, data.observed).only(own)
-            for name, own in kinds.items()
-            if len(own)
+            Points(name, list, data.observed).only(own) for name, own in kinds.items() if len(own)
         )
-        alone = replace(self.drawn, strong=np.array([curve]), faint=NO_ROWS)
-        lines = alone.lines(lambda _: "behind", NO_ROWS)
+        alone = replace(self.drawn, series=None, strong=np.array([curve]), faint=NO_ROWS)
+        lines = alone.lines(lambda _: "curve", NO_ROWS)
         return replace(self._blank, points=tuple(layers), lines=tuple(lines))
 
     @cached_property

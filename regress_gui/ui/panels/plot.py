@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from regress_gui.fitting.attempt import Attempt
 from regress_gui.formula.pretty import pretty
@@ -68,6 +68,7 @@ class PlotPanel(QWidget):
         self.replicates.hide()
         self.splitter.addWidget(self.tabs)
         self.tools = ToolTabs(session, self.tabs, self.splitter)
+        self.replicates.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         copy = small_button("Copy", "Copy the equation at full precision", copy_equation)
         # The strip always has its room, so that the plot never jumps under the pointer.
         self.strip.setFixedHeight(copy.sizeHint().height() + 8)

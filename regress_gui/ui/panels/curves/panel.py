@@ -76,6 +76,12 @@ class CurvesPanel(QWidget):
         self.buttons["tiles"].setVisible(session.has_curves)
 
 
+def _text(index: Index) -> str:
+    return (
+        f"{WARNING} {index.data()}" if index.data(Data.AccessibleDescriptionRole) else index.data()
+    )
+
+
 @surviving
 class _Entries(QStyledItemDelegate):
     def __init__(self, view: CurveList) -> None:
@@ -84,8 +90,7 @@ class _Entries(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        if index.data(Data.AccessibleDescriptionRole):
-            option.text = f"{WARNING} {option.text}"
+        option.text = _text(index)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._view.size_of(index.row())
@@ -135,23 +140,27 @@ class CurveList(QListView):
             self.setCurrentIndex(self.curves.index(self._front))
 
     def _measured(self) -> list[QSize]:
-        """With room for bold type and for a warning, so that no row shifts."""
+        """With room for bold type, so that no row shifts."""
         font, count = self.font(), self.curves.rowCount()
         font.setBold(True)
         metrics = QFontMetrics(font)
         spread = range(count - 1, -1, -max(1, count // 100))
-        names = [self.curves.index(row).data() for row in reversed(spread)]
-        widths = [min(metrics.horizontalAdvance(WARNING + name), _LONGEST) for name in names]
+        texts = (_text(self.curves.index(row)) for row in reversed(spread))
+        widths = [min(metrics.horizontalAdvance(text), _LONGEST) for text in texts]
         widths = [max(widths)] if count > _MOST_UNEVEN else widths
-        return [QSize(_TICK + _SAMPLE + width + 8, metrics.height() + 5) for width in widths]
+        return [QSize(_TICK + _SAMPLE + width + 3, metrics.height() + 5) for width in widths]
 
     def _fit_height(self) -> None:
-        room, lines, used = self.width() - 2 * self.frameWidth() - 18, 1, 0
+        room, lines, used = self.width() - 2 * self.frameWidth() - 2, 1, 0
         for place in range(min(self.curves.rowCount(), 200)):
             width = self.size_of(place).width()
             lines, used = (
                 (lines + 1, width) if used and used + width > room else (lines, used + width)
             )
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if lines > _MOST_LINES else policy.ScrollBarAlwaysOff
+        )
         height = min(lines, _MOST_LINES) * self.size_of(0).height()
         self.setFixedHeight(max(0, height) + 2 * self.frameWidth() + 2)
 
