@@ -89,16 +89,17 @@ def _changes(
     notes, read = [], [table[name] for name in names if not table[name].formula]
     labels = [column.name for column in table.columns if column.kind == "text"]
     unmeasured = row_set(table.added, table.deleted)
+    cells = (c.excluded for c in table.columns if c.formula or c.name in names)
     kinds = {
         "moved": without(table.moved(set(table.names) - set(labels)), unmeasured),
         "relabelled": without(table.moved(labels), unmeasured),
         "added": without(table.added, table.deleted),
-        "excluded": without(table.excluded, table.deleted),
+        "excluded": without(row_set(table.excluded, *cells), table.deleted),
         "deleted": without(table.deleted, table.added),
     }
     for kind, ids in kinds.items():
         for row in ids[:_MOST_DETAILED].tolist():
-            reason = table.reasons.get(row, "") if kind == "excluded" else ""
+            reason = table.explained.get(row, "") if kind == "excluded" else ""
             values = "" if kind == "deleted" else _values(table, read, row)
             rows.append((f"{row + 1}{whose}", kind, values, reason))
         if len(rest := ids[_MOST_DETAILED:]):

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from regress_gui.analyses.catalogue import analyse, asked_for, question
 from regress_gui.analyses.diagnostics.findings import sentences
 from regress_gui.analyses.sheet import Sheet
@@ -20,6 +22,7 @@ from regress_gui.options import given_options, with_options
 from regress_gui.project.dataset import Source
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Project
+from regress_gui.series.usage import Status, name_rows
 
 if TYPE_CHECKING:
     from regress_gui.plotting.data import PlotData
@@ -168,8 +171,13 @@ class Record:
 
     @property
     def exclusions(self) -> list[str]:
-        reasons = sorted(self.result.table.reasons.items())[:100]
-        return [f"Row {row + 1} is excluded: {reason}" for row, reason in reasons]
+        table, status = self.result.table, self.result.problem.usage.status
+        rows = sorted(row for row in table.explained if status[row] == Status.EXCLUDED)[:100]
+        named = (name_rows(table, np.array([row])) for row in rows)
+        return [
+            f"{name[0].upper()}{name[1:]} is excluded: {table.explained[row]}"
+            for name, row in zip(named, rows, strict=True)
+        ]
 
     @property
     def notes(self) -> list[str]:

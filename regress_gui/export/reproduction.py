@@ -63,7 +63,7 @@ class _Call:
 
 def _filtered(result: Result) -> Fit:
     """With the rows that were excluded or deleted named in the filter."""
-    fit, rows = result.fit, row_set(result.table.excluded, result.table.deleted)
+    fit, rows = result.fit, row_set(result.problem.usage.excluded, result.table.deleted)
     if not 0 < len(rows) <= _MOST_NAMED_ROWS:
         return fit
     tests = [f"({fit.series.where})"] if fit.series.where else []

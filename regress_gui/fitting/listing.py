@@ -15,8 +15,9 @@ from regress_gui.errors import InputError
 from regress_gui.fitting.fit import Fit
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import ROW, Expression, column, renamed, settled_as, write
-from regress_gui.formula.names import Names
+from regress_gui.formula.expression import Expression, column, renamed, settled_as, write
+from regress_gui.formula.names import Names, operands_in
+from regress_gui.formula.syntax import backticked
 from regress_gui.series.attributes import Attribute, attributes_of
 from regress_gui.series.axes import Axes
 from regress_gui.series.groups import grouping, partition, test_for
@@ -209,14 +210,24 @@ def _attributes(labels: tuple[str, ...]) -> list[Attribute]:
 
 
 def _x_text(axes: Axes) -> str:
-    return axes.x.column or write(axes.x.expression)
+    plain = axes.x.column and axes.x.column not in axes.reserved
+    return axes.x.name if plain else _spelled(axes, axes.x.expression)
 
 
 def y_text(axes: Axes, name: str) -> str:
     """The same formula, of another column."""
     if axes.y.column:
-        return name
-    return write(renamed(axes.y.expression, {axes.measured(axes.y): name}))
+        return backticked(name) if name in axes.reserved else name
+    return _spelled(axes, renamed(axes.y.expression, {axes.measured(axes.y): name}))
+
+
+def _spelled(axes: Axes, formula: Expression) -> str:
+    """A column called row or pi needs backticks where the fit uses that word as well."""
+    text, shadowed = write(formula), axes.reserved.intersection(formula.inputs())
+    for token in reversed(list(operands_in(text))):
+        if token.kind == "name" and token.word in shadowed:
+            text = text[: token.start] + backticked(token.word) + text[token.end :]
+    return text
 
 
 def _free_name(table: Table, fit: Fit, name: str) -> str:
@@ -236,13 +247,8 @@ def _stacked(listing: Listing, found: list[Response]) -> Listing:
     layers = [one for response, _ in curves for one in response.columns]
     y = layers[0] if len(found) == 1 else Column(_free_name(source, fit, "value"))
     reads = {*fit.reads(source), *axes.x.expression.inputs(), *axes.y.expression.inputs()}
-    if (
-        ROW in (*axes.x.expression.walk_within(), *axes.y.expression.walk_within())
-        or "row" in fit.words
-    ):
-        reads.add("row")
     table = points_of(source, layers, y, reads)
-    fit = _freed(fit, {"row"}).with_series(x=_x_text(axes), y=y_text(axes, y.name), more_y=())
+    fit = fit.with_series(x=_x_text(axes), y=y_text(axes, y.name), more_y=())
     listing = replace(listing, table=table, fit=fit, axes=fit.axes(table))
     if len(curves) == 1 and not fit.series.ranges:
         return listing

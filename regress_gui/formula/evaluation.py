@@ -78,7 +78,8 @@ class Values:
         if operation == "constant":
             return np.float64(value[1])
         if operation == "row":
-            return as_ids(self.rows) + 1.0
+            ids, layers = as_ids(self.rows), len(self.table.layers)  # Each repeats the rows.
+            return (ids % (self.table.size // layers) if layers else ids) + 1.0
         if operation == "list":
             return value
         if operation == "matches":

@@ -29,8 +29,6 @@ def points_of(table: Table, layers: Sequence[Column], y: Column, reads: Collecti
     spare = islice(others, _SPARE_COLUMNS if size * len(layers) <= _SPARE_POINTS else 0)
     wanted = {*reads, *spare} - {y.name}
     kept = [with_cells(table, column) for column in table.columns if column.name in wanted]
-    if "row" in wanted and "row" not in table:
-        kept.append(Column("row", np.arange(1.0, size + 1)))
     limits.check_table(size * len(layers), len(kept) + 1)
 
     def repeated(rows: Ids) -> Ids:
@@ -44,15 +42,14 @@ def points_of(table: Table, layers: Sequence[Column], y: Column, reads: Collecti
     stacked = replace(joined(y.name, [(part, every) for part in parts]), unit=unit, id=y.id)
     ids = np.tile(np.arange(size), len(layers))
     copies = (joined(one.name, [(one, ids)]) for one in kept)
+    starts = range(0, len(ids), size or 1)
+    reasons = {start + row: why for row, why in table.reasons.items() for start in starts}
     return Table(
         (*copies, stacked.including(stacked.excluded)),
         len(ids),
         deleted=repeated(table.deleted),
         excluded=row_set(repeated(table.excluded), stacked.excluded),
-        reasons={
-            k * size + row: why for k in range(len(layers)) for row, why in table.reasons.items()
-        }
-        | {**stacked.reasons},
+        reasons={**stacked.reasons, **reasons},
         added=repeated(table.added),
         clock=table.clock,
         layers=tuple(layer.name for layer in layers),

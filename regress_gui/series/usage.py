@@ -135,6 +135,11 @@ class Usage:
     def n(self) -> int:
         return int(np.count_nonzero(self.used))
 
+    @property
+    def excluded(self) -> Ids:
+        """The rows that are so as a whole, or by a cell that the fit reads."""
+        return np.flatnonzero(self.status == Status.EXCLUDED.value)
+
     @cached_property
     def left_out(self) -> dict[str, int]:
         """How many rows are left out for each reason."""

@@ -145,6 +145,15 @@ class Table(Excludable):
         """The rows that are excluded, or that have a cell which is."""
         return row_set(self.excluded, *(c.excluded for c in self.columns if len(c.excluded)))
 
+    @cached_property
+    def explained(self) -> dict[int, str]:
+        """By row: why it is excluded, or else why cells of it are."""
+        found: dict[int, dict[str, None]] = {}
+        for column in self.columns:
+            for row, why in column.reasons.items():
+                found.setdefault(row, {})[why] = None
+        return {**{row: "; ".join(whys) for row, whys in found.items()}, **self.reasons}
+
     def including_cells(self, rows: Ids) -> Table:
         """With nothing in these rows excluded any longer."""
         columns = tuple(column.including(rows) for column in self.columns)

@@ -204,6 +204,12 @@ FITS = [
     {"equation": "a + c*t", "group": "kind", "separate": "c", "where": "y > 1.7"},
     {"basis": "poly(x, 1)", "x": "row", "sigma": "1", "test": "w == 2"},
     {"basis": "1, x", "x": "", "y": "", "sigma": "sqrt(fit)"},
+    {"equation": "a*exp(-x/tau)+c", "y": ["v", "u"], "shared": "tau", "weights": "w"},
+    {"basis": "1, x", "y": ["ln(v)", "ln(net)"], "group": "kind", "where": "row > 1"},
+    {"basis": "1, x", "y": "one", "sigma": "5%"},
+    {"equation": "a + c*t", "y": ["one", "u"], "ranges": [(1, 4), (4, 8)], "shared": "c"},
+    {"basis": "1, x", "y": "v/max(v) - mean(one, t > 2)", "group": "kind", "sigma": "sd(w)"},
+    {"basis": "1, x - mean(x)", "y": "share", "group": "w"},
 ]
 
 
@@ -212,9 +218,10 @@ def answers(project, but=()):
     return {fit.id: numbers(fit_table(project.dataset_of(fit).table, fit)) for fit in wanted}
 
 
-@pytest.mark.parametrize("seed", [*range(20), 29, 66, 92])
+@pytest.mark.parametrize("seed", [*range(28), 29, 66, 92])
 def test_nothing_changes_a_fit_except_as_asked(seed, tmp_path):
-    random, file = np.random.default_rng(seed), dict(DECAY)
+    random = np.random.default_rng(seed)
+    file = DECAY | {"one": T + NOISE[0] + 1, "two": T + NOISE[1] + 1}
 
     def pick(choices):
         return choices[random.integers(len(choices))]
@@ -225,7 +232,13 @@ def test_nothing_changes_a_fit_except_as_asked(seed, tmp_path):
     def specified(options):
         return edits.specify("", **{"x": "t", "y": "v"} | options)
 
-    start = project_of(file, columns.define(None, "net", "v - spare/pi + row/99", ""))
+    start = project_of(
+        file,
+        columns.define(None, "net", "v - spare/pi + row/99", ""),
+        columns.define(None, "share", 'u/sum(u, kind != "C", by=kind)', ""),
+        columns.mark_replicates({"twins": ["one", "two"]}),
+        edits.exclude_cells({"two": np.array([3]), "v": np.array([9])}),
+    )
     start = after(start, fits.duplicate(), specified(FITS[seed % len(FITS)]), fits.switch("Fit 1"))
     history = History(after(start, specified(pick(FITS)), edits.move_point(5, {"v": 3.0})))
     expected = [answers(history.project)]

@@ -42,7 +42,7 @@ def standards(result: Result, tolerance: float) -> Sheet:
     used = status[rows] == 0
     within = np.abs(percent) <= tolerance
     verdicts = [
-        ": ".join(filter(None, ("excluded", table.reasons.get(row))))
+        ": ".join(filter(None, ("excluded", table.explained.get(row))))
         if not is_used
         else "blank"
         if not value

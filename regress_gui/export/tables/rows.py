@@ -70,8 +70,8 @@ def frame(record: Record, rows: Rows) -> pl.DataFrame:
         ("residual", _numbers(result.residuals_at(rows))),
         ("status", words.gather(result.problem.usage.status[rows])),
     ]
-    if table.reasons:
-        reasons = [inert(table.reasons.get(row, "")) or None for row in as_ids(rows).tolist()]
+    if table.explained:
+        reasons = [inert(table.explained.get(row, "")) or None for row in as_ids(rows).tolist()]
         columns.append(("reason", pl.Series(reasons, dtype=pl.String)))
     moved = table.moved()
     if len(moved) or len(table.added):

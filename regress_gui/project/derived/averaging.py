@@ -12,7 +12,7 @@ import numpy as np
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.problem import Problem
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import ONE, column
+from regress_gui.formula.expression import ONE, column, write
 from regress_gui.formula.names import sources
 from regress_gui.project.derived.made import KEYS, Input, Made, Role
 from regress_gui.project.rules import Averaged
@@ -30,8 +30,11 @@ if TYPE_CHECKING:
 def averaged(rule: Averaged, source: Input) -> Made:
     import polars as pl
 
-    table, fit = source.table, rule.fit.bound_to(source.table)
-    problem = Problem.of(table, fit)
+    fit = rule.fit.bound_to(source.table)
+    if fit.series.more_y or fit.series.ranges:
+        raise InputError("Replicates are averaged for one y at a time, and without ranges.")
+    problem = Problem.of(source.table, fit)
+    table = problem.table
     y, weighting, keys = problem.axes.y, problem.weighting, _replicate_keys(problem)
     rows = np.flatnonzero(problem.usage.used)
     if not keys or not len(rows):
@@ -104,7 +107,7 @@ def _cells(key: Column, table: Table, rows: Ids) -> pl.Series:
 
 
 def _notes(source: Input, problem: Problem, keys: list[Column]) -> Iterator[str]:
-    table, series = source.table, problem.fit.series
+    table, series = problem.table, problem.fit.series
     parts = [f"These are means of {problem.axes.y.name} in {source.name}"]
     parts.append(f"for each {listed([key.name for key in keys])}")
     if series.where:
@@ -112,10 +115,12 @@ def _notes(source: Input, problem: Problem, keys: list[Column]) -> Iterator[str]
     if series.x_range:
         parts.append("with x from {:g} to {:g}".format(*series.x_range))
     yield f"{', '.join(parts)}: {problem.usage.summary()}."
-    if len(table.excluded):
-        reasons = listed(list(dict.fromkeys(table.reasons.values())))
+    if len(excluded := problem.usage.excluded):
+        reasons = listed(
+            list(dict.fromkeys(filter(None, map(table.explained.get, excluded.tolist()))))
+        )
         why = f" ({reasons})" if reasons else ""
-        rows = name_rows(table, table.excluded)
+        rows = name_rows(table, excluded)
         yield f"Excluded before averaging: {rows} of {source.name}{why}."
 
 
@@ -139,5 +144,7 @@ def _replicate_keys(problem: Problem) -> list[Column]:
     reads += [problem.formula] if problem.formula else []
     if group := problem.fit.series.group.strip():
         reads.append(grouping(problem.names, group))
+    if found := [part for one in reads for part in one.walk() if part.aggregate]:
+        raise InputError(f"{write(found[0])} would change with the means. Make it a column first.")
     names = [name for expression in reads for name in expression.columns()]
     return [problem.table[name] for name in dict.fromkeys(names)]

@@ -9,7 +9,7 @@ from regress_gui.errors import counted
 from regress_gui.fitting.fit import Fit
 from regress_gui.project.rules import Rule
 from regress_gui.table.column import NO_COLUMN, Column, Layer
-from regress_gui.table.rows import NO_ROWS, Ids, row_set, without
+from regress_gui.table.rows import NO_ROWS, Ids, without
 from regress_gui.table.table import Table
 
 KEYS = 2**53
@@ -79,11 +79,6 @@ def exclusions(table: Table) -> dict[int, Ids]:
     return {NO_COLUMN: table.excluded, **cells}
 
 
-def excluded_rows(table: Table) -> Ids:
-    """Those in which anything is."""
-    return row_set(*exclusions(table).values())
-
-
 def emptied(table: Table, freed: Mapping[int, Ids]) -> Table:
     """Without its cells, and without these of its `exclusions`."""
     kept = (column.including(freed.get(column.id, NO_ROWS)) for column in table.columns)
@@ -94,6 +89,6 @@ def emptied(table: Table, freed: Mapping[int, Ids]) -> Table:
 def hollow(table: Table, derivation: Derivation, keys: Ids) -> tuple[Table, Derivation]:
     """With nothing but what the user did to it, which is all that it takes to make it again."""
     table = replace(emptied(table, derivation.inherited), added=NO_ROWS)
-    own = excluded_rows(table)
+    own = table.any_excluded
     excluded = Layer(own, keys[own].astype(float))
     return table, replace(derivation, inherited={}, excluded=excluded, tables=(), fitted=None)

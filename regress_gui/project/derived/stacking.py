@@ -143,10 +143,14 @@ def _linked(rule: StackedSets, sources: Sequence[Input]) -> list[list[Column | N
         linked = {link[place] for link in links}
         loose = {column.name: column for column in source.table.columns if column not in linked}
         vacant = [(link, next(filter(None, link))) for link in links if not link[place]]
-        for spelling in (attrgetter("heading"), attrgetter("name")):
-            found = {(spelling(column), column.formula): column for column in loose.values()}
+        for key in (
+            attrgetter("id"),
+            attrgetter("heading", "formula"),
+            attrgetter("name", "formula"),
+        ):
+            found = {key(column): column for column in loose.values()}
             for link, first in vacant:
-                if not link[place] and (one := found.pop((spelling(first), first.formula), None)):
+                if not link[place] and (one := found.pop(key(first), None)):
                     link[place] = loose.pop(one.name)
         stems = {without_unit(first.heading): first for link, first in vacant if not link[place]}
         for column in loose.values():

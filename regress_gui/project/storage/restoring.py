@@ -20,7 +20,7 @@ from regress_gui.models.parameters import Setting
 from regress_gui.options import with_options
 from regress_gui.project import rules
 from regress_gui.project.dataset import DataSet, Source
-from regress_gui.project.derived.made import Derivation, Role, excluded_rows
+from regress_gui.project.derived.made import Derivation, Role
 from regress_gui.project.project import Project
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.storage import schema
@@ -50,7 +50,7 @@ def restored(stored: schema.Project, cells_of: Callable[[schema.DataSet], Cells]
 
 def _dataset(stored: schema.DataSet, cells: Cells, ids: Ids) -> DataSet:
     table, derivation = _table(stored, cells, ids), None
-    rows = excluded_rows(table)
+    rows = table.any_excluded
     if stored.excluded_keys or (isinstance(stored.rule, schema.Analysed) and not len(rows)):
         require(stored.rule and len(stored.excluded_keys) == len(rows))
         excluded = Layer(rows, np.array(stored.excluded_keys, float))

@@ -14,7 +14,7 @@ from regress_gui.table.column import Column
 from regress_gui.table.replicates import MARK
 from regress_gui.table.table import Table
 
-_COUNTER = re.compile(rf"(?:{MARK}|(?:[A-Z]{{1,2}}:)?Y|[nN] ?=? ?)?0?(\d{{1,3}})")
+_COUNTER = re.compile(rf"(?:{MARK}|(?:[A-Z]{{1,2}}:)?Y|[nN] ?=? ?)?0?(\d{{1,3}})(?:\.0+)?")
 _GLANCE = 1_000
 
 

@@ -38,6 +38,7 @@ def sets(table):
         "t,A,,B,\ns,mV,,mV,",
         "t,A,,B,\n,1,2,1,2",
         ",A,,B,\nt,1,2,1,2",
+        "t,A,,B,\n,1.0,2.0,1.0,2.0",
         "t,A,A,B,B\n,1,2,1,2",
         "A title\n,A,,B,\nt,rep1,rep2,rep1,rep2",
         ",A,,B,\nt,A:Y1,A:Y2,B:Y1,B:Y2",
