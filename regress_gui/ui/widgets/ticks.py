@@ -76,7 +76,9 @@ class TickChoice(Choice):
         self.summary = ""
         self.setView(having(QListView(), uniformItemSizes=True))
         self.setItemDelegate(_Entries(self))
-        self.setStyleSheet("QComboBox { combobox-popup: 0; }")  # A list, which scrolls.
+        self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self._pressed = False
+        """Whether a click began in the list: the one that opens it may end there too."""
         self.view().installEventFilter(self)
         self.view().viewport().installEventFilter(self)
 
@@ -95,9 +97,12 @@ class TickChoice(Choice):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         place = -1
-        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonRelease:
+        if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick):
+            self._pressed = True
+        elif isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonRelease:
+            pressed, self._pressed = self._pressed, False
             adding = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            if adding or event.position().x() < _MARGIN:
+            if pressed and (adding or event.position().x() < _MARGIN):
                 place = self.view().indexAt(event.position().toPoint()).row()
         elif isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
             if event.type() != QEvent.Type.KeyPress:

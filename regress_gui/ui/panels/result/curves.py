@@ -53,11 +53,13 @@ def curve_rows(curves: Curves, assessment: CurvesAssessment | None, intervals: b
         # A shared value is that of the first row over again.
         repeated = (plan.shared[place] or plan.held[place]) and curve != curves.good[0]
         cell = Cell(value, brief(value), theme.tone("muted") if repeated else None)
-        if not error > 0:
-            return cell
+        if not 0 < error < math.inf:
+            return cell._replace(aside="±?" if error and curves.estimates.has_errors else "")
         quoted = float(known.quoted[curve, place]) if known else error
         shown, margin = rounded_together(value, quoted)
-        cell = cell._replace(shown=_short(value, shown), aside=f"±{short_error(quoted, margin)}")
+        if (short := _short(value, shown)) != shown:
+            margin = short_error(quoted, margin)
+        cell = cell._replace(shown=short, aside=f"±{margin}")
         hint = f"{brief(value, 8)} with a standard error of {brief(error, 3)}"
         if quoted > error:
             hint += f", or {brief(quoted, 3)} allowing for what was found in the residuals"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QActionGroup, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget, QWidgetAction
 
 from regress_gui.errors import InputError
@@ -34,6 +34,9 @@ class Heading(QToolButton):
             )
             for text, value in choices.items()
         }
+        group = having(QActionGroup(self), exclusionPolicy=QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        for entry in self._actions.values():
+            group.addAction(entry)
         self.value: object = None
         self.entries.aboutToShow.connect(self._tick)
         self.clicked.connect(lambda: self.entries.popup(self.mapToGlobal(self.rect().bottomLeft())))

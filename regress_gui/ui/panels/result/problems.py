@@ -43,7 +43,7 @@ def problem_of(session: Session, plan: Plan | None) -> Message | None:
     if (error := state.attempt.error) is None:
         if plan and sharing:
             names = listed([one.name for one in plan.listing.attributes])
-            advice = f"Each curve is fitted alone, and {names} varies only between curves."
+            advice = f"A curve that is fitted alone cannot tell what {names} does."
             return Message(advice, "warning", sharing)
         doubts = state.whole.doubts if state.whole else ()
         return Message(" ".join(doubts), "warning") if doubts else None
