@@ -169,16 +169,35 @@ class Monkey:
             if len(project.datasets) > 1 and self.chance.random() < 0.5:
                 self.user.click_tab(self.chance.randrange(len(project.datasets)))
 
+    def list_curves(self):
+        """Tick an entry under y, or use a heading's menu."""
+        data = self.user.window.data
+        choice, menu = data.axes["y"].choice, QMenu()
+        if self.chance.random() < 0.5:
+            data.choices.fill_menu(data.commands.names(), menu)
+            if entries := [entry for entry in menu.actions() if entry.text()]:
+                self.chance.choice(entries).trigger()
+        elif choice.tick_at(place := self.chance.randrange(choice.count())) is not None:
+            choice.toggled.emit(choice.value_at(place))
+
+    def scope(self):
+        """Share, free or hold a parameter, or bring a curve forward."""
+        table = self.user.window.results.table
+        if controls := [control for control in table.controls if control.isVisible()]:
+            self.chance.choice(controls).chosen.emit(self.chance.choice(["each", "shared", 1.0]))
+        if table.several and table.grid.rows:
+            table.picked.emit(self.chance.randrange(len(table.grid.rows)))
+
     def recover(self):
         """Random edits mostly end where nothing can be fitted, so step back from there."""
         for _ in range(6):
-            if self.user.result is None:
+            if self.user.session.state.whole is None:
                 self.user.session.step(-1)
                 self.user.settle()
 
     def act(self):
         kinds = [self.drag] * 3 + [self.command] * 3 + [self.press, self.choose, self.recover] * 2
-        kinds += [self.turn] * 2
+        kinds += [self.turn, self.scope] * 2 + [self.list_curves]
         if self.user.session.unsaved and len(self.user.session.project.datasets) < 3:
             kinds.append(self.paste_table)  # It would take the place of an untouched example.
         self.chance.choice([*kinds, self.zoom, self.slide, self.write, self.edit_cell, self.key])()

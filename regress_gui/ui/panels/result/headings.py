@@ -34,7 +34,9 @@ class Heading(QToolButton):
             )
             for text, value in choices.items()
         }
-        group = having(QActionGroup(self), exclusionPolicy=QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        group = having(
+            QActionGroup(self), exclusionPolicy=QActionGroup.ExclusionPolicy.ExclusiveOptional
+        )
         for entry in self._actions.values():
             group.addAction(entry)
         self.value: object = None
