@@ -31,6 +31,7 @@ def test_three_compounds_in_triplicate_with_shared_plateaus(series):
     assert [cell.aside for cell in column(user, "midpoint")] == ["±5.9e-10", "±3.0e-9", "±1.3e-8"]
     assert user.window.results.values["q"].text() == "945.85"
     assert user.window.status.summary.text() == "3 curves · 89 of 90 points used (1 empty)"
+    assert "drift" not in user.window.results.finding.label.text()
     user.press("Does it differ?")
     tool = user.window.plots.tools.open_tools["Differences"]
     hypotheses, first, *_ = tool.lead.text().splitlines()

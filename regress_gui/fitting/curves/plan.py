@@ -62,7 +62,7 @@ class Plan:
         shared = np.isin(places, list(scopes["shared"]))
         if scopes["separate"]:
             shared = ~np.isin(places, list(scopes["separate"]))
-        shared &= [one.held is None for one in applied(parameters, common)]
+        shared &= np.array([one.held is None for one in applied(parameters, common)], bool)
         for settings in own.values():
             if names := [s.name for s in settings if shared[find(s.name)[0]]]:
                 raise InputError(f"{names[0]} is shared, so one curve cannot have its own value.")

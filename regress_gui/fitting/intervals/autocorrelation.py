@@ -176,7 +176,10 @@ def _likelihoods(bands: Bands, spectra: Floats) -> tuple[Floats, Floats]:
     )
     scales = pivots[:, -1] ** 2 / bands.grams[:, -1, -1].sum()
     determinants = np.log(spectra) @ bands.counts + 2 * np.log(pivots[:, :-1]).sum(axis=1)
-    return -(determinants + dof * np.log(scales)) / 2, scales
+    # One curve of a joint fit has only its part of J, which is neither orthonormal nor normal to r.
+    white = _pivots(bands.grams.sum(axis=0)[None])[0]
+    determinants -= 2 * np.log(white[:-1]).sum()
+    return -(determinants + 2 * dof * np.log(pivots[:, -1] / white[-1])) / 2, scales
 
 
 def _pivots(matrices: Floats) -> Floats:
