@@ -46,7 +46,9 @@ def bound(
             name = table.by_id[column].name
             if _meaning(word, bare, table, grammar) != column or (bare and word in reserved):
                 shadowed = name in grammar.own or name in reserved
-                spelled = backticked(name) if shadowed else quote(name)
+                # Backticks around a whole y pick one column from its replicates.
+                picks = spelled == text and not bare and table.by_id[column].over
+                spelled = backticked(name) if shadowed or picks else quote(name)
                 text = text[: token.start] + spelled + text[token.end :]
         if column is not None:
             ids[spelled] = column
@@ -74,7 +76,11 @@ def _lone_column(
     ) == NO_COLUMN:
         return None
     if column in table.by_id:
+        if text.startswith("`") and table.by_id[column].over:
+            return None
         text = table.by_id[column].name
+        if text in reserved and table[text].over:
+            return Binding(f"({backticked(text)})", {backticked(text): column})
         if text in reserved or _is_value(text, grammar):
             text = backticked(text)
     return Binding(text, {text: column})

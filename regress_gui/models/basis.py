@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
@@ -22,7 +23,7 @@ from regress_gui.models.families.shapes import Shape
 from regress_gui.models.polynomials import Algebra, Polynomial, Span, add_multiple, multiply
 from regress_gui.series.usage import FitError, Usage
 from regress_gui.table.rows import Flags
-from regress_gui.table.table import unique_names
+from regress_gui.table.table import unique_names, without_unit
 
 
 @dataclass(frozen=True)
@@ -173,6 +174,11 @@ def _check(item: Item, names: Names) -> CheckedItem:
     return CheckedItem(item, variables, count, tuple(numbers), tuple(lists), reference=reference)
 
 
+def _bare(label: str) -> str:
+    """t^2 for `t (s)`^2."""
+    return re.sub("`([^`]*)`", lambda name: without_unit(name[1]), label)
+
+
 def build(checked: tuple[CheckedItem, ...], omit: Collection[str], usage: Usage) -> Basis:
     groups: list[Functions] = []
     for item in checked:
@@ -188,7 +194,9 @@ def _arrange(
     terms = _terms(checked, groups)
     # A label has backticks around a column called x or y only where it also has the chosen x.
     bare = {label.replace("`", "") for label in omit - {term.label for term in terms}}
-    omit |= {term.label for term in terms if term.label.replace("`", "") in bare}
+    omit |= {
+        t.label for t in terms if not bare.isdisjoint((t.label.replace("`", ""), _bare(t.label)))
+    }
     algebra, span = Algebra(), Span()
     members = [[term for term in terms if term.item == item] for item in range(len(groups))]
     whole = [not any(term.label in omit for term in own) for own in members]

@@ -39,7 +39,7 @@ def carried(old: Table, new: Table, pairs: Mapping[int, Column], places: Ids) ->
     }
     table = replace(
         new.excluding_like(old, places),
-        columns=_named_apart(columns, old),
+        columns=_named_apart(_in_order(columns, old), old),
         size=max(new.size, int(places.max(initial=-1)) + 1),
         **sets,
     )
@@ -77,6 +77,14 @@ def _merged(before: Column, now: Column, places: Ids) -> Column:
 def unit_changed(before: Column, now: Column) -> bool:
     """Whether the cells come with another unit than they did. One that was typed is no change."""
     return now.unit not in ("", before.unit if before.loaded_unit is None else before.loaded_unit)
+
+
+def _in_order(columns: list[Column], old: Table) -> list[Column]:
+    """Replicates keep their order among themselves, since the first stands for them all."""
+    places = {column.id: place for place, column in enumerate(old.columns)}
+    ranked = sorted(columns, key=lambda column: places.get(column.id, len(places)))
+    under = {over: iter(own) for over, own in Table(tuple(ranked), 0).under.items()}
+    return [next(under[column.over]) if column.over else column for column in columns]
 
 
 def _named_apart(columns: list[Column], old: Table) -> tuple[Column, ...]:

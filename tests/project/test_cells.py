@@ -1,6 +1,7 @@
 """Excluded cells and marked replicates, through whatever happens to a project."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -162,3 +163,13 @@ def test_undo_brings_back_many_excluded_cells_with_their_reasons():
     for expected in seen[-2::-1]:
         history.step(-1)
         assert marks(history.project) == expected
+
+
+@pytest.mark.parametrize(("y", "expected"), [("A 1", BOTH), ("`A 1`", line(T, A1))])
+def test_no_name_and_no_order_changes_which_replicates_are_fitted(y, expected):
+    project = after(opened(), SPECK, MARK, edits.specify("", y=y, equation="a + b*x"))
+    swapped = opened([(t, second, first, b) for t, first, second, b in ROWS], "t,A 2,A 1,B")
+    renames = [columns.define(*pair, "", "") for pair in pairwise(["A 1", "z", "a", "y", "p q"])]
+    for step in (reload(swapped), *renames):
+        project = after(project, step)
+        assert_allclose(result_of(project).coefficients, expected)

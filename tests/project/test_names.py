@@ -146,6 +146,7 @@ def test_a_weights_column_stays_one_when_it_is_called_fit():
         ({"sigma": "s"}, "s", "5%"),
         ({"sigma": "s"}, "s", "row"),
         ({"basis": "poly(t, 3)", "omit": "t^2"}, "t", "x"),
+        ({"basis": "poly(t, 3)", "omit": "t^2"}, "t", "t [s]"),
         ({"basis": "x, poly(w, 2)", "omit": "w^2"}, "w", "y"),
         ({"basis": "1, x, w", "hold": "w=0.1"}, "w", "x"),
         ({"basis": "x, poly(w, 2)", "hold": "w=0.1"}, "w", "y"),
@@ -218,7 +219,7 @@ def answers(project, but=()):
     return {fit.id: numbers(fit_table(project.dataset_of(fit).table, fit)) for fit in wanted}
 
 
-@pytest.mark.parametrize("seed", [*range(28), 29, 66, 92])
+@pytest.mark.parametrize("seed", [*range(28), 29, 39, 66, 92, 96])
 def test_nothing_changes_a_fit_except_as_asked(seed, tmp_path):
     random = np.random.default_rng(seed)
     file = DECAY | {"one": T + NOISE[0] + 1, "two": T + NOISE[1] + 1}
