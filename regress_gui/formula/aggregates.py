@@ -3,10 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Floats, Ids
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """An aggregate's number for each value of a variable, or its one number."""
+
+    aggregate: Expression
+    variable: Expression | None
+    labels: Any
+    """The variable's values: texts, or rising numbers."""
+    values: Floats
+
+    def of_texts(self, texts: pl.Series) -> Floats:
+        """By bisection, since a hash table of many labels would be built for each chunk."""
+        labels, values = self._alphabetical
+        places = labels.search_sorted(texts.fill_null("")).clip(0, len(labels) - 1)
+        found = (labels.gather(places) == texts).fill_null(False)
+        return np.where(found.to_numpy(), values[places.to_numpy()], np.nan)
+
+    @cached_property
+    def _alphabetical(self) -> tuple[pl.Series, Floats]:
+        import polars as pl
+
+        order = (labels := pl.Series(self.labels)).arg_sort()
+        return labels.gather(order), self.values[order.to_numpy()]
 
 
 def reduced(name: str, values: Floats, bins: Ids, count: int) -> Floats:

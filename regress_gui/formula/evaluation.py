@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from regress_gui.errors import InputError, listed
-from regress_gui.formula.aggregates import reduced
-from regress_gui.formula.expression import Aggregate, Expression, Lookup, column, renamed
+from regress_gui.formula.aggregates import Lookup, reduced
+from regress_gui.formula.expression import Aggregate, Expression, column, renamed
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
 from regress_gui.formula.names import Names, excluded_in, formula_of
 from regress_gui.table.rows import Floats, Ids, Rows, among, as_ids, count, runs
@@ -100,6 +100,8 @@ class Values:
     def _look_up(self, lookup: Lookup) -> Any:
         if lookup.variable is None:
             return lookup.values[0]
+        if len(lookup.labels) and Names(self.table).is_text(lookup.variable):
+            return lookup.of_texts(self.table[lookup.variable.value].texts(self.rows))
         return np.append(lookup.values, np.nan)[self.places(lookup.variable, lookup.labels)]
 
     def places(self, variable: Expression, labels: Sequence[str] | Floats) -> Ids:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from regress_gui.formula import syntax
 from regress_gui.formula.syntax import POWER, PRECEDENCE, SIGN, quote
-from regress_gui.table.rows import Floats
 
 ATOM = POWER + 1
-_VARYING = ("column", "matches", "row", "by curve")
+VARYING = ("column", "matches", "row", "by curve")
+"""What may differ from row to row."""
 
 
 class Expression(NamedTuple):
@@ -56,7 +55,7 @@ class Expression(NamedTuple):
 
     @property
     def varies(self) -> bool:
-        return any(part.operation in _VARYING for part in self.walk())
+        return any(part.operation in VARYING for part in self.walk())
 
     @property
     def by_curve(self) -> tuple[Expression, ...]:
@@ -88,17 +87,6 @@ class Aggregate(NamedTuple):
     @property
     def formulas(self) -> tuple[Expression, ...]:
         return (self.value,) if self.test is None else (self.value, self.test)
-
-
-@dataclass(frozen=True, eq=False)
-class Lookup:
-    """An aggregate's number for each value of a variable, or its one number."""
-
-    aggregate: Expression
-    variable: Expression | None
-    labels: Any
-    """The variable's values: texts, or rising numbers."""
-    values: Floats
 
 
 def settled_as(aggregate: Expression, value: float) -> Expression:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regress_gui.errors import InputError
+from regress_gui.formula.aggregates import Lookup
 from regress_gui.formula.evaluation import aggregated
-from regress_gui.formula.expression import Expression, Lookup, settled_as, write
+from regress_gui.formula.expression import Expression, settled_as, write
 from regress_gui.formula.names import Names
 from regress_gui.table.rows import Floats, Ids
 from regress_gui.table.table import Table

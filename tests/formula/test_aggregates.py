@@ -13,7 +13,7 @@ from regress_gui.fitting.dragging import follower
 from regress_gui.formula import evaluation
 from regress_gui.formula.evaluation import Values
 from regress_gui.project import edits
-from regress_gui.project.edits import columns, reshaping
+from regress_gui.project.edits import columns, stacking
 from regress_gui.project.opening import open_text
 from regress_gui.project.storage import archive
 from regress_gui.series.placing import cell_for, handle
@@ -263,7 +263,7 @@ def test_stacked_files_keep_their_own_aggregates():
         columns.define(None, "net", "v - mean(v)", "").apply(open_text(text))
         for text in ("t,v\n1,1\n2,3", "t,v\n1,10\n2,20")
     )
-    assert_allclose(computed(reshaping.stack_files([second]).apply(first), "net"), [-1, 1, -5, 5])
+    assert_allclose(computed(stacking.stack_files([second]).apply(first), "net"), [-1, 1, -5, 5])
 
 
 def test_an_aggregate_is_computed_once_for_a_table(monkeypatch):

@@ -18,7 +18,7 @@ from regress_gui.fitting.curves.batch.form import CENTRE, Form
 from regress_gui.fitting.nonlinear.projection import Projection
 from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import Expression
+from regress_gui.formula.expression import VARYING, Expression
 from regress_gui.table.rows import Floats, Ids, as_run
 from regress_gui.table.table import Table
 
@@ -142,7 +142,7 @@ class Points:
         """What the model reads of a row."""
 
         def within(part: Expression) -> list[Expression]:
-            if part.operation in ("x", "column", "matches", "row"):
+            if part.operation in ("x", *VARYING):
                 return [part]
             return [leaf for operand in part.operands for leaf in within(operand)]
 
