@@ -9,6 +9,7 @@ from itertools import takewhile
 import numpy as np
 
 from regress_gui.table.column import Column
+from regress_gui.table.rows import Ids
 from regress_gui.table.table import Table, without_unit
 
 _SAMPLE = 2_000
@@ -43,21 +44,19 @@ def common_heading(names: Sequence[str]) -> str:
 
 def grouping_columns(table: Table) -> list[Column]:
     """Those of labels or of whole numbers in which each value comes several times; labels first."""
-    half = min(table.size, _SAMPLE) // 2  # The first rows may be of one group, and spaced rows too.
-    rows = np.union1d(np.arange(half), np.linspace(0, table.size - 1, 2 * half).astype(np.int64))
-    found = []
-    for column in table.columns[:_MOST_EXAMINED]:
-        if column.kind == "text":
-            labels = column.texts(rows).drop_nulls()
-            count, different = len(labels), labels.n_unique()
-        elif column.kind == "number" and not column.formula:
-            values = column.values(rows)
-            values = values[np.isfinite(values)]
-            count, different = len(values), len(np.unique(values))
-            if (values != np.round(values)).any():
-                continue
-        else:
-            continue
-        if 1 < different <= count / _LEAST_REPEATS:
-            found.append(column)
+    # The first rows may all be of one group, and spaced rows may each be of another.
+    first = np.arange(min(table.size, _SAMPLE))
+    spaced = np.linspace(0, table.size - 1, len(first)).astype(np.int64)
+    examined = (c for c in table.columns[:_MOST_EXAMINED] if c.kind != "time" and not c.formula)
+    found = [c for c in examined if _repeats(c, first) or _repeats(c, spaced)]
     return sorted(found, key=lambda column: column.kind != "text")
+
+
+def _repeats(column: Column, rows: Ids) -> bool:
+    if column.kind == "text":
+        labels = column.texts(rows).drop_nulls()
+        return 1 < labels.n_unique() <= len(labels) / _LEAST_REPEATS
+    values = column.values(rows)
+    values = values[np.isfinite(values)]
+    whole = bool((values == np.round(values)).all())
+    return whole and 1 < len(np.unique(values)) <= len(values) / _LEAST_REPEATS

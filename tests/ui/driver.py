@@ -185,6 +185,7 @@ class Driver:
         """In the list under y, which is opened if it is not."""
         choice = self.window.data.axes["y"].choice
         view, place = choice.view(), choice.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert place >= 0
         if not view.isVisible():
             choice.showPopup()
         view.scrollTo(index := choice.model().index(place, 0))

@@ -40,8 +40,12 @@ class CurvesAssessment:
             return replace(own, values=values, quoted=own.quoted * growth, lows=lows, highs=highs)
 
 
-def curve_rows(curves: Curves, assessment: CurvesAssessment | None, intervals: bool) -> LazyRows:
-    """Each curve's name, then its parameters with the errors to quote or with their intervals."""
+def curve_rows(
+    curves: Curves, assessment: CurvesAssessment | None, intervals: bool, hints: bool
+) -> LazyRows:
+    """Each curve's name, then its parameters with the errors to quote or with their intervals.
+    A frame of a drag has no time for `hints`."""
+    muted = theme.tone("muted")
     values, plan = curves.estimates.values, curves.plan
     alike = assessment and assessment.parameters.values.shape == values.shape
     known = assessment.carried_to(curves) if assessment and alike else None
@@ -52,14 +56,18 @@ def curve_rows(curves: Curves, assessment: CurvesAssessment | None, intervals: b
             return Cell(value, "–")
         # A shared value is that of the first row over again.
         repeated = (plan.shared[place] or plan.held[place]) and curve != curves.good[0]
-        cell = Cell(value, brief(value), theme.tone("muted") if repeated else None)
+        ink = muted if repeated else None
         if not 0 < error < math.inf:
-            return cell._replace(aside="±?" if error and curves.estimates.has_errors else "")
+            return Cell(
+                value, brief(value), ink, "±?" if error and curves.estimates.has_errors else ""
+            )
         quoted = float(known.quoted[curve, place]) if known else error
         shown, margin = rounded_together(value, quoted)
         if (short := _short(value, shown)) != shown:
             margin = short_error(quoted, margin)
-        cell = cell._replace(shown=short, aside=f"±{margin}")
+        cell = Cell(value, short, ink, f"±{margin}")
+        if not (hints or intervals):
+            return cell
         hint = f"{brief(value, 8)} with a standard error of {brief(error, 3)}"
         if quoted > error:
             hint += f", or {brief(quoted, 3)} allowing for what was found in the residuals"

@@ -46,6 +46,8 @@ class Heading(QToolButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def display(self, title: str, value: object, word: str) -> None:
+        if (title, value, word) == (self.title, self.value, self.text()):
+            return
         self.title, self.value = title, value
         self.setText(word)
         self.setAccessibleName(f"{title}: {word}")

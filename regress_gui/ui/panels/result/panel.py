@@ -176,8 +176,15 @@ class ResultPanel(QWidget):
             word = f"{100 * state.fit.method.level:g}% CI" if self._intervals else "± error"
             self.table.corner.display("curve", self._intervals, word)
             known = known if isinstance(known, CurvesAssessment) else None
-            rows = curve_rows(state.curves, known, self._intervals) if state.curves else ()
-            self.table.fill(["curve", *self._plan.names], rows)
+            rows = (
+                curve_rows(state.curves, known, self._intervals, state.dragged is None)
+                if state.curves
+                else ()
+            )
+            if state.dragged is not None and len(rows) == len(self.table.grid.rows):
+                self.table.follow(rows)
+            else:
+                self.table.fill(["curve", *self._plan.names], rows)
             self.table.bring_forward(state.front)
         elif state.whole:
             known = known if isinstance(known, Assessment) else None

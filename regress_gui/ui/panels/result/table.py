@@ -3,12 +3,12 @@ controls."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
 from regress_gui.analyses.glossary import coefficient_words
@@ -41,9 +41,7 @@ class _Estimates(CellDelegate):
         cell, metrics = self._model.cell(row, index.column()), option.fontMetrics
         if row == view.front or option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, theme.tone("selection"))
-        ink, muted = option.palette.text().color(), theme.tone("muted")
-        if not option.state & QStyle.StateFlag.State_Enabled:
-            ink = muted = theme.tone("rule")
+        ink, muted = view.inks
         rect = option.rect.adjusted(4, 1, -4, -1)
         if not index.column():
             self._paint_name(painter, option, rect, cell)
@@ -54,7 +52,10 @@ class _Estimates(CellDelegate):
             lower = rect.adjusted(0, rect.height() // 2, 0, 0)
         elif cell.aside:
             upper = rect.adjusted(0, 0, -metrics.horizontalAdvance(" " + cell.aside), 0)
-        for place, text, pen in ((upper, cell.shown, cell.ink or ink), (lower, cell.aside, muted)):
+        for place, text, pen in (
+            (upper, cell.shown, (view.isEnabled() and cell.ink) or ink),
+            (lower, cell.aside, muted),
+        ):
             painter.setPen(pen)
             fits = metrics.horizontalAdvance(text) <= place.width() + 4
             painter.drawText(place.adjusted(-4, 0, 0, 0), RIGHT, text if fits else "…")
@@ -76,7 +77,7 @@ class _Estimates(CellDelegate):
                 painter.drawText(rect, RIGHT, cell.aside)
                 rect = rect.adjusted(0, 0, -metrics.horizontalAdvance(cell.aside + " "), 0)
         else:
-            painter.setPen(option.palette.text().color())
+            painter.setPen(self._view.inks[0])
         text = metrics.elidedText(cell.text, Qt.TextElideMode.ElideMiddle, rect.width())
         painter.drawText(rect, side, text)
 
@@ -95,7 +96,11 @@ class CoefficientTable(Grid):
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.dispensable = ("textbook", "t", "z")
         self.several, self.two_lines, self.front = False, False, -1
+        self.inks = QColor(), QColor()
+        """Of values and of their errors, looked up once for all the cells."""
         self._copy_all = copy_all
+        self._catching_up = QTimer(self, singleShot=True, interval=80)
+        self._catching_up.timeout.connect(self.viewport().update)
         header = self.horizontalHeader()
         self.corner = Heading(
             header, {"Standard errors": False, "Confidence intervals": True}, False
@@ -104,6 +109,11 @@ class CoefficientTable(Grid):
         self.controls: list[ScopeHeading] = []
         header.sectionResized.connect(self._place_headings)
         self.clicked.connect(self._pick)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        lit = theme.role(theme.Role.Text), theme.tone("muted")
+        self.inks = lit if self.isEnabled() else (theme.tone("rule"), theme.tone("rule"))
+        super().paintEvent(event)
 
     def _pick(self, index: Index) -> None:
         if self.several:
@@ -142,6 +152,14 @@ class CoefficientTable(Grid):
         if not 0 <= self.front < len(self.grid.rows):
             return ""
         return self.grid.cell(self.front, parameter + 1).shown.strip("–")
+
+    def follow(self, rows: Sequence[Sequence[Cell]]) -> None:
+        """A frame of a drag repaints the curve in front, and the others a moment later."""
+        self.grid.rows = rows
+        top = self.rowViewportPosition(self.front)
+        self.viewport().update(0, top, self.viewport().width(), self.rowHeight(self.front))
+        if not self._catching_up.isActive():
+            self._catching_up.start()
 
     def bring_forward(self, curve: int) -> None:
         if curve != self.front and curve < len(self.grid.rows):
