@@ -59,8 +59,13 @@ def _order_of_x(result: Result) -> Ids:
         return order
     if len(x) <= _MOST_ROWS_SORTED_TWICE:  # Then the order in the table has no say at all.
         order = np.lexsort((stored_residuals(result)[result.problem.usage.used], x))
-    order = np.random.default_rng(0).permutation(order)
-    return order[x[order].argsort()]
+    return ties_shuffled(x, order)
+
+
+def ties_shuffled(x: Floats, order: Ids) -> Ids:
+    """Another order of x, along the last axis."""
+    order = order[..., np.random.default_rng(0).permutation(order.shape[-1])]
+    return np.take_along_axis(order, np.take_along_axis(x, order, -1).argsort(), -1)
 
 
 @once

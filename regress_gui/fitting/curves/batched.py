@@ -21,7 +21,7 @@ from regress_gui.table.rows import Floats, Ids
 def estimates_of(plan: Plan, solved: Solved) -> Estimates:
     fits, points, verdicts = solved.fits, solved.batch.points, solved.verdicts
     form, good, count = points.form, np.isfinite(fits.q), len(plan.counts)
-    curves, places = solved.curves[good], [plan.names.index(node.value) for node in form.nodes]
+    curves, places = solved.curves[good], form.places
 
     def by_curve(amounts: Floats) -> Floats:
         """From the batch's last axis to the plan's first."""
@@ -34,8 +34,7 @@ def estimates_of(plan: Plan, solved: Solved) -> Estimates:
         found[places] = unknowns
         return by_curve(found)
 
-    spent = verdicts.spent
-    free = spent[: form.common.start].sum(axis=0) + spent[form.common].sum(axis=0) / good.sum()
+    spent, free = verdicts.spent, verdicts.spends
     squares, dof = np.array([fits.q, points.counts - free]) + _behind_means(plan, solved)
     if plan.pooled:
         squares[:], dof[:] = squares[good].sum(), round(dof[good].sum())
@@ -46,9 +45,6 @@ def estimates_of(plan: Plan, solved: Solved) -> Estimates:
     factor = form.uncentred(points.centres, solved.factors.whole * spent) * scatters
     unsure = verdicts.tangled | (~solved.factors.free & (solved.batch.low < solved.batch.high))
     factor = by_parameter(np.where(unsure[:, None], np.nan, factor))
-    values = by_parameter(form.uncentred(points.centres, fits.unknowns))
-    for node, held in form.model.held.items():
-        values[curves, plan.names.index(node.value)] = held
     numbers = np.full((len(places) + 1, count + 1), np.nan)
     numbers[:, curves] = np.vstack([fits.unknowns, points.centres])[:, good]
 
@@ -58,7 +54,7 @@ def estimates_of(plan: Plan, solved: Solved) -> Estimates:
         return values.given(given).of(form.formula) + 0 * centres  # type: ignore[no-any-return]
 
     return Estimates(
-        values,
+        by_curve(form.parameters(points.centres, fits.unknowns)),
         factor[:, :, : form.common.start],
         factor[:, :, form.common],
         by_curve(np.sqrt(fits.q)),

@@ -16,7 +16,7 @@ from itertools import pairwise
 import numpy as np
 
 from regress_gui import cancel
-from regress_gui.table.rows import Floats, Ids, Rows, runs
+from regress_gui.table.rows import Flags, Floats, Ids, Rows, runs
 
 _BLOCK = 4_096
 _TIMES = 18
@@ -56,10 +56,10 @@ class Bands:
         means = []
         for run in runs(n, _BLOCK):
             cancel.progress(run.start / n)
-            cosines = _cosines(read(run).T).T
+            cosines = cosine_transform(read(run).T).T
             means.append(cosines[0].copy())
             add(cosines[1:], np.arange(1, len(cosines)) / len(cosines))
-        add(_cosines(np.array(means).T).T, np.arange(len(means)) / n)
+        add(cosine_transform(np.array(means).T).T, np.arange(len(means)) / n)
         assert grams is not None
         filled = sums[0] > 0
         return cls(np.pi * sums[1, filled] / sums[0, filled], sums[0, filled], grams[filled])
@@ -70,10 +70,10 @@ class Bands:
         whole = len(residuals) // _BLOCK * _BLOCK
         blocks, means, fast = residuals[:whole].reshape(-1, _BLOCK), [], np.zeros(_BLOCK - 1)
         for run in runs(len(blocks), 16):
-            cosines = _cosines(blocks[run])
+            cosines = cosine_transform(blocks[run])
             means.append(cosines[:, 0].copy())
             fast += np.einsum("ij,ij->j", cosines[:, 1:], cosines[:, 1:])
-        slow = _cosines(np.concatenate(means))
+        slow = cosine_transform(np.concatenate(means))
         frequencies = np.append(np.arange(len(slow)) / whole, np.arange(1, _BLOCK) / _BLOCK)
         counts = np.append(np.ones(len(slow)), np.full(_BLOCK - 1, len(slow)))
         squares = np.append(slow**2, fast)
@@ -84,7 +84,7 @@ class Bands:
         return cls(np.pi * moments / counts, counts, squares[:, None, None])
 
 
-def _cosines(values: Floats) -> Floats:
+def cosine_transform(values: Floats) -> Floats:
     """The orthonormal DCT-II along the last axis, by Makhoul's reordering. Importing `scipy.fft`
     would take longer than a whole fit."""
     n = values.shape[-1]
@@ -187,6 +187,17 @@ def _pivots(matrices: Floats) -> Floats:
     places = np.arange(matrices.shape[1])
     matrices[:, places, places] *= 1 + 1e-12
     return np.linalg.cholesky(matrices)[:, places, places]
+
+
+def may_be_correlated(cosines: Floats) -> Flags:
+    """For a batch of the cosine transforms of the whitened [J | r], batch × columns × n: a quick
+    look that passes over most independent rows. Each frequency's leverage stands in for J."""
+    n, power = cosines.shape[2], cosines[:, -1] ** 2
+    spectra = _spectra(np.pi * np.arange(n) / n, np.geomspace(0.5, n / 2, _TIMES), _SHARES)
+    left = 1 - np.einsum("bij,bij->bj", cosines[:, :-1], cosines[:, :-1])
+    scales = power @ (1 / spectra.T) / power.sum(axis=1, keepdims=True)
+    log_ratios = -(left @ np.log(spectra.T) + left.sum(axis=1, keepdims=True) * np.log(scales)) / 2
+    return np.exp(log_ratios.clip(max=50)).mean(axis=1) > _ODDS / 3  # type: ignore[no-any-return]
 
 
 def is_long(order: Ids) -> bool:

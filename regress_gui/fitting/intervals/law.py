@@ -21,7 +21,7 @@ from regress_gui.fitting.sandwich import in_series_order, stored_residuals, whit
 from regress_gui.formula.evaluation import Values
 from regress_gui.table.rows import Floats, Rows
 
-_LEAST_DOF = 8
+LEAST_DOF = 8
 _RISK = 0.05
 
 
@@ -39,6 +39,13 @@ class Law:
     @classmethod
     def textbook(cls, result: Result) -> Law:
         return cls(result.factor, result.error_dof, result.unit_scatter)
+
+    def correlated(self, noise: Noise, dof: float, misfit: float) -> Law:
+        """A stated σ says nothing of how the noise is correlated, so the residuals set its size:
+        `misfit` is their RMSE in units of it."""
+        excess = max(misfit, 1.0)
+        scatter = self.scatter * excess * math.sqrt(max(noise.variance, 1.0))
+        return Law(self.factor * excess, dof, scatter, excess**2, noise)
 
     @property
     def is_textbook(self) -> bool:
@@ -93,10 +100,7 @@ def law_of(result: Result) -> Law:
     if result.fit.method.errors != "auto":
         return law
     if noise := noise_of(result):
-        # A stated σ says nothing of how the noise is correlated, so the residuals set its size.
-        excess = max(result.rmse, 1.0) if result.scale_known else 1.0
-        scatter = law.scatter * excess * math.sqrt(max(noise.variance, 1.0))
-        return Law(law.factor * excess, result.dof, scatter, excess**2, noise)
+        return law.correlated(noise, result.dof, result.rmse if result.scale_known else 1.0)
     if (dispersion := dispersion_of(result)) > 1:
         root = math.sqrt(dispersion)
         return Law(law.factor * root, result.dof, root, dispersion)
@@ -106,8 +110,6 @@ def law_of(result: Result) -> Law:
 def dispersion_of(result: Result) -> float:
     """For counts and shares, Pearson's χ² over its degrees of freedom, if that is too large for
     chance; otherwise 1."""
-    from scipy.special import chdtrc
-
     problem = result.problem
     if result.unit_factor is None or not result.dof > 0:
         return 1.0
@@ -117,7 +119,13 @@ def dispersion_of(result: Result) -> float:
         chi_squared = result.q
     else:
         return 1.0
-    return chi_squared / result.dof if chdtrc(result.dof, chi_squared) < _RISK else 1.0
+    return float(overdispersion(chi_squared, result.dof))
+
+
+def overdispersion(chi_squared: Floats | float, dof: Floats | float) -> Floats:
+    from scipy.special import chdtrc
+
+    return np.where(chdtrc(dof, chi_squared) < _RISK, chi_squared / dof, 1.0)
 
 
 def _pearson(result: Result) -> float:
@@ -139,7 +147,7 @@ def noise_of(result: Result) -> Noise | None:
     unit_factor = result.unit_factor
     if unit_factor is None or isinstance(result.curve, Probability) or result.is_exact:
         return None
-    if result.dof < _LEAST_DOF or not result.parameters:
+    if result.dof < LEAST_DOF or not result.parameters:
         return None
     order = in_series_order(result)
     residuals = stored_residuals(result)[order]

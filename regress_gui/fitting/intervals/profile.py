@@ -30,7 +30,7 @@ class Quantities(Protocol):
         """For a batch of θ, and for each of them which quantity: its value and its gradient."""
 
     def every(self, thetas: Floats) -> Floats:
-        """Batch × quantities."""
+        """Batch × quantities. With several surfaces, each has an equal run of the batch."""
 
 
 @dataclass(eq=False)
@@ -41,6 +41,7 @@ class _Points:
     fences: Floats
     values: Floats
     gradients: Floats
+    which: Ids
 
     def __getitem__(self, places: Ids | Flags) -> _Points:
         return _Points(*(array[places] for array in vars(self).values()))
@@ -60,26 +61,32 @@ class Ends:
 
 
 class Profile:
-    def __init__(self, surface: Surface, quantities: Quantities, unit: float) -> None:
-        """`unit` is the √(rise in Q) that matters: about the half width of an interval."""
-        self._surface, self._quantities, self._unit = surface, quantities, unit
-        jacobian = surface.linearized(surface.origin[None])[1][0, :-1, :-1]
-        sizes = lengths(jacobian.T)
+    def __init__(self, surface: Surface, quantities: Quantities, units: Floats) -> None:
+        """For each quantity, `units` has the √(rise in Q) that matters: about the half width of
+        an interval. Several surfaces each have an equal run of the quantities."""
+        self._surface, self._quantities, self._units = surface, quantities, units
+        origins = np.atleast_2d(surface.origin)
+        self._each = each = len(units) // len(origins)
+        jacobians = surface.linearized(origins)[1][:, :-1, :-1]
+        sizes = lengths(jacobians)
         with np.errstate(all="ignore"):
-            errors = lengths(np.linalg.pinv(np.nan_to_num(jacobian / sizes), 1e-10)) + 1
-            errors = np.where(sizes > 0, unit * errors / sizes, np.abs(surface.origin))
-        self._errors = np.where((errors > 0) & np.isfinite(errors), errors, 1)
+            inverses = np.linalg.pinv(np.nan_to_num(jacobians / sizes[:, None]), 1e-10)
+            errors = (lengths(inverses.swapaxes(1, 2)) + 1) * units[::each, None]
+            errors = np.where(sizes > 0, errors / sizes, np.abs(origins))
+        self._errors = np.where((errors > 0) & np.isfinite(errors), errors, 1).repeat(each, axis=0)
 
     def _at(self, thetas: Floats, which: Ids) -> _Points:
-        rises, triangles, fences = self._surface.linearized(thetas)
+        rises, triangles, fences = self._surface.of(which).linearized(thetas)
         values, gradients = self._quantities(thetas, which)
         rises[~np.isfinite(values + gradients.sum(axis=1))] = np.inf
-        return _Points(thetas, rises, triangles, fences, values, np.nan_to_num(gradients))
+        return _Points(
+            thetas, rises, triangles, fences, values, np.nan_to_num(gradients), which.copy()
+        )
 
     def _solve(self, points: _Points, damping: Floats, row: Floats | None = None) -> Floats:
         """The triangle with an extra row, and with rows that make long steps cost."""
-        surface, (count, size) = self._surface, points.thetas.shape
-        reach = np.abs(points.thetas - surface.origin) + self._errors
+        surface, (count, size) = self._surface.of(points.which), points.thetas.shape
+        reach = np.abs(points.thetas - surface.origin) + self._errors[points.which]
         reach = np.where(surface.scales, np.abs(points.thetas), reach)
         stack = np.zeros((count, 2 * size + 2, size + 1))
         stack[:, : size + 1] = points.triangles
@@ -88,7 +95,7 @@ class Profile:
         downhill = np.einsum("bij,bi->bj", stack[:, :, :-1], stack[:, :, -1])
         pinned = (points.thetas <= surface.low) & (downhill < 0)
         pinned |= (points.thetas >= surface.high) & (downhill > 0)
-        weights = damping[:, None] * self._unit / reach
+        weights = (damping * self._units[points.which])[:, None] / reach
         if row is not None:
             weights = np.where(pinned, 1e8 * (lengths(stack)[:, :-1] + weights), weights)
         stack[:, np.arange(size + 2, 2 * size + 2), np.arange(size)] = weights.clip(1e-300, 1e150)
@@ -120,24 +127,26 @@ class Profile:
         )
 
     def _corrected(
-        self, points: _Points, which: Ids, targets: Floats, stiffness: Floats
+        self, points: _Points, targets: Floats, stiffness: Floats
     ) -> tuple[_Points, Flags]:
         """Levenberg–Marquardt on Q plus the extra row; and which walkers converged. The first
         step leaves a curved valley, and is taken although Q rises."""
-        surface, count = self._surface, len(targets)
+        which, count = points.which, len(targets)
         damping, merits = np.full(count, _LEAST_DAMPING), np.full(count, np.inf)
         converged, active = np.zeros(count, bool), np.arange(count)
         for _ in range(_MOST_CORRECTIONS):
             here = points[active]
             row = np.column_stack([here.gradients, targets[active] - here.values])
             steps, gains = self._steps(here, damping[active], row * stiffness[active, None])
-            precision = 1e-7 * self._unit**2 + 1e-4 * np.maximum(here.rises - 4 * self._unit**2, 0)
+            unit = self._units[here.which]
+            precision = 1e-7 * unit**2 + 1e-4 * np.maximum(here.rises - 4 * unit**2, 0)
             settled = gains < precision / (1 + damping[active] ** 2)
             settled &= np.isfinite(merits[active])
             converged[active[settled]] = True
             if settled.all():
                 break
             active, thetas, steps = active[~settled], here.thetas[~settled], steps[~settled]
+            surface = self._surface.of(which[active])
             scaled = thetas * np.exp((steps / thetas).clip(-3, 3))
             thetas = np.where(surface.scales, scaled, thetas + steps)
             trial = self._at(thetas.clip(surface.low, surface.high), which[active])
@@ -149,27 +158,37 @@ class Profile:
         points.rises[np.isinf(merits)] = np.inf
         return points, converged
 
-    def intervals(self, stops: Floats, allowed: Floats, known: Floats | None = None) -> Ends:
-        """Both ends for each row of `stops`. The region within the allowed rise may have several
-        lobes, so a walker that another has outdone goes on from there; so does one that any of the
-        `known` θ outdoes."""
+    def intervals(
+        self, stops: Floats, allowed: Floats, known: Floats | None = None, begun: Ends | None = None
+    ) -> Ends:
+        """Both ends for each row of `stops`; or those that are NaN in the ones `begun`. The region
+        within the allowed rise may have several lobes, so a walker that another has outdone goes
+        on from there; so does one that any of the `known` θ outdoes."""
         which, sides = np.arange(len(stops)).repeat(2), np.tile([-1, 1], len(stops))
         stops, allowed = stops.ravel(), allowed[which]
-        ends = self.walk(which, stops, allowed)
-        rivals = ends.thetas if known is None else known
-        rises = self._surface.linearized(rivals)[0]
+
+        def walked(ends: Ends, some: Flags, starts: Floats | None = None) -> Ends:
+            if some.any():
+                again = self.walk(which[some], stops[some], allowed[some], starts=starts)
+                ends.values[some], ends.thetas[some] = again.values, again.thetas
+            return ends
+
+        ends = walked(begun, np.isnan(begun.values)) if begun else self.walk(which, stops, allowed)
+        rivals, count = ends.thetas if known is None else known, len(self._units) // self._each
+        owners = np.arange(count).repeat(len(rivals) // count)
+        rises = self._surface.of(owners * self._each).linearized(rivals)[0]
+        # Rivals × the walkers on the same surface.
+        walkers = np.arange(len(which)).reshape(count, -1)[owners]
         with np.errstate(all="ignore"):
-            values = self._quantities.every(rivals)[:, which]
-            leads = np.nan_to_num(sides * (values - ends.values), nan=-np.inf)
+            values = self._quantities.every(rivals).repeat(2, axis=1)
+            leads = np.nan_to_num(sides[walkers] * (values - ends.values[walkers]), nan=-np.inf)
             widths = np.ptp(ends.values.reshape(-1, 2), axis=1)[which]
-        leads[rises[:, None] > 1.01 * allowed**2] = -np.inf
+        leads[rises[:, None] > 1.01 * allowed[walkers] ** 2] = -np.inf
+        leads = leads.reshape(count, -1, 2 * self._each)
         # Past an open end a ratio comes back from the other side, which is another branch.
-        outdone = leads.max(axis=0) > 1e-2 * widths
-        if outdone.any():
-            starts = rivals[leads.argmax(axis=0)[outdone]]
-            again = self.walk(which[outdone], stops[outdone], allowed[outdone], starts=starts)
-            ends.values[outdone], ends.thetas[outdone] = again.values, again.thetas
-        return ends
+        outdone = leads.max(axis=1).ravel() > 1e-2 * widths
+        best = leads.argmax(axis=1) + np.arange(count)[:, None] * leads.shape[1]
+        return walked(ends, outdone, rivals[best.ravel()[outdone]])
 
     @np.errstate(all="ignore")
     def walk(
@@ -183,9 +202,10 @@ class Profile:
         """Each walker takes its quantity towards its stop, which may be infinite, until √(rise
         in Q) reaches what it is allowed, or only the share `nearness` of the way is left.
         The rest of the rise is then extrapolated."""
-        inner = self._at(np.tile(self._surface.origin, (len(which), 1)), which)
+        origins, units = np.atleast_2d(self._surface.origin), self._units[which]
+        inner = self._at(origins[which // self._each], which)
         start, sensitivities = inner.values.copy(), self._sensitivity(inner)
-        sides, half = np.sign(stops - start), self._unit * sensitivities
+        sides, half = np.sign(stops - start), units * sensitivities
         natural = np.maximum(np.abs(start), half)
         near = np.where(np.isinf(stops), 0, nearness * np.abs(stops - start))
         # A first step of the whole half width could pass over to a mirror solution.
@@ -211,9 +231,9 @@ class Profile:
             # Zero is passed only once the profile has stopped steepening on the way to it.
             steepening = (side * before < 0) & (sensitivity < sensitivities[active] / 2)
             step = np.where(steepening, np.minimum(step, 0.9 * np.abs(before)), step)
-            stiffness = _STIFFNESS / np.minimum(sensitivity, (gone + step) / self._unit)
+            stiffness = _STIFFNESS / np.minimum(sensitivity, (gone + step) / units[active])
             targets = before + side * (step + (slope + step / sensitivity**2) / stiffness**2)
-            trial, converged = self._corrected(here, which[active], targets, stiffness)
+            trial, converged = self._corrected(here, targets, stiffness)
 
             height, moved = np.sqrt(np.maximum(trial.rises, 0)), side * (trial.values - before)
             multiplier = np.maximum(side * (targets - trial.values), 0) * stiffness**2

@@ -18,10 +18,12 @@ from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
-from regress_gui.table.rows import Floats
+from regress_gui.table.rows import Flags, Floats, Ids
 
 _SURE = 1e-6
 """A textbook p below this is not looked into."""
+NEARNESS = 0.05
+"""The share of the way to zero over which the rise in Q is extrapolated."""
 
 
 class Profiling:
@@ -45,6 +47,9 @@ class Profiling:
         allowed = self._law.half_widths(gradients, level) / lengths(gradients @ surface.unit_factor)
         return np.where(np.isfinite(allowed) & (allowed > 0), allowed, self._unit(surface, level))
 
+    def _profile(self, quantities: Quantities, surface: Surface, count: int) -> Profile:
+        return Profile(surface, quantities, np.full(count, self._unit(surface, self._result.level)))
+
     @one_blas_thread()
     def _walk(
         self,
@@ -55,17 +60,11 @@ class Profiling:
         known: Floats | None = None,
     ) -> Ends:
         level = self._result.level
-        profile = Profile(surface, quantities, self._unit(surface, level))
+        profile = self._profile(quantities, surface, len(gradients))
         return profile.intervals(stops, self._allowed(surface, gradients, level), known)
 
-    @np.errstate(all="ignore")
     def _pairs(self, ends: Ends) -> Floats:
-        """An end at zero is only approached, or where σ vanishes there, slightly passed."""
-        pairs = ends.values.reshape(-1, 2).copy()
-        share = 1e-3 if self._result.problem.weighting.follows_fit else 1e-8
-        widths = np.nan_to_num(np.ptp(pairs, axis=1, keepdims=True), posinf=0)
-        pairs[(np.abs(pairs) < 1e-8 * widths) | ((pairs < 0) & (pairs > -share * widths))] = 0
-        return pairs
+        return paired(ends.values, self._result.problem.weighting.follows_fit)
 
     def _unbounded(self, quantities: Quantities, surface: Surface, gradients: Floats) -> Floats:
         known = self._coefficient_ends.thetas if isinstance(surface, RowSurface) else None
@@ -78,12 +77,8 @@ class Profiling:
         surface, beta = self._surface, self._result.coefficients
         stops = np.tile([-np.inf, np.inf], (len(beta), 1))
         limited = np.isfinite(surface.low) | np.isfinite(surface.high) | surface.scales
-        for place in np.flatnonzero(limited):
-            term = surface.to_user[:, place].argmax()
-            low, high = surface.low[place], surface.high[place]
-            if surface.scales[place]:
-                low, high = (max(low, 0), high) if beta[term] > 0 else (low, min(high, 0))
-            stops[term] = low, high
+        terms, limits = surface.to_user[:, limited].argmax(axis=0), (surface.low, surface.high)
+        stops[terms] = stops_of(beta[terms], *(a[limited] for a in (*limits, surface.scales)))
         return stops
 
     @cached_property
@@ -103,23 +98,20 @@ class Profiling:
     @one_blas_thread()
     @np.errstate(all="ignore")
     def p_values(self) -> Floats:
-        """From the rise in Q on the way to zero, so that each agrees with its interval. Where zero
-        is out of the question it is the textbook's, or less if the way there has shown that."""
         result, law, surface = self._result, self._law, self._surface
-        chances, (low, high) = law.p_values(result.to_user, result.t_values), self.intervals.T
-        stops, spans = np.clip(0, *self._stops.T), (low <= 0) & (high >= 0)
-        if len(doubtful := np.flatnonzero((stops == 0) & (spans | ~(chances < _SURE)))):
-            gradients = result.to_user[doubtful]
-            profile = Profile(surface, OfCoefficients(surface), self._unit(surface, result.level))
-            allowed = self._allowed(surface, gradients, 1 - _SURE**2)
-            ends = profile.walk(doubtful, stops[doubtful], allowed, nearness=0.05)
+
+        def towards_zero(terms: Ids, level: float) -> tuple[Floats, Flags]:
+            gradients = result.to_user[terms]
+            profile = self._profile(OfCoefficients(surface), surface, len(result.terms))
+            allowed = self._allowed(surface, gradients, level)
+            ends = profile.walk(terms, np.zeros(len(terms)), allowed, NEARNESS)
             distances = ends.heights * lengths(gradients @ surface.unit_factor)
-            found = law.p_values(gradients, distances / result.standard_errors[doubtful])
-            reached = ends.values == 0
-            chances[doubtful] = np.where(reached, found, np.minimum(found, chances[doubtful]))
-        risk = round(1 - result.level, 15)
-        chances = np.where(spans, np.maximum(chances, risk), np.minimum(chances, risk))
-        return np.where(stops == 0, chances, np.nan)
+            return law.p_values(
+                gradients, distances / result.standard_errors[terms]
+            ), ends.values == 0
+
+        chances = law.p_values(result.to_user, result.t_values)
+        return profiled_p_values(chances, self.intervals, self._stops, result.level, towards_zero)
 
     def of_formulas(
         self, expressions: Sequence[Expression], gradients: Floats, on_rows: bool
@@ -138,3 +130,38 @@ class Profiling:
     ) -> Floats:
         surface = self._surface
         return self._unbounded(OfCurve(surface.curve_on(values), reduce), surface, gradients)
+
+
+def stops_of(values: Floats, low: Floats, high: Floats, scales: Flags) -> Floats:
+    """Along a last axis: the bounds, and zero for a parameter that keeps its sign."""
+    low = np.where(scales & (values > 0), np.maximum(low, 0), low)
+    return np.stack([low, np.where(scales & (values <= 0), np.minimum(high, 0), high)], axis=-1)
+
+
+@np.errstate(all="ignore")
+def paired(ends: Floats, follows_fit: bool) -> Floats:
+    """An end at zero is only approached, or where σ vanishes there, slightly passed."""
+    pairs, share = ends.reshape(-1, 2).copy(), 1e-3 if follows_fit else 1e-8
+    widths = np.nan_to_num(np.ptp(pairs, axis=1, keepdims=True), posinf=0)
+    pairs[(np.abs(pairs) < 1e-8 * widths) | ((pairs < 0) & (pairs > -share * widths))] = 0
+    return pairs
+
+
+def profiled_p_values(
+    chances: Floats,
+    intervals: Floats,
+    stops: Floats,
+    level: float,
+    towards_zero: Callable[[Ids, float], tuple[Floats, Flags]],
+) -> Floats:
+    """From the rise in Q on the way to zero, so that each agrees with its interval. Where zero
+    is out of the question it is the textbook's of `chances`, or less if the way there has shown
+    that. `towards_zero` goes as far as a level, and gives the p there and whether it arrived."""
+    possible, (low, high) = np.clip(0, *stops.T) == 0, intervals.T
+    spans = (low <= 0) & (high >= 0)
+    if len(doubtful := np.flatnonzero(possible & (spans | ~(chances < _SURE)))):
+        found, reached = towards_zero(doubtful, 1 - _SURE**2)
+        chances[doubtful] = np.where(reached, found, np.minimum(found, chances[doubtful]))
+    risk = round(1 - level, 15)
+    chances = np.where(spans, np.maximum(chances, risk), np.minimum(chances, risk))
+    return np.where(possible, chances, np.nan)

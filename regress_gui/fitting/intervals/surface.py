@@ -44,6 +44,11 @@ class Surface(ABC):
     unit_factor: Floats
     """R⁻¹ of this surface at its minimum, in the result's free parameters."""
 
+    def of(self, which: Ids) -> Surface:
+        """For walkers after these quantities. Where this is a surface for each of several curves,
+        its arrays have a row for each, and the result has a row for each walker."""
+        return self
+
     @abstractmethod
     def linearized(self, thetas: Floats) -> tuple[Floats, Floats, Floats]:
         """The rise in Q, infinite where the model is undefined; the triangle of the weighted
@@ -138,6 +143,12 @@ class RowSurface(Surface):
     @property
     def rows(self) -> int:
         return self._values.count
+
+    @property
+    def keep_their_sign(self) -> set[Expression]:
+        return {
+            node for node, scale in zip(self._nodes[::-1], self.scales[::-1], strict=False) if scale
+        }
 
     def _is_divided_by(self, node: Expression) -> bool:
         """Whether some denominator vanishes in every row when this parameter does."""

@@ -46,15 +46,20 @@ class Uncertainty:
         )
 
     @property
+    def widening(self) -> str:
+        """What the intervals are widened for, if anything."""
+        if self.law.noise:
+            return "autocorrelation"
+        return "dispersion" if self.law.dispersion != 1 else ""
+
+    @property
     def method(self) -> str:
         result, law = self._result, self.law
         if result.unit_factor is None:
             return "none"
         words = ["profile" if self.profiled else "normal" if np.isinf(law.dof) else "t"]
-        if law.noise:
-            words.append("autocorrelation")
-        elif law.dispersion != 1:
-            words.append("dispersion")
+        if self.widening:
+            words.append(self.widening)
         elif result.fit.method.robust_errors:
             words.append(result.fit.method.errors)
         return ", ".join(words)
@@ -65,16 +70,16 @@ class Uncertainty:
         law, level = self.law, f"{100 * self._result.level:g}%"
         source = "the normal distribution" if np.isinf(law.dof) else "Student's t"
         source = "the rise in Q with the other parameters refitted" if self.profiled else source
-        if law.noise:
+        if self.widening == "autocorrelation":
             source += ", widened for autocorrelation"
-        elif law.dispersion != 1:
+        elif self.widening:
             source += ", widened for the extra scatter"
         return f"The {level} intervals come from {source}."
 
     @property
     def is_plain(self) -> bool:
         """Whether each interval is simply a quantile times the standard error."""
-        return self.law.is_textbook and not self.profiled
+        return not (self.widening or self.profiled)
 
     @cached_property
     def unit(self) -> float:

@@ -10,7 +10,7 @@ from scipy.optimize import brentq, least_squares
 from scipy.signal import lfilter
 
 from regress_gui import fit
-from regress_gui.fitting.intervals.autocorrelation import _cosines
+from regress_gui.fitting.intervals.autocorrelation import cosine_transform
 
 BOD = {"x": [1, 2, 3, 4, 5, 7], "y": [8.3, 10.3, 19, 16, 15.6, 19.8]}
 RISE = "A*(1 - exp(-k*x))"
@@ -413,4 +413,4 @@ def test_means_that_miss_the_curve_are_found_by_their_replicates():
 @pytest.mark.parametrize("n", [1, 2, 7, 12])
 def test_the_cosine_transform_is_scipys(n):
     values = np.random.default_rng(n).normal(size=(3, n))
-    assert_allclose(_cosines(values), dct(values, norm="ortho"), atol=1e-14)
+    assert_allclose(cosine_transform(values), dct(values, norm="ortho"), atol=1e-14)

@@ -13,7 +13,7 @@ import numpy as np
 
 from regress_gui.fitting.curves.batch.descent import Batch, Fits
 from regress_gui.fitting.curves.batch.elimination import diagonal, inverse_factor
-from regress_gui.table.rows import Flags, Floats
+from regress_gui.table.rows import Flags, Floats, Ids
 
 _MOST_INFLATION = 1e6
 """Of a variance, for the normal equations to give it to ten digits."""
@@ -45,7 +45,7 @@ class Factors:
             step = (own * (own * fits.grams[:-1, -1, None]).sum(axis=0)).sum(axis=1)
             exact &= ~(inflation(fits, own).max(axis=0, initial=0) < _MOST_INFLATION)
         which = np.flatnonzero(exact)
-        triangles = _triangles(batch, fits[which], free[:, which])
+        triangles = triangles_of(batch, which, fits.unknowns[:, which], free[:, which])
         inverses = np.linalg.inv(triangles[:, :first, :first]) * free[:first, which].T[:, :, None]
         solved = (inverses @ triangles[:, :first, first:]).transpose(1, 2, 0)
         own[:first, :, which], step[:first, which] = inverses.transpose(1, 2, 0), solved[:, -1]
@@ -78,16 +78,16 @@ def inflation(fits: Fits, factor: Floats) -> Floats:
     return diagonal(fits.grams)[:-1] * np.einsum("ijc,ijc->ic", factor, factor)  # type: ignore[no-any-return]
 
 
-def _triangles(batch: Batch, fits: Fits, free: Flags) -> Floats:
+def triangles_of(batch: Batch, curves: Ids, unknowns: Floats, free: Flags) -> Floats:
     """Curves × R of the weighted [J | residuals], without the columns that are not free."""
-    width, own = len(fits.grams), np.arange(batch.points.form.shapes.stop)
-    sizes, found = np.sqrt(diagonal(fits.grams)), np.empty((len(fits.q), width, width))
-    for places, block in batch.points.blocks(fits.curves):
+    width, own = len(unknowns) + 1, np.arange(batch.points.form.shapes.stop)
+    found = np.empty((len(curves), width, width))
+    for places, block in batch.points.blocks(curves):
         stack = np.zeros((len(places), width, width + block.y.shape[1]))
-        for place, column in enumerate(batch.columns(block, fits.unknowns[:, places])):
+        for place, column in enumerate(batch.columns(block, unknowns[:, places])):
             stack[:, place, width:] = column
         stack[:, :-1][~free[:, places].T] = 0
-        ridge = (_LOOSE * sizes[own][:, places]).T
-        stack[:, own, own] = np.where(ridge > 0, ridge, 1)
+        sizes = np.sqrt(np.vecdot(stack, stack)[:, own])
+        stack[:, own, own] = np.maximum(_LOOSE * sizes, 1e-100 * (sizes == 0))
         found[places] = np.linalg.qr(stack.swapaxes(1, 2), mode="r")
     return found

@@ -93,6 +93,26 @@ class Form:
         return numbers
 
     @cached_property
+    def places(self) -> list[int]:
+        """Of the unknowns among the model's parameters."""
+        return [self.model.names.index(node.value) for node in self.nodes]
+
+    def parameters(self, centres: Floats, unknowns: Floats) -> Floats:
+        """All of the model's, in its order."""
+        held = np.array([one.held for one in self.model.parameters], float)
+        found = held[:, None].repeat(len(centres), axis=1)
+        found[self.places] = self.uncentred(centres, unknowns)
+        return found
+
+    def by_unknowns(self, centres: Floats, slopes: Floats) -> Floats:
+        """From derivatives by the parameters."""
+        slopes = slopes[self.places]
+        if not self.polynomial:
+            return slopes
+        unit = np.eye(len(slopes))[:, :, None].repeat(len(centres), axis=2)
+        return np.einsum("ic,ijc->jc", slopes, self.uncentred(centres, unit))  # type: ignore[no-any-return]
+
+    @cached_property
     def functions(self) -> list[Expression]:
         return [_quick(function, self._free) for function in self.parts.values()]
 

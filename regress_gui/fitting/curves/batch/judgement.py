@@ -29,6 +29,8 @@ class Verdicts:
     vague: Flags
     conditioning: Floats
     """How many times larger each error is for the other unknowns being free."""
+    spends: Floats
+    """The degrees of freedom that each curve takes up, with its part of the shared ones."""
 
     @classmethod
     def of(cls, batch: Batch, fits: Fits, factors: Factors) -> Verdicts:
@@ -41,11 +43,12 @@ class Verdicts:
         tangled = factors.free & (lost | ~(errors * sizes < 1e-2 / RANK_TOLERANCE))
         tangled &= (factors.free & lost).any(axis=0)
 
-        dof = np.maximum(batch.points.counts - spent[: form.shapes.stop].sum(axis=0), 1)
-        scatters = np.sqrt(fits.q / dof)
+        good = np.isfinite(fits.q)
+        spends = spent[: form.shapes.stop].sum(axis=0) + spent[form.common].sum(axis=0) / good.sum()
+        dof = batch.points.counts - spends
+        scatters = np.sqrt(fits.q / np.maximum(dof, 1))
         if form.shared:
-            good = np.isfinite(fits.q)
-            scatters[:] = np.sqrt(fits.q[good].sum() / dof[good].sum())
+            scatters[:] = np.sqrt(fits.q[good].sum() / max(dof[good].sum(), 1))
         loose = ~(errors * scatters < _CLEAR * np.abs(fits.unknowns)) & np.isfinite(fits.q)
         scales = np.array([node not in form.placed for node in form.nodes[form.shapes]], bool)
         vague, shapes = np.zeros(loose.shape, bool), form.shapes
@@ -69,7 +72,7 @@ class Verdicts:
             ] * scatters[0]
             answers = partial(_shared_answers, batch, fits, searched)
             vague[searched] = vague_among(answers, fits.unknowns[searched][None, :, 0], common).T
-        return cls(spent, tangled, vague & factors.free, errors * sizes)
+        return cls(spent, tangled, vague & factors.free, errors * sizes, spends)
 
 
 def _answers(batch: Batch, fits: Fits, curves: Ids, thetas: Floats) -> Floats:

@@ -52,8 +52,7 @@ def solve_batch(plan: Plan, curves: Ids, near: Floats | None, refine: bool) -> S
     if near is None:
         fits, lower = _lowest(batch, starts, plan.problem.fit.method.seed)
     else:
-        columns = [plan.names.index(node.value) for node in form.nodes]
-        fits = batch.at(np.arange(len(curves)), near.T[columns][:, curves])
+        fits = batch.at(np.arange(len(curves)), near.T[form.places][:, curves])
         effort = effort if refine else _FRAME
     fits, factors, converged = _settled(batch, fits, effort)
     verdicts = Verdicts.of(batch, fits, factors)
