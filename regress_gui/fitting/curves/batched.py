@@ -7,7 +7,6 @@ from itertools import compress
 import numpy as np
 
 from regress_gui.errors import InputError, counted
-from regress_gui.fitting.curves.batch.form import CENTRE
 from regress_gui.fitting.curves.batch.solver import Solved
 from regress_gui.fitting.curves.estimates import Estimates
 from regress_gui.fitting.curves.plan import Plan
@@ -49,9 +48,8 @@ def estimates_of(plan: Plan, solved: Solved) -> Estimates:
     numbers[:, curves] = np.vstack([fits.unknowns, points.centres])[:, good]
 
     def at(values: Values, index: Ids) -> Floats:
-        *unknowns, centres = numbers.take(index, axis=1)
-        given = dict(zip(form.nodes, unknowns, strict=True)) | {CENTRE: centres} | form.model.held
-        return values.given(given).of(form.formula) + 0 * centres  # type: ignore[no-any-return]
+        own = numbers.take(index, axis=1)
+        return form.at(values, own[:-1], own[-1]) + 0 * own[-1]  # type: ignore[no-any-return]
 
     return Estimates(
         by_curve(form.parameters(points.centres, fits.unknowns)),
@@ -83,6 +81,7 @@ def _doubts(plan: Plan, solved: Solved, places: list[int]) -> dict[int, tuple[st
     on_bound, undetermined = flags = np.zeros((2, len(plan.names), len(fits.q)), bool)
     on_bound[places] = ~solved.factors.free & (batch.low < batch.high)
     undetermined[places] = verdicts.tangled | verdicts.vague
+    converged = fits.converged & solved.weighed
     lower, first = solved.lower, np.isfinite(fits.q).argmax()
 
     def worded(converged: bool, flags: np.ndarray, least: float) -> tuple[str, ...]:
@@ -93,9 +92,9 @@ def _doubts(plan: Plan, solved: Solved, places: list[int]) -> dict[int, tuple[st
     if plan.shared.any():
         found[-1] = worded(solved.converged, flags[:, :, first] & plan.shared, lower[first])
         flags[:, plan.shared], lower = False, lower * np.nan
-    doubtful = np.isfinite(fits.q) & (~fits.converged | flags.any(axis=(0, 1)) | (lower >= 0))
+    doubtful = np.isfinite(fits.q) & (~converged | flags.any(axis=(0, 1)) | (lower >= 0))
     for k in np.flatnonzero(doubtful):
-        found[int(solved.curves[k])] = worded(fits.converged[k], flags[:, :, k], lower[k])
+        found[int(solved.curves[k])] = worded(converged[k], flags[:, :, k], lower[k])
     return {curve: doubts for curve, doubts in found.items() if doubts}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regress_gui import cancel
+from regress_gui.fitting.curves.batch.following import edged
 from regress_gui.fitting.curves.batch.laws import Laws
 from regress_gui.fitting.curves.batch.uncertainty import BatchUncertainty
 from regress_gui.fitting.curves.result import Curves
@@ -55,6 +56,10 @@ class CurvesUncertainty(Uncertainty):
         curved = result.problem.shaped or result.problem.weighting.follows_fit
         self.profiled = bool(curved and not (self.textbook or plan.pooled) and estimates.has_errors)
         self._batched = np.setdiff1d(result.good, list(estimates.solved), assume_unique=True)
+        if estimates.batch and not plan.pooled:
+            self._batched = np.setdiff1d(
+                self._batched, estimates.batch.curves[edged(estimates.batch.batch)]
+            )
         if not estimates.batch or (plan.pooled and plan.size <= MOST_PROFILED):
             self._batched = NO_ROWS
             if plan.pooled:

@@ -9,7 +9,7 @@ import numpy as np
 from regress_gui import cancel
 from regress_gui.errors import InputError
 from regress_gui.fitting.curves import intervals as intervals  # It gives `uncertainty_of` a case.
-from regress_gui.fitting.curves.batch.solver import Solved, solve_batch, usable
+from regress_gui.fitting.curves.batch.solver import Solved, solve_batch
 from regress_gui.fitting.curves.batched import estimates_of, failure
 from regress_gui.fitting.curves.estimates import Estimates, square
 from regress_gui.fitting.curves.plan import Plan
@@ -22,7 +22,7 @@ from regress_gui.fitting.solving import require_options, solve
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
 from regress_gui.models.typed_equation import MOST_PARAMETERS
-from regress_gui.table.rows import Floats, Ids
+from regress_gui.table.rows import Flags, Floats, Ids
 
 _MOST_ALONE = 8
 """So few independent curves are fitted one by one, and so many of a batch's failures are."""
@@ -48,50 +48,68 @@ def solve_plan(plan: Plan, near: Curves | None = None, refine: bool = True) -> C
 
 
 def _estimates(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+    """A batch does plain least squares. For another method it shows a dense fit where to start."""
     problem, curves = plan.problem, np.flatnonzero(plan.counts)
-    method, weighting = problem.fit.method, problem.weighting
-    plain = method.kind.least_squares and not (method.robust_errors or problem.fit.model.through)
-    plain &= not (weighting.follows_fit or weighting.sigma_x)
-    if plain and (plan.pooled or len(curves) > _MOST_ALONE) and not (plan.shared | plan.held).all():
-        return _batched(plan, near, refine)
-    return _together(plan, near, refine) if plan.pooled else _one_by_one(plan, curves, near, refine)
+    method, weighting, solved = problem.fit.method, problem.weighting, None
+    plain = method.kind.least_squares and not (
+        method.robust_errors or weighting.sigma_x or problem.fit.model.through
+    )
+    if plan.pooled:
+        wanted = not (plan.shared | plan.held).all() and not (near and near.estimates.joint)
+        wanted &= plain or (bool(plan.model.shapes) and plan.size <= MOST_PARAMETERS)
+    else:
+        wanted = plain and len(curves) > _MOST_ALONE and not plan.held.all()
+    if wanted and (solved := solve_batch(plan, near.estimates.batch if near else None, refine)):
+        beyond = _beyond_a_batch(plan, solved)
+        if plain and not (plan.pooled and beyond.any() and plan.size <= MOST_PARAMETERS):
+            return _batched(plan, solved, beyond, near, refine)
+    if plan.pooled:
+        starts = (
+            estimates_of(plan, solved).values
+            if solved and not _may_overflow(plan, solved)
+            else None
+        )
+        return _together(plan, starts, near, refine)
+    return _one_by_one(plan, curves, near, refine)
 
 
-def _batched(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+def _beyond_a_batch(plan: Plan, solved: Solved) -> Flags:
+    """The curves that the solver for one curve would fit better."""
+    fits, verdicts = solved.fits, solved.verdicts
+    found = ~solved.weighed & np.isfinite(fits.q)
+    if not (plan.problem.shaped or plan.pooled):
+        fits.q[verdicts.tangled.any(axis=0)] = np.inf
+        return found | (
+            np.isfinite(fits.q) & (verdicts.conditioning > _MOST_CONDITIONING).any(axis=0)
+        )
+    unsound = (
+        ~fits.converged | (verdicts.tangled | verdicts.vague).any(axis=0) | (not solved.converged)
+    )
+    return found | unsound if unsound.any() and _may_overflow(plan, solved) else found
+
+
+def _batched(
+    plan: Plan, solved: Solved, beyond: Flags, near: Curves | None, refine: bool
+) -> Estimates:
     """What the batch cannot fit goes to the solver for one curve, which can also say why not."""
-    curves, earlier = np.flatnonzero(usable(plan)), near.estimates if near else None
-    if not len(curves):
-        curves = np.flatnonzero(plan.counts)
-        estimates = _one_by_one(plan, curves[:_MOST_ALONE], near, refine)
-        return replace(estimates, failures={**_failures(plan, curves), **estimates.failures})
-    known = earlier and earlier.batch and np.array_equal(earlier.batch.curves, curves)
-    solved = solve_batch(plan, curves, earlier.values if earlier and known else None, refine)
-    fits, verdicts, linear = solved.fits, solved.verdicts, not plan.problem.shaped
-    if not plan.pooled:
-        fits.q[linear & verdicts.tangled.any(axis=0)] = np.inf
     estimates = estimates_of(plan, solved)
     failed = np.flatnonzero((plan.counts > 0) & np.isnan(estimates.norms))
-    estimates = replace(estimates, failures=_failures(plan, failed))
+    failures = {curve: failure(plan, curve) for curve in failed.tolist()}
     # A linear fit of one curve takes a moment, if the table is not long.
-    wanted = failed[: max(_MOST_ALONE, linear * _QUICK_POINTS // plan.problem.table.size)]
-    if linear and not plan.pooled:
-        wanted = np.union1d(wanted, curves[verdicts.conditioning.max(axis=0) > _MOST_CONDITIONING])
-    unsound = ~fits.converged | (verdicts.tangled | verdicts.vague).any(axis=0)
-    if unsound.any() and _may_overflow(plan, solved):
-        if not plan.pooled:
-            wanted = np.union1d(wanted, curves[unsound])
-        elif plan.size <= MOST_PARAMETERS:
-            return _together(plan, near, refine)
-    if not len(wanted):
+    quick = 0 if plan.problem.shaped else _QUICK_POINTS // plan.problem.table.size
+    wanted = failed[: max(_MOST_ALONE, quick)]
+    if near:
+        failures |= {k: error for k, error in near.estimates.failures.items() if k in failures}
+        wanted = np.intersect1d(list(near.estimates.solved), np.flatnonzero(plan.counts)).astype(
+            int
+        )
+    estimates = replace(estimates, failures=failures)
+    if not len(wanted := wanted if plan.pooled else np.union1d(wanted, solved.curves[beyond])):
         return estimates
     alone = _one_by_one(plan, wanted, near, refine)
     if plan.pooled:
-        return replace(estimates, failures={**estimates.failures, **alone.failures})
+        return replace(estimates, failures={**failures, **alone.failures})
     return estimates.overridden(wanted, alone)
-
-
-def _failures(plan: Plan, curves: Ids) -> dict[int, InputError]:
-    return {curve: failure(plan, curve) for curve in curves.tolist()}
 
 
 def _may_overflow(plan: Plan, solved: Solved) -> bool:
@@ -139,10 +157,20 @@ def _one_by_one(plan: Plan, curves: Ids, near: Curves | None, refine: bool) -> E
     )
 
 
-def _together(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
+def _together(plan: Plan, starts: Floats | None, near: Curves | None, refine: bool) -> Estimates:
     """As one dense fit, which takes any method that takes an equation."""
-    joint = solve(plan.joint(), near and near.estimates.joint, refine)
     names, count, fitted = plan.listing.names, len(plan.counts), plan.counts > 0
+    problem = plan.joint()
+    if starts is not None and np.isfinite(starts[fitted]).all():
+        own = {
+            f"{name}_{names[curve]}": value
+            for curve in np.flatnonzero(fitted)
+            for name, value in zip(plan.names, starts[curve], strict=True)
+        }
+        problem = replace(
+            problem, minimum=own | dict(zip(plan.names, starts[fitted][0], strict=True))
+        )
+    joint = solve(problem, near and near.estimates.joint, refine)
     places = {term: place for place, term in enumerate(joint.terms)}
     rows = np.array(
         [

@@ -77,8 +77,8 @@ class Profiling:
         surface, beta = self._surface, self._result.coefficients
         stops = np.tile([-np.inf, np.inf], (len(beta), 1))
         limited = np.isfinite(surface.low) | np.isfinite(surface.high) | surface.scales
-        terms, limits = surface.to_user[:, limited].argmax(axis=0), (surface.low, surface.high)
-        stops[terms] = stops_of(beta[terms], *(a[limited] for a in (*limits, surface.scales)))
+        terms, low, high = surface.to_user[:, limited].argmax(axis=0), surface.low, surface.high
+        stops[terms] = stops_of(beta[terms], low[limited], high[limited], surface.scales[limited])
         return stops
 
     @cached_property

@@ -11,13 +11,12 @@ import numpy as np
 from regress_gui.fitting.nonlinear.judgement import Verdict, about_as_low, judge, local_minimum
 from regress_gui.fitting.nonlinear.marquardt import Effort, descend
 from regress_gui.fitting.nonlinear.origin import Origin
-from regress_gui.fitting.nonlinear.projection import Projection, measured_parts, projection_of
+from regress_gui.fitting.nonlinear.projection import Projection, measured_parts
 from regress_gui.fitting.nonlinear.search.clues import Clues
 from regress_gui.fitting.nonlinear.search.symmetry import conventional
-from regress_gui.fitting.nonlinear.search.trials import sample_of, search, search_groups
-from regress_gui.fitting.nonlinear.separable import model_of, pooled
+from regress_gui.fitting.nonlinear.search.trials import sample_of, search
+from regress_gui.fitting.nonlinear.separable import model_of
 from regress_gui.fitting.problem import Problem
-from regress_gui.fitting.qr.system import Working
 from regress_gui.formula.expression import Expression
 from regress_gui.series.usage import FitError
 from regress_gui.table.rows import Floats
@@ -56,15 +55,7 @@ class Finder:
         return judge(self._projection, self._sample, minima)
 
     def _from(self, starts: Floats) -> Found | None:
-        projection, problem = self._projection, self._problem
-        if not len(starts):
-            thetas = starts[None]
-        elif projection.model.groups and np.isnan(starts).any():
-            one = pooled(problem)
-            alone = projection_of(one, model_of(one), Working(self._root_weights()))[0]
-            thetas = search_groups(projection, alone, self._seed)
-        else:
-            thetas = search(projection, starts, self._seed)
+        thetas = search(self._projection, starts, self._seed) if len(starts) else starts[None]
         if (verdict := self._conventional(thetas[0])) is None:
             return None
         # A descent from a start and a poor draw may cross to the other sign of an exponent.
@@ -86,11 +77,6 @@ class Finder:
 
     def _named(self, theta: Floats) -> dict[Expression, float]:
         return dict(zip(self._projection.model.shapes, theta.tolist(), strict=True))
-
-    def _root_weights(self) -> Floats:
-        root_weights = np.zeros(self._problem.table.size)
-        root_weights[self._projection.rows] = self._projection.root_weights
-        return root_weights
 
     def find(self) -> Found:
         known, shapes = self._problem.minimum, self._projection.model.shapes

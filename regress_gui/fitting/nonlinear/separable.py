@@ -40,8 +40,6 @@ class Separable:
     parameters: tuple[Parameter, ...]
     """In the order in which they are reported."""
     summands: tuple[Expression, ...]
-    groups: tuple[Expression, ...] = ()
-    """The test for each group's rows, if some parameters differ by group."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -159,21 +157,10 @@ _model = lru_cache(maxsize=32)(Separable)
 def model_of(problem: Problem) -> Separable:
     parameters, parts = unrestricted(problem)
     settings = problem.fit.model.settings
-    groups: dict[str, Expression] = {}
     if separate := [setting.name for setting in settings if setting.kind == "separate"]:
-        groups = _groups(problem)
-        parameters, parts = _separated(parameters, parts, separate, groups)
+        parameters, parts = _separated(parameters, parts, separate, _groups(problem))
     restricted = applied(parameters, settings)
-    return _model(restricted, tuple(parts), tuple(groups.values()))
-
-
-def pooled(problem: Problem) -> Problem:
-    """With no parameter that differs by group, nor anything said about one group's own."""
-    if not (model := problem.fit.model).by_group:
-        return problem
-    own = {one.name for one in model_of(problem).parameters if one.stem}
-    kept = (s for s in model.settings if s.kind != "separate" and s.name not in own)
-    return problem.with_fit(problem.fit.with_model(model.with_settings(kept)))
+    return _model(restricted, tuple(parts))
 
 
 def unrestricted(problem: Problem) -> tuple[list[Parameter], list[Expression]]:

@@ -5,53 +5,7 @@ import pytest
 from scipy.optimize import curve_fit, least_squares
 
 from regress_gui import InputError, fit
-
-FAMILIES = {
-    "a*exp(-k*x) + c": (lambda x, a, k, c: a * np.exp(-k * x) + c, (5, 0.5, 1)),
-    "a*exp(-((x - m)/s)^2) + c": (
-        lambda x, a, m, s, c: a * np.exp(-(((x - m) / s) ** 2)) + c,
-        (4, 5, 1.5, 1),
-    ),
-    "b + (t - b)/(1 + (x/e)^h)": (
-        lambda x, b, t, e, h: b + (t - b) / (1 + (x / e) ** h),
-        (1, 9, 3, 3),
-    ),
-    "a*exp(-k*x)*sin(w*x + p)": (
-        lambda x, a, k, w, p: a * np.exp(-k * x) * np.sin(w * x + p),
-        (4, 0.2, 2, 1),
-    ),
-    "a*exp(-k*x) + b*exp(-m*x)": (
-        lambda x, a, k, b, m: a * np.exp(-k * x) + b * np.exp(-m * x),
-        (5, 0.2, 9, 2),
-    ),
-    "50*ka/(V*(ka - ke))*(exp(-ke*x) - exp(-ka*x))": (
-        lambda x, ka, v, ke: 50 * ka / (v * (ka - ke)) * (np.exp(-ke * x) - np.exp(-ka * x)),
-        (1.5, 5, 0.2),
-    ),
-    "a*x^b": (lambda x, a, b: a * x**b, (2, 0.7)),
-}
-DECAY, PEAK, LOGISTIC, *_ = FAMILIES
-
-
-def plate(equation, count, seed=0, ragged=False, noise=0.05, shared=()):
-    """The data, and each curve's true parameters."""
-    random, (function, usual) = np.random.default_rng(seed), FAMILIES[equation]
-    truths = usual * random.uniform(0.75, 1.3, (count, len(usual)))
-    truths[:, list(shared)] = truths[0, list(shared)]
-    sizes = random.integers(15, 80, count) if ragged else np.full(count, 24)
-    x = np.concatenate(
-        [random.uniform(0, 10, n) if ragged else np.linspace(0.1, 10, n) for n in sizes]
-    )
-    y = function(x, *truths.repeat(sizes, axis=0).T) + noise * random.normal(size=len(x))
-    return {"x": x, "y": y, "g": np.arange(count).repeat(sizes)}, truths
-
-
-def one_of(data, curve):
-    return {name: values[data["g"] == curve] for name, values in data.items()}
-
-
-def fitted(data, **options):
-    return fit(data, x="x", y="y", group="g", **options)
+from tests.fitting.curves.plates import DECAY, FAMILIES, LOGISTIC, PEAK, fitted, one_of, plate
 
 
 def assert_as_alone(data, curves, rtol=1e-6, **options):
@@ -247,3 +201,29 @@ def test_a_shared_parameter_keeps_to_its_bound():
     )
     np.testing.assert_allclose(result.estimates.values, held.estimates.values, 1e-8)
     assert result.doubts == ("The fit sits on a bound of k, and errors take it as fixed.",)
+
+
+@pytest.mark.parametrize("options", [{"equation": DECAY}, {"basis": "1, exp(-x/2)"}], ids=str)
+@pytest.mark.parametrize("errors", [{"sigma": "sqrt(fit)"}, {"weights": "1/fit^2"}], ids=str)
+def test_weights_may_follow_the_fit(options, errors):
+    data, _ = plate(DECAY, 12, noise=0, ragged=True)
+    data["y"] = np.random.default_rng(0).poisson(30 * data["y"]).astype(float)
+    data["y"][np.flatnonzero(data["g"] == 5)[0]] = 0 if "sigma" in errors else 20
+    assert_as_alone(data, (0, 5, 11), **options, **errors)
+
+
+def test_a_parameter_is_shared_under_weights_that_follow_the_fit():
+    data, _ = plate(DECAY, 150, noise=0, shared=[1])
+    data["y"] = np.random.default_rng(0).poisson(30 * data["y"]).astype(float)
+    result = fitted(data, equation=DECAY, shared="k", sigma="sqrt(fit)")
+    a, k, _ = result.estimates.values[data["g"]].T
+    scores, decay = data["y"] / result.fitted - 1, np.exp(-k * data["x"])
+    assert np.abs([np.bincount(data["g"], scores * slope) for slope in (1, decay)]).max() < 1e-5
+    assert abs(scores @ (a * data["x"] * decay)) * result.errors[0, 1] < 1e-5
+
+
+def test_a_robust_fit_with_a_shared_parameter_starts_from_least_squares():
+    data, truths = plate(PEAK, 4, shared=[2])
+    data["y"][5] += 3
+    result = fitted(data, equation=PEAK, shared="s", method="huber")
+    np.testing.assert_allclose(result.estimates.values, truths, 0.06)

@@ -9,8 +9,10 @@ import numpy as np
 
 from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.formula.calculus import derivative, times, total
-from regress_gui.formula.expression import ONE, Expression, apply, number, product
+from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import ONE, VARYING, Expression, apply, number, product
 from regress_gui.formula.linearity import Parts, parameter, parameters_in
+from regress_gui.series.weighting import Weighting
 from regress_gui.table.rows import Floats
 
 CENTRE = parameter("")
@@ -24,6 +26,8 @@ class Form:
 
     model: Separable
     shared: tuple[Expression, ...]
+    following: Weighting | None = None
+    """The weights, if they follow the fit."""
 
     def own(self, shared: Floats) -> Separable:
         """The model of one curve, with the shared parameters held at these values."""
@@ -128,6 +132,10 @@ class Form:
     def formula(self) -> Expression:
         return total([*map(times, self.parts, self.functions), self.fixed])
 
+    def at(self, values: Values, unknowns: Floats, centres: Floats) -> Floats:
+        numbers = dict(zip(self.nodes, unknowns, strict=True)) | {CENTRE: centres}
+        return values.given(numbers | self.model.held).spread(self.formula)  # type: ignore[no-any-return]
+
     @cached_property
     def slopes(self) -> list[Expression]:
         """By θ and the shared parameters."""
@@ -146,9 +154,25 @@ class Form:
         every = [*self.functions, self.fixed, *self.slopes]
         return list(dict.fromkeys(inner for part in every for inner in within(part)))
 
+    @cached_property
+    def leaves(self) -> list[Expression]:
+        """What the model reads of a row."""
+        return _leaves(*self.measured)
+
+    @cached_property
+    def read(self) -> list[Expression]:
+        """With what its weights read."""
+        weights = [self.following.root] if self.following else []
+        return _leaves(*self.measured, *filter(None, weights))
+
 
 form_of = lru_cache(maxsize=32)(Form)
 """The frames of a drag share one analysis."""
+
+
+def _leaves(*parts: Expression) -> list[Expression]:
+    found = ([p] if p.operation in ("x", *VARYING) else _leaves(*p.operands) for p in parts)
+    return list(dict.fromkeys(leaf for own in found for leaf in own))
 
 
 def _quick(expression: Expression, free: frozenset[Expression]) -> Expression:

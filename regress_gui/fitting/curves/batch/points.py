@@ -18,9 +18,8 @@ from regress_gui.fitting.curves.batch.form import CENTRE, Form
 from regress_gui.fitting.nonlinear.projection import Projection
 from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import VARYING, Expression
-from regress_gui.table.rows import Floats, Ids, as_run
-from regress_gui.table.table import Table
+from regress_gui.formula.expression import Expression
+from regress_gui.table.rows import Flags, Floats, Ids, as_ids
 
 _BLOCK = 24_000
 """Points evaluated at a time, for the temporaries to stay in the processor's cache."""
@@ -44,6 +43,11 @@ class Block:
         root_weights = None if self.root_weights is None else taken(self.root_weights)
         return Block(measured, self.y[which, :width], root_weights)
 
+    @property
+    def real(self) -> Flags | bool:
+        """The points that are no padding."""
+        return self.root_weights is None or self.root_weights > 0
+
     def weighted(self, column: Floats) -> Floats:
         if np.shape(column)[-1:] != self.y.shape[1:]:
             column = column * np.ones(self.y.shape[1])
@@ -54,16 +58,14 @@ class Points:
     def __init__(
         self,
         form: Form,
-        table: Table,
-        rows: Ids,
+        values: Values,
         counts: Ids,
         y: Floats,
         root_weights: Floats | None,
     ) -> None:
         """The rows come curve by curve, and in order of x within each. No curve is empty."""
-        self.form, self.table, self.rows, self.counts = form, table, rows, counts
+        self.form, self.values, self.counts = form, values.given(form.model.held), counts
         self.y, self.root_weights, self.firsts = y, root_weights, counts.cumsum() - counts
-        self.values = Values(table, as_run(rows)).given(form.model.held)
         self.centres = np.zeros(len(counts))
         self._extents: dict[Expression, Floats] = {}
         if form.polynomial:
@@ -81,27 +83,26 @@ class Points:
         if curves[-1] - curves[0] == len(curves) - 1:
             return slice(self.firsts[curves[0]], self.of(curves[-1]).stop)
         counts = self.counts[curves]
-        return np.arange(counts.sum()) + (self.firsts[curves] + counts - counts.cumsum()).repeat(  # type: ignore[no-any-return]
-            counts
-        )
+        shifts = self.firsts[curves] + counts - counts.cumsum()
+        return np.arange(counts.sum()) + shifts.repeat(counts)  # type: ignore[no-any-return]
 
     def alike(self, curves: Ids) -> Block | None:
         """These curves, if they differ only in y and its weights."""
         if np.ptp(self._kinds[curves]):
             return None
         block = self._stored[self._kinds[curves[0]]]
-        if len(curves) > 1 and any(len(block.measured[leaf]) > 1 for leaf in self.leaves):
+        if len(curves) > 1 and any(len(block.measured[leaf]) > 1 for leaf in self.form.leaves):
             return None
         return block.part(self._places[curves], self.counts[curves].max())
 
     def projection(self, model: Separable, curves: Ids) -> Projection:
         """These curves as one, for the methods of a single fit."""
         places = self.places(curves)
-        order, count = self.rows[places].argsort(kind="stable"), len(model.plain)
+        order, count = self._rows(places).argsort(kind="stable"), len(model.plain)
         plain = Combination(tuple(model.plain.values()), np.zeros(count)) if count else None
-        rows, y = self.rows[places][order], self.y[places][order]
+        rows, y = self._rows(places)[order], self.y[places][order]
         weights = np.ones(len(y)) if self.root_weights is None else self.root_weights[places][order]
-        return Projection(model, plain, self.table, rows, weights, y)
+        return Projection(model, plain, self.values.table, rows, weights, y)
 
     def extent(self, variable: Expression) -> Floats:
         """Curves × 2: its least and greatest value."""
@@ -120,7 +121,7 @@ class Points:
         curves = np.flatnonzero(self._kinds == kind)
         self._places[curves], counts = np.arange(len(curves)), self.counts[curves, None]
         steps = np.arange(counts.max())
-        even = counts.min() * len(counts) == len(self.rows)
+        even = counts.min() * len(counts) == len(self.y)
         places = None if even else self.firsts[curves, None] + np.minimum(steps, counts - 1)
 
         def stacked(flat: Floats) -> Floats:
@@ -129,7 +130,7 @@ class Points:
         root_weights = None if self.root_weights is None else stacked(self.root_weights)
         if counts.min() < len(steps):
             root_weights = (steps < counts) * (1.0 if root_weights is None else root_weights)
-        leaves = {leaf: _once(stacked(self.values.of(leaf))) for leaf in self.leaves}
+        leaves = {leaf: _once(stacked(self.values.of(leaf))) for leaf in self.form.read}
         values = self.on(leaves).given({CENTRE: _once(self.centres[curves, None])})
         return Block(
             {part: values.spread(part) for part in [*self.form.measured, *leaves]},
@@ -137,19 +138,8 @@ class Points:
             None if root_weights is None else _once(root_weights),
         )
 
-    @cached_property
-    def leaves(self) -> list[Expression]:
-        """What the model reads of a row."""
-
-        def within(part: Expression) -> list[Expression]:
-            if part.operation in ("x", *VARYING):
-                return [part]
-            return [leaf for operand in part.operands for leaf in within(operand)]
-
-        return list(dict.fromkeys(leaf for part in self.form.measured for leaf in within(part)))
-
     def on(self, known: dict[Expression, Any]) -> Values:
-        return Values(self.table, slice(0, 0)).given(self.form.model.held | known)
+        return Values(self.values.table, slice(0, 0)).given(self.form.model.held | known)
 
     def thinned(self, curves: Ids, most: int) -> Points:
         """Only these curves, with at most so many points each, evenly chosen."""
@@ -160,15 +150,23 @@ class Points:
 
     def joined(self) -> Points:
         """As one curve."""
-        order = np.lexsort([self.values.of(leaf) for leaf in self.leaves[::-1]] or [self.rows])
+        order = np.lexsort([self.values.of(leaf) for leaf in self.form.leaves[::-1]] or [self.y])
         return self._of(self.form, order, self.counts.sum(keepdims=True))
 
     def under(self, form: Form) -> Points:
-        return self._of(form, slice(None), self.counts)
+        return Points(form, self.values, self.counts, self.y, self.root_weights)
+
+    def weighted(self, root_weights: Floats) -> Points:
+        return Points(self.form, self.values, self.counts, self.y, root_weights)
 
     def _of(self, form: Form, places: Ids | slice, counts: Ids) -> Points:
         root_weights = None if self.root_weights is None else self.root_weights[places]
-        return Points(form, self.table, self.rows[places], counts, self.y[places], root_weights)
+        values = Values(self.values.table, self._rows(places))
+        return Points(form, values, counts, self.y[places], root_weights)
+
+    def _rows(self, places: Ids | slice) -> Ids:
+        rows = self.values.rows
+        return as_ids(places) + rows.start if isinstance(rows, slice) else rows[places]
 
     def blocks(self, curves: Ids, copies: int = 1) -> Iterator[tuple[Ids, Block]]:
         """Each with its places among `curves`, in which a curve may occur several times. They

@@ -13,6 +13,7 @@ import numpy as np
 from regress_gui.fitting.curves.batch.descent import Batch
 from regress_gui.fitting.curves.batch.elimination import diagonal, eliminated
 from regress_gui.fitting.curves.batch.factors import triangles_of
+from regress_gui.fitting.curves.batch.following import Deviances
 from regress_gui.fitting.curves.batch.solver import Solved
 from regress_gui.fitting.intervals.formulas import Formulas
 from regress_gui.fitting.intervals.profile import Ends, Profile
@@ -24,6 +25,12 @@ _MOST_STEPS, _TOLERANCE = 10, 0.02
 _REACH = 4
 """An end is easy if no unknown is further off there than so many times what the textbook says."""
 _MOST_CONDITIONING = 1e5
+
+
+def _rises(solved: Solved, curves: Ids, unknowns: Floats, q: Floats) -> Floats:
+    if isinstance(solved.batch, Deviances):
+        return solved.batch.rises(curves, unknowns)
+    return q - solved.fits.q[curves]
 
 
 class Surfaces(Surface):
@@ -41,8 +48,9 @@ class Surfaces(Surface):
         triangles = triangles_of(
             self._solved.batch, self._curves, thetas.T, (self.low < self.high).T
         )
-        rises = np.square(triangles[:, :, -1]).sum(axis=1) - self._solved.fits.q[self._curves]
-        undefined = ~np.isfinite(np.square(triangles).sum(axis=(1, 2)))
+        q = np.square(triangles[:, :, -1]).sum(axis=1)
+        rises = _rises(self._solved, self._curves, thetas.T, q)
+        undefined = ~np.isfinite(rises + np.square(triangles).sum(axis=(1, 2)))
         rises[undefined], triangles[undefined] = np.inf, 0
         return rises, triangles, np.empty((len(thetas), 0, triangles.shape[2]))
 
@@ -66,8 +74,8 @@ class OfCurves:
 
     def every(self, thetas: Floats) -> Floats:
         each = len(self.formulas.expressions)
-        which = np.arange(len(self.curves) * each).reshape(-1, each)
-        which = which.repeat(len(thetas) // len(self.curves), axis=0).ravel()
+        own = np.arange(len(self.curves) * each).reshape(-1, each)
+        which = own.repeat(len(thetas) // len(self.curves), axis=0).ravel()
         return self(thetas.repeat(each, axis=0), which)[0].reshape(-1, each)
 
 
@@ -131,7 +139,9 @@ class Profiles:
             system = np.concatenate([fits.grams[:-1], gradients[:, None]], axis=1)
             solutions = eliminated(system, verdicts.spent[:, own], diagonal(fits.grams))
             newton, along = solutions[:, size], solutions[:, size + 1]
-            floor = fits.q - solved.fits.q[own] - (newton * downhill).sum(axis=0)
+            floor = (_rises(solved, own, thetas, fits.q) if turn else 0) - (newton * downhill).sum(
+                axis=0
+            )
             variances, values = (
                 (along * gradients).sum(axis=0),
                 values + (newton * gradients).sum(axis=0),
@@ -147,7 +157,9 @@ class Profiles:
                 np.abs(tried - origins[:, active])
                 <= _REACH * np.fmin(most, heights) * errors[:, own]
             )
-            fine = (fine & (batch.clipped(own, tried) == tried)).all(axis=0) & np.isfinite(fits.q)
+            fine = (fine & (batch.clipped(own, tried) == tried)).all(axis=0) & np.isfinite(
+                floor + fits.q
+            )
             pivots = diagonal(solutions[:, :size]) / diagonal(fits.grams)[:size]
             fine &= ((pivots > _MOST_CONDITIONING**-2) | ~verdicts.spent[:, own]).all(axis=0)
             if sides is None:  # Beyond the allowed rise, or where zero can only be approached.

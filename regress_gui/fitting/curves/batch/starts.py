@@ -23,7 +23,7 @@ _SMOOTH_SITES, _SITES, _SURVEYED = 32, 128, 4_000
 def cohorts_of(points: Points, model: Separable) -> Ids:
     """A number for each curve."""
     keys = []
-    for leaf in points.leaves:
+    for leaf in points.form.leaves:
         low, high = points.extent(leaf).T
         if (spans := high - low).any():
             usual, middles = np.median(spans[spans > 0]), (low + high) / 2
@@ -51,13 +51,13 @@ class Sites:
         if len(curves) == 1:
             most = 4 * _SITES
         if counts.max() <= 4 * _SITES and (block := points.alike(curves)):
-            self._leaves = {leaf: block.measured[leaf] for leaf in points.leaves}
+            self._leaves = {leaf: block.measured[leaf] for leaf in points.form.leaves}
             self._weights = np.atleast_2d(block.weighted(block.weighted(np.ones(counts.max()))))
             self._sums = block.weighted(block.weighted(block.y))
             return
         places = points.places(curves)
         codes, count = np.zeros(counts.sum(), int), 1
-        leaves = {leaf: points.values.of(leaf)[places] for leaf in points.leaves}
+        leaves = {leaf: points.values.of(leaf)[places] for leaf in points.form.leaves}
         varying = [values for values in leaves.values() if np.ptp(values[: counts[0]])]
         for values in varying:
             edges = _edges(values, round(most ** (1 / len(varying))) + len(varying))

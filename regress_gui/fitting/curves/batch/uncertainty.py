@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from regress_gui.fitting.curves.batch.following import Deviances
 from regress_gui.fitting.curves.batch.laws import Laws
 from regress_gui.fitting.curves.batch.profiles import OfCurves, Profiles
 from regress_gui.fitting.curves.batch.solver import Solved
@@ -33,7 +35,10 @@ class BatchUncertainty:
         level: float,
         signed: Collection[Expression],
     ) -> None:
-        """`factors` are those of their parameters' covariances. The `signed` ones keep their sign."""
+        """`factors` are of their parameters' covariances. The `signed` ones keep their sign."""
+        if weighting := (batch := solved.batch).points.form.following:
+            deviances = Deviances(batch.points, batch.low, batch.high, weighting, solved.fits)
+            solved = replace(solved, batch=deviances)
         self._solved, self.laws, self._curves, self._level = solved, laws, curves, level
         self._factors, self._scatters, self._form = factors, scatters, solved.batch.points.form
         centres, unknowns = solved.batch.points.centres[curves], solved.fits.unknowns[:, curves]
@@ -145,7 +150,9 @@ class BatchUncertainty:
             ends = self._profiles(formulas, places).intervals(
                 stops[places].reshape(-1, 2), allowed, known
             )
-            table[3:, places] = paired(ends.values, False).T.reshape(2, -1, each)
+            table[3:, places] = paired(ends.values, bool(self._form.following)).T.reshape(
+                2, -1, each
+            )
             thetas[places] = ends.thetas.reshape(len(places), 2 * each, -1)
         table[3:, ~np.isfinite(table[0])] = np.nan
         return thetas

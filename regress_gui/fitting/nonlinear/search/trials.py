@@ -18,7 +18,7 @@ from regress_gui.fitting.nonlinear.marquardt import QUICK, ROUGH, Effort, Minima
 from regress_gui.fitting.nonlinear.projection import Projection, measured_parts
 from regress_gui.fitting.nonlinear.search.clues import Clues, usual_cycles
 from regress_gui.fitting.nonlinear.search.starts import RandomStarts
-from regress_gui.fitting.nonlinear.search.symmetry import conventional, interchangeable
+from regress_gui.fitting.nonlinear.search.symmetry import interchangeable
 from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.fitting.sampling import stratified
 from regress_gui.formula.expression import Expression
@@ -266,27 +266,3 @@ def _turning(projection: Projection, thetas: Floats) -> Floats:
     for angle in projection.model.angles:
         turning += np.ptp(np.atleast_2d(values.spread(angle)), axis=1)
     return turning
-
-
-def search_groups(projection: Projection, pooled: Projection, seed: int) -> Floats:
-    """Where parameters differ by group, from the model with none that do: fitted to all rows,
-    and to each group alone."""
-    model, simple = projection.model, pooled.model
-    members = [np.flatnonzero(projection.values.of(test) > 0) for test in model.groups]
-    parts = [pooled, *(pooled.on(places) if len(places) else pooled for places in members)]
-    alone = np.array([conventional(part, search(part, simple.starts, seed)[0]) for part in parts])
-    alone = np.where(np.isnan(alone), alone[0], alone)
-    # One of each trial's rows of `alone` gives the shared values; groups have their own, or that.
-    trials = np.empty((2, len(alone), len(model.shapes)))
-    stems = [node.value for node in simple.shapes]
-    for place, node in enumerate(model.shapes):
-        one = model.by_node[node]
-        name = one.stem or one.name
-        values = alone[:, stems.index(name)] if name in stems else np.ones(len(alone))
-        trials[:, :, place] = values
-        if one.stem:
-            siblings = [other for other in model.parameters if other.stem == one.stem]
-            trials[0, :, place] = values[1 + siblings.index(one)]
-    thetas = np.where(np.isnan(model.starts), trials.reshape(-1, len(model.shapes)), model.starts)
-    random = np.random.default_rng(seed)
-    return _ranked(sample_of(projection, _JUDGED * 8, random), thetas).thetas
