@@ -40,6 +40,10 @@ class Origin:
         for variable in dict.fromkeys(_exponentials(problem.formula).values()):
             values = projection.values.of(variable)
             if value := origin_of(float(values.min()), float(values.max())):
+                # Curves that lie near each other count from one origin, so that they compare.
+                every = problem.whole.usage.gather(variable) if problem.whole else values
+                if np.ptp(every) < 3 * np.ptp(values):
+                    value = origin_of(float(every.min()), float(every.max())) or value
                 return cls(problem.formula, variable, value)
         return None
 
