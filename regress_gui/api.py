@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -21,6 +21,7 @@ from regress_gui.project.project import Project
 from regress_gui.public_result import Result
 from regress_gui.readers.arrays import Excerpt
 from regress_gui.readers.sources import ReadOptions
+from regress_gui.series.responses import EVERY
 from regress_gui.table.clock import UNITS
 from regress_gui.table.table import Table, without_unit
 
@@ -42,7 +43,9 @@ _WITH_EVERY_COLUMN = ("table", "xlsx")
 
 
 def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
-    """Fit `data`: a mapping of names to arrays, a DataFrame, or the path of a table or project.
+    """Fit `data`: a mapping of names to arrays, a DataFrame, the path of a table or project, or a
+    list of paths, which gives a curve for each. A file that cannot be used is left out, with a
+    warning.
 
     The keywords are the options of `regress-gui fit`, with underscores for hyphens:
 
@@ -53,7 +56,20 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
     """
     paths = [Path(data)] if isinstance(data, str | os.PathLike) else []
     excerpt = None
-    if like and paths:
+    if (
+        isinstance(data, list | tuple)
+        and data
+        and all(isinstance(one, str | os.PathLike) for one in data)
+    ):
+        from regress_gui.project.several_files import open_files
+        from regress_gui.project.template import load_template
+
+        paths, method = list(map(Path, data)), load_template(Path(like)) if like else None
+        project, problems = open_files(paths, method, options)
+        for name, problem in problems.items():
+            warnings.warn(f"{name} is left out: {problem}", stacklevel=2)
+        paths += [Path(like), *method.paths] if like and method else []
+    elif like and paths:
         from regress_gui.project.template import load_template, open_like
 
         project = open_like(paths[0], template := load_template(Path(like)), options)
@@ -75,13 +91,17 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
 
 
 def fit_files(files: Iterable[File], *, like: File | None = None, **options: Any) -> Sheet:
-    """A row for each file, or for each sample that is read back. A file that cannot be fitted
-    has the reason in the column "problem". `pandas.DataFrame(dict(sheet))` makes a frame of it."""
-    from regress_gui.export.tables.batch import Batch, outcomes
+    """A row for each file, each of its curves, or each sample that is read back. A file that
+    cannot be fitted has the reason in the column "problem".
+    `pandas.DataFrame(dict(sheet))` makes a frame of it."""
+    from regress_gui.export.tables.batch import Batch, as_one_fit, by_file, is_one_fit, outcomes
     from regress_gui.project.template import load_template
 
     paths = (Path(files),) if isinstance(files, str) else tuple(map(Path, files))
     template = load_template(Path(like)) if like else None
+    if is_one_fit(paths, options):
+        record, left_out = as_one_fit(paths, template, options)
+        return Batch((*by_file(record), *left_out), paths).sheet
     return Batch(tuple(outcomes(paths, template, options, for_json=False)), paths).sheet
 
 
@@ -97,15 +117,14 @@ def save(result: Result, file: File, format: str | None = None, **options: Any) 
     origin, name = _origin(result), format_name(format, Path(file))
     record = Record(result, origin.project)
     if origin.excerpt and name in _WITH_EVERY_COLUMN:
-        table = origin.excerpt.whole
-        record = Record(replace(result, table=table), origin.project.with_table(table))
+        record = Record(result, origin.project.with_table(origin.excerpt.whole))
     FORMATS[name].save(record.styled(options), Path(file), origin.paths)
 
 
 def _origin(result: Result) -> _Origin:
     if result in _ORIGINS:
         return _ORIGINS[result]
-    return _Origin(Project.of(result.table, None, result.fit), (), None)
+    return _Origin(Project.of(result.listing.source, None, result.listing.asked), (), None)
 
 
 def compare(**results: Result) -> Sheet:
@@ -120,9 +139,16 @@ def _mentioned(fit: Fit) -> Callable[[str], bool]:
     texts = fit.formulas().values()
     words = {*texts, *(token.word for text in texts for token in tokens(text))}
     axes = (fit.series.x, fit.series.y)
-    guessed = question(fit, "show") or any(
-        not axis or axis.isdigit() or (axis != letter and letter in (t.word for t in tokens(axis)))
-        for letter, axis in zip("xy", axes, strict=True)
+    every = any(y == EVERY or y.isdigit() for y in (fit.series.y, *fit.series.more_y))
+    guessed = (
+        every
+        or question(fit, "show")
+        or any(
+            not axis
+            or axis.isdigit()
+            or (axis != letter and letter in (t.word for t in tokens(axis)))
+            for letter, axis in zip("xy", axes, strict=True)
+        )
     )
     return lambda name: (
         bool(guessed) or bool(words & {name, " ".join(name.split()), without_unit(name)})

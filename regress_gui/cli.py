@@ -137,16 +137,22 @@ def _fit(options: dict[str, Any]) -> int:
     paths, like = list(map(Path, options.pop("files"))), options.pop("like")
     output, named = options.pop("output"), options.pop("format")
     looks = {option: options.pop(option) for option in defaults()}
-    name = format_name(named, output, BATCH_FORMATS) if paths[1:] else format_name(named, output)
+    joined = False
+    if paths[1:]:
+        from regress_gui.export.tables.batch import is_one_fit
+
+        joined = is_one_fit(paths, options)
+    several = bool(paths[1:]) and not joined
+    name = format_name(named, output, BATCH_FORMATS) if several else format_name(named, output)
     if output is None and name in ("xlsx", "png", "pdf") and sys.stdout.isatty():
         raise InputError(f"{name} is not text. Name a file with -o.")
-    if paths[1:] or (like and name in BATCH_FORMATS):
+    if several or (like and name in BATCH_FORMATS and not joined):
         return _fit_batch(paths, like, options, name, output)
-    return _fit_one(paths[0], like, options, looks, name, output)
+    return _fit_one(paths, like, options, looks, name, output)
 
 
 def _fit_one(
-    path: Path,
+    paths: list[Path],
     like: Path | None,
     options: dict[str, Any],
     looks: dict[str, Any],
@@ -157,18 +163,23 @@ def _fit_one(
     from regress_gui.export.record import Record
     from regress_gui.project.opening import fitted, open_with
 
-    protected = [path]
-    if like:
-        from regress_gui.export.tables.batch import record_of
+    protected, status = list(paths), 0
+    if like or paths[1:]:
+        from regress_gui.export.tables.batch import as_one_fit, record_of
         from regress_gui.project.template import load_template
 
-        record = record_of(path, template := load_template(like), options)
-        protected += [like, *template.paths]
+        template = load_template(like) if like else None
+        protected += [like, *template.paths] if like and template else []
+        if paths[1:]:
+            record, left_out = as_one_fit(paths, template, options)
+            status = max([0, *(_complain(f"{one.file}: {one.problem}") for one in left_out)])
+        else:
+            record = record_of(paths[0], template, options)
     else:
-        project = open_with(path, options)
+        project = open_with(paths[0], options)
         record = Record(fitted(project, options), project)
     _deliver(FORMATS[name], record.styled(looks), output, protected)
-    return 0
+    return status
 
 
 def _fit_batch(

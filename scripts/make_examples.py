@@ -8,8 +8,15 @@ FOLDER = Path(__file__).parent.parent / "resources" / "examples"
 
 
 def write(name, truth, columns):
-    lines = [f"# Synthetic data from scripts/make_examples.py: {truth}", ",".join(columns)]
-    for row in zip(*columns.values(), strict=True):
+    """A heading whose values are an array of several rows stands over as many replicates."""
+    pairs = [
+        (key, one)
+        for key, values in columns.items()
+        for one in np.atleast_2d(np.array(values, object))
+    ]
+    headings, columns = zip(*pairs, strict=True)
+    lines = [f"# Synthetic data from scripts/make_examples.py: {truth}", ",".join(headings)]
+    for row in zip(*columns, strict=True):
         lines.append(",".join(cell if isinstance(cell, str) else f"{cell:.7g}" for cell in row))
     (FOLDER / f"{name}.csv").write_text("\n".join(lines) + "\n", "utf-8")
 
@@ -93,3 +100,12 @@ write("dose", "log odds of dose - 5", {"dose": dose, "responded": np.where(respo
 x = np.append(np.arange(1, 11) / 2, 20)
 y = np.append(1 + 2 * x[:-1] + noise(13, 0.7, 10), 8)
 write("leverage", "1 + 2x + noise, and one far point off that line", {"x": x, "y": y.round(1)})
+
+dose = np.array([0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000])
+activity = {
+    f"Drug {drug}": (5 + 95 / (1 + dose / half) + noise(seed, 3, (3, 11))).round(1)
+    for seed, (drug, half) in enumerate({"A": 8, "B": 45, "C": 300}.items(), 14)
+}
+write(
+    "inhibitors", "5 + 95/(1 + dose/IC50) + noise; IC50 8, 45, 300", {"dose (nM)": dose} | activity
+)

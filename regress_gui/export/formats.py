@@ -54,7 +54,7 @@ class Format:
         """If `marked`, a byte-order mark leads any text that is not ASCII. Without it Excel
         garbles µ and °."""
         if self.streams:
-            if marked and not all(one.label.isascii() for one in content.result.table.columns):
+            if marked and not all(one.label.isascii() for one in content.table.columns):
                 stream.write(codecs.BOM_UTF8)
             self._call(content, stream)
         else:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from regress_gui.analyses.catalogue import analyse, question
-from regress_gui.analyses.glossary import headline, words
+from regress_gui.analyses.curves.table import units_in_table
+from regress_gui.analyses.glossary import coefficient_words, headline, words
 from regress_gui.analyses.sheet import Sheet
-from regress_gui.export.record import Record, coefficients, further_errors, one_line
+from regress_gui.export.record import Record, coefficients, further_errors, label, one_line
 from regress_gui.export.rounding import (
     is_lopsided,
     rounded_end,
@@ -91,7 +92,9 @@ def statistics_block(result: Result) -> Block:
 
 
 def model_block(record: Record) -> Block:
-    rows = [[name.replace("_", " "), "".join(printed(v))] for name, v in record.model.items()]
+    rows = [
+        [name.replace("_", " "), "".join(printed(v))] for name, v in record.model_in_short.items()
+    ]
     return Block("Model", (), rows)
 
 
@@ -106,22 +109,69 @@ def sheet_block(sheet: Sheet) -> Block:
                 cells[place] = cell
         rows.append(cells)
     cut = [f"These are the first {_MOST_ROWS} rows."] if len(found) > _MOST_ROWS else []
-    headings, notes = [words(key)[0] for key in keys], [*sheet.notes, *cut]
+    headings, notes = [label(sheet, key) for key in keys], [*sheet.notes, *cut]
     if sheet.single:
         return Block(sheet.title, (), list(zip(headings, rows[0], strict=True)), notes)
     return Block(sheet.title, headings, rows, notes)
 
 
+def curve_blocks(record: Record) -> list[Block]:
+    """A row for each of several curves, and beneath them what they share."""
+    if not (curves := record.curves):
+        return []
+    sheet, plan = record.sheets["groups"], curves.plan
+    if "not available" in sheet:
+        return [sheet_block(sheet)]
+    names, *_, counts, squares, doubts = sheet.values()
+    common = {name for name, one in zip(plan.names, plan.shared | plan.held, strict=True) if one}
+    words = {} if curves.fit.model.equation else coefficient_words(plan.names)
+    interval, shared = f"{100 * curves.level:g}% interval", []
+    columns: list[tuple[str, Sequence[str]]] = [("curve", list(map(one_line, names)))]
+    for name, unit in units_in_table(curves).items():
+        heading = words.get(name, name) + (f" ({unit})" if unit else "")
+        rows = curves.good[:1] if name in common else slice(None)
+        numbers = (sheet[name + end][rows].tolist() for end in ("", " error", " low", " high"))
+        values, ends = zip(*map(_with_interval, *numbers), strict=True)
+        if name in common:
+            shared.append([heading, values[0], ends[0]])
+        else:
+            columns += [(heading, values), *([(interval, ends)] if any(ends) else [])]
+    columns += [
+        ("n", [*map(printed, counts.tolist())]),
+        ("Q", [printed(q, 4) for q in squares.tolist()]),
+    ]
+    columns += [("note", list(map(one_line, doubts)))] if any(doubts) else []
+    headings, cells = zip(*columns, strict=True)
+    blocks = [Block("Curves", headings, list(zip(*cells, strict=True)), sheet.notes)]
+    return blocks + (
+        [Block("All curves", ("parameter", "value", interval), shared)] if shared else []
+    )
+
+
+def _with_interval(value: float, error: float, low: float, high: float) -> tuple[str, str]:
+    if math.isnan(value) or not (error > 0 and low < high):
+        return printed(value), ""
+    text, _, *ends = _with_error(value, error, low, high)
+    return text, Number(" to ".join(ends))
+
+
+def coefficient_blocks(record: Record) -> list[Block]:
+    """Of many curves, their table says enough."""
+    return [*curve_blocks(record), *([coefficient_block(record.result)] if record.is_brief else [])]
+
+
+def asked_blocks(record: Record, *but: str) -> list[Block]:
+    return [sheet_block(s) for name, s in record.sheets.items() if name not in ("groups", *but)]
+
+
 def result_blocks(record: Record) -> list[Block]:
-    """The coefficients, the tables that were asked for, and the statistics."""
-    asked = map(sheet_block, record.sheets.values())
-    return [coefficient_block(record.result), *asked, statistics_block(record.result)]
+    return [*coefficient_blocks(record), *asked_blocks(record), statistics_block(record.result)]
 
 
-def shown_x(result: Result) -> list[str]:
+def shown_x(record: Record) -> list[str]:
     """What x stands for, where the equation writes it in place of a long name."""
-    axis = result.problem.axes.x
-    is_renamed = result.inputs and axis.name not in result.equation.shown
+    axis = record.result.problem.axes.x
+    is_renamed = record.result.inputs and axis.name not in record.model_shown
     return [f"x is {axis.label}."] if is_renamed else []
 
 

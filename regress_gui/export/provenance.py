@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from regress_gui.table.rows import Ids, row_set, without
 from regress_gui.table.table import Table
 from regress_gui.version import __version__
 
+_MOST_COLUMNS = 12
 _MOST_DETAILED = 100
 """Rows of one kind that are listed with their values. The rest are listed by number."""
 
@@ -33,7 +36,7 @@ def source_block(record: Record) -> Block:
             notes += _file_notes(dataset.source, bool(project.dataset.rule))
         if fit := project.fit_behind(dataset):
             rows += _formulas(project.dataset_of(fit).table, fit)
-    rows += _formulas(record.result.table, record.result.fit.bound_to(record.result.table))
+    rows += _formulas(record.table, record.result.listing.asked.bound_to(record.table))
     return Block("Source", (), [*rows, ("program", f"Regress {__version__}")], notes)
 
 
@@ -68,7 +71,8 @@ def _formulas(table: Table, fit: Fit) -> list[tuple[str, str]]:
 def changes_block(record: Record) -> Block:
     """Also those that were made before the rows were averaged or fitted."""
     result, project = record.result, record.project
-    rows, notes = _changes(result.table, result.problem.sources, "")
+    read = [name for name in result.problem.sources if name in record.table]
+    rows, notes = _changes(record.table, [*read, *result.table.layers], "")
     if project.fit_behind(project.dataset):  # These move only with their source's points.
         rows = [row for row in rows if row[1] != "moved"]
     for dataset in project.lineage():
@@ -86,24 +90,36 @@ def _changes(
     table: Table, names: Sequence[str], whose: str
 ) -> tuple[list[tuple[str, ...]], list[str]]:
     rows: list[tuple[str, ...]] = []
-    notes, read = [], [table[name] for name in names if not table[name].formula]
+    notes, read = (
+        [],
+        [table[n] for n in dict.fromkeys(names) if not table[n].formula][:_MOST_COLUMNS],
+    )
     labels = [column.name for column in table.columns if column.kind == "text"]
     unmeasured = row_set(table.added, table.deleted)
-    cells = (c.excluded for c in table.columns if c.formula or c.name in names)
     kinds = {
         "moved": without(table.moved(set(table.names) - set(labels)), unmeasured),
         "relabelled": without(table.moved(labels), unmeasured),
         "added": without(table.added, table.deleted),
-        "excluded": without(row_set(table.excluded, *cells), table.deleted),
+        "excluded": without(table.excluded, table.deleted),
         "deleted": without(table.deleted, table.added),
     }
     for kind, ids in kinds.items():
         for row in ids[:_MOST_DETAILED].tolist():
-            reason = table.explained.get(row, "") if kind == "excluded" else ""
+            reason = table.reasons.get(row, "") if kind == "excluded" else ""
             values = "" if kind == "deleted" else _values(table, read, row)
             rows.append((f"{row + 1}{whose}", kind, values, reason))
         if len(rest := ids[_MOST_DETAILED:]):
             notes.append(f"Also {kind}: rows {_spans(rest + 1)}{whose}.")
+    used = set(names)
+    columns = (column for column in table.columns if column.formula or column.name in used)
+    cells = ((column, int(row)) for column in columns for row in column.excluded)
+    for column, row in islice(cells, _MOST_DETAILED):
+        values = _values(table, [*read[:1], column], row)
+        reason = column.reasons.get(row, "")
+        rows.append((f"{row + 1}{whose}", f"{column.name} excluded", values, reason))
+    for column, others in groupby(cells, itemgetter(0)):
+        spans = _spans(np.array([row + 1 for _, row in others]))
+        notes.append(f"Also excluded in {column.name}: rows {spans}{whose}.")
     return rows, notes
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,10 +13,13 @@ import numpy as np
 
 from regress_gui.analyses.catalogue import analyse, asked_for, question
 from regress_gui.analyses.diagnostics.findings import sentences
+from regress_gui.analyses.glossary import words
 from regress_gui.analyses.sheet import Sheet
-from regress_gui.errors import InputError, counted
+from regress_gui.errors import InputError, counted, listed
 from regress_gui.export.looks import CodeLook, restyled
 from regress_gui.fitting.advice import notes_on
+from regress_gui.fitting.curves.result import Curves
+from regress_gui.fitting.equation import Equation
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.options import given_options, with_options
@@ -23,11 +27,14 @@ from regress_gui.project.dataset import Source
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Project
 from regress_gui.series.usage import Status, name_rows
+from regress_gui.table.table import Table
 
 if TYPE_CHECKING:
     from regress_gui.plotting.data import PlotData
     from regress_gui.plotting.plot import Plot
     from regress_gui.plotting.scene import Scene
+
+_FEW_CURVES = 12
 
 
 class Coefficient(NamedTuple):
@@ -90,6 +97,52 @@ class Record:
         return self.project.paths
 
     @property
+    def table(self) -> Table:
+        """As the user has it. The result's is that of its points."""
+        return self.project.table
+
+    @property
+    def curves(self) -> Curves | None:
+        return self.result if isinstance(self.result, Curves) else None
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it has so few curves that each one's equation and terms can be listed."""
+        return len(self.result.listing.keys) <= _FEW_CURVES
+
+    @property
+    def has_covariance(self) -> bool:
+        """That of many curves would be vast, and mostly zeros."""
+        return not self.curves or self.curves.is_small
+
+    @cached_property
+    def named(self) -> dict[str, Result]:
+        """Each fitted curve of a few by its name, or the only one by none."""
+        if not (curves := self.curves):
+            return {"": self.result}
+        good = curves.good.tolist() if self.is_brief else []
+        return {curves.listing.names[curve]: curves.member(curve) for curve in good}
+
+    def equations(self, spell: Callable[[Equation], str] = attrgetter("shown")) -> list[str]:
+        """Of each of those. For many curves, the model."""
+        found = (": ".join(filter(None, (k, spell(one.equation)))) for k, one in self.named.items())
+        return list(found) or [self.model_shown]
+
+    @property
+    def model_shown(self) -> str:
+        """The equation, with names for its numbers if those differ from curve to curve."""
+        return (self.curves.general if self.curves else self.result.equation).shown
+
+    @property
+    def y(self) -> str | tuple[str, ...]:
+        series = self.result.listing.asked.spelled_out(self.result.listing.source).series
+        return (series.y, *series.more_y) if series.more_y else self.result.y
+
+    @property
+    def y_shown(self) -> str:
+        return self.result.problem.axes.y.label if isinstance(self.y, str) else listed(self.y, 4)
+
+    @property
     def plot_data(self) -> PlotData:
         from regress_gui.plotting.data import PlotData
 
@@ -125,13 +178,17 @@ class Record:
             "data": self.source.name,
             "sheet": self.source.sheet,
             "x": result.x,
-            "y": result.y,
+            "y": self.y,
         }
         settings |= {"basis": "" if result.fit.model.equation else result.fit.model.basis}
         fitted = given_options(result.listing.asked.fitted())
         # In every format, "equation" is the fitted one, and "lag" and "penalty" are those in force.
         given = {"model" if name == "equation" else name: value for name, value in fitted.items()}
         return {name: value for name, value in (settings | given | settings).items() if value}
+
+    @property
+    def model_in_short(self) -> dict[str, Any]:
+        return self.model | ({} if isinstance(self.y, str) else {"y": listed(self.y, _FEW_CURVES)})
 
     @cached_property
     def sheets(self) -> dict[str, Sheet]:
@@ -193,6 +250,10 @@ class Record:
         if deleted := result.deleted_rows:
             notes.append(f"{counted(deleted, 'measured row')} deleted.")
         return [note for note in notes if note]
+
+
+def label(sheet: Sheet, key: str) -> str:
+    return key if key in sheet.verbatim else words(key)[0]
 
 
 def one_line(text: str) -> str:

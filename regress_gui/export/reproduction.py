@@ -22,13 +22,18 @@ from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import number_text
 from regress_gui.options import fit_of, flag, given_options
+from regress_gui.project.derived.stacking import FILE
 from regress_gui.project.examples import EXAMPLE_PREFIX, EXAMPLES, example_name
 from regress_gui.project.opening import open_with, specified
 from regress_gui.project.project import Project
+from regress_gui.project.rules import StackedSets
+from regress_gui.project.several_files import open_files
 from regress_gui.readers.arrays import table_from
+from regress_gui.series.responses import EVERY
 from regress_gui.table.rows import row_set
 
 _MOST_NAMED_ROWS = 40
+_MOST_NAMED_COLUMNS = 12
 _MOST_CELLS = 10_000
 
 
@@ -41,13 +46,15 @@ class Reproduction:
 
 @dataclass(frozen=True)
 class _Call:
-    data: Path | Mapping[str, list[Any]]
+    data: tuple[Path, ...] | Mapping[str, list[Any]]
     options: Mapping[str, Any]
 
     def gives(self, result: Result) -> bool:
         try:
-            if isinstance(self.data, Path):
-                project = open_with(self.data, self.options)
+            if isinstance(self.data, tuple) and self.data[1:]:
+                project = open_files(self.data, None, self.options)[0]
+            elif isinstance(self.data, tuple):
+                project = open_with(self.data[0], self.options)
             else:
                 project = specified(Project.of(table_from(self.data)), self.options)
             again = fit_table(project.table, project.fit)
@@ -63,7 +70,11 @@ class _Call:
 
 def _filtered(result: Result) -> Fit:
     """With the rows that were excluded or deleted named in the filter."""
-    fit, rows = result.fit, row_set(result.problem.usage.excluded, result.table.deleted)
+    fit, table = result.listing.asked, result.listing.source
+    rows = row_set(table.excluded, table.deleted)
+    if len(fit.series.more_y) > _MOST_NAMED_COLUMNS:
+        every = fit.with_series(y=EVERY, more_y=())
+        fit = every if every.spelled_out(table).series == fit.series else fit
     if not 0 < len(rows) <= _MOST_NAMED_ROWS:
         return fit
     tests = [f"({fit.series.where})"] if fit.series.where else []
@@ -72,19 +83,26 @@ def _filtered(result: Result) -> Fit:
 
 def _from_files(record: Record, project_file: Path | None) -> Iterator[_Call]:
     source, fit = record.source, _filtered(record.result)
-    if source.path:
-        codes = {number_text(code) for c in record.result.table.columns for code in c.missing}
-        reading = replace(source.options, missing=tuple(sorted({*source.options.missing, *codes})))
-        yield _Call(source.path, reading.given() | given_options(fit))
+    dataset, options = record.project.dataset, given_options(fit)
+    files = [source]
+    if isinstance(dataset.rule, StackedSets) and fit.series.group == FILE:
+        files = [record.project.by_id[key].source for key in dataset.sources]
+    if paths := tuple(filter(None, (one.path for one in files))):
+        codes = {number_text(code) for c in record.table.columns for code in c.missing}
+        reading = files[0].options
+        reading = replace(reading, missing=tuple(sorted({*reading.missing, *codes})))
+        yield _Call(paths, reading.given() | options)
     for name, example in EXAMPLES.items():
         if source.name == example_name(name) and not source.path:
-            yield _Call(Path(EXAMPLE_PREFIX + name), given_options(fit, fit_of(**example.options)))
+            yield _Call(
+                (Path(EXAMPLE_PREFIX + name),), given_options(fit, fit_of(**example.options))
+            )
     if project_file:
-        yield _Call(project_file.absolute(), {})
+        yield _Call((project_file.absolute(),), {})
 
 
 def _written_out(result: Result) -> Iterator[_Call]:
-    table, every = result.table, slice(0, result.table.size)
+    table, every = result.listing.source, slice(0, result.listing.source.size)
     if table.size * len(table.columns) <= _MOST_CELLS:
         data = {
             column.name: column.texts(every).to_list()
@@ -99,13 +117,16 @@ def _written_out(result: Result) -> Iterator[_Call]:
 
 
 def _shortfall(record: Record) -> str:
-    table = record.result.table
+    table, series = record.table, record.result.listing.asked.series
     read = any(one.source.path for one in record.project.lineage())
     causes = {
         "a derived data set": record.project.dataset.rule,
         "moved or added points": len(table.moved()) or len(table.added),
         "typed or pasted cells": not read or any(len(c.entered) for c in table.columns),
         "computed or renamed columns": any(c.formula or c.loaded_as for c in table.columns),
+        "excluded cells": any(len(column.excluded) for column in table.columns),
+        "marked replicates": any(column.loaded_over is not None for column in table.columns),
+        "curves that are left out": series.omitted or series.unfitted,
         "so many excluded rows": len(table.excluded) + len(table.deleted) > _MOST_NAMED_ROWS,
     }
     lost = listed([cause for cause, holds in causes.items() if holds])
@@ -134,7 +155,7 @@ def _quoted(word: str) -> str:
 def as_command(record: Record, project_file: Path | None = None) -> Reproduction:
     """`project_file` is a file that holds the project as it is now."""
     call, shortfall, comment = _choose(record, list(_from_files(record, project_file)))
-    words = ["regress-gui", "fit", str(call.data)]
+    words = ["regress-gui", "fit", *map(str, call.data)]
     for name, value in call.options.items():
         values = value if isinstance(value, tuple) else (value,)
         if name in ("x_range", "breaks"):
@@ -147,15 +168,16 @@ def as_command(record: Record, project_file: Path | None = None) -> Reproduction
 def as_script(record: Record, project_file: Path | None = None) -> Reproduction:
     calls = [*_from_files(record, project_file), *_written_out(record.result)]
     call, shortfall, comment = _choose(record, calls)
-    lines = ["from regress_gui import fit", ""]
-    if isinstance(call.data, Path):
-        first = repr(str(call.data))
+    lines = ["from regress_gui import fit" + (", render" if record.curves else ""), ""]
+    if isinstance(call.data, tuple):
+        first = repr(list(map(str, call.data)) if call.data[1:] else str(call.data[0]))
     else:
         first = "data"
         lines += ["data = {", *(_entry(*column) for column in call.data.items()), "}"]
     arguments = [first, *(f"{name}={value!r}" for name, value in call.options.items())]
     lines += ["result = fit(", *(f"    {argument}," for argument in arguments), ")"]
-    return Reproduction(comment + "\n".join([*lines, "print(result.equation)", ""]), shortfall)
+    lines.append("print(render(result))" if record.curves else "print(result.equation)")
+    return Reproduction(comment + "\n".join([*lines, ""]), shortfall)
 
 
 def _entry(name: str, cells: list[Any]) -> str:

@@ -9,6 +9,7 @@ from regress_gui.options import fit_of
 from regress_gui.project.dataset import Source
 from regress_gui.project.project import Project
 from regress_gui.project.view import View
+from regress_gui.table.table import unique_names
 
 EXAMPLE_PREFIX = "example:"
 
@@ -18,6 +19,7 @@ class Example:
     title: str
     options: Mapping[str, str]
     tools: tuple[str, ...] = ()
+    log_x: bool = False
 
 
 EXAMPLES = {
@@ -56,6 +58,15 @@ EXAMPLES = {
         {"basis": "poly(x, 1), gaussian(x), gaussian(x)"},
     ),
     "dose": Example("Dose and response: logistic", {"method": "logistic"}, ("Classes",)),
+    "inhibitors": Example(
+        "Three inhibitors in triplicate: shared parameters",
+        {
+            "y": "*",
+            "equation": "bottom + (top - bottom)/(1 + (x/IC50)^hill)",
+            "shared": "top, bottom",
+        },
+        log_x=True,
+    ),
     "leverage": Example("A high-leverage point", {}, ("Diagnostics",)),
 }
 
@@ -72,6 +83,12 @@ def open_example(name: str) -> Project:
 
     file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
     _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
-    table = table_from(dict(zip(names, zip(*rows, strict=True), strict=True)))
-    project = Project.of(table, Source(example_name(name)), fit_of(**EXAMPLES[name].options))
-    return replace(project, view=View(tools=EXAMPLES[name].tools))
+    table = table_from(dict(zip(unique_names(names), zip(*rows, strict=True), strict=True)))
+    replicates = (
+        replace(column, over=heading)
+        for column, heading in zip(table.columns, names, strict=True)
+        if names.count(heading) > 1
+    )
+    example, source = EXAMPLES[name], Source(example_name(name))
+    project = Project.of(table.with_columns(replicates), source, fit_of(**example.options))
+    return replace(project, view=View(tools=example.tools, log_x=example.log_x))

@@ -147,10 +147,10 @@ def _pattern(names: Sequence[str]) -> str:
 
 def open_files(
     paths: Sequence[Path], template: Project | None, options: Mapping[str, Any]
-) -> tuple[Project, list[str]]:
+) -> tuple[Project, Mapping[str, str]]:
     """With the options of the command line or of `fit()`. Also gives what is wrong with each file
     that is left out."""
     reading, settings = split_options(options)
     tables = Tables.read(paths, reading_like(template, reading) if template else reading)
     tables = (tables.like(template) if template else tables).as_curves(settings)
-    return tables.found[0], tables.complaints
+    return tables.found[0], tables.problems

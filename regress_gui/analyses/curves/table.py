@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from regress_gui.analyses.estimates import derived as of_one
+from regress_gui.analyses.estimates.units import unit_of_formula
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curves.intervals import uncertainty_of_curves
@@ -59,6 +60,13 @@ def groups(curves: Curves, derived: str) -> Sheet:
     )
     columns = {**next(ends), **own, **next(ends)}
     return Sheet("Curves", columns, (_sharing(curves),), alarms=alarms, verbatim=frozenset(own))
+
+
+def units_in_table(curves: Curves) -> dict[str, str]:
+    """For each parameter and derived quantity of `groups`, in order."""
+    formulas = {name: coefficient(place) for place, name in enumerate(curves.plan.names)}
+    formulas |= quantities_of(curves, curves.fit.questions.get("derived", ""))
+    return {name: unit_of_formula(curves, formula) for name, formula in formulas.items()}
 
 
 def _sharing(curves: Curves) -> str:

@@ -67,6 +67,32 @@ def _declared(statement: Statement, kind: str) -> list[str]:
     return [f"    const {kind} {name} = {text};"]
 
 
+def _table(listing: Listing, kind: str) -> tuple[list[str], list[str]]:
+    """That of the curves' parameters, and the statements that read one curve's."""
+    if not listing.curves:
+        return [], []
+    title, count = f"{listing.name}_curves", len(listing.curves)
+    members = f"const char *name; {kind} values[{len(listing.parameters)}];"
+    table = [
+        f"/* {', '.join(listing.parameters)} */",
+        f"static const struct {{ {members} }} {title}[] = {{",
+        *(f"    {{{name}, {{{numbers}}}}}," for name, numbers in listing.curves),
+        "};",
+        "",
+    ]
+    used = set(re.findall(r"\w+", " ".join([listing.value, *(s.text for s in listing.statements)])))
+    return table, [
+        "    unsigned long t0 = 0;",
+        f"    while (t0 < {count} && strcmp({listing.arguments[-1]}, {title}[t0].name)) t0++;",
+        f"    if (t0 == {count}) return NAN;",
+        *(
+            f"    const {kind} {name} = {title}[t0].values[{place}];"
+            for place, name in enumerate(listing.parameters)
+            if name in used
+        ),
+    ]
+
+
 def _float_error(routine: Routine) -> str:
     error, places = routine.worst_error(np.float32)
     if not math.isfinite(error):
@@ -85,9 +111,13 @@ def as_c(record: Record) -> str:
         raise InputError(f"The C library has its own {record.code.name}. Choose another name.")
     routine, kind = Routine.of(record), record.code.c_type
     language = _language(kind)
-    language.write(routine.value, {argument.variable: "x" for argument in routine.arguments})
+    leaves = (p for p in routine.value.walk() if p.operation in ("column", "row", "parameter"))
+    language.write(
+        routine.value, dict.fromkeys([*leaves, *(a.variable for a in routine.arguments)], "x")
+    )
     listing = Listing.of(routine, language, *([_float_error(routine)] if kind == "float" else []))
-    body = [line for statement in listing.statements for line in _declared(statement, kind)]
+    table, body = _table(listing, kind)
+    body += [line for statement in listing.statements for line in _declared(statement, kind)]
     body.append(f"    return {listing.value};")
     words = set(re.findall(r"\w+", " ".join(body)))
     parameters = (
@@ -104,6 +134,7 @@ def as_c(record: Record) -> str:
         "#include <math.h>",
         *(["#include <string.h>"] if "strcmp" in words else []),
         "",
+        *table,
         f"{kind} {listing.name}({', '.join(parameters)})",
         "{",
         *(f"    (void){name};" for name in listing.arguments if name not in words),

@@ -24,7 +24,7 @@ from regress_gui.formula.expression import ONE, Expression, apply, number, produ
 from regress_gui.models.polynomials import MOST_DEGREE
 
 _ORTHOGONAL = ("chebyshev_t", "legendre_p")
-_MOST_CANCELLATION = 16
+MOST_CANCELLATION = 16
 """Terms that exceed their sum by more than this would cost a float over one of its 7 digits."""
 
 
@@ -53,11 +53,11 @@ def safe_form(result: Result) -> Expression:
             known = own.get(number(weight)) if result.problem.shaped else None
             terms.append(_Term(known or other, factors))
     parts = [_piecewise(weights, *spline) for spline, weights in splines.items()]
-    nested = _lowered(total([_nested(terms), *parts]))
+    nested = lowered(total([_nested(terms), *parts]))
     value = nested if inner is curve else substitute(curve.expression, {inner.expression: nested})
     for known in result.problem.basis.memberships:
         if set(known.columns()) <= set(value.columns()):
-            value = apply("only", value, _lowered(known))
+            value = apply("only", value, lowered(known))
     return value
 
 
@@ -81,7 +81,7 @@ def _addends(result: Result, curve: Curve) -> list[tuple[float, Expression]]:
     sample = Values(result.table, result.problem.usage.sample)
     with np.errstate(all="ignore"):
         reach = sum(np.abs(weight * sample.of(function)) for weight, function in pairs)
-    safe = np.max(reach) <= _MOST_CANCELLATION * np.abs(curve.at(sample)).max() and all(
+    safe = np.max(reach) <= MOST_CANCELLATION * np.abs(curve.at(sample)).max() and all(
         (not weight or 1e-30 < abs(weight) < 1e30) and function.operation not in _ORTHOGONAL
         for weight, function in pairs
     )
@@ -165,9 +165,9 @@ def _by_roots(kind: str, order: int, u: Expression) -> Expression:
     return product(number(1 / np.prod(1 - roots)), *(shifted(u, root) for root in roots.tolist()))
 
 
-def _lowered(expression: Expression) -> Expression:
+def lowered(expression: Expression) -> Expression:
     """Without the functions that no other language has."""
-    operation, operands = expression.operation, tuple(map(_lowered, expression.operands))
+    operation, operands = expression.operation, tuple(map(lowered, expression.operands))
     if operation == "bspline":
         return _piecewise({int(operands[0].value): 1.0}, *operands[1:])
     if operation in _ORTHOGONAL:

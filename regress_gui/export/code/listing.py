@@ -8,6 +8,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from regress_gui.errors import InputError
+from regress_gui.export.code.curves import CURVE
 from regress_gui.export.code.language import Language, steps
 from regress_gui.export.code.reserved import is_taken
 from regress_gui.export.code.routine import Routine
@@ -28,6 +29,10 @@ class Listing:
     statements: list[Statement]
     value: str
     comment: list[str]
+    parameters: list[str]
+    """The names of the numbers in each of the `curves`."""
+    curves: list[tuple[str, str]]
+    """Each one's name and its numbers, as literals."""
 
     @classmethod
     def of(cls, routine: Routine, language: Language, *remarks: str) -> Listing:
@@ -38,8 +43,15 @@ class Listing:
             )
         if is_taken(name):
             raise InputError(f"{name} means something else in Python or C. Choose another name.")
-        names = _identifiers(routine)
-        spelled = {a.variable: word for a, word in zip(routine.arguments, names, strict=True)}
+        spelled, table = _identifiers(routine), routine.parameters
+        names = [spelled[argument.variable] for argument in routine.arguments]
+        parameters = [spelled[variable] for variable in table.variables] if table else []
+        curves = [
+            (language.text(curve), ", ".join(map(language.number, numbers)))
+            for curve, numbers in (
+                zip(table.curves, table.values.tolist(), strict=True) if table else ()
+            )
+        ]
         statements = []
         for word, part in _named_parts(routine.value):
             statements.append(Statement(word, language.write(part, spelled), part.operation))
@@ -57,7 +69,8 @@ class Listing:
             for line in routine.about(names, *remarks, "", "Test values:", *tests)
             for part in textwrap.wrap(line, 94, subsequent_indent="    ") or [""]
         ]
-        return cls(name, names, statements, language.write(routine.value, spelled), comment)
+        value = language.write(routine.value, spelled)
+        return cls(name, names, statements, value, comment, parameters, curves)
 
 
 def coefficients_in(value: Expression) -> list[Expression]:
@@ -79,18 +92,21 @@ def _named_parts(value: Expression) -> list[tuple[str, Expression]]:
     ]
 
 
-def _identifiers(routine: Routine) -> list[str]:
-    if len(routine.arguments) == 1:
-        return ["x"]
-    names: list[str] = []
-    for argument in routine.arguments:
-        letters = unicodedata.normalize("NFKD", argument.name).encode("ascii", "ignore").decode()
+def _identifiers(routine: Routine) -> dict[Expression, str]:
+    """Of the arguments, and of the parameters of a table."""
+    wanted = {argument.variable: argument.name for argument in routine.arguments}
+    if len(wanted.keys() - {CURVE}) == 1:
+        wanted[routine.arguments[0].variable] = "x"
+    table, names = routine.parameters, dict[Expression, str]()
+    ours = rf"({'t' if table else '[bct]'}|table)[0-9]+|{routine.record.code.name}_curves"
+    for variable, text in {**wanted, **(table.variables if table else {})}.items():
+        letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
         name = re.sub(r"[\W_]+", "_", letters).strip("_")[:30]
         name = name.lower() if len(name) > 2 and name.isupper() else name  # It may be a C macro.
         name = name if name[:1].isalpha() else f"x{name}"
-        while is_taken(name) or name in names or re.fullmatch(r"([bct]|table)[0-9]+", name):
+        while is_taken(name) or name in names.values() or re.fullmatch(ours, name):
             name += "_"
-        names.append(name)
+        names[variable] = name
     return names
 
 

@@ -47,6 +47,12 @@ def as_python(record: Record) -> str:
         f"    {name} = np.asarray({name}, dtype={'str' if argument.kind == 'text' else 'float'})"
         for name, argument in zip(listing.arguments, routine.arguments, strict=True)
     ]
+    table = []
+    if listing.curves:
+        rows = (f"    {name}: [{numbers}]," for name, numbers in listing.curves)
+        names, title = ", ".join(listing.parameters), f"{listing.name}_curves"
+        table = ["", f"# {names}", f"{title} = {{", *rows, "}"]
+        body[-1] = f"    [{names}] = np.array({title}[{listing.arguments[-1]}])"
     for statement in listing.statements:
         line = f"    {statement.name} = {statement.text}"
         body += wrapped(line) if statement.operation == "list" else [line]
@@ -56,6 +62,7 @@ def as_python(record: Record) -> str:
         "",
         "import numpy as np",
         *(["from scipy import special"] if any("special." in line for line in body) else []),
+        *table,
         "",
         "",
         f"def {listing.name}({', '.join(listing.arguments)}):",

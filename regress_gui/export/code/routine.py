@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,15 +13,17 @@ import numpy as np
 from regress_gui.analyses.diagnostics.influence import measured_residuals
 from regress_gui.analyses.estimates.predictions import input_names
 from regress_gui.errors import listed
+from regress_gui.export.code.curves import CURVE, Parameters, as_parameters, chosen, model_of
 from regress_gui.export.code.forms import safe_form
 from regress_gui.export.record import Record, one_line
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.result import Result
 from regress_gui.formula.calculus import expanded, solved, substitute
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, ROW, Expression, column, number_text
 from regress_gui.formula.functions import FUNCTIONS, OPERATORS
-from regress_gui.table.rows import Floats
-from regress_gui.table.table import Table
+from regress_gui.formula.names import sources
+from regress_gui.table.rows import Floats, Ids
 from regress_gui.version import __version__
 
 Inputs = Mapping[Expression, Any]
@@ -42,11 +44,13 @@ class Argument:
     kind: str
     seen: Any
     """Its values on a sample of the rows used, which holds the extremes."""
+    choices: Sequence[str] = ()
+    """Every text that it can be, if the sample need not hold them all."""
 
     @property
     def valid(self) -> str:
         if self.kind == "text":
-            return "one of " + listed(sorted(set(self.seen.tolist())), 30)
+            return "one of " + listed(self.choices or sorted(set(self.seen.tolist())), 30)
         return f"valid from {number_text(self.seen.min())} to {number_text(self.seen.max())}"
 
 
@@ -56,32 +60,49 @@ class Routine:
     arguments: tuple[Argument, ...]
     value: Expression
     returns: str
+    parameters: Parameters | None = None
+    """Of several curves, if the value reads them from a table."""
 
     @classmethod
     def of(cls, record: Record) -> Routine:
-        result, table = record.result, record.result.table
-        value, returns = expanded(table, safe_form(result)), result.problem.axes.y.label
-        if result.fit.method.kind.has_link:
-            returns = f"the probability that {returns}"
-        elif record.code.returns == "measured" and (way := way_back(result)):
-            value, returns = substitute(way[1], {FIT: value}), table[way[0]].label
-        sample, arguments = Values(table, result.problem.usage.sample), []
-        for source in (table[name] for name in input_names(result)):
-            label = f"{source.name} in {table.clock}" if source.kind == "time" else source.label
-            variable = column(source.name)
-            seen = _read(sample, table, variable)
-            arguments.append(Argument(variable, source.name, label, source.kind, seen))
-        if not arguments or ROW in value.walk():
-            arguments.append(Argument(ROW, "row", "the row's number", "number", sample.of(ROW)))
-        return cls(record, tuple(arguments), value, returns)
+        result = record.result
+        if not isinstance(result, Curves):
+            value, returns = _returned(record, safe_form(result))
+            return cls(record, _arguments(result, input_names(result), value), value, returns)
+        if result.fit.model.by_group and result.is_small and not result.table.layers:
+            return cls.of(replace(record, result=result.joint))  # It takes the group's column.
+        names, parameters = [result.listing.names[curve] for curve in result.good.tolist()], None
+        if model := model_of(result, record.code.c_type):
+            value, returns = _returned(record, as_parameters(result, model))
+            parameters = Parameters.of(result, value)
+        else:
+            members = (replace(record, result=result.member(k)) for k in result.good.tolist())
+            values, said = zip(*(_returned(m, safe_form(m.result)) for m in members), strict=True)
+            value, returns = chosen(names, values), said[0]
+        read = [name for name in value.columns() if name != CURVE.value]
+        x = sources(result.table, result.problem.axes.x.expression)
+        curve = _read(Values(result.table, _sample(result)), result, CURVE)
+        last = Argument(CURVE, "curve", "the curve's name", "text", curve, names)
+        return cls(
+            record, (*_arguments(result, read or x, value), last), value, returns, parameters
+        )
+
+    def without_table(self) -> Routine:
+        """With each curve's numbers in a model of its own."""
+        if not (table := self.parameters):
+            return self
+        value = chosen(table.curves, list(table.filled(self.value)))
+        return replace(self, value=value, parameters=None)
 
     def inputs(self, values: Values) -> dict[Expression, Any]:
         """From rows of the table."""
-        table = self.record.result.table
-        return {a.variable: _read(values, table, a.variable) for a in self.arguments}
+        return {a.variable: _read(values, self.record.result, a.variable) for a in self.arguments}
 
     def at(self, inputs: Inputs, precision: type = np.float64) -> Floats:
         """With every input, constant and step rounded to `precision`."""
+
+        if self.parameters:
+            inputs = {**inputs, **self.parameters.at(inputs[CURVE])}
 
         def rounded(values: Any) -> Any:
             return np.asarray(values, precision)
@@ -90,7 +111,7 @@ class Routine:
             operation, operands, value = expression
             if operation == "matches":
                 return rounded(inputs[column(value[0])] == value[1])
-            if operation in ("column", "row"):
+            if operation in ("column", "row", "parameter"):
                 return rounded(inputs[expression])
             if not operands:
                 return rounded(value[1] if operation == "constant" else value)
@@ -131,7 +152,7 @@ class Routine:
         lines = [f"A fit made with Regress {__version__}.", "", *record.cautions]
         lines += [
             f"Data: {record.source.name}, {result.problem.usage.summary()}.",
-            f"Model: {textwrap.shorten(result.equation.shown, 400, placeholder=' ...')}",
+            f"Model: {textwrap.shorten(record.model_shown, 400, placeholder=' ...')}",
             _worst_miss(result),
             "",
             *(
@@ -149,10 +170,45 @@ def _worst_miss(result: Result) -> str:
     misses, name = measured_residuals(result, rows), axes.measured(axes.y)
     if misses is None:
         misses, name = result.residuals_at(rows), result.y
-    return f"The fit misses the data by at most {np.abs(misses).max():.3g} in {name}."
+    return f"The fit misses the data by at most {np.nanmax(np.abs(misses)):.3g} in {name}."
 
 
-def _read(values: Values, table: Table, variable: Expression) -> Any:
+def _returned(record: Record, value: Expression) -> tuple[Expression, str]:
+    """The fit as the function gives it, and what that is."""
+    result, table = record.result, record.result.table
+    value, returns = expanded(table, value), result.problem.axes.y.label
+    if result.fit.method.kind.has_link:
+        return value, f"the probability that {returns}"
+    if record.code.returns == "measured" and (way := way_back(result)):
+        return substitute(way[1], {FIT: value}), table[way[0]].label
+    return value, returns
+
+
+def _sample(result: Result) -> Ids:
+    rows = result.problem.usage.sample
+    return (
+        rows[np.isin(result.listing.index[rows], result.good)]
+        if isinstance(result, Curves)
+        else rows
+    )
+
+
+def _arguments(result: Result, names: Sequence[str], value: Expression) -> tuple[Argument, ...]:
+    table, sample, arguments = result.table, Values(result.table, _sample(result)), []
+    for source in (table[name] for name in names):
+        label = f"{source.name} in {table.clock}" if source.kind == "time" else source.label
+        variable = column(source.name)
+        seen = _read(sample, result, variable)
+        arguments.append(Argument(variable, source.name, label, source.kind, seen))
+    if not arguments or ROW in value.walk():
+        arguments.append(Argument(ROW, "row", "the row's number", "number", sample.of(ROW)))
+    return tuple(arguments)
+
+
+def _read(values: Values, result: Result, variable: Expression) -> Any:
+    table, listing = result.table, result.listing
+    if variable == CURVE:
+        return np.array([*listing.names, ""], object)[listing.index[values.rows]]
     if variable != ROW and table[variable.value].kind == "text":
         return table[variable.value].texts(values.rows).to_numpy()
     return values.of(variable)
@@ -161,12 +217,13 @@ def _read(values: Values, table: Table, variable: Expression) -> Any:
 def way_back(result: Result) -> tuple[str, Expression] | None:
     """The column that y is a formula of, and that column in terms of the fit. The way must lead
     back to the measurements, as a square root does not where they are negative."""
-    table = result.table
-    y = expanded(table, result.problem.axes.y.expression)
-    if not (way := solved(y, input_names(result))):
+    y, sample = result.problem.axes.y.expression, Values(result.table, _sample(result))
+    if isinstance(result, Curves):
+        sample = sample.given({as_parameters(result, one): sample.of(one) for one in y.by_curve})
+        y = substitute(y, {one: as_parameters(result, one) for one in y.by_curve})
+    if not (way := solved(y := expanded(result.table, y), input_names(result))):
         return None
     name, back = way
-    sample = Values(table, result.problem.usage.sample)
     measured, found = sample.column(name), sample.given({FIT: sample.of(y)}).of(back)
     defined = np.isfinite(sample.given({FIT: result.curve.at(sample)}).of(back)).any()
     returns = np.allclose(found, measured, 1e-6, 1e-6 * np.abs(measured).max())

@@ -10,7 +10,7 @@ from regress_gui.errors import InputError
 from regress_gui.export.code.language import Language, Spelled, calls, comparisons
 from regress_gui.export.code.routine import Routine
 from regress_gui.export.record import Record, inert, one_line
-from regress_gui.formula.expression import ATOM, number_text
+from regress_gui.formula.expression import ATOM, Expression, number_text
 from regress_gui.table.clock import DAY, Clock
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Floats
@@ -155,8 +155,22 @@ def as_formula(record: Record) -> str:
         _in_source(cell, record, argument.name) if argument.kind == "time" else cell
         for argument, cell in zip(routine.arguments, cells, strict=True)
     ]
-    formula = "=" + SPREADSHEET.write(routine.value, in_cells(routine, inputs))
-    formula += "".join(f"+N({_string(one_line(caution))})" for caution in record.cautions)
+    spelled, table = in_cells(routine, inputs), routine.parameters
+    remarks = "".join(f"+N({_string(one_line(caution))})" for caution in record.cautions)
+
+    def written(value: Expression) -> str:
+        return f"={SPREADSHEET.write(value, spelled)}{remarks}"
+
+    formulas = [written(value) for value in table.filled(routine.value)] if table else []
+    formula = max(formulas, key=len, default="")
+    # Too many curves for one formula get a line each.
+    if (
+        table
+        and sum(map(len, (*formulas, *table.curves, *table.curves))) + 40 * len(formulas) > LONGEST
+    ):
+        lines = [f"{inert(one_line(a))}\t{b}" for a, b in zip(table.curves, formulas, strict=True)]
+    else:
+        lines = [formula := written(routine.without_table().value)]
     if len(formula) > LONGEST:
         raise InputError(
             f"The formula has {len(formula):,} characters and Excel takes {LONGEST:,}. "
@@ -169,15 +183,14 @@ def as_formula(record: Record) -> str:
         + f" gives {value:.12g}"
         for case, value in routine.tests
     ]
-    table = record.result.table
     dates = [
         f"{name} is the date plus the time of day, in one cell."
         for name in times
-        if _was_joined(table, table[name])
+        if _was_joined(record.result.table, record.result.table[name])
     ]
     if times:
         dates.append(
             "A time is typed as in the data; the numbers here count from the moment named."
         )
     notes = routine.about(cells, *dates, "", "Test values:", *tests)
-    return "\n".join([formula, "", *map(inert, notes)]) + "\n"
+    return "\n".join([*lines, "", *map(inert, notes)]) + "\n"

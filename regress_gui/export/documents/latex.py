@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from regress_gui.export.code.language import Language, calls
 from regress_gui.export.outline import Block, Number, result_blocks
 from regress_gui.export.record import Record, one_line
 from regress_gui.fitting.advice import advice
-from regress_gui.fitting.equation import Piece
+from regress_gui.fitting.curves.result import Curves
+from regress_gui.fitting.equation import Equation, Piece
 from regress_gui.fitting.result import Result
 from regress_gui.formula.expression import (
     ONE,
@@ -64,6 +67,7 @@ _SIGNS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne
 _SIGNS |= {"and": r"\land", "or": r"\lor"}
 _WIDTH = 64
 """About how many characters of mathematics fill a line."""
+_ROWS_OF_A_PAGE = 36
 
 
 def escaped(text: str) -> str:
@@ -150,15 +154,19 @@ def _with_fractions_grouped(
 def _as_shown(piece: Piece, result: Result) -> Expression:
     """Parameters inside a function are rounded only in its short text."""
     problem = result.problem
-    if not problem.shaped or any(t.expression == piece.expression for t in problem.basis.terms):
+    if isinstance(result, Curves) or not problem.shaped:
+        return piece.expression
+    if any(t.expression == piece.expression for t in problem.basis.terms):
         return piece.expression
     return problem.axes.names(result.table).formula(piece.short)
 
 
-def _equation(result: Result) -> str:
-    equation, axis = result.equation, result.problem.axes.y
+def _equation(result: Result, equation: Equation, name: str = "") -> str:
+    axis = result.problem.axes.y
     left = _mathematics(axis.expression, result)
     lines = [rf"\ln\frac{{P({left})}}{{1 - P({left})}} &=" if equation.logistic else f"{left} &="]
+    if name:
+        lines[0] = rf"\text{{{escaped(name)}:}}\quad {lines[0]}"
     pieces = [piece for piece in equation.pieces if piece.digits]
     for piece in pieces:
         size = number(float(f"{abs(piece.coefficient):.{piece.digits}g}"))
@@ -187,6 +195,8 @@ class _Set(str):
 
 
 def _cell(text: str) -> str:
+    if isinstance(text, Number) and " to " in text:
+        return " to ".join(_cell(Number(end)) for end in text.split(" to "))
     if isinstance(text, Number) and text != "–":
         return "${}$".format(text.replace("∞", r"\infty") if "∞" in text else _number(text))
     return text if isinstance(text, _Set) else escaped(text)
@@ -218,25 +228,58 @@ def _with_terms_set(block: Block, result: Result) -> Block:
     return replace(block, rows=rows)
 
 
+def _parts(block: Block) -> Iterator[Block]:
+    """The table of curves in pieces that fit a page. Each has their names."""
+    if block.title != "Curves":
+        yield block
+        return
+    width = len(block.headings)
+    for left, top in product(range(1, width, 4), range(0, len(block.rows), _ROWS_OF_A_PAGE)):
+        headings, *rows = (
+            [row[0], *row[left : left + 4]]
+            for row in (block.headings, *block.rows[top : top + _ROWS_OF_A_PAGE])
+        )
+        yield replace(block, headings=headings, rows=rows)
+
+
+def _pages(blocks: Iterable[Block]) -> list[list[Block]]:
+    """A table cannot run over the end of a page, and those of curves may be long."""
+    pages: list[list[Block]] = [[]]
+    for block in blocks:
+        rows = sum(len(one.rows) + 3 for one in (*pages[-1], block))
+        if rows > _ROWS_OF_A_PAGE + 3 and any(one.title == "Curves" for one in pages[-1]):
+            pages.append([])
+        pages[-1].append(block)
+    return pages
+
+
+def _table(blocks: Iterable[Block], *caption: str) -> list[str]:
+    tables = "\n\n  \\medskip\n".join("\n".join(_tabular(block)) for block in blocks)
+    return [r"\begin{table}[htbp]", r"  \centering\small", *caption, tables, r"\end{table}"]
+
+
 def as_latex(record: Record) -> str:
     result = record.result
-    first, *others = result_blocks(record)
-    blocks = [_with_terms_set(first, result), *others]
+    blocks = [
+        _with_terms_set(block, result) if block.title == "Coefficients" else block
+        for block in result_blocks(record)
+    ]
+    equations = [_equation(one, one.equation, name) for name, one in record.named.items()]
+    if record.curves and not equations:
+        equations = [_equation(result, record.curves.general)]
     # Advice is for whoever fits, and not for the reader of the paper.
     asides = [note for note in advice(result) if note not in record.cautions]
     notes = [*record.notes, *(note for block in blocks for note in block.notes)]
     caption = [f"Fit of ${_mathematics(result.problem.axes.y.expression, result)}$."]
     caption += [escaped(note) for note in notes if note not in asides]
-    tables = ("\n".join(_tabular(block)) for block in blocks if block.rows)
+    parts = (part for block in blocks if block.rows for part in _parts(block))
+    first, *further = _pages(parts)
     lines = [
         r"% Needs \usepackage{amsmath, booktabs}",
         *(f"% {one_line(line)}" for line in (f"Data: {record.source.name}", *asides)),
-        _equation(result),
+        *equations,
         "",
-        r"\begin{table}[htbp]",
-        r"  \centering\small",
-        rf"  \caption{{{' '.join(caption)}}}",
-        "\n\n  \\medskip\n".join(tables),
-        r"\end{table}",
+        *_table(first, rf"  \caption{{{' '.join(caption)}}}"),
+        *(line for page in further for line in ("", r"\clearpage", *_table(page))),
     ]
     return "\n".join(lines) + "\n"

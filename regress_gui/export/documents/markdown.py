@@ -34,14 +34,14 @@ def _table(block: Block) -> str:
 
 
 def as_markdown(record: Record) -> str:
-    result = record.result
+    y = record.y_shown if record.curves else record.result.y
     parts = [
-        f"Fit of {_escaped(result.y)} in {_escaped(record.source.name)}:",
-        "    " + one_line(result.equation.shown),
+        f"Fit of {_escaped(y)} in {_escaped(record.source.name)}:",
+        "\n".join(f"    {one_line(equation)}" for equation in record.equations()),
         *(f"**{_escaped(caution)}**" for caution in record.cautions),
     ]
     for block in result_blocks(record):
         parts += [f"### {_escaped(block.title)}", _table(block), *map(_escaped, block.notes)]
-    notes = [note for note in (*shown_x(result), *record.notes) if note not in record.cautions]
+    notes = [note for note in (*shown_x(record), *record.notes) if note not in record.cautions]
     parts.append("\n".join(f"- {_escaped(note)}" for note in notes))
     return "\n\n".join(filter(None, parts)) + "\n"

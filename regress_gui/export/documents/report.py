@@ -12,9 +12,9 @@ from regress_gui.export.figures.figure import as_svg
 from regress_gui.export.outline import (
     Block,
     Number,
-    coefficient_block,
+    asked_blocks,
+    coefficient_blocks,
     model_block,
-    sheet_block,
     shown_x,
     statistics_block,
 )
@@ -65,7 +65,7 @@ def _section(block: Block) -> str:
 
 def as_html(record: Record) -> str:
     result, look = record.result, record.project.view.figure
-    title = look.title or f"{result.problem.axes.y.label} in {record.source.name}"
+    title = look.title or f"{record.y_shown} in {record.source.name}"
     figure = {
         "width": 180,
         "height": 95,
@@ -77,8 +77,8 @@ def as_html(record: Record) -> str:
     picture = b64encode(as_svg(record.styled(figure)).encode()).decode()
     changes = changes_block(record)
     blocks = [
-        coefficient_block(result),
-        *(sheet_block(sheet) for name, sheet in record.sheets.items() if name != "findings"),
+        *coefficient_blocks(record),
+        *asked_blocks(record, "findings"),
         statistics_block(result),
         model_block(record),
         changes if changes.rows else replace(changes, notes=["None."]),
@@ -87,7 +87,7 @@ def as_html(record: Record) -> str:
     said = {*record.cautions, *record.exclusions}
     remarks = [
         note
-        for note in (*analyse("findings", result).notes, *shown_x(result), *record.notes)
+        for note in (*analyse("findings", result).notes, *shown_x(record), *record.notes)
         if note not in said
     ]
     lines = [
@@ -96,7 +96,7 @@ def as_html(record: Record) -> str:
         f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>",
         f"<h1>{escape(title)}</h1>",
         *(f"<p class=caution>{escape(caution)}</p>" for caution in record.cautions),
-        f"<p class=equation>{escape(result.equation.shown)}</p>",
+        *(f"<p class=equation>{escape(equation)}</p>" for equation in record.equations()),
         f'<img alt="The data and the fit" src="data:image/svg+xml;base64,{picture}">',
         "<main>",
         *map(_section, blocks),

@@ -1,27 +1,41 @@
-"""One method applied to many files, with a row of results for each file or each sample."""
+"""One method applied to many files, with a row of results for each file, curve or sample."""
 
 from __future__ import annotations
 
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from regress_gui.analyses.diagnostics.findings import sentences
-from regress_gui.analyses.estimates.reading_back import unknown_rows
+from regress_gui.analyses.estimates.calibration import with_failed_standards
+from regress_gui.analyses.estimates.reading_back import has_unknowns
 from regress_gui.analyses.glossary import headline
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.export.record import Record, coefficients
 from regress_gui.export.tables.coefficients import aligned, delimited, plain, summary
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.result import Result
-from regress_gui.project.opening import fitted, open_with
+from regress_gui.project.derived.stacking import FILE
+from regress_gui.project.opening import fitted, open_path, open_with, split_options
 from regress_gui.project.project import Project
+from regress_gui.project.several_files import open_files
 from regress_gui.project.template import open_like
 from regress_gui.table.table import without_unit
+
+
+@dataclass(frozen=True)
+class _Row:
+    """Of a curve, or of one of its samples."""
+
+    subject: Mapping[str, Any] = field(default_factory=dict)
+    numbers: Mapping[str, Any] = field(default_factory=dict)
+    notes: str = ""
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,12 +44,8 @@ class Outcome:
 
     file: str
     problem: str = ""
-    samples: Sequence[Mapping[str, Any]] = ()
-    numbers: Mapping[str, Any] = field(default_factory=dict)
-    notes: str = ""
+    rows: Sequence[_Row] = ()
     summary: Mapping[str, Any] = field(default_factory=dict)
-    caution: str = ""
-    """Why the numbers need a look, if they do."""
 
 
 @dataclass(frozen=True)
@@ -46,28 +56,51 @@ class Batch:
 
     @cached_property
     def sheet(self) -> Sheet:
-        found = self.outcomes
-        samples = dict.fromkeys(key for o in found for sample in o.samples for key in sample)
-        numbers = dict.fromkeys(key for outcome in found for key in outcome.numbers)
-        rows = [
-            {"file": o.file, **sample, **o.numbers, "notes": o.notes, "problem": o.problem}
-            for o in found
-            for sample in o.samples or [{}]
+        found = [
+            (o.file, row) for o in self.outcomes for row in o.rows or [_Row(problem=o.problem)]
         ]
-        keys = ["file", *samples, *numbers, "notes", "problem"]
+        subjects = dict.fromkeys(key for _, row in found for key in row.subject)
+        numbers = dict.fromkeys(key for _, row in found for key in row.numbers)
+        rows = [
+            {"file": file, **row.subject, **row.numbers, "notes": row.notes, "problem": row.problem}
+            for file, row in found
+        ]
+        keys = list(dict.fromkeys(["file", *subjects, *numbers, "notes", "problem"]))
         worded = {key for row in rows for key, value in row.items() if isinstance(value, str)}
         cells = ([row.get(k, "" if k in worded else math.nan) for k in keys] for row in rows)
         return Sheet.of("Batch", keys, cells)
 
 
 def record_of(path: Path, template: Project | None, options: Mapping[str, Any]) -> Record:
-    """The fit of one file, which reads back the file's own unknowns if it has any."""
     project = open_like(path, template, options) if template else open_with(path, options)
+    return with_unknowns(project, options)
+
+
+def with_unknowns(project: Project, options: Mapping[str, Any]) -> Record:
+    """The fit, which reads back the table's own unknowns if it has any."""
     record = Record(result := fitted(project, options), project)
-    if options.get("read_back") or result.predictors or not len(unknown_rows(result)):
+    if options.get("read_back") or not has_unknowns(result):
         return record
     # Values typed into the template were the samples of its own day.
     return record.asking("read-back", "standards", read_back="")
+
+
+def as_one_fit(
+    paths: Sequence[Path], template: Project | None, options: Mapping[str, Any]
+) -> tuple[Record, list[Outcome]]:
+    """With a curve for each file. Also gives the files that are left out."""
+    project, problems = open_files(paths, template, options)
+    return with_unknowns(project, options), [Outcome(*one) for one in problems.items()]
+
+
+def is_one_fit(paths: Sequence[Path], options: Mapping[str, Any]) -> bool:
+    """Whether the options join these files. Those that a file's own groups satisfy do not."""
+    if not paths[1:] or options.get("group") != FILE:
+        separate = options.get("separate") and not options.get("group")
+        return bool(paths[1:] and (options.get("shared") or separate))
+    with suppress(InputError):
+        return FILE not in open_path(paths[0], split_options(options)[0]).table
+    return True
 
 
 def outcomes(
@@ -83,7 +116,7 @@ def outcomes(
         try:
             record = record_of(path, template, options)
             _require_units(name, record.result, units)
-            outcome = _outcome(name, record)
+            outcome = Outcome(name, "", rows_of(record, by_term=record.result.fit.model.by_group))
             if for_json:
                 outcome = replace(outcome, summary=plain(summary(record)))
         except InputError as error:
@@ -106,42 +139,84 @@ def _require_units(file: str, result: Result, known: dict[str, tuple[str, str]])
     known |= found
 
 
-def _outcome(name: str, record: Record) -> Outcome:
+def rows_of(record: Record, by_term: bool = False) -> list[_Row]:
+    """One for each curve, or `by_term` for the whole fit; or one for each sample read back."""
     result, sheets = record.result, record.sheets
-    numbers: dict[str, Any] = {}
-    for row in coefficients(result):
-        numbers[f"coefficient of {row.term}"] = row.coefficient
-        numbers[f"error of {row.term}"] = row.standard_error
-        numbers |= {f"low end of {row.term}": row.low, f"high end of {row.term}": row.high}
-    for quantity, value, error, *_ in sheets["derived"].rows() if "derived" in sheets else ():
-        numbers |= {f"derived {quantity}": value, f"error of derived {quantity}": error}
-    for sheet in sheets.values():
-        if sheet.single:
-            pairs = zip(sheet, sheet.rows()[0], strict=True)
-            numbers |= {f"{sheet.title}: {key}": value for key, value in pairs}
-    numbers |= {**headline(result), "x is": result.x, "y is": result.y}
+    whole = {"x is": result.x, "y is": result.y if isinstance(record.y, str) else record.y_shown}
     for letter, axis in (("x", result.problem.axes.x), ("y", result.problem.axes.y)):
         if axis.column and (unit := result.table[axis.column].unit):
-            numbers[f"unit of {letter}"] = unit
-    back = sheets.get("read-back")
-    samples = [dict(zip(back, row, strict=True)) for row in back.rows()] if back else []
-    verdict = sheets["standards"].notes if "standards" in sheets else ()
-    failed = "standards" in sheets and any(sheets["standards"].alarms)
-    for sample in samples if failed else ():
-        sample["note"] = ", ".join(filter(None, (sample["note"], "a standard failed")))
-    notes, caution = (
-        " ".join([*record.notes, *verdict]),
-        " ".join([*(verdict if failed else ()), *result.doubts, *sentences(result)]),
-    )
-    return Outcome(name, "", samples, numbers, notes, caution=caution)
+            whole[f"unit of {letter}"] = unit
+    singles = {
+        f"{sheet.title}: {key}": value
+        for sheet in sheets.values()
+        if sheet.single
+        for key, value in zip(sheet, sheet.rows()[0], strict=True)
+    }
+    curves = record.curves
+    rows = _curve_rows(curves, sheets) if curves and not by_term else [_whole_row(record, singles)]
+    notes = [*record.notes, *(sheets["standards"].notes if "standards" in sheets else ())]
+    samples: dict[object, list[dict[str, Any]]] = {}
+    if back := sheets.get("read-back"):
+        back = with_failed_standards(back, sheets["standards"]) if "standards" in sheets else back
+        for sample in (dict(zip(back, cells, strict=True)) for cells in back.rows()):
+            samples.setdefault(None if by_term else sample.get("group"), []).append(sample)
+    return [
+        _Row({**row.subject, **sample}, {**row.numbers, **singles, **whole}, said, row.problem)
+        for row in rows
+        for said in [" ".join(dict.fromkeys(filter(None, (row.notes, *notes))))]
+        for sample in samples.get(row.subject.get("group"), [{}])
+    ]
+
+
+def _coefficient(
+    term: str, value: float, error: float, low: float, high: float
+) -> dict[str, float]:
+    found = {"coefficient": value, "error": error, "low end": low, "high end": high}
+    return {f"{kind} of {term}": number for kind, number in found.items()}
+
+
+def _derived(quantity: str, value: float, error: float, *_: object) -> dict[str, float]:
+    return {f"derived {quantity}": value, f"error of derived {quantity}": error}
+
+
+def _whole_row(record: Record, singles: Mapping[str, Any]) -> _Row:
+    numbers: dict[str, Any] = {}
+    for term, value, error, _, _, low, high in coefficients(record.result):
+        numbers |= _coefficient(term, value, error, low, high)
+    for cells in record.sheets["derived"].rows() if "derived" in record.sheets else ():
+        numbers |= _derived(*cells)
+    return _Row({}, {**numbers, **singles, **headline(record.result)})
+
+
+def _curve_rows(curves: Curves, sheets: Mapping[str, Sheet]) -> list[_Row]:
+    keys, rows = list(sheets["groups"]), []
+    for curve, (name, *cells, n, q, doubts) in enumerate(sheets["groups"].rows()):
+        numbers: dict[str, Any] = {}
+        for place, key in enumerate(keys[1:-3:4]):
+            spell = _coefficient if key in curves.plan.names else _derived
+            numbers |= spell(key, *cells[4 * place : 4 * place + 4])
+        failure = str(curves.estimates.failures.get(curve, ""))
+        rows.append(
+            _Row({"group": name}, {**numbers, "q": q, "n": n}, "" if failure else doubts, failure)
+        )
+    return rows
+
+
+def by_file(record: Record) -> list[Outcome]:
+    """Of one fit of several files, whose curves are named for them."""
+    found = []
+    for row in rows_of(record):
+        subject = dict(row.subject)
+        found.append(Outcome(subject.pop("group"), "", [replace(row, subject=subject)]))
+    return found
 
 
 def as_text(batch: Batch) -> str:
     return "\n".join(aligned([list(batch.sheet), *batch.sheet.rows()])) + "\n"
 
 
-def as_csv(batch: Batch, separator: str = ",") -> str:
-    return delimited([list(batch.sheet), *batch.sheet.rows()], separator)
+def as_csv(batch: Batch) -> str:
+    return delimited([list(batch.sheet), *batch.sheet.rows()])
 
 
 def as_json(batch: Batch) -> str:

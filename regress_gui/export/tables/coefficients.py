@@ -15,12 +15,14 @@ import numpy as np
 from regress_gui.analyses.diagnostics.findings import sentences
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
+from regress_gui.export.outline import curve_blocks
 from regress_gui.export.record import (
     Coefficient,
     Record,
     coefficients,
     further_errors,
     inert,
+    label,
     one_line,
 )
 from regress_gui.fitting.result import Result
@@ -78,8 +80,7 @@ def aligned(rows: Iterable[Sequence[Any]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def as_text(record: Record) -> str:
-    result = record.result
+def _coefficient_lines(result: Result) -> list[str]:
     percent = f"{100 * result.level:g}%"
     heading: tuple[str, ...] = (
         "term",
@@ -99,24 +100,30 @@ def as_text(record: Record) -> str:
         table = [(*row, error) for row, error in zip(table, errors, strict=True)]
     if result.unit_factor is None:
         heading, table = heading[:2], [row[:2] for row in table]
-    listed_below = sentences(result) if "findings" in record.sheets else ()
+    return aligned([heading, *table])
+
+
+def as_text(record: Record) -> str:
+    """Several curves come first, rounded. In full, a few are listed by term and many by curve."""
+    result, sheets = record.result, dict(record.sheets)
+    listed_below = sentences(result) if "findings" in sheets else ()
+    if record.is_brief:
+        sheets.pop("groups", None)
     blocks = [
-        aligned(record.model.items()),
-        [str(result.equation)],
-        aligned([heading, *table]),
+        *([*aligned([one.headings, *one.rows]), *one.notes] for one in curve_blocks(record)),
+        aligned(record.model_in_short.items()),
+        list(map(one_line, record.equations(str))),
+        _coefficient_lines(result) if record.is_brief else [],
         aligned((words(key)[0], value) for key, value in headline(result).items()),
         [note for note in record.notes if note not in listed_below],
-        *(
-            [sheet.title, *aligned(sheet_rows(sheet)), *sheet.notes]
-            for sheet in record.sheets.values()
-        ),
+        *([sheet.title, *aligned(sheet_rows(sheet)), *sheet.notes] for sheet in sheets.values()),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
 def sheet_rows(sheet: Sheet) -> list[Sequence[Any]]:
     """With its headings above, or for a single record beside."""
-    labels = [words(key)[0] for key in sheet]
+    labels = [label(sheet, key) for key in sheet]
     return (
         list(zip(labels, sheet.rows()[0], strict=True)) if sheet.single else [labels, *sheet.rows()]
     )
@@ -136,11 +143,11 @@ def plain(value: Any) -> Any:
 
 
 def summary(record: Record) -> dict[str, Any]:
-    public = PublicResult.of(record.result)
+    public, lacking = PublicResult.of(record.result), "" if record.has_covariance else "covariance"
     return {
         **record.model,
         "equation": str(record.result.equation),
-        **{name: getattr(public, name) for name in _JSON_ATTRIBUTES},
+        **{name: None if name == lacking else getattr(public, name) for name in _JSON_ATTRIBUTES},
         **headline(record.result),
         "analyses": {
             name: {**sheet, "notes": sheet.notes} for name, sheet in record.sheets.items()
@@ -158,16 +165,19 @@ def as_json(record: Record) -> str:
     return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
-def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
-    def cell(value: Any) -> str:
-        if isinstance(value, float | int):
-            return "" if math.isnan(value) else _words(value)
-        return inert(_words(value))
+def _cell(value: Any) -> str:
+    if isinstance(value, float | int):
+        return "" if math.isnan(value) else _words(value)
+    return inert(_words(value))
 
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerows(map(cell, row) for row in rows)
+
+def _joined(rows: Iterable[Iterable[str]], separator: str) -> str:
+    csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n").writerows(rows)
     return text.getvalue()
+
+
+def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
+    return _joined((map(_cell, row) for row in rows), separator)
 
 
 def coefficient_columns(result: Result) -> dict[str, Sequence[Any]]:
@@ -185,19 +195,25 @@ def as_csv(record: Record, separator: str = ",") -> str:
     whole = {
         "level": result.level,
         "q": result.q,
-        **record.model,
+        **record.model_in_short,
         **headline(result),
         "equation": str(result.equation),
         "notes": " ".join(record.notes),
     }
     columns |= {key: [value] for key, value in whole.items()}
     for name, sheet in record.sheets.items():
-        cells = zip(*sheet.rows(), strict=True)
-        columns |= {f"{name}: {key}": values for key, values in zip(sheet, cells, strict=False)}
+        found = zip(*sheet.rows(), strict=True)
+        columns |= {f"{name}: {key}": values for key, values in zip(sheet, found, strict=False)}
         if sheet.notes:
             columns[f"{name}: notes"] = [" ".join(sheet.notes)]
-    return delimited([columns, *zip_longest(*columns.values(), fillvalue="")], separator)
+    cells = ([_cell(key), *map(_cell, values)] for key, values in columns.items())
+    return _joined(zip_longest(*cells, fillvalue=""), separator)
 
 
 def as_equation(record: Record) -> str:
-    return "\n".join(map(one_line, [str(record.result.equation), *record.cautions]))
+    """For many curves: the model, and a table of the numbers in it."""
+    lines, curves = list(map(one_line, record.equations(str))), record.curves
+    if curves and not record.is_brief:
+        rows = zip(curves.listing.names, *curves.estimates.values.T.tolist(), strict=True)
+        lines.append(delimited([["curve", *curves.plan.names], *rows], "\t").removesuffix("\n"))
+    return "\n".join([*lines, *map(one_line, record.cautions)])

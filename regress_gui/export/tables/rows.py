@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
 from regress_gui import cancel
 from regress_gui.export.record import Record, inert
+from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import Status
 from regress_gui.table.clock import split_seconds
@@ -56,23 +58,49 @@ def _times(values: Floats, origin: int) -> pl.Series:
     return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.6f") + finer.cast(pl.String).str.zfill(3)
 
 
+def _layer_titles(result: Result) -> list[str]:
+    """What follows the heading of each y column's fit. A lone one needs nothing."""
+    layers, ranges = result.table.layers, result.listing.asked.series.ranges
+    titles, seen = [], Counter[str]()
+    for name in layers:
+        span = "{:g} to {:g}".format(*sorted(ranges[seen[name]])) if ranges else ""
+        titles.append(" " + ", ".join(filter(None, (name, span))))
+        seen[name] += 1
+    return titles or [""]
+
+
+def _outcomes(result: Result, rows: Rows) -> Iterator[tuple[str, pl.Series]]:
+    """On these rows of the source, for each y column."""
+    import polars as pl
+
+    titles, table, size, points = _layer_titles(result), result.table, count(rows), rows
+    if table.layers:
+        starts = np.arange(len(titles))[:, None] * result.listing.source.size
+        points = (starts + as_ids(rows)).ravel()
+    found = {}
+    if result.problem.axes.y.column is None:
+        found[result.y] = _numbers(Values(table, points).of(result.problem.axes.y.expression))
+    # Of a row that is present, only a point outside its curve's range is deleted.
+    words = [(Status.OUTSIDE_THE_RANGE if s is Status.DELETED else s).words for s in Status]
+    found |= {
+        "fitted": _numbers(result.fitted_at(points)),
+        "residual": _numbers(result.residuals_at(points)),
+        "status": pl.Series(words).gather(result.problem.usage.status[points]),
+    }
+    status = result.problem.usage.status
+    if why := {k: why for k, why in table.explained.items() if status[k] == Status.EXCLUDED}:
+        reasons = [inert(why.get(point, "")) or None for point in as_ids(points).tolist()]
+        found["reason"] = pl.Series(reasons, dtype=pl.String)
+    for layer, title in enumerate(titles):
+        yield from ((key + title, one.slice(layer * size, size)) for key, one in found.items())
+
+
 def frame(record: Record, rows: Rows) -> pl.DataFrame:
     import polars as pl
 
-    result, table = record.result, record.result.table
+    table = record.table
     columns = [(column.label, cells(table, column.name, rows)) for column in table.columns]
-    if result.problem.axes.y.column is None:
-        y = Values(table, rows).of(result.problem.axes.y.expression)
-        columns.append((result.y, _numbers(y)))
-    words = pl.Series([status.words for status in Status])
-    columns += [
-        ("fitted", _numbers(result.fitted_at(rows))),
-        ("residual", _numbers(result.residuals_at(rows))),
-        ("status", words.gather(result.problem.usage.status[rows])),
-    ]
-    if table.explained:
-        reasons = [inert(table.explained.get(row, "")) or None for row in as_ids(rows).tolist()]
-        columns.append(("reason", pl.Series(reasons, dtype=pl.String)))
+    columns += _outcomes(record.result, rows)
     moved = table.moved()
     if len(moved) or len(table.added):
         change = np.where(among(table.added, rows), 2, among(moved, rows))
@@ -93,8 +121,9 @@ def frame(record: Record, rows: Rows) -> pl.DataFrame:
 
 
 def write_rows(record: Record, stream: BinaryIO) -> None:
-    table, done = record.result.table, 0
-    for rows in flagged(table.present(), max(1_000, _CELLS_AT_A_TIME // (len(table.columns) + 3))):
+    table, done = record.table, 0
+    width = len(table.columns) + 3 * len(_layer_titles(record.result))
+    for rows in flagged(table.present(), max(1_000, _CELLS_AT_A_TIME // width)):
         stream.write(frame(record, rows).write_csv(include_header=not done).encode())
         done += count(rows)
         cancel.progress(done / table.row_count)

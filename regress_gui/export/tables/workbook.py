@@ -14,6 +14,7 @@ from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
+from regress_gui.export.code.curves import CURVE, Parameters
 from regress_gui.export.code.language import steps
 from regress_gui.export.code.listing import coefficients_in
 from regress_gui.export.code.routine import Routine
@@ -22,11 +23,12 @@ from regress_gui.export.provenance import changes_block, source_block
 from regress_gui.export.record import Record
 from regress_gui.export.tables.cells import MOST_ROWS, Formula, Moment, Page, new_workbook
 from regress_gui.export.tables.coefficients import coefficient_columns, sheet_rows
-from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ROW, Expression
 from regress_gui.series.usage import Status
+from regress_gui.table.joining import labelled
 from regress_gui.table.rows import Ids, among, as_ids, flagged
+from regress_gui.table.table import Table, unique_names
 
 if TYPE_CHECKING:
     from regress_gui.export.tables.batch import Batch
@@ -38,7 +40,8 @@ _MOST_FORMULA_CHARACTERS = 5_000_000
 
 @dataclass(frozen=True)
 class _Live:
-    """A routine as formulas for any row, in which \\0 stands for the row's number."""
+    """A routine as formulas for any row, in which \\0 stands for the row's number, and \\1 for
+    that of its curve's parameters."""
 
     parts: list[Routine]
     """The value, and then the steps that stand to its right."""
@@ -71,8 +74,10 @@ class _Live:
     def rows(self, inputs: dict[Expression, Any], first: int) -> Iterator[list[Formula]]:
         # A spreadsheet counts segments from 1.
         columns = [(p.at(inputs) + (p.value.operation == "segment")).tolist() for p in self.parts]
-        for row, values in enumerate(zip(*columns, strict=True), first + 1):
-            texts = (text.replace("\0", str(row)) for text in self.texts)
+        table = self.parts[0].parameters
+        curves = (table.places(inputs[CURVE]) + 2).tolist() if table else [0] * len(columns[0])
+        for row, (curve, *values) in enumerate(zip(curves, *columns, strict=True), first + 1):
+            texts = (text.replace("\0", str(row)).replace("\1", str(curve)) for text in self.texts)
             yield list(map(Formula, texts, values))
 
     @property
@@ -84,18 +89,27 @@ def write_workbook(record: Record, stream: BinaryIO) -> None:
     result = record.result
     if result.table.row_count >= MOST_ROWS:
         raise InputError(f"A workbook holds {MOST_ROWS:,} rows. Export the table as CSV instead.")
-    sheets = {"covariance": analyse("covariance", result), **record.sheets}
+    sheets = {"covariance": analyse("covariance", result)} if record.has_covariance else {}
+    sheets |= record.sheets
     with new_workbook(stream) as book:
+        if record.curves:
+            _sheet(Page(book, "Curves"), sheets.pop("groups"))
         fitted = Routine.of(record.styled({"returns": "fitted"}))
         cells = _results(Page(book, "Fit", 28), record, fitted)
-        page = Page(book, "Predict", 19)
+        page, live = Page(book, "Predict", 19), True
         try:
-            _calculator(page, Routine.of(record), cells)
+            measured = Routine.of(record)
+            if fitted.parameters and measured.parameters:
+                cells = _parameters(Page(book, "Parameters"), measured.parameters)
+            _calculator(page, measured, cells)
         except InputError as error:  # The numbers are worth having without formulas too.
             page.add([f"{error} The workbook holds values only."], "caution")
-            _data(Page(book, "Data", 19), result, None, cells)
-        else:
-            _data(Page(book, "Data", 19), result, fitted, cells)
+            live = False
+        page = Page(book, "Data", 19)
+        if result.table.layers:  # Each cell of a y column is a point, with a row of its own.
+            _plain_data(page, record.table)
+            page = Page(book, "Points", 19)
+        _data(page, record, fitted if live else None, cells)
         for name, sheet in sheets.items():
             _sheet(Page(book, name.capitalize()), sheet)
         if (changes := changes_block(record)).rows:
@@ -116,10 +130,11 @@ def _sheet(page: Page, sheet: Sheet) -> None:
 
 def _results(page: Page, record: Record, routine: Routine) -> dict[Expression, str]:
     """Returns the cell of each coefficient that the formulas read."""
-    result, cells = record.result, {}
+    result, cells = routine.record.result, {}
     for caution in record.cautions:
         page.add([caution], "caution")
-    page.add([result.equation.shown])
+    for equation in record.equations():
+        page.add([equation])
     page.add()
     first, columns = page.row + 2, coefficient_columns(result)
     page.table((key.replace("_", " ") for key in columns), zip(*columns.values(), strict=True))
@@ -136,13 +151,20 @@ def _results(page: Page, record: Record, routine: Routine) -> dict[Expression, s
     source = source_block(record)
     for rows in (
         [(words(key)[0], value) for key, value in headline(result).items()],
-        [("confidence level", result.level), *record.model.items()],
+        [("confidence level", result.level), *record.model_in_short.items()],
         source.rows,
         list(zip([*source.notes, *record.notes])),
     ):
         for row in ((), *rows):
             page.add(row)
     return cells
+
+
+def _parameters(page: Page, table: Parameters) -> dict[Expression, str]:
+    """Returns the cell of each one."""
+    rows = zip(table.curves, table.values.tolist(), strict=True)
+    page.table(["curve", *table.variables.values()], ([name, *row] for name, row in rows))
+    return {one: f"Parameters!${letters(k)}$\1" for k, one in enumerate(table.variables, 1)}
 
 
 def _calculator(page: Page, routine: Routine, cells: dict[Expression, str]) -> None:
@@ -152,6 +174,8 @@ def _calculator(page: Page, routine: Routine, cells: dict[Expression, str]) -> N
     for caution in routine.record.cautions:
         page.add([caution], "caution")
     page.add(["Type over the inputs, or fill the rows down."])
+    if routine.parameters:
+        page.add(["Each row reads the parameters of its curve, whatever is typed as its name."])
     for argument in arguments:
         page.add([f"{argument.label}: {argument.valid}"])
     page.add()
@@ -159,6 +183,8 @@ def _calculator(page: Page, routine: Routine, cells: dict[Expression, str]) -> N
         [*(argument.name for argument in arguments), routine.returns, *live.headings], "heading"
     )
     cases = [case for case, _ in routine.tests]
+    if routine.parameters:
+        cases = [(*cases[len(cases) // 2][:-1], curve) for curve in routine.parameters.curves]
     inputs = {a.variable: np.array(v) for a, *v in zip(arguments, *cases, strict=True)}
     for case, formulas in zip(cases, live.rows(inputs, page.row), strict=True):
         given = (
@@ -168,26 +194,49 @@ def _calculator(page: Page, routine: Routine, cells: dict[Expression, str]) -> N
         page.add([*given, *formulas], "input")
 
 
-def _column_cells(result: Result, name: str, rows: Ids) -> list[Any]:
-    column = result.table[name]
+def _column_cells(table: Table, name: str, rows: Ids) -> list[Any]:
+    column = table[name]
     if column.kind == "time":
         seconds = (column.values(rows) + column.origin).tolist()
         cells: list[Any] = [None if np.isnan(value) else Moment(value) for value in seconds]
     else:
-        cells = Values(result.table, rows).column(name).tolist()
+        cells = Values(table, rows).column(name).tolist()
     if column.formula or not column.has_text(rows).any():
         return cells
     return [text or cell for text, cell in zip(column.texts(rows), cells, strict=True)]
 
 
+def _plain_data(page: Page, table: Table) -> None:
+    page.add((column.label for column in table.columns), "heading")
+    page.freeze()
+    for rows in map(as_ids, flagged(table.present(), 4_096)):
+        for cells in zip(*(_column_cells(table, name, rows) for name in table.names), strict=True):
+            page.add(cells)
+
+
+def _with_curves(record: Record) -> Table:
+    """The table of points, with every column that the user has, and last each point's curve."""
+    table, listing = record.result.table, record.result.listing
+    if not table.layers:
+        further = (column for column in table.columns if column.name not in record.table)
+        table = replace(table, columns=(*record.table.columns, *further))
+    if not record.curves:
+        return table
+    curve = labelled(unique_names([*table.names, "curve"])[-1], listing.names, listing.index)
+    return replace(table, columns=(*table.columns, curve))
+
+
 def _data(
-    page: Page, result: Result, routine: Routine | None, cells: dict[Expression, str]
+    page: Page, record: Record, routine: Routine | None, cells: dict[Expression, str]
 ) -> None:
-    table, axis, width = result.table, result.problem.axes.y, len(result.table.columns)
+    result, table = record.result, _with_curves(record)
+    axis, width = result.problem.axes.y, len(table.columns)
     live, changed = None, len(moved := table.moved()) or len(table.added)
     if routine:
+        own = {ROW: width, CURVE: width - 1}
         places = [
-            width if a.variable == ROW else table.names.index(a.name) for a in routine.arguments
+            own[a.variable] if a.variable in own else table.names.index(a.name)
+            for a in routine.arguments
         ]
         live = _Live.of(routine, places, (width + 2, width + 6), cells)
         size = table.row_count * sum(map(len, live.texts))
@@ -205,8 +254,8 @@ def _data(
     y_cell, fit_cell = letters(width + 1), letters(width + 2)
     for rows in map(as_ids, flagged(table.present(), 4_096)):
         cancel.progress(page.row / (table.row_count + 1))
-        values, residuals = Values(table, rows), result.residuals_at(rows)
-        columns = [_column_cells(result, name, rows) for name in table.names]
+        values, residuals = Values(result.table, rows), result.residuals_at(rows)
+        columns = [_column_cells(table, name, rows) for name in table.names]
         y, fits = values.of(axis.expression).tolist(), result.fitted_at(rows).tolist()
         status = [Status(code).words for code in result.problem.usage.status[rows].tolist()]
         change = np.where(
@@ -214,7 +263,7 @@ def _data(
         )
         formulas = list(live.rows(routine.inputs(values), page.row)) if live and routine else []
         for index, (row, residual) in enumerate(
-            zip(rows.tolist(), residuals.tolist(), strict=True)
+            zip(table.row_numbers(rows).tolist(), residuals.tolist(), strict=True)
         ):
             line, found, working = page.row + 1, [y[index], fits[index], residual], []
             if formulas and np.isfinite(fits[index]):
@@ -228,7 +277,7 @@ def _data(
             page.add(
                 [
                     *(c[index] for c in columns),
-                    row + 1,
+                    row,
                     *found,
                     status[index],
                     change[index],

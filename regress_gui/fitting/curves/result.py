@@ -192,8 +192,11 @@ class Curves(Result):
     @cached_property
     def equation(self) -> Equation:
         """The model, whose numbers each member has; or with them, if the curves are one fit."""
-        if self.plan.pooled and self.is_small:
-            return self.joint.equation
+        return self.joint.equation if self.plan.pooled and self.is_small else self.general
+
+    @cached_property
+    def general(self) -> Equation:
+        """With names in place of numbers."""
         terms = {term.label for term in self.problem.basis.terms if not term.function.coefficient}
         numbered = {
             one.node: parameter(f"b{place}")

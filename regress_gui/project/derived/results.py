@@ -12,8 +12,10 @@ from typing import Any
 import numpy as np
 
 from regress_gui.analyses.catalogue import analyse, question
+from regress_gui.analyses.curves.table import units_in_table
 from regress_gui.analyses.estimates.calibration import with_failed_standards
 from regress_gui.analyses.estimates.reading_back import sample_names, unknown_rows
+from regress_gui.analyses.glossary import coefficient_words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curves.result import Curves
@@ -70,7 +72,9 @@ def _made(rule: Analysed, source: Input, result: Result) -> Made:
         with suppress(InputError):
             sheet = with_failed_standards(sheet, analyse("standards", result))
         subjects = _samples(source, result, sheet, subjects)
-    names = _read_back_names(result) if rule.analysis == "read-back" else _term_names(sheet)
+    names = _read_back_names(result) if rule.analysis == "read-back" else {}
+    if rule.analysis == "groups" and isinstance(result, Curves):
+        names = _parameter_names(result)
     altered = _altered(result)[curves] if rule.analysis != "read-back" else bool(result.altered)
     found: dict[Role, Column] = {
         key: _column(*names.get(key, (key, "")), values, np.broadcast_to(altered, size))
@@ -151,13 +155,16 @@ def _same(one: Column, other: Column) -> bool:
     return np.array_equal(one.values(every), other.values(every), equal_nan=True)
 
 
-def _term_names(sheet: Sheet) -> Mapping[str, tuple[str, str]]:
-    """A term such as 1 or x would be misread as a column's name."""
-    terms = [key for key in sheet if f"{key} error" in sheet]
-    words = {term: f"coefficient of {term}" for term in terms if term.startswith(("x^", "x*"))}
-    is_line = not words and all(term.isidentifier() or term == "1" for term in terms)
-    words |= {"1": "intercept", "x": "slope" if is_line else "coefficient of x"}
-    return {term + end: (word + end, "") for term, word in words.items() for end in ("", *ENDINGS)}
+def _parameter_names(curves: Curves) -> Mapping[str, tuple[str, str]]:
+    """A term such as 1 or x^2 would be misread as a column's name."""
+    words = {} if curves.fit.model.equation else coefficient_words(curves.plan.names)
+    terms = {term.label for term in curves.problem.basis.terms if not term.function.coefficient}
+    words = {term: f"coefficient of {term}" for term in terms if words} | words
+    return {
+        key + end: (words.get(key, key) + end, unit)
+        for key, unit in units_in_table(curves).items()
+        for end in ("", *ENDINGS)
+    }
 
 
 def _read_back_names(result: Result) -> Mapping[str, tuple[str, str]]:
