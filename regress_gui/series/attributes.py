@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regress_gui.formula.syntax import SUPERSCRIPTS
 from regress_gui.readers.cells.units import POWERS
 from regress_gui.table.rows import Floats
 
@@ -79,6 +80,11 @@ _STEM = re.compile(
     rf"({_LETTER} )?\[?(?<!{_LETTER})({_LETTER}+)\]?"
     r"(?: ?[(\[]([^()\[\]]+)[)\]])?( ?[=:] ?|[-_ .#]*)$"
 )
+_POWER = re.compile(rf"(?:([0-9]) ?[x×*·] ?|(?<![0-9.,]))10(?:\^([-−]?[0-9]+)|([{SUPERSCRIPTS}]+))")
+_HOURS = re.compile(r"(?<![0-9.,])([0-9]{1,4}) ?h ?([0-9]{1,2}) ?min")
+_GAP = re.compile(r"(?<=[0-9])(?:[\u00a0\u2009\u202f](?=[0-9]{3})| (?=000))")
+_IN_PARTS = re.compile("|".join(one.pattern for one in (_POWER, _HOURS, _GAP)))
+_LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789-")
 _EXTENSION = re.compile(r"\.[A-Za-z]{2,7}[0-9]?$")
 _THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _DECIMAL = str.maketrans(",p−", "..-")
@@ -105,7 +111,7 @@ def attributes_of(labels: Sequence[str]) -> list[Attribute]:
     """The quantities that vary between the labels, in the order in which they are written."""
     slots: dict[tuple[str, int], dict[int, tuple[str, _Role]]] = {}
     for place, label in enumerate(labels):
-        parts = _NUMBER.split(_EXTENSION.sub("", " ".join(label.split())))
+        parts = _split(_EXTENSION.sub("", label))
         for (slot, role), number in zip(_roles(tuple(parts[::2])), parts[1::2], strict=True):
             slots.setdefault(slot, {})[place] = number, role
     measured = [found for (key, _), found in slots.items() if key.startswith("in ")]
@@ -119,7 +125,7 @@ def attributes_of(labels: Sequence[str]) -> list[Attribute]:
     for found in slots.values():
         if 2 * len(found) < len(labels) or not found:
             continue
-        if any(found is one for one in measured) and any(map(found.keys().isdisjoint, measured)):
+        if any(map(found.keys().isdisjoint, measured)):
             continue  # The other labels have another unit in its place.
         if attribute := _attribute(found, len(labels)):
             copies[attribute.name] += 1
@@ -131,7 +137,7 @@ def attributes_of(labels: Sequence[str]) -> list[Attribute]:
 def natural_order(labels: Sequence[str]) -> list[int]:
     """The places of the labels, sorted with their numbers as quantities: A2 before A10, and
     500 nM before 1 uM."""
-    split = [_NUMBER.split(label) for label in labels]
+    split = [_split(label) for label in labels]
     values = iter(_values([number for parts in split for number in parts[1::2]]).tolist())
     keys = []
     for label, parts in zip(labels, split, strict=True):
@@ -141,6 +147,14 @@ def natural_order(labels: Sequence[str]) -> list[int]:
             key += next(values) * size.numerator / size.denominator, rest
         keys.append((key, label))
     return sorted(range(len(labels)), key=keys.__getitem__)
+
+
+def _split(label: str) -> list[str]:
+    """Texts, with a number between each two. One that is written in several parts is joined."""
+    if _IN_PARTS.search(label):
+        label = _POWER.sub(lambda m: f"{m[1] or 1}e{(m[2] or m[3]).translate(_LOWERED)}", label)
+        label = _HOURS.sub(lambda m: f"{60 * int(m[1]) + int(m[2])}min", _GAP.sub("", label))
+    return _NUMBER.split(" ".join(label.split()))
 
 
 @lru_cache(1024)
@@ -185,6 +199,8 @@ def _roles(texts: tuple[str, ...]) -> list[tuple[tuple[str, int], _Role]]:
         stem, stated = "", False
         if match := _STEM.search(before[-80:]):
             stated = "=" in match[4]
+            if not stated and after.lstrip().startswith(("(", "[")):
+                spelled = ""  # In 'Ch1 (V)' it is the column's.
             # The A of 'Cmpd A 5 uM' and the s of 's_5V' say what was measured, not at what.
             apart = match[4] and not stated and (match[1] or match[4] != " ")
             stem = "" if apart and spelled and len(match[2]) == 1 else match[2]

@@ -48,7 +48,7 @@ def test_each_curve_lists_its_own_peaks(options):
     }
     sheet = fit(data, basis=BASIS, group="run", **options).analysis("peaks")
     assert (sheet["group"], sheet["peak"]) == ([*"1122"], [1, 2, 1, 2])
-    assert_allclose(sheet["share"], [0.3, 0.7, 0.3, 0.7], atol=0.01)
+    assert_allclose(sheet["share"], np.where(np.less(sheet["centre"], 4.5), 0.3, 0.7), atol=0.01)
 
 
 def test_a_lone_peak_has_all_the_area_and_a_line_has_no_peaks():

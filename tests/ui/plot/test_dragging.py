@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPointF, Qt
 
+from regress_gui.project import edits
 from regress_gui.project.edits import columns
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -170,3 +171,17 @@ def test_hovering_reads_out_a_point(user):
     user.mouse("hover", user.point(2))
     assert user.plot.row_at(user.plot.place_of(2)) == 2
     assert user.plot.describe(2) == ["row 3", "time = 3", "volts = 6.2", "residual = 0.18"]
+
+
+def test_an_aggregate_holds_still_during_a_drag_and_follows_on_release(user):
+    before = np.array(user.values("volts"))
+    user.session.apply(edits.specify("", y="volts - mean(volts)"))
+    user.settle()
+    user.drag(user.point(4), end := user.pixel(5, 2), release=False)
+    volts = [*before[:4], before.mean() + 2]
+    held = np.polynomial.polynomial.polyfit(user.values("time"), volts - before.mean(), 1)
+    assert_allclose(user.result.coefficients, held, atol=0.05)
+    user.mouse("release", end)
+    user.settle()
+    assert_allclose(user.values("volts"), volts, atol=0.05)
+    assert_allclose(user.result.coefficients, polyfit(user) - [np.mean(user.values("volts")), 0])
