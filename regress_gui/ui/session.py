@@ -21,6 +21,7 @@ from regress_gui.models.model import Model
 from regress_gui.options import options_of, with_options
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Scene
+from regress_gui.plotting.sharing import series_of
 from regress_gui.project import edits
 from regress_gui.project.edits import datasets, fits, points
 from regress_gui.project.history import History
@@ -149,6 +150,14 @@ class Session(QObject):
         """Just the curve in front, if that has a result."""
         plotted = self.plotted
         return plotted and (plotted.member(self.state.front) or plotted)
+
+    @property
+    def series(self) -> Ids:
+        """For each curve of the current fit, the series whose colour it has on the plot."""
+        known = {fit.id: self.kept.last(fit).listing for fit in self.companions}
+        listings = known | {self.project.fit.id: self.listing}
+        found = series_of(self.project, {key: one for key, one in listings.items() if one})
+        return found.get(self.project.fit.id, NO_ROWS)
 
     @property
     def selected_rows(self) -> Ids:

@@ -25,6 +25,9 @@ def stack_columns(names: Sequence[str]) -> Edit:
         rule = StackedColumns((project.dataset.id,), ids, tuple(names))
         project = datasets.derived(project.bound(), rule, "stacked")
         fit = project.fit.with_columns(y=project.dataset.made("value"))
+        if fit.series.more_y:
+            fit = fit.with_series(more_y=(), unfitted=(), omitted=(), names=())
+            fit = fit if fit.series.group else fit.with_columns(group=project.dataset.made("group"))
         x = fit.bindings.get("x")
         if x and set(x.ids.values()) & set(ids):
             fit = fit.with_series(x="")

@@ -26,6 +26,7 @@ FITS, SUGGESTED = "Your fits", "Suggest a model"
 
 
 class Compare(Tool):
+    dispensable = ("note", "BIC")
     of_all = (FITS,)
 
     def __init__(self, session: Session) -> None:
@@ -41,7 +42,6 @@ class Compare(Tool):
         self.add("", keep, on=[FITS], hint="Go on with a copy, and leave this fit as it is")
         self.add("", self.remove, on=[FITS])
         self.notes.lines = 3
-        self.grid.dispensable = ("note", "BIC")
         self.grid.activated.connect(self._pick)
         self.grid.clicked.connect(self._pick)
         self._plots = session.view.plots

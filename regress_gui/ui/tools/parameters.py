@@ -31,8 +31,6 @@ _KINDS = {
 
 
 class Parameters(Tool):
-    of_all = ("Derived quantities",)
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._parameters: list[Parameter] = []
@@ -42,6 +40,12 @@ class Parameters(Tool):
         self._form = scrolled(column(self._grid, STRETCH, margin=(2, 0, 4, 0)))
         self.body.addWidget(self._form)
         self.bind(self._show_settings)
+
+    def is_of_all(self, page: str) -> bool:
+        """A shared parameter is profiled with every curve refitted."""
+        curves = self.session.state.curves
+        pooled = bool(curves and curves.plan.pooled)
+        return page == "Derived quantities" or (page != _SETTINGS and pooled)
 
     def pages(self) -> Mapping[str, Compute]:
         return {

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from regress_gui.plotting.styles import Style, style
+from regress_gui.plotting.styles import Style, in_series, style
 
 Role = QPalette.ColorRole
 SCHEMES = ("System", "Light", "Dark")
@@ -49,8 +49,8 @@ def colour(style: Style) -> QColor:
     return chosen
 
 
-def series_colour(curve: int) -> QColor:
-    return colour(style(f"point {curve}"))
+def series_colour(series: int) -> QColor:
+    return colour(style(in_series("point", series)))
 
 
 def choose_scheme(name: str) -> None:

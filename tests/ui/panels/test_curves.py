@@ -70,7 +70,7 @@ def test_the_first_heading_shows_intervals_in_place_of_errors(lines):
     own = sm.OLS(UP, sm.add_constant(X)).fit()
     assert cells(lines, 2)[0].aside == f"±{own.bse[1]:.3f}"
     lines.pick(lines.window.results.table.corner, "Confidence intervals")
-    assert cells(lines, 2)[0].aside == "{:.2f} to {:.2f}".format(*own.conf_int()[1])
+    assert cells(lines, 2)[0].aside == "({:.2f} to {:.2f})".format(*own.conf_int()[1])
 
 
 def test_a_curve_that_fails_is_marked_and_its_tools_say_why(start, table_file):

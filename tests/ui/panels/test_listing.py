@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 X = np.arange(1, 7)
@@ -178,3 +179,25 @@ def test_a_findings_remedy_excludes_the_one_cell(start, table_file):
     user.press("Exclude it")
     table = user.session.state.table
     assert [part.excluded.tolist() for part in (table, table["a"], table["b"])] == [[], [], [7]]
+
+
+def test_space_ticks_the_entry_in_hand(wide):
+    choice = wide.window.data.axes["y"].choice
+    choice.showPopup()
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Space):
+        QTest.keyClick(choice.view(), key)
+    wide.settle()
+    assert choice.view().isVisible()
+    assert wide.session.state.listing.names == ("left", "middle")
+
+
+def test_stacking_the_y_columns_keeps_their_curves_and_averaging_says_why_not(wide):
+    wide.tick_y("All other columns", on_its_name=True)
+    wide.command("Average Replicates")
+    assert "one y at a time" in wide.window.notice.message.text
+    wide.click_cell(0, 2)
+    wide.click_cell(0, 4, SHIFT)
+    wide.command("Stack Columns")
+    wide.press("OK", wide.dialog())
+    assert wide.session.state.table.size == 18
+    assert_allclose(slopes(wide), slopes_of(*LINES.values()))

@@ -124,3 +124,11 @@ def test_a_card_quotes_the_same_error_as_the_result_under_correlated_noise(start
     quoted = user.window.results.table.grid.cell(place, 2).shown
     assert float(quoted) > 1.2 * user.result.standard_errors[place]
     assert user.window.model.cards[1].found.text().split(",")[0].split()[-1] == quoted
+
+
+def test_the_table_of_peaks_is_a_click_away_and_becomes_data(start, table_file):
+    user = start(table_file(nm=X, signal=PEAKS), basis="gaussian(x), gaussian(x), gaussian(x)")
+    user.press("Peaks")
+    user.press("Use as data")
+    assert_allclose(user.values("centre"), [2, 5, 8], atol=0.01)
+    assert_allclose(user.values("area"), np.array([1, 3, 2]) * 0.4 * np.sqrt(2 * np.pi), atol=0.01)

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from regress_gui.analyses.catalogue import analyse
 from regress_gui.fitting.solving import METHODS
 from regress_gui.project import generating
 from regress_gui.ui.tools.catalogue import TOOLS
@@ -45,7 +46,7 @@ def pages_without_results(user, bootstrap=True):
             if bootstrap or "Bootstrap" not in title:
                 shown = content(user, user.tool(entry.title, title))
                 if title == "Findings":
-                    sheet = user.result.analysis("findings")
+                    sheet = analyse("findings", user.session.state.whole)
                     assert shown == " ".join(sheet["finding"] or sheet.notes)
                 elif shown not in ("numbers", "a chart", "controls"):
                     found[entry.title, title] = shown
@@ -267,3 +268,23 @@ def test_tab_visits_every_panel_and_comes_round(user):
         visited.append(user.focus())
     for widget in (user.table, user.window.model.line, user.window.results.table, user.plot):
         assert widget in visited
+
+
+@pytest.mark.parametrize("shared", ["", "1"])
+def test_every_page_works_on_the_curves_of_a_wide_table(start, table_file, shared):
+    x, noise = np.arange(12.0), np.random.default_rng(0).normal(0, 0.1, (2, 12))
+    path = table_file(t=x, a=1 + x + noise[0], b=2 * x + noise[1])
+    questions = {"at": "0.5", "area": "0, 1", "read_back": "3", "derived": "b1/b0"}
+    user = start(path, y=["a", "b"], shared=shared, **questions)
+    user.session.show_curve(1)
+    empty = {title for _, title in pages_without_results(user, bootstrap=False)}
+    assert empty - {"Variance inflation", "F-test of each term", CROSSINGS} == {
+        "Peaks",
+        "Odds ratios",
+        "Confusion matrix",
+        "Surface",
+    }
+    tool = user.tool("Diagnostics", "Each row")
+    assert tool.subject.text() == "for b"
+    residuals = noise[1] - np.polyval(np.polyfit(x, noise[1], 1), x)
+    assert np.allclose(tool.page.sheet["residual"], residuals) == (not shared)

@@ -9,6 +9,7 @@ from regress_gui.fitting.fit import Fit
 from regress_gui.models.model import Model
 from regress_gui.project.edits import listing
 from regress_gui.project.project import Edit
+from regress_gui.project.rules import StackedColumns
 from regress_gui.series.apparent import grouping_columns, siblings
 from regress_gui.table.replicates import numbered_replicates
 from regress_gui.table.table import Table
@@ -41,7 +42,9 @@ class CurvesOffer(Notice):
         session, project = self._session, self._session.project
         fit, self._offer, self._made_for = project.fit, None, self._about()
         several = fit.series.more_y or fit.series.group or fit.series.ranges
-        if several or fit.model != Model() or project.dataset.rule:
+        rule = project.dataset.rule
+        fresh = isinstance(rule, StackedColumns) if rule else fit.model == Model()
+        if several or not fresh:
             return
         text, ways = _apparent(project.table, fit)
         buttons = tuple((label, partial(session.apply, edit)) for label, edit in ways.items())

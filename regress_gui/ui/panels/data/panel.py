@@ -118,6 +118,7 @@ class DataPanel(QWidget):
         session.switched.connect(self._switched)
         session.changed.connect(self._show)
         session.viewed.connect(self._viewed)
+        session.gathered.connect(self._colour_headings)
         session.selected.connect(self._selected)
         view.selectionModel().selectionChanged.connect(self._select)
         view.header.sectionDoubleClicked.connect(lambda: self.commands.change_column())
@@ -224,8 +225,7 @@ class DataPanel(QWidget):
         ys = list(self.model.points.layers) or [fit.series.y]
         signs = {fit.series.group: "by", fit.series.x: "x"} | dict.fromkeys(ys, "y")
         marks = {places[n]: sign for n, sign in signs.items() if n in places and n != sign}
-        curves = self.model.points.curves.items()
-        self.view.header.curves = {places[name]: curve for name, curve in curves if name in places}
+        self._colour_headings()
         if view.sort in places:
             marks[places[view.sort]] = marks.get(places[view.sort], "") + (
                 "▾" if view.descending else "▴"
@@ -244,6 +244,13 @@ class DataPanel(QWidget):
             count = self.model.columnCount()
             others = sorted(set(places.values()) - shown)[: max(0, 2 - len(shown))]
             self.view.arrange([*sorted({*shown, *others}), count - 2, count - 1])
+
+    def _colour_headings(self) -> None:
+        curves, header = self.model.points.curves, self.view.header
+        series, names = self._session.series if curves else NO_ROWS, self.model.table.names
+        places = ((place, curves.get(name, len(series))) for place, name in enumerate(names, 1))
+        header.series = {place: int(series[k]) for place, k in places if k < len(series)}
+        header.viewport().update()
 
     def _select(self) -> None:
         if self._syncing:

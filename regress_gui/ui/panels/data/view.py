@@ -37,8 +37,8 @@ class Header(QHeaderView):
         super().__init__(orientation, view)
         self.marks: dict[int, str] = {}
         """Signs beside some titles: x, y, the direction of a sort."""
-        self.curves: dict[int, int] = {}
-        """The curves whose colours some of them have."""
+        self.series: dict[int, int] = {}
+        """The series whose colours some of them have."""
         self.setSectionsClickable(True)
         self.setMinimumSectionSize(8)
 
@@ -57,9 +57,9 @@ class Header(QHeaderView):
         title = self.model().headerData(section, self.orientation()) or ""
         rect, metrics = rect.adjusted(3, 0, -4, 0), self.fontMetrics()
         if mark := self.marks.get(section, ""):
-            curve = self.curves.get(section)
-            ink = theme.role(theme.Role.Link) if curve is None else theme.series_colour(curve)
-            if curve is not None:
+            series = self.series.get(section)
+            ink = theme.role(theme.Role.Link) if series is None else theme.series_colour(series)
+            if series is not None:
                 painter.fillRect(rect.left() - 3, rect.bottom() - 2, rect.width() + 7, 3, ink)
             painter.setPen(ink)
             painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, mark)

@@ -12,6 +12,7 @@ from regress_gui.export.rounding import ends_text, rounded_together
 from regress_gui.fitting.curves.intervals import Quantities, uncertainty_of_curves
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.formula.notation import compact
+from regress_gui.table.rows import Ids
 from regress_gui.ui.panels.result.coefficients import short_error
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import Cell, LazyRows, brief
@@ -41,7 +42,7 @@ class CurvesAssessment:
 
 
 def curve_rows(
-    curves: Curves, assessment: CurvesAssessment | None, intervals: bool, hints: bool
+    curves: Curves, series: Ids, assessment: CurvesAssessment | None, intervals: bool, hints: bool
 ) -> LazyRows:
     """Each curve's name, then its parameters with the errors to quote or with their intervals.
     A frame of a drag has no time for `hints`."""
@@ -77,13 +78,13 @@ def curve_rows(
                 value, float(known.lows[curve, place]), float(known.highs[curve, place])
             )
             hint += f".\n{100 * curves.level:g}% confidence interval: {ends}"
-        return cell._replace(aside=ends if intervals else cell.aside, hint=hint + ".")
+        return cell._replace(aside=f"({ends})" if intervals else cell.aside, hint=hint + ".")
 
     def row(curve: int) -> list[Cell]:
         name, trouble = curves.listing.names[curve], curves.trouble(curve)
         word = "failed" if curve in curves.estimates.failures else "doubtful" if trouble else ""
         hint = f"{name}: {trouble}" if trouble else name
-        title = Cell(name, name, theme.series_colour(curve), word, hint)
+        title = Cell(name, name, theme.series_colour(int(series[curve])), word, hint)
         return [title, *(estimate(curve, place) for place in range(values.shape[1]))]
 
     return LazyRows(len(values), row)

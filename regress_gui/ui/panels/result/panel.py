@@ -20,6 +20,7 @@ from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.curves.scopes import Scope, scopes_of
 from regress_gui.fitting.result import Result
 from regress_gui.project.edits import datasets
+from regress_gui.table.rows import NO_ROWS
 from regress_gui.ui.panels.result.coefficients import COLUMNS, Assessment, coefficient_cells
 from regress_gui.ui.panels.result.curves import CurvesAssessment, curve_rows
 from regress_gui.ui.panels.result.problems import plan_of, problem_of, rescope
@@ -27,7 +28,7 @@ from regress_gui.ui.panels.result.table import CoefficientTable
 from regress_gui.ui.remedies import offer
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided, Label, button, having, small_button, tip
-from regress_gui.ui.widgets.cells import brief, shortened
+from regress_gui.ui.widgets.cells import Cell, brief, shortened
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, clear, column, row
 from regress_gui.ui.widgets.notice import Message, Notice
 
@@ -42,6 +43,7 @@ class ResultPanel(QWidget):
         self._session, self._open_tool = session, open_tool
         self.table = CoefficientTable(copy)
         self._plan: Plan | None = None
+        self._series = NO_ROWS
         self._intervals = False
         """Whether several curves show their intervals, or their errors."""
         self.problem = Notice(stacked=True)
@@ -90,6 +92,7 @@ class ResultPanel(QWidget):
         )
         layout.setStretchFactor(self.table, 1)
         session.changed.connect(self._show)
+        session.gathered.connect(self._recolour)
         self.table.picked.connect(session.show_curve)
         self.table.scoped.connect(self._choose_scope)
         self.table.corner.chosen.connect(self._choose_intervals)
@@ -97,6 +100,10 @@ class ResultPanel(QWidget):
     def _choose_scope(self, place: int, scope: Scope) -> None:
         if self._plan:
             rescope(self._session, self._plan, {self._plan.names[place]: scope})
+
+    def _recolour(self) -> None:
+        if self._plan and not self._session.state.stale:
+            self._tabulate()
 
     def _choose_intervals(self, wanted: bool) -> None:
         self._intervals = wanted
@@ -176,11 +183,11 @@ class ResultPanel(QWidget):
             word = f"{100 * state.fit.method.level:g}% CI" if self._intervals else "± error"
             self.table.corner.display("curve", self._intervals, word)
             known = known if isinstance(known, CurvesAssessment) else None
-            rows = (
-                curve_rows(state.curves, known, self._intervals, state.dragged is None)
-                if state.curves
-                else ()
-            )
+            rows: Sequence[Sequence[Cell]] = ()
+            if state.curves:
+                resting = state.dragged is None
+                self._series = self._session.series if resting else self._series
+                rows = curve_rows(state.curves, self._series, known, self._intervals, resting)
             if state.dragged is not None and len(rows) == len(self.table.grid.rows):
                 self.table.follow(rows)
             else:

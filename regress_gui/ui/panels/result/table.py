@@ -211,7 +211,7 @@ class CoefficientTable(Grid):
         wanted = widths(max) if crowded else wanted
         self._set_lines(2 if crowded else 1)
         if (spare := room - sum(wanted)) < 0:
-            wanted[0] = max(wanted[0] + spare, least[0], min(wanted[0], advance("0" * 9)))
+            wanted[0] = max(wanted[0] + spare, least[0], min(wanted[0], advance("0" * 12)))
         for place, width in enumerate(wanted):
             header.setSectionHidden(place, False)
             header.resizeSection(place, width + max(0, spare) // len(wanted))

@@ -35,10 +35,23 @@ def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], lis
             [],
         )
     return (
-        [("Q", words(key)[1]) if key == "q" else words(key) for key in keys],
+        [_heading(key, sheet) for key in keys],
         cells,
         [f"The first {most:,} rows; Copy gives all."] if len(rows) > most else [],
     )
+
+
+def ends_of(sheet: Sheet) -> list[str]:
+    """The keys of the intervals, in a table that has one for each of several quantities."""
+    return [
+        key + end for key in reversed([*sheet]) for end in (" high", " low") if key + end in sheet
+    ]
+
+
+def _heading(key: str, sheet: Sheet) -> tuple[str, str]:
+    if (stem := key.removesuffix(" error")) != key and stem in sheet:
+        return "±", f"The standard error of {stem}."
+    return ("Q", words(key)[1]) if key == "q" else words(key)
 
 
 def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
@@ -48,19 +61,26 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
         following = keys[place + 1] if place + 1 < len(keys) else ""
         if isinstance(value, str):
             cells.append(Cell(value, pretty(value) if key in _FORMULAS else ""))
-        elif following in _ERRORS or following.startswith("error of "):
+        elif (
+            following in _ERRORS or following.startswith("error of ") or following == f"{key} error"
+        ):
             own = values[place + 1]
             if key != "slope":
                 estimate, error = value, own
             cells.append(Cell(value, rounded_together(value, own)[0] if value == value else "–"))
-        elif key in (
-            *_ERRORS,
-            "scaled_error",
-            "widened_error",
-            "widened_slope_error",
-        ) or key.startswith("error of "):
+        elif (
+            key
+            in (
+                *_ERRORS,
+                "scaled_error",
+                "widened_error",
+                "widened_slope_error",
+            )
+            or key.startswith("error of ")
+            or key == f"{keys[place - 1]} error"
+        ):
             cells.append(Cell(value, rounded_together(0, value)[1]))
-        elif key in _ENDS and value == value:
+        elif (key in _ENDS or key.endswith((" low", " high"))) and value == value:
             cells.append(Cell(value, rounded_end(value, estimate, error)))
         else:
             cells.append(

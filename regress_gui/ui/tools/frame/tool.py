@@ -28,7 +28,7 @@ from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
 from regress_gui.ui.state import State
 from regress_gui.ui.tools.frame.controls import Controls
-from regress_gui.ui.tools.frame.sheets import cells_of, sheet_text
+from regress_gui.ui.tools.frame.sheets import cells_of, ends_of, sheet_text
 from regress_gui.ui.widgets.basic import Elided, Label, button, small_button, tip
 from regress_gui.ui.widgets.cells import Grid
 from regress_gui.ui.widgets.faults import surviving
@@ -75,6 +75,8 @@ def _why_none(state: State) -> str:
 class Tool(Controls):
     lasting: ClassVar[str] = ""
     """The page, if any, whose overlay stays on the plot while another tab is in front."""
+    dispensable: ClassVar[tuple[str, ...]] = ()
+    """The titles of columns that are hidden where room is short."""
     of_all: ClassVar[tuple[str, ...]] = ()
     """The pages that are about every curve. The others are about the one in front."""
 
@@ -111,13 +113,14 @@ class Tool(Controls):
                 self.problem,
                 self._lead,
                 self.body,
-                row(self.notes, self._keep, self._copy),
+                footer := row(self.notes, self._keep, self._copy),
                 margin=(4, 4, 4, 0),
                 spacing=3,
             )
         )
         layout.setStretchFactor(self.body, 1)
         layout.setStretchFactor(self._lead, 1)
+        footer.setStretch(0, 1)
         self.problem.hide()
         self._seconds, self._owed, self._closed = 0.0, False, False
         self._drawn: object = None
@@ -214,6 +217,7 @@ class Tool(Controls):
         self._lead.setVisible(bool(page.lead))
         if page.sheet is not None:
             headings, cells, cut = cells_of(page.sheet)
+            self.grid.dispensable = (*self.dispensable, *ends_of(page.sheet))
             self.grid.fill(headings, cells)
             notes = (*cut, *notes, *page.sheet.notes)
         elif not page.scene and not page.widget:
