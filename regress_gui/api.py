@@ -16,7 +16,13 @@ from regress_gui.export.formats import FORMATS, format_name
 from regress_gui.export.record import Record
 from regress_gui.fitting.fit import Fit
 from regress_gui.formula.syntax import tokens
-from regress_gui.project.opening import fitted, open_with, specified, split_options
+from regress_gui.project.opening import (
+    fitted,
+    open_with,
+    specified,
+    split_options,
+    with_named_replicates,
+)
 from regress_gui.project.project import Project
 from regress_gui.public_result import Result
 from regress_gui.readers.arrays import Excerpt
@@ -84,7 +90,7 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
         tests = [_mentioned(one) for one in fits.fits]
         timed = any(_names_a_time(one) for one in fits.fits)
         excerpt = Excerpt.of(data, lambda name: any(test(name) for test in tests), timed)
-        project = fits.with_table(excerpt.table)
+        project = with_named_replicates(fits.with_table(excerpt.table))
     result = Result.of(fitted(project, options))
     _ORIGINS[result] = _Origin(project, tuple(path.absolute() for path in paths), excerpt)
     return result
@@ -150,8 +156,10 @@ def _mentioned(fit: Fit) -> Callable[[str], bool]:
             for letter, axis in zip("xy", axes, strict=True)
         )
     )
+    stems = tuple(f"{y}{joint}" for y in (fit.series.y, *fit.series.more_y) for joint in " _.-")
     return lambda name: (
-        bool(guessed) or bool(words & {name, " ".join(name.split()), without_unit(name)})
+        name.startswith(stems)
+        or (bool(guessed) or bool(words & {name, " ".join(name.split()), without_unit(name)}))
     )
 
 

@@ -17,7 +17,7 @@ from regress_gui.formula.syntax import tokens
 from regress_gui.models.model import Model
 from regress_gui.models.typed_equation import as_meant
 from regress_gui.series.axes import Axes, Axis
-from regress_gui.series.responses import EVERY, at_position, spelled_out
+from regress_gui.series.responses import EVERY, at_position, settled, spelled_out
 from regress_gui.series.series import Series
 from regress_gui.table.column import Binding, Column
 from regress_gui.table.table import Table
@@ -164,9 +164,11 @@ class Fit:
             with suppress(InputError):
                 axes = (fit := fit._bound(table)).axes(table)
                 for place in unsettled:
-                    if texts[place] != f"`{getattr(axes, place).column}`" or place == "x":
-                        fit = fit._with_axis(place, getattr(axes, place), table)
-                more = (at_position(table, text) for text in fit.series.more_y)
+                    fit = fit._with_axis(place, getattr(axes, place), table)
+                more = (
+                    settled(table, text, at_position(table, text)) if text.isdecimal() else text
+                    for text in fit.series.more_y
+                )
                 fit = replace(fit, series=replace(fit.series, more_y=tuple(more)))
         return fit._bound(table)
 
@@ -182,6 +184,10 @@ class Fit:
         return self.with_model(model)
 
     def _with_axis(self, place: str, axis: Axis, table: Table) -> Fit:
+        if axis.column and place == "y":
+            text = settled(table, self.series.y, axis.column)
+            if text != axis.column:
+                return self.with_series(y=text)
         if axis.column:
             return self.with_columns(**{place: table[axis.column]})
         return self.with_series(**{place: f"({axis.name})" if table.find(axis.name) else axis.name})

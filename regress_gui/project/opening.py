@@ -19,6 +19,7 @@ from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.project import Project
 from regress_gui.readers.options import GUESS
 from regress_gui.readers.sources import Reading, ReadOptions, read_file, read_text
+from regress_gui.table.replicates import numbered_replicates
 
 
 def open_path(path: Path, options: ReadOptions = GUESS) -> Project:
@@ -72,13 +73,25 @@ def specified(project: Project, settings: Mapping[str, Any]) -> Project:
         replace(with_options(own, basis=basis, omit=()), name=basis)
         for basis in ([others] if isinstance(others, str) else others)
     ]
-    project = project.with_fit(own)
+    project = with_named_replicates(project.with_fit(own))
     tools = ["Compare"] if rivals else []
     view = replace(project.view, tools=tuple(dict.fromkeys([*project.view.tools, *tools])))
     current = project.current
     for rival in rivals:
         project = project.with_new_fit(rival)
     return replace(project, current=current, view=view)
+
+
+def with_named_replicates(project: Project) -> Project:
+    """A y that is no column but the stem of some, as A is of A 1 and A 2, makes them replicates."""
+    table, series = project.table, project.fit.series
+    texts = (series.y, *series.more_y)
+    stems = numbered_replicates(table) if any(t and not table.find(t) for t in texts) else {}
+    if not (named := {t: stems[t] for t in texts if t in stems and not table.find(t)}):
+        return project
+    table = table.with_columns(c.placed_under(stem) for stem in named for c in named[stem])
+    y, *more = (named[text][0].name if text in named else text for text in texts)
+    return project.with_table(table).with_fit(project.fit.with_series(y=y, more_y=tuple(more)))
 
 
 def fitted(project: Project, options: Mapping[str, Any]) -> Result:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from regress_gui.errors import InputError
 from regress_gui.formula.expression import column, renamed
 from regress_gui.formula.names import Names, sources
+from regress_gui.formula.syntax import backticked, tokens
 from regress_gui.series.axes import Axes, columns_in, guess
 from regress_gui.series.series import Series
 from regress_gui.table.column import Column
@@ -56,8 +57,22 @@ def at_position(table: Table, text: str) -> str:
     return table.names[int(text) - 1] if numbers else text
 
 
+def _is_alone(table: Table, text: str) -> bool:
+    """A position is one column, without its replicates. So is a name in parentheses."""
+    if text in table:
+        return False
+    words = list(tokens(text))
+    return text.isdecimal() or ([word.word for word in words[::2]] == ["(", ")"] and not words[3:])
+
+
+def settled(table: Table, text: str, name: str) -> str:
+    """What stays a y that is this column, whatever is added to the table."""
+    alone = _is_alone(table, text) and name in table and table.replicates(name)[1:]
+    return f"({backticked(name)})" if alone else name
+
+
 def responses(names: Names, axes: Axes, series: Series) -> list[Response]:
-    """Empty if y is made of several columns. Backticks pick one column from its replicates."""
+    """Empty if y is made of several columns."""
     table, first = names.table, axes.y.column or axes.measured(axes.y)
     if not first and not series.more_y:
         return []
@@ -66,8 +81,7 @@ def responses(names: Names, axes: Axes, series: Series) -> list[Response]:
     found: list[Response] = []
     seen: set[str] = set()
     for name, text in measured:
-        alone = text.strip() == f"`{name}`"
-        columns = (table[name],) if alone else table.replicates(name)
+        columns = (table[name],) if _is_alone(table, text) else table.replicates(name)
         columns = tuple(c for c in columns if c.name == name or c.name != axes.x.column)
         if again := seen.intersection(one.name for one in columns):
             raise InputError(f"The column {min(again)} is listed twice as y.")

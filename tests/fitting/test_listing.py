@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from regress_gui import InputError, fit, limits
 from regress_gui.fitting.attempt import attempt
 from regress_gui.options import fit_of
+from regress_gui.project.opening import open_with
 from regress_gui.readers.arrays import table_from
 
 X = np.arange(1.0, 11)
@@ -142,3 +143,20 @@ def test_too_many_curves_are_refused():
     values = np.arange(limits.CURVES + 1.0)
     with pytest.raises(InputError, match="the limit is 200,000"):
         fit({"x": values, "y": values, "g": values}, group="g")
+
+
+def test_a_heading_names_its_replicates_and_a_position_one_column(tmp_path):
+    path = tmp_path / "twice.csv"
+    rows = zip(X, WIDE["A"], WIDE["B"], strict=True)
+    path.write_text("t,v w,v w\n" + "".join(f"{t},{a},{b}\n" for t, a, b in rows))
+    both = np.polyfit(np.tile(X, 2), np.append(WIDE["A"], WIDE["B"]), 1)[::-1]
+    for y, expected in (("v w", both), ("`v w`", both), (2, np.polyfit(X, WIDE["A"], 1)[::-1])):
+        assert_allclose(fit(path, y=y).coefficients, expected)
+        project = open_with(path, {"y": y}).bound().bound()
+        assert_allclose(attempt(project.table, project.fit).result.coefficients, expected)
+
+
+def test_a_stem_names_its_numbered_columns():
+    data = {"t": X, "A 1": WIDE["A"], "A 2": WIDE["B"], "C": WIDE["C"]}
+    sheet = fit(data, x="t", y=["A", "C"]).analysis("groups")
+    assert (sheet["group"], sheet["n"].tolist()) == (["A", "C"], [20, 10])
