@@ -34,6 +34,7 @@ from regress_gui.table.table import Table, without_unit
 __all__ = ["InputError", "Result", "compare", "fit", "fit_files", "render", "save"]
 
 File = str | os.PathLike[str]
+_FILES = str, os.PathLike
 
 
 class _Origin(NamedTuple):
@@ -60,26 +61,22 @@ def fit(data: Any, *, like: File | None = None, **options: Any) -> Result:
 
     Bad input raises `InputError`, a `ValueError` whose message names the cause.
     """
-    paths = [Path(data)] if isinstance(data, str | os.PathLike) else []
+    several = isinstance(data, list | tuple) and all(isinstance(one, _FILES) for one in data)
+    paths = list(map(Path, data if several else [data] if isinstance(data, _FILES) else []))
     excerpt = None
-    if (
-        isinstance(data, list | tuple)
-        and data
-        and all(isinstance(one, str | os.PathLike) for one in data)
-    ):
+    if paths and (several or like):
+        from regress_gui.project.edits.stacking import stack_behind
         from regress_gui.project.several_files import open_files
-        from regress_gui.project.template import load_template
-
-        paths, method = list(map(Path, data)), load_template(Path(like)) if like else None
-        project, problems = open_files(paths, method, options)
-        for name, problem in problems.items():
-            warnings.warn(f"{name} is left out: {problem}", stacklevel=2)
-        paths += [Path(like), *method.paths] if like and method else []
-    elif like and paths:
         from regress_gui.project.template import load_template, open_like
 
-        project = open_like(paths[0], template := load_template(Path(like)), options)
-        paths += [Path(like), *template.paths]
+        template = load_template(Path(like)) if like else None
+        if template and not (several or stack_behind(template)):
+            project = open_like(paths[0], template, options)
+        else:
+            project, problems = open_files(paths, template, options)
+            for name, problem in problems.items():
+                warnings.warn(f"{name} is left out: {problem}", stacklevel=2)
+        paths += [Path(like), *template.paths] if like and template else []
     elif paths:
         project = open_with(paths[0], options)
     else:
@@ -105,7 +102,7 @@ def fit_files(files: Iterable[File], *, like: File | None = None, **options: Any
 
     paths = (Path(files),) if isinstance(files, str) else tuple(map(Path, files))
     template = load_template(Path(like)) if like else None
-    if is_one_fit(paths, options):
+    if is_one_fit(paths, template, options):
         record, left_out = as_one_fit(paths, template, options)
         return Batch((*by_file(record), *left_out), paths).sheet
     return Batch(tuple(outcomes(paths, template, options, for_json=False)), paths).sheet

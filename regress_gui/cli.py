@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -15,6 +16,7 @@ from regress_gui.version import __version__
 
 if TYPE_CHECKING:
     from regress_gui.export.formats import Format
+    from regress_gui.export.tables.batch import Outcome
 
 _LOOKS = {
     "name": "of the function in Python or C",
@@ -131,50 +133,35 @@ def _complain(message: object) -> int:
 
 
 def _fit(options: dict[str, Any]) -> int:
-    from regress_gui.export.formats import BATCH_FORMATS, format_name
+    from regress_gui.export.formats import BATCH_FORMATS, FORMATS, format_name
     from regress_gui.export.looks import defaults
+    from regress_gui.export.record import Record
+    from regress_gui.project.opening import fitted, open_with
 
     paths, like = list(map(Path, options.pop("files"))), options.pop("like")
     output, named = options.pop("output"), options.pop("format")
     looks = {option: options.pop(option) for option in defaults()}
-    joined = False
-    if paths[1:]:
-        from regress_gui.export.tables.batch import is_one_fit
-
-        joined = is_one_fit(paths, options)
-    several = bool(paths[1:]) and not joined
-    name = format_name(named, output, BATCH_FORMATS) if several else format_name(named, output)
-    if output is None and name in ("xlsx", "png", "pdf") and sys.stdout.isatty():
-        raise InputError(f"{name} is not text. Name a file with -o.")
-    if several or (like and name in BATCH_FORMATS and not joined):
-        return _fit_batch(paths, like, options, name, output)
-    return _fit_one(paths, like, options, looks, name, output)
-
-
-def _fit_one(
-    paths: list[Path],
-    like: Path | None,
-    options: dict[str, Any],
-    looks: dict[str, Any],
-    name: str,
-    output: Path | None,
-) -> int:
-    from regress_gui.export.formats import FORMATS
-    from regress_gui.export.record import Record
-    from regress_gui.project.opening import fitted, open_with
-
-    protected, status = list(paths), 0
+    template, joined, protected, status = None, False, list(paths), 0
     if like or paths[1:]:
-        from regress_gui.export.tables.batch import as_one_fit, record_of
+        from regress_gui.export.tables import batch
         from regress_gui.project.template import load_template
 
-        template = load_template(like) if like else None
-        protected += [like, *template.paths] if like and template else []
-        if paths[1:]:
-            record, left_out = as_one_fit(paths, template, options)
-            status = max([0, *(_complain(f"{one.file}: {one.problem}") for one in left_out)])
-        else:
-            record = record_of(paths[0], template, options)
+        if like:
+            template = load_template(like)
+            protected += [like, *template.paths]
+        joined = batch.is_one_fit(paths, template, options)
+    name = format_name(named, output, BATCH_FORMATS if paths[1:] and not joined else FORMATS)
+    if output is None and name in ("xlsx", "png", "pdf") and sys.stdout.isatty():
+        raise InputError(f"{name} is not text. Name a file with -o.")
+    if joined:
+        record, left_out = batch.as_one_fit(paths, template, options)
+        status = max([0, *(_complain(f"{one.file}: {one.problem}") for one in left_out)])
+    elif paths[1:] or (like and name in BATCH_FORMATS):
+        found = _followed(batch.outcomes(paths, template, options, name == "json"), len(paths))
+        _deliver(BATCH_FORMATS[name], batch.Batch(found, tuple(paths)), output, protected)
+        return 2 if any(outcome.problem for outcome in found) else 0
+    elif template:
+        record = batch.record_of(paths[0], template, options)
     else:
         project = open_with(paths[0], options)
         record = Record(fitted(project, options), project)
@@ -182,29 +169,23 @@ def _fit_one(
     return status
 
 
-def _fit_batch(
-    paths: list[Path], like: Path | None, options: dict[str, Any], name: str, output: Path | None
-) -> int:
-    from regress_gui.export.formats import BATCH_FORMATS
-    from regress_gui.export.tables.batch import Batch, outcomes
-    from regress_gui.project.template import load_template
+def _followed(outcomes: Iterable[Outcome], count: int) -> tuple[Outcome, ...]:
+    """With the progress and each problem on standard error."""
 
     def show(text: str) -> None:
         if sys.stderr.isatty():
             print(f"\r{text:40}\r", end="", file=sys.stderr, flush=True)
 
-    template, found = load_template(like) if like else None, []
-    show(f"Fitted 0 of {len(paths)} files")
-    for outcome in outcomes(paths, template, options, for_json=name == "json"):
+    found = []
+    show(f"Fitted 0 of {count} files")
+    for outcome in outcomes:
         found.append(outcome)
         if outcome.problem:
             show("")
             _complain(f"{outcome.file}: {outcome.problem}")
-        show(f"Fitted {len(found)} of {len(paths)} files")
+        show(f"Fitted {len(found)} of {count} files")
     show("")
-    protected = [like, *template.paths] if like and template else []
-    _deliver(BATCH_FORMATS[name], Batch(tuple(found), tuple(paths)), output, protected)
-    return 2 if any(outcome.problem for outcome in found) else 0
+    return tuple(found)
 
 
 def _deliver(kind: Format, content: object, output: Path | None, protected: list[Path]) -> None:

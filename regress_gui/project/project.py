@@ -9,14 +9,17 @@ from itertools import chain, count, product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.formula.binding import with_bound_columns
 from regress_gui.project.dataset import DataSet, Source
-from regress_gui.project.rules import Analysed, Averaged
+from regress_gui.project.rules import Analysed, Averaged, StackedSets
 from regress_gui.project.view import View
 from regress_gui.series.series import Series
 from regress_gui.table.column import Column
+from regress_gui.table.rows import Ids
 from regress_gui.table.table import Table
 
 
@@ -88,6 +91,12 @@ class Project:
         return self.analysed_by(dataset)
 
     @property
+    def is_plain_stack(self) -> bool:
+        """Whether the current data set is a stack of tables whose cells are their own."""
+        parts = (self.by_id[key] for key in self.dataset.sources)
+        return isinstance(self.dataset.rule, StackedSets) and not any(one.rule for one in parts)
+
+    @property
     def has_results(self) -> bool:
         """Whether going to another data set may take as long as a fit."""
         return any(isinstance(one.rule, Analysed) for one in self.datasets)
@@ -153,6 +162,24 @@ class Project:
     def changed(self, **changes: Any) -> Project:
         """With another table, source or recipe in the current data set."""
         return self.with_dataset(replace(self.dataset, **changes))
+
+    def with_parts(self, change: Callable[[Project], Project]) -> Project:
+        """With each source of the current data set changed as if it were in front."""
+        found = dict(self.by_id)
+        for key in self.dataset.sources:
+            fits = tuple(fit for fit in self.fits if fit.series.dataset == key)
+            found[key] = change(Project((found[key],), fits or (Fit(Series(dataset=key)),))).dataset
+        return replace(self, datasets=tuple(found.values()))
+
+    def origins(self, rows: Ids) -> dict[int, Ids]:
+        """Of some rows of the current stack: by the id of each part, the rows that they are."""
+        parts = [self.by_id[key] for key in self.dataset.sources]
+        starts = np.cumsum([0, *(part.table.row_count for part in parts)])
+        places = starts.searchsorted(rows, "right") - 1
+        return {
+            parts[k].id: np.flatnonzero(parts[k].table.present())[rows[places == k] - starts[k]]
+            for k in np.unique(places).tolist()
+        }
 
     def with_fit(self, fit: Fit) -> Project:
         fits = list(self.fits)

@@ -13,14 +13,21 @@ from typing import Any
 from regress_gui import cancel
 from regress_gui.errors import InputError
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.listing import Listing
 from regress_gui.project.dataset import DataSet, Source
 from regress_gui.project.derived.made import Derivation
 from regress_gui.project.derived.stacking import FILE, require_stackable
-from regress_gui.project.edits.stacking import curve_for_each_file, stack_files
+from regress_gui.project.edits.stacking import curve_for_each_file, stack_behind, stack_files
 from regress_gui.project.opening import open_path, specified, split_options
 from regress_gui.project.project import Project
 from regress_gui.project.rules import StackedSets
-from regress_gui.project.template import like, reading_like
+from regress_gui.project.template import (
+    like,
+    reading_like,
+    table_like,
+    with_only,
+    without_exclusions,
+)
 from regress_gui.readers.options import ReadOptions
 from regress_gui.table.column import NO_COLUMN
 from regress_gui.table.table import Table
@@ -58,13 +65,10 @@ class Tables:
         found.sort(key=lambda one: -counts[frozenset(one.table.names)])
         return cls(tuple(found), problems)._required()
 
-    @property
-    def complaints(self) -> list[str]:
-        return [f"{name}: {problem}" for name, problem in self.problems.items()]
-
     def _required(self) -> Tables:
         if not self.found:
-            raise InputError(" ".join(self.complaints[:3]) or "There are no files to fit.")
+            said = [f"{name}: {problem}" for name, problem in self.problems.items()]
+            raise InputError(" ".join(said[:3]) or "There are no files to fit.")
         return self
 
     def resemble(self, table: Table) -> bool:
@@ -88,7 +92,7 @@ class Tables:
         for place, one in enumerate(self.found):
             try:
                 first = like(one, template, {})
-                for fit in _on_the_file(first):
+                for fit in _fits_of(first, first.datasets[0].id):
                     fit.require_columns(first.datasets[0].table)
             except InputError as error:
                 problems[one.dataset.name] = str(error)
@@ -107,12 +111,9 @@ class Tables:
     def as_curves(self, settings: Mapping[str, Any]) -> Tables:
         """With one project in place of all. Whatever the first did with its table, that does with
         their stack."""
-        first, rest = (
-            self.found[0],
-            {k: v for k, v in settings.items() if (k, v) != ("group", FILE)},
-        )
+        first, rest = self.found[0], _but_the_file(settings)
         root, alone = first.datasets[0], specified(first, rest).bound()
-        needed = set().union(*(fit.columns for fit in _on_the_file(alone)))
+        needed = set().union(*(fit.columns for fit in _fits_of(alone, root.id)))
         usable = replace(self, found=(Project((root,), (Fit(),)), *self.found[1:])).under(
             root, needed
         )
@@ -127,12 +128,50 @@ class Tables:
         project = stack_files(usable.found[1:], root.id).change(project) if names[1:] else project
         return Tables((curve_for_each_file().apply(project.bound()),), usable.problems)
 
+    def in_stack_of(self, template: Project, settings: Mapping[str, Any]) -> Tables:
+        """With one project in place of all: the template, with these files in its stack."""
+        stack, (part, *_) = stack_behind(template), template.lineage()
+        assert stack
+        assert isinstance(stack.rule, StackedSets)
+        if any(template.by_id[key].rule for key in stack.sources):
+            raise InputError("A stack of derived data sets cannot be repeated on other files.")
+        needed = set().union(*(fit.columns for fit in _fits_of(template, stack.id)))
+        usable = self.under(part, needed)
+        first, name = usable.found[0], _pattern([one.dataset.name for one in usable.found])
+        part = DataSet(
+            table_like(part.table, first.table), first.source, id=part.id, name=first.dataset.name
+        )
+        rule = replace(stack.rule, sources=(part.id,), columns=(), labels=(part.name,))
+        above = template.lineage()[template.lineage().index(stack) :]
+        stack, *rested = (without_exclusions(one, stack.name, name) for one in above)
+        project = with_only(template, (part, replace(stack, rule=rule), *rested), {part.id})
+        if usable.found[1:]:
+            project = stack_files(usable.found[1:], stack.id).change(project)
+        project = specified(project.bound(), _but_the_file(settings)).bound()
+        for fit in _fits_of(template, stack.id):
+            _require_attributes(template, project, fit.id)
+        return Tables((project,), usable.problems)
 
-def _on_the_file(project: Project) -> list[Fit]:
-    """The fits of its first data set that the current one rests on."""
+
+def _require_attributes(template: Project, project: Project, key: int) -> None:
+    """One that the files' names no longer give would be taken for a parameter."""
+    fits = ((one, next(fit for fit in one.fits if fit.id == key)) for one in (template, project))
+    before, now = (Listing.of(one.dataset_of(fit).table, fit) for one, fit in fits)
+    given = {one.name: one.unit for one in now.attributes}
+    for one in before.attributes:
+        if one.name in now.asked.words and given.get(one.name) != one.unit:
+            unit = f" in {one.unit}" if one.unit else ""
+            raise InputError(f"The files' names give no {one.name}{unit}, which the fit uses.")
+
+
+def _but_the_file(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if (name, value) != ("group", FILE)}
+
+
+def _fits_of(project: Project, key: int) -> list[Fit]:
+    """Those of this data set that the current one is, or rests on."""
     behind = (project.fit_behind(one) for one in project.lineage())
-    fits = (*filter(None, behind), project.fit)
-    return [fit for fit in fits if fit.series.dataset == project.datasets[0].id]
+    return [fit for fit in (*filter(None, behind), project.fit) if fit.series.dataset == key]
 
 
 def _made_of(root: DataSet) -> Derivation:
@@ -152,5 +191,8 @@ def open_files(
     that is left out."""
     reading, settings = split_options(options)
     tables = Tables.read(paths, reading_like(template, reading) if template else reading)
-    tables = (tables.like(template) if template else tables).as_curves(settings)
+    if template and stack_behind(template):
+        tables = tables.in_stack_of(template, settings)
+    else:
+        tables = (tables.like(template) if template else tables).as_curves(settings)
     return tables.found[0], tables.problems

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from regress_gui.project.derived.made import emptied, exclusions
 from regress_gui.project.derived.stacking import computable
 from regress_gui.project.opening import open_path, specified, split_options
 from regress_gui.project.project import Project
-from regress_gui.project.rules import StackedSets
 from regress_gui.project.storage import archive
 from regress_gui.readers.options import ReadOptions
 from regress_gui.table.column import Layer
@@ -26,16 +25,7 @@ from regress_gui.table.table import Table
 
 
 def load_template(path: Path) -> Project:
-    return as_template(archive.load(path))
-
-
-def as_template(project: Project) -> Project:
-    if any(isinstance(one.rule, StackedSets) for one in project.lineage()):
-        raise InputError(
-            "This table was stacked from several files, which cannot be repeated on one. "
-            "Set up the fit on one of them."
-        )
-    return project.bound()
+    return archive.load(path).bound()
 
 
 def reading_like(template: Project, given: ReadOptions) -> ReadOptions:
@@ -51,14 +41,12 @@ def like(fresh: Project, template: Project, settings: Mapping[str, Any]) -> Proj
     """A file's table under the template's columns, rules and fits, and then the settings. Whatever
     the template says about single rows stays behind."""
     (root, *derived), name = template.lineage(), fresh.dataset.name
-    table = _table_like(root.table, fresh.table)
+    table = table_like(root.table, fresh.table)
     datasets = (
         replace(root, table=table, source=fresh.source, name=name, keys=None),
-        *(_without_exclusions(one, root.name, name) for one in derived),
+        *(without_exclusions(one, root.name, name) for one in derived),
     )
-    fits = tuple(f for f in template.fits if f.series.dataset in {one.id for one in datasets})
-    current = [fit.id for fit in fits].index(template.fit.id)
-    project = Project(datasets, fits, current, replace(template.view, window=()))
+    project = with_only(template, datasets)
     project = specified(project.bound(), settings).bound()
     analysed = (project.analysed_by(one) for one in project.datasets)
     for fit in (*filter(None, analysed), project.fit):
@@ -66,7 +54,17 @@ def like(fresh: Project, template: Project, settings: Mapping[str, Any]) -> Proj
     return project
 
 
-def _without_exclusions(derived: DataSet, old_name: str, new_name: str) -> DataSet:
+def with_only(
+    template: Project, datasets: tuple[DataSet, ...], unfitted: Collection[int] = ()
+) -> Project:
+    """These in place of its data sets, under the fits that had their ids."""
+    keys = {one.id for one in datasets} - set(unfitted)
+    fits = tuple(fit for fit in template.fits if fit.series.dataset in keys)
+    current = [fit.id for fit in fits].index(template.fit.id)
+    return Project(datasets, fits, current, replace(template.view, window=()))
+
+
+def without_exclusions(derived: DataSet, old_name: str, new_name: str) -> DataSet:
     hollow, name = derived.hollowed(), derived.name.replace(old_name, new_name, 1)
     return replace(
         hollow,
@@ -77,7 +75,7 @@ def _without_exclusions(derived: DataSet, old_name: str, new_name: str) -> DataS
     )
 
 
-def _table_like(old: Table, new: Table) -> Table:
+def table_like(old: Table, new: Table) -> Table:
     columns = [column.without_cells() for column in old.columns]
     known = {column.heading: column for column in columns if not column.formula}
     pairs = {column.id: known[column.name] for column in new.columns if column.name in known}

@@ -165,7 +165,7 @@ def test_a_fit_in_error_says_so_and_loses_nothing(slopes, tmp_path):
 
 def test_a_fit_stays_while_a_table_rests_on_it(slopes):
     project = after(slopes, datasets.switch(0), fits.duplicate(), fits.switch("Fit 1"))
-    with pytest.raises(InputError, match=r"source of a\.csv, parameters"):
+    with pytest.raises(InputError, match=r"source of Parameters of a\.csv"):
         after(project, fits.remove())
     assert len(after(project, datasets.remove(1), fits.remove()).fits) == 1
 
@@ -212,3 +212,44 @@ def test_a_template_refuses_other_units_behind_the_table(tmp_path):
 def test_a_fit_with_nothing_to_list_is_refused(a_csv, analysis, words):
     with pytest.raises(InputError, match=words):
         after(open_path(a_csv), from_result(analysis))
+
+
+def test_each_peak_of_each_curve_has_a_row_that_keeps_its_exclusion():
+    x = np.linspace(0, 20, 81)
+
+    def trace(first):
+        return first * np.exp(-((x - 6) ** 2) / 2) + 2 * np.exp(-((x - 14) ** 2) / 8)
+
+    data = {"t (min)": x, "1 mM": trace(3), "2 mM": trace(6)}
+    basis = "gaussian(x, centre=6), gaussian(x, centre=14)"
+    project = project_of(data, from_result("peaks"), edits.exclude(rows(3)), y="*", basis=basis)
+    assert (cells(project, "conc"), cells(project, "peak")) == ([1, 1, 2, 2], [1, 2, 1, 2])
+    assert_allclose(cells(project, "area"), np.sqrt(2 * np.pi) * np.array([3, 4, 6, 4]), 1e-6)
+    assert (result_of(project).x, project.table["width"].unit) == ("centre", "min")
+    omitting = edits.change_fit("", lambda fit: fit.with_series(unfitted=("1 mM",)))
+    assert at_source(project, omitting).table.excluded.tolist() == [1]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_after_any_edits_undos_and_saves_the_table_is_that_of_the_fit(slopes, seed, tmp_path):
+    random, history = np.random.default_rng(seed), History(after(slopes, edits.exclude(rows(2))))
+    for step in range(12):
+        row, project = int(random.integers(16)), history.project
+        source = after(project, datasets.switch(0))
+        change = [
+            edits.move_point(row, {source.fit.series.y: random.normal()}),
+            edits.exclude(rows(row - row % 4)),
+            edits.specify("", where=f"t < {random.integers(3, 5)}"),
+            columns.define(source.fit.series.y, f"v{step}", "", ""),
+            fits.rename(f"fit {step}"),
+        ][random.integers(5)]
+        history.record("", after(source, change, datasets.switch(int(random.integers(2)))))
+        history.step(-int(random.random() < 0.3))
+        if random.random() < 0.2:
+            history = History(reopened(history.project, tmp_path).bound())
+    source, table = (after(history.project, datasets.switch(key)) for key in (0, 1))
+    used = result_of(source).problem.usage.used.reshape(4, 4)
+    values = np.reshape(cells(source, source.fit.series.y), (4, 4))
+    expected = [np.polyfit(np.array(T)[k], v[k], 1)[0] for v, k in zip(values, used, strict=True)]
+    assert_allclose(cells(table, "slope"), expected)
+    assert table.table.excluded.tolist() == [2]

@@ -162,3 +162,15 @@ def test_the_command_names_every_file(runs, run_fit):
     project, _ = open_files(runs, None, {})
     command = as_command(Record(result_of(project), project))
     assert_allclose(run_fit(*shlex.split(command.text)[2:])["coefficients"], [1, 1, 1, 2, 3, 5])
+
+
+def test_a_project_of_several_files_is_repeated_on_others(runs, run_fit):
+    project, _ = open_files(runs, None, {"equation": "a + k*T*x", "shared": "a, k"})
+    steps = columns.define("v", "volts", "", ""), edits.exclude(np.array([1]))
+    archive.save(after(project, *steps), Path("like.regress"))
+    later = [file(f"day2_T{kelvin}K.csv", v=4 + kelvin / 50 * T, t=T) for kelvin in (100, 400)]
+    found = run_fit(*later, "--like", "like.regress")
+    assert (found["n"], found["y"]) == (10, "volts")
+    assert_allclose(found["coefficients"], [4, 0.02])
+    with pytest.raises(InputError, match="names give no T in K"):
+        fit([file(f"{name}.csv", t=T, v=T) for name in "pq"], like="like.regress")

@@ -21,6 +21,7 @@ from regress_gui.export.tables.coefficients import aligned, delimited, plain, su
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.result import Result
 from regress_gui.project.derived.stacking import FILE
+from regress_gui.project.edits.stacking import stack_behind
 from regress_gui.project.opening import fitted, open_path, open_with, split_options
 from regress_gui.project.project import Project
 from regress_gui.project.several_files import open_files
@@ -93,10 +94,15 @@ def as_one_fit(
     return with_unknowns(project, options), [Outcome(*one) for one in problems.items()]
 
 
-def is_one_fit(paths: Sequence[Path], options: Mapping[str, Any]) -> bool:
-    """Whether the options join these files. Those that a file's own groups satisfy do not."""
+def is_one_fit(paths: Sequence[Path], template: Project | None, options: Mapping[str, Any]) -> bool:
+    """Whether the template or the options join these files. Options that a file's own groups
+    satisfy do not."""
+    if template and stack_behind(template):
+        return True
     if not paths[1:] or options.get("group") != FILE:
-        separate = options.get("separate") and not options.get("group")
+        separate = options.get("separate") and not (
+            options.get("group") or (template and template.fit.series.group)
+        )
         return bool(paths[1:] and (options.get("shared") or separate))
     with suppress(InputError):
         return FILE not in open_path(paths[0], split_options(options)[0]).table
@@ -207,7 +213,9 @@ def by_file(record: Record) -> list[Outcome]:
     found = []
     for row in rows_of(record):
         subject = dict(row.subject)
-        found.append(Outcome(subject.pop("group"), "", [replace(row, subject=subject)]))
+        found.append(
+            Outcome(subject.pop("group", record.source.name), "", [replace(row, subject=subject)])
+        )
     return found
 
 

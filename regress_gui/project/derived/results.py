@@ -24,6 +24,7 @@ from regress_gui.project.derived.constants import constant_columns
 from regress_gui.project.derived.known import known
 from regress_gui.project.derived.made import KEYS, Input, Made, Role
 from regress_gui.project.rules import Analysed
+from regress_gui.series.axes import Axis
 from regress_gui.table.column import Column, Layer
 from regress_gui.table.joining import labelled
 from regress_gui.table.rows import Flags, Ids, row_set, without
@@ -75,6 +76,8 @@ def _made(rule: Analysed, source: Input, result: Result) -> Made:
     names = _read_back_names(result) if rule.analysis == "read-back" else {}
     if rule.analysis == "groups" and isinstance(result, Curves):
         names = _parameter_names(result)
+    elif rule.analysis == "peaks":
+        names = _peak_names(result)
     altered = _altered(result)[curves] if rule.analysis != "read-back" else bool(result.altered)
     found: dict[Role, Column] = {
         key: _column(*names.get(key, (key, "")), values, np.broadcast_to(altered, size))
@@ -97,7 +100,7 @@ def _made(rule: Analysed, source: Input, result: Result) -> Made:
         replace(Table.of(list(columns.values())), clock=source.table.clock),
         _keys(zip(subjects.keys, sheet.get("peak", [""] * size), strict=True)),
         {column.id: role for role, column in columns.items()},
-        (*_notes(rule, source, result), *sheet.notes, *source.deletions()),
+        (*_notes(rule, source, result, sheet), *source.deletions()),
     )
 
 
@@ -167,12 +170,22 @@ def _parameter_names(curves: Curves) -> Mapping[str, tuple[str, str]]:
     }
 
 
+def _unit(result: Result, axis: Axis) -> str:
+    return unit_of(result.table[axis.column]) if axis.column and not axis.is_time else ""
+
+
+def _peak_names(result: Result) -> Mapping[str, tuple[str, str]]:
+    x, y = (_unit(result, axis) for axis in (result.problem.axes.x, result.problem.axes.y))
+    units = {"centre": x, "width": x, "height": y, "area": f"{y}·{x}" if x and y else ""}
+    return {key + end: (key + end, unit) for key, unit in units.items() for end in ("", *ENDINGS)}
+
+
 def _read_back_names(result: Result) -> Mapping[str, tuple[str, str]]:
     """In place of x and y, which formulas would take for the axes."""
     axes, table, found = result.problem.axes, result.table, dict[str, tuple[str, str]]()
     keys = {axes.y: ["y"], axes.x: ["x", "standard_error", "low", "high"]}
     for axis, own in keys.items():
-        unit = unit_of(table[axis.column]) if axis.column and not axis.is_time else ""
+        unit = _unit(result, axis)
         name = without_unit(axis.name) if axis.column else axis.name
         name = f"{name} value" if name in ("x", "y") else name
         found |= {key: (name + end, unit) for key, end in zip(own, ("", *ENDINGS), strict=False)}
@@ -193,7 +206,7 @@ def _keys(subjects: Iterable[object]) -> Ids:
     return keys
 
 
-def _notes(rule: Analysed, source: Input, result: Result) -> Iterator[str]:
+def _notes(rule: Analysed, source: Input, result: Result, sheet: Sheet) -> Iterator[str]:
     model, series = result.fit.model, result.listing.asked.series
     parts = [f"These are the {TABLES[rule.analysis]} of {model.equation or model.basis}"]
     parts.append(f"fitted to {source.name}")
@@ -201,7 +214,7 @@ def _notes(rule: Analysed, source: Input, result: Result) -> Iterator[str]:
         parts.append(f"where {series.where}")
     if series.x_range:
         parts.append("with x from {:g} to {:g}".format(*series.x_range))
-    yield f"{', '.join(parts)}: {result.problem.usage.summary()}."
+    yield " ".join([f"{', '.join(parts)}: {result.problem.usage.summary()}.", *sheet.notes])
     if result.altered:
         yield f"They rest on {result.altered} in {source.name}."
     yield from result.doubts

@@ -283,4 +283,16 @@ def revert(rows: Ids | None = None) -> Edit:
         removed = np.intersect1d(table.added, chosen)
         return replace(table, columns=columns).without_rows(removed)
 
-    return table_edit("Revert All" if rows is None else _rows_label("Revert", rows), change)
+    def apply(project: Project) -> Project:
+        if not project.is_plain_stack:
+            project.require_cells()
+            return project.with_table(change(project.table))
+        table = project.table
+        own = project.origins(row_set(table.moved(), table.added) if rows is None else rows)
+        return project.with_parts(
+            lambda part: (
+                revert(own[part.dataset.id]).change(part) if part.dataset.id in own else part
+            )
+        )
+
+    return Edit("Revert All" if rows is None else _rows_label("Revert", rows), apply, True)

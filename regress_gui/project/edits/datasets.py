@@ -38,9 +38,10 @@ def add(other: Project) -> Edit:
     return Edit("Add Data", apply)
 
 
-def derived(project: Project, rule: Rule, done: str, fit: Fit | None = None) -> Project:
-    """With the rule's data set in front, and on it a copy of this fit or of the current one."""
-    names = [*(one.name for one in project.datasets), f"{project.dataset.name}, {done}"]
+def derived(project: Project, rule: Rule, name: str, fit: Fit | None = None) -> Project:
+    """With the rule's data set in front, and on it a copy of this fit or of the current one. In
+    its name, {} stands for that of the data set that was in front."""
+    names = [*(one.name for one in project.datasets), name.format(project.dataset.name)]
     source = Source(unique_names(names)[-1])
     new = DataSet(Table((), 0), source, id=project.free_id, rule=rule, derivation=Derivation({}))
     project = replace(project, datasets=(*project.datasets, new))
@@ -67,7 +68,7 @@ def from_result(analysis: str) -> Edit:
         rule = Analysed((project.dataset.id,), project.fit.id, analysis)
         if there := next((one for one in project.datasets if one.rule == rule), None):
             return switch(there.id).change(project)
-        project = derived(project.bound(), rule, TABLES[analysis], Fit())
+        project = derived(project.bound(), rule, f"{TABLES[analysis].title()} of {{}}", Fit())
         assert project.dataset.derivation
         fit = first_fit(project.fit, analysis, project.table, project.dataset.derivation.columns)
         return project.with_fit(fit)

@@ -93,14 +93,11 @@ def revert(listing: Listing | None, points: Ids) -> Edit:
 
 def movable(project: Project) -> bool:
     """Whether its points can be moved: in its own table, or in the files that it stacks."""
-    dataset = project.dataset
-    if isinstance(dataset.rule, StackedSets):
-        return not any(project.dataset_with(key).rule for key in dataset.sources)
-    return not dataset.rule
+    return project.is_plain_stack or not project.dataset.rule
 
 
 def move(project: Project, row: int, values: Mapping[str, float | str]) -> Edit:
-    if isinstance(project.dataset.rule, StackedSets) and movable(project):
+    if project.is_plain_stack:
         return Edit("Move Point", partial(_moved_in_source, row, values), changes_data=True)
     return edits.move_point(row, values)
 
@@ -108,16 +105,14 @@ def move(project: Project, row: int, values: Mapping[str, float | str]) -> Edit:
 def _moved_in_source(row: int, values: Mapping[str, float | str], project: Project) -> Project:
     stack, rule = project.table, project.dataset.rule
     assert isinstance(rule, StackedSets)
-    sources = [project.dataset_with(key) for key in rule.sources]
-    starts = np.cumsum([0, *(one.table.row_count for one in sources)])
-    place = int(starts.searchsorted(row, "right")) - 1
-    table, cells = sources[place].table, {}
+    ((key, (own,)),) = project.origins(np.array([row])).items()
+    source, place, cells = project.by_id[key], rule.sources.index(key), {}
+    table = source.table
     for name, value in values.items():
         stacked = stack[name]
         link = next((ids for ids in rule.columns if stacked.id in ids), None)
         if not link or not (column := table.by_id.get(link[place])):
-            raise InputError(f"{sources[place].name} has no column {name} to change.")
+            raise InputError(f"{source.name} has no column {name} to change.")
         shift = stacked.origin - column.origin
         cells[column.name] = value if isinstance(value, str) else value + shift
-    own = int(np.flatnonzero(table.present())[row - starts[place]])
-    return project.with_dataset(replace(sources[place], table=edits.moved(table, own, cells)))
+    return project.with_dataset(replace(source, table=edits.moved(table, int(own), cells)))

@@ -23,7 +23,7 @@ def stack_columns(names: Sequence[str]) -> Edit:
             raise InputError(f"{computed[0]} is computed. Stack the columns it comes from.")
         ids = tuple(table[name].id for name in names)
         rule = StackedColumns((project.dataset.id,), ids, tuple(names))
-        project = datasets.derived(project.bound(), rule, "stacked")
+        project = datasets.derived(project.bound(), rule, "{}, stacked")
         fit = project.fit.with_columns(y=project.dataset.made("value"))
         if fit.series.more_y:
             fit = fit.with_series(more_y=(), unfitted=(), omitted=(), names=())
@@ -40,7 +40,7 @@ def average_replicates() -> Edit:
     def apply(project: Project) -> Project:
         project = project.bound()
         rule = Averaged((project.dataset.id,), replace(project.fit, questions={}))
-        project = datasets.derived(project, rule, "averaged")
+        project = datasets.derived(project, rule, "{}, averaged")
         means, fit = project.dataset, project.fit.with_series(where="", test="")
         if (means.made("count").values(slice(0, means.table.size)) == 1).all():
             raise InputError("There are no replicates: no two rows have the same x.")

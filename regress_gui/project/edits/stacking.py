@@ -10,6 +10,8 @@ from regress_gui.fitting.fit import Fit
 from regress_gui.project.dataset import DataSet
 from regress_gui.project.derived.stacking import CURVE, ELAPSED, FILE
 from regress_gui.project.edits import datasets
+from regress_gui.project.edits.reloading import reload
+from regress_gui.project.opening import open_path
 from regress_gui.project.project import Edit, Project
 from regress_gui.project.rules import Averaged, StackedSets
 from regress_gui.table.column import Column
@@ -31,7 +33,7 @@ def stack_files(others: Sequence[Project], onto: int | None = None) -> Edit:
         labels = unique_names([*rule.labels, *(project.by_id[key].name for key in keys)])
         rule = replace(rule, sources=(*rule.sources, *keys), labels=tuple(labels))
         if not stack:
-            return datasets.derived(project.bound(), rule, "stacked")
+            return datasets.derived(project.bound(), rule, "{}, stacked")
         # It goes behind its new sources, and so does whatever is derived from it.
         project = project.with_dataset(replace(start, rule=rule))
         ordered = sorted(project.datasets, key=lambda one: _rests_on(project, one, start.id))
@@ -74,6 +76,23 @@ def _with_codes(table: Table, like: Table) -> Table:
             missing = tuple(sorted({*column.missing, *codes[column.heading]}))
             table = table.with_column(replace(column, missing=missing))
     return table
+
+
+def reload_files(problems: dict[str, str]) -> Edit:
+    """Those of the current stack that have changed. One that cannot be read stays as it was, and
+    `problems` gains the reason, under its name."""
+
+    def reread(part: Project) -> Project:
+        source = part.source
+        if not source.path or source.fingerprint.describes(source.path):
+            return part
+        try:
+            return reload(open_path(source.path, source.options)).change(part)
+        except InputError as error:
+            problems[part.dataset.name] = str(error)
+            return part
+
+    return Edit("Reload", lambda project: project.with_parts(reread), changes_data=True)
 
 
 def stack_behind(project: Project) -> DataSet | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,6 +33,18 @@ def data_of(table: Table) -> memoryview:
 
 
 def changes_of(table: Table) -> memoryview:
+    layers = (getattr(c, kind) for c in table.columns for kind in (*LAYERS, "excluded"))
+    touched = any(map(len, (*layers, *(getattr(table, kind) for kind in ROW_SETS))))
+    return _changes(table) if touched else _no_changes()
+
+
+@cache
+def _no_changes() -> memoryview:
+    """A stack may have a thousand parts, whose changes are written after every edit."""
+    return _changes(Table((), 0))
+
+
+def _changes(table: Table) -> memoryview:
     import polars as pl
 
     def part(kind: str, place: int | None, rows: Ids, layer: Layer | None = None) -> pl.DataFrame:

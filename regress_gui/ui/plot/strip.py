@@ -34,7 +34,9 @@ class Strip(Notice):
         ]
         if result.added_points:
             remedies.append(("Keep added as data", partial(session.apply, edits.accept_added())))
-        if (dataset := session.project.dataset).rule:
+        if session.project.is_plain_stack:
+            remedies = remedies[:1]
+        elif (dataset := session.project.dataset).rule:
             remedies = [("Go to source", partial(session.go_to, dataset.sources[0]))]
         return Message(f"This fit rests on {result.altered}.", "warning", tuple(remedies))
 

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from regress_gui.errors import InputError, counted
+from regress_gui.errors import InputError, counted, listed
 from regress_gui.plotting import sharing
 from regress_gui.project.dataset import Source
 from regress_gui.project.edits import datasets
 from regress_gui.project.edits.reloading import reload
+from regress_gui.project.edits.stacking import reload_files
 from regress_gui.project.examples import open_example
 from regress_gui.project.fingerprint import Fingerprint
 from regress_gui.project.opening import open_path, open_text, open_with, split_options
@@ -122,17 +123,17 @@ class Files(QObject):
 
         def done(arrival: Arrival) -> None:
             finish_typing(self._window)
+            preferences.remember_file(paths[0])
+            tell = partial(arrival.tell, session)
             if arrival.is_whole and session.project is not start:
                 session.warn("The files were not stacked, because the project changed meanwhile.")
-                return
-            if arrival.is_whole:
-                session.apply(Edit("Stack Files", lambda _: arrival.project))
+            elif arrival.is_whole:
+                session.apply_slowly(Edit("Stack Files", lambda _: arrival.project), tell)
             elif self._is_own_work():
-                session.apply(datasets.add(arrival.project))
+                session.apply_slowly(datasets.add(arrival.project), tell)
             else:
                 self._adopt(None, arrival.project)
-            preferences.remember_file(paths[0])
-            arrival.tell(session)
+                tell()
 
         session.jobs.run("open", label, partial(read, start), done)
 
@@ -148,6 +149,9 @@ class Files(QObject):
     def reload(self, path: Path | None = None) -> None:
         """From `path`, if the source is there now."""
         source = self._session.project.source
+        if self._session.project.is_plain_stack:
+            self._reload_stack()
+            return
         if not self._session.check_cells():
             return
         if (path := path or source.path) is None:
@@ -166,6 +170,17 @@ class Files(QObject):
                 ),
                 partial(self._arrived, None),
             )
+
+    def _reload_stack(self) -> None:
+        problems: dict[str, str] = {}
+
+        def done() -> None:
+            self._arrived(None)
+            if problems:
+                first = next(iter(problems.values()))
+                self._session.warn(f"Not reloaded: {listed(list(problems), 30)}. {first}")
+
+        self._session.apply_slowly(reload_files(problems), done)
 
     def _relocate(self) -> None:
         if paths := choose_tables(self._window, "Reload From"):

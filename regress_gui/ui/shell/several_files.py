@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from regress_gui.analyses.estimates.reading_back import has_unknowns
-from regress_gui.errors import counted
+from regress_gui.errors import counted, listed
 from regress_gui.options import with_options
 from regress_gui.project.edits import datasets
 from regress_gui.project.edits.stacking import curve_for_each_file, stack_behind, stack_files
@@ -20,14 +20,14 @@ from regress_gui.ui.remedies import Buttons
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.notice import Message
 
-_MOST_NAMED = 5
+_MOST_NAMED = 30
 
 
 @dataclass(frozen=True)
 class Arrival:
     project: Project
-    complaints: Sequence[str]
-    """About the files that were left out."""
+    problems: Mapping[str, str]
+    """Of the files that were left out, by their names."""
     is_whole: bool = False
     """Whether it is the open project with them in it. Otherwise it holds only them."""
 
@@ -54,7 +54,7 @@ class Arrival:
     @classmethod
     def _of(cls, tables: Tables) -> Arrival:
         tables = tables.as_curves({}) if tables.found[1:] else tables
-        return cls(tables.found[0], tables.complaints)
+        return cls(tables.found[0], tables.problems)
 
     @classmethod
     def stacked(cls, paths: Sequence[Path], front: Project) -> Arrival:
@@ -69,39 +69,26 @@ class Arrival:
         project = stack_files(tables.found, stack.id if stack else None).apply(front)
         if not stack and not project.fit.series.group:
             project = curve_for_each_file().apply(project)
-        return cls(project, tables.complaints, is_whole=True)
+        return cls(project, tables.problems, is_whole=True)
 
     def tell(self, session: Session) -> None:
         """Once it is in front."""
-        project, complaints = session.project, list(self.complaints[:_MOST_NAMED])
-        if rest := self.complaints[_MOST_NAMED:]:
-            names = ", ".join(complaint.partition(":")[0] for complaint in rest[:50])
-            complaints.append(f"{counted(len(rest), 'more file')}: {names}")
-        news = [f"Left out {' '.join(complaints)}"] if complaints else []
-        stack = stack_behind(project)
-        files = counted(len(stack.sources), "file") if stack else ""
-        news.append(
-            f"{stack.name} holds {files}." if stack else f"{project.dataset.name} is fitted."
-        )
-        text, kind = (
-            " ".join([*news, *project.notes[bool(stack) :][:3]]),
-            "warning" if complaints else "note",
-        )
-        session.told.emit(Message(text, kind, _ways(session)))
+        project, stack = session.project, stack_behind(session.project)
+        news = [f"{project.dataset.name} is fitted likewise."]
+        if stack:
+            news = [f"{stack.name} holds {counted(len(stack.sources), 'file')}."]
+        if self.problems:
+            news.append(f"Left out: {listed(list(self.problems), _MOST_NAMED)}.")
+            news += list(dict.fromkeys(self.problems.values()))[:3]
+        text = " ".join([*news, *project.notes[bool(stack) :][:3]])
+        session.told.emit(Message(text, "warning" if self.problems else "note", _ways(session)))
 
 
 def _ways(session: Session) -> Buttons:
-    project, tables = session.project, {}
-    if project.fit.series.group:
-        tables["Table of parameters"] = "groups"
-    if "Read Back" in session.view.tools or (
-        (whole := session.state.whole) and has_unknowns(whole)
-    ):
-        tables["Table of samples"] = "read-back"
-    ways = [
-        (label, partial(session.apply_slowly, datasets.from_result(name)))
-        for label, name in tables.items()
-    ]
-    if project.fit.series.group:
+    ways, whole = list[tuple[str, Callable[[], object]]](), session.state.whole
+    if "Read Back" in session.view.tools or (whole and has_unknowns(whole)):
+        samples = datasets.from_result("read-back")
+        ways.append(("Table of samples", partial(session.apply_slowly, samples)))
+    if stack_behind(session.project) and session.project.fit.series.group:
         ways.append(("One curve for all", partial(session.specify, "One Curve for All", group="")))
     return tuple(ways)

@@ -32,7 +32,7 @@ def test_dropped_files_are_fitted_under_the_model_in_front(start, runs):
     user = start()
     user.session.specify("", equation="a*exp(-x/tau)")
     user.drop(*runs)
-    user.press("Table of parameters")
+    user.press("Plot parameters")
     assert (user.result.x, user.result.y) == ("T", "tau")
     assert_allclose(user.result.coefficients, [0, 0.01], atol=1e-7)
 
@@ -41,8 +41,9 @@ def test_many_files_have_one_tab_until_one_is_visited(start, runs):
     user = start()
     user.drop(*runs)
     assert tabs(user) == 1
+    user.session.show_curve(2)
     user.press("Go to source")
-    assert (tabs(user), user.result.n) == (2, 6)
+    assert (tabs(user), user.session.project.dataset.name) == (2, runs[2].name)
     user.window.data.tabs.remove(user.session.project.dataset.id)
     user.settle()
     assert (tabs(user), user.result.n, len(user.session.state.curves.good)) == (1, 6, 4)
@@ -64,9 +65,9 @@ def test_other_files_are_fitted_likewise_and_a_bad_one_is_named(
     answer_dialog(bad, tmp_path / "absent.csv", *good)
     user.command("Fit Other Files")
     told = user.window.notice.message.text
-    assert "bad.csv: There is no column volts" in told
-    assert "absent.csv: Cannot read" in told
-    user.press("Table of parameters")
+    assert "Left out: absent.csv and bad.csv. Cannot read absent.csv" in told
+    assert "There is no column volts" in told
+    user.press("Plot parameters")
     path = answer_dialog(tmp_path / "all.csv")
     user.command("Table with Fit")
     rows = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
@@ -102,3 +103,25 @@ def test_a_table_of_results_is_never_made_on_the_windows_thread(start, runs, mon
     assert user.values("slope") == before
     assert len(threads) == 3
     assert threading.main_thread() not in threads
+
+
+def test_a_stack_is_reloaded_but_for_a_file_that_is_gone(start, runs, table_file):
+    user = start()
+    user.drop(*runs)
+    user.session.apply(edits.exclude(np.array([20])))
+    table_file(runs[1].name, time=[0, 1, 2], volts=[0, 7, 14])
+    runs[0].unlink()
+    user.keys("F5")
+    assert user.session.state.curves.estimates.values[1] == pytest.approx([0, 7])
+    assert user.session.project.table.excluded.tolist() == [17]
+    assert f"Not reloaded: {runs[0].name}" in user.window.notice.message.text
+
+
+def test_a_point_that_was_dragged_in_a_stack_is_reverted_there(start, runs):
+    user = start()
+    user.drop(*runs[:2])
+    before = user.values("volts")
+    user.drag(user.point(9), user.pixel(3, 4))
+    assert user.values("volts") != before
+    user.press("Revert")
+    assert user.values("volts") == before

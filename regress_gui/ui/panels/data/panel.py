@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -144,7 +145,13 @@ class DataPanel(QWidget):
         )
 
     def _go_to_source(self) -> None:
-        self._session.go_to(self._session.project.dataset.sources[0])
+        """From a stack, to the file of the selected point, or else of the curve in front."""
+        session, listing = self._session, self._session.state.listing
+        sources = list(session.project.dataset.sources)
+        if listing and session.project.is_plain_stack:
+            chosen = np.append(session.selection, listing.members(session.state.front))[:1]
+            sources = [*session.project.origins(listing.rows(chosen)), *sources]
+        session.go_to(sources[0])
 
     def _check_filter(self, text: str) -> None:
         if text.strip():
