@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from PySide6.QtCore import QPointF, QSettings
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
+from regress_gui.fitting.dragging import follower
 from regress_gui.options import fit_of
 from regress_gui.project.project import Project
 from regress_gui.readers.arrays import table_from
@@ -120,6 +123,26 @@ def drags(user, cases, sizes=(100, 1_000, 10_000, 100_000, 1_000_000)):
         row(label, *cells)
 
 
+def plates(user):
+    """Wells of 12 doses, whose dose-response curves have one Hill slope."""
+    heading("frame of a drag among 96 curves", "median (95th percentile)", "of which the fit")
+    random, dose = np.random.default_rng(0), np.geomspace(0.1, 1000, 12)
+    wells = [f"{line}{place}" for line in "ABCDEFGH" for place in range(1, 13)]
+    signal = 100 / (1 + dose / 10 ** random.uniform(0, 2, (96, 1))) + random.normal(0, 3, (96, 12))
+    long = {"x": np.tile(dose, 96), "y": signal.ravel(), "well": np.repeat(wells, 12).tolist()}
+    for label, columns, settings in (
+        ("a row for each point", long, {"y": "y", "group": "well"}),
+        ("a column for each well", {"x": dose, **dict(zip(wells, signal, strict=True))}, {"y": "*"}),
+    ):
+        load(user, columns, x="x", equation="top/(1 + (x/IC50)^h)", shared="h", **settings)
+        user.session.look(log_x=True)
+        user.settle()
+        times, state = frames(user), user.session.state
+        refit = partial(follower(state.attempt, state.fit, 7), state.table)
+        fit = np.median(timeit.repeat(refit, number=1, repeat=50))
+        row(label, f"{ms(np.median(times))} ({np.percentile(times, 95) * 1e3:.0f})", ms(fit))
+
+
 def penalties(user):
     heading("moving λ at 1e6 rows, degree 9", "until the curve and β are repainted")
     for method in ("ridge", "lasso"):
@@ -173,6 +196,7 @@ if __name__ == "__main__":
             "spline and 3 harmonics": {"basis": "spline(x, 8), fourier(x, 3, period=0.3)"},
         },
     )
+    plates(user)
     penalties(user)
     user.window.leave()
     heading("", "Regress", "bare pyqtgraph window", "speed-up")
