@@ -162,8 +162,13 @@ class PlotData:
         return self.abscissas(rows, table), y
 
     def fitted(self, rows: Rows) -> Pair:
-        assert self.result
-        return self.abscissas(rows), self.shown(self.result.curve.at(Values(self.table, rows)))
+        result, values = self.result, Values(self.table, rows)
+        assert result
+        if isinstance(result, Curves):  # Its own table lags behind this one during a slow drag.
+            fitted = result.estimates.at(values, result.listing.index[rows])
+        else:
+            fitted = result.curve.at(values)
+        return self.abscissas(rows), self.shown(fitted)
 
     def residuals(self, rows: Rows) -> Pair:
         x, fitted = self.fitted(rows)

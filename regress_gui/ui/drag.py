@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -17,6 +18,9 @@ from regress_gui.table.table import Table
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.state import State
 
+_HASTY, _QUICK, _PATIENT = 0.008, 0.03, 0.1
+"""Seconds. A refit that has been quick is waited for patiently, and a slow one hastily."""
+
 
 class Drag:
     def __init__(self, point: int, start: State, jobs: Jobs, show: Callable[[State], None]) -> None:
@@ -25,8 +29,8 @@ class Drag:
         self._latest = start.attempt
         self._refit: Callable[[Table], Attempt] | None = None
         self._cells: Mapping[str, float | str] = {}
-        quick = start.seconds < 0.03 or (start.whole and needs_only_the_factor(start.whole))
-        self._patience = 0.1 if quick else 0.008
+        streams = start.whole and needs_only_the_factor(start.whole)
+        self._patience = _PATIENT if start.seconds < _QUICK or streams else _QUICK
         work = partial(follower, start.attempt, start.fit, row)
         jobs.run("drag", "Preparing the drag", work, self._ready)
 
@@ -41,9 +45,13 @@ class Drag:
         project = self._start.project.with_table(edits.moved(self._start.table, self._row, cells))
         moved = replace(self._start, project=project, pending=False, dragged=self._point)
 
+        began = time.monotonic()
+
         def done(outcome: Attempt) -> None:
             self._latest = outcome
-            self._show(replace(moved, attempt=self._following(outcome, project.table, cells)))
+            self._patience = _PATIENT if time.monotonic() - began < _QUICK else _HASTY
+            listed = outcome.listing is not self._start.listing
+            self._show(replace(moved, attempt=outcome if listed else self._moved(outcome, cells)))
             if self._cells is not cells:
                 self.to(self._cells)
 
@@ -51,21 +59,17 @@ class Drag:
             work = partial(self._refit, project.table)
             if self._jobs.run("drag", "", work, done, patience=self._patience):
                 return
-        lagging = self._following(self._latest, project.table, cells)
-        self._show(replace(moved, attempt=lagging, lagging=True))
+        self._show(replace(moved, attempt=self._moved(self._latest, cells), lagging=True))
 
-    def _following(
-        self, outcome: Attempt, table: Table, cells: Mapping[str, float | str]
-    ) -> Attempt:
-        """With the point where it is now, also if the fit did not list the points again."""
-        listing = outcome.listing
-        if not listing or listing.source is table:
+    def _moved(self, outcome: Attempt, cells: Mapping[str, float | str]) -> Attempt:
+        """With the point where it is now, for a fit that has not listed the points again."""
+        if not (listing := outcome.listing):
             return outcome
-        layers, y = listing.table.layers, listing.axes.measured(listing.axes.y)
-        own = {y if name in layers else name: value for name, value in cells.items()}
-        own = {name: value for name, value in own.items() if name in listing.table}
-        moved = edits.moved(listing.table, self._point, own)
-        return replace(outcome, listing=replace(listing, source=table, table=moved))
+        table, y = listing.table, listing.axes.measured(listing.axes.y)
+        own = {y if name in table.layers else name: value for name, value in cells.items()}
+        own = {name: value for name, value in own.items() if name in table}
+        moved = edits.moved(table, self._point, own).standing_for(table)
+        return replace(outcome, listing=replace(listing, table=moved))
 
     def end(self, keep: bool) -> Edit | None:
         """The edit that the drag amounts to. If there is none, all is shown as it was."""

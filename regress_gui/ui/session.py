@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import Attempt, attempt
@@ -37,6 +37,7 @@ from regress_gui.ui.widgets.notice import Message
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
 _SMALL_TABLE = 50_000
+_NUMBERS_MILLISECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Work:
 
 class Session(QObject):
     changed = Signal()
+    followed = Signal()
+    """A frame of a drag for the plot alone. `changed` follows within a moment."""
     opened = Signal()
     """Another project has taken the place of the last. `changed` follows."""
     switched = Signal()
@@ -101,6 +104,8 @@ class Session(QObject):
         self._left: dict[int, tuple[Ids, int]] = {}
         """For each data set that is not in front, its selected rows and its last fit's id."""
         self._last: Result | None = None
+        self._numbers = QTimer(self, singleShot=True, interval=_NUMBERS_MILLISECONDS)
+        self._numbers.timeout.connect(self.changed)
 
     @property
     def project(self) -> Project:
@@ -365,7 +370,19 @@ class Session(QObject):
         self.viewed.emit()
 
     def begin_drag(self, point: int) -> None:
-        self.drag = Drag(point, self.state, self.jobs, self._show)
+        self.drag = Drag(point, self.state, self.jobs, self._follow)
+
+    def _follow(self, state: State) -> None:
+        """The numbers of several curves are slow to paint, and cannot be read as fast as the plot
+        moves. They follow a few times a second, as does a faint crowd."""
+        if state.dragged is None or not self.has_curves:
+            self._show(state)
+            return
+        self.state = state
+        self.overlays.clear()
+        self.followed.emit()
+        if not self._numbers.isActive():
+            self._numbers.start()
 
     def end_drag(self, keep: bool) -> None:
         drag, self.drag = self.drag, None
@@ -416,5 +433,6 @@ class Session(QObject):
             old, self.listing = self.listing, state.listing
             if any(one and one.table.layers for one in (old, self.listing)):
                 self.selection = points.carried(self.selection, old, self.listing, state.table)
+        self._numbers.stop()
         self.overlays.clear()  # They were drawn for the last state. Tools make them again.
         self.changed.emit()

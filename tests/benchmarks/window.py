@@ -132,7 +132,11 @@ def plates(user):
     long = {"x": np.tile(dose, 96), "y": signal.ravel(), "well": np.repeat(wells, 12).tolist()}
     for label, columns, settings in (
         ("a row for each point", long, {"y": "y", "group": "well"}),
-        ("a column for each well", {"x": dose, **dict(zip(wells, signal, strict=True))}, {"y": "*"}),
+        (
+            "a column for each well",
+            {"x": dose, **dict(zip(wells, signal, strict=True))},
+            {"y": "*"},
+        ),
     ):
         load(user, columns, x="x", equation="top/(1 + (x/IC50)^h)", shared="h", **settings)
         user.session.look(log_x=True)

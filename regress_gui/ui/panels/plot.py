@@ -85,6 +85,7 @@ class PlotPanel(QWidget):
         self._view = session.view
         session.overlaid.connect(self._overlaid)
         session.changed.connect(self._show)
+        session.followed.connect(self._follow)
         session.viewed.connect(self._viewed)
         for leader, follower in ((self.plot, self.residuals), (self.residuals, self.plot)):
             leader.steered.connect(partial(self._steered, leader, follower))
@@ -148,22 +149,31 @@ class PlotPanel(QWidget):
         else:
             session.jobs.drop(self)
 
+    def _scenes(self) -> tuple[Scene, Scene]:
+        data, plot = self._session.plotted, self._plot
+        self._scene = plot.scene(data) if plot and data else Scene()
+        return self._with_overlays(), plot.residuals(data) if plot and data else Scene()
+
+    def _follow(self, crowd: bool = False) -> None:
+        """A frame of a drag."""
+        state = self._session.state
+        assert state.dragged is not None
+        for canvas, scene in zip((self.plot, self.residuals), self._scenes(), strict=True):
+            canvas.follow(scene, state.dragged, state.lagging, crowd)
+
     def _draw(self) -> None:
         session, state = self._session, self._session.state
         self._show_equation()
+        if state.dragged is not None:
+            self.strip.refresh()
+            self._follow(crowd=True)
+            return
         data = session.plotted
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
-        if state.dragged is None:
-            self._plot = Plot(data, state.project, self._beside()) if data else None
-            self.strip.missing = self._not_drawn()
+        self._plot = plot = Plot(data, state.project, self._beside()) if data else None
+        scenes = self._scenes()
+        self.strip.missing = self._not_drawn()
         self.strip.refresh()
-        plot = self._plot if data else None
-        self._scene = plot.scene(data) if plot else Scene()
-        scenes = self._with_overlays(), plot.residuals(data) if plot else Scene()
-        if state.dragged is not None:
-            self.plot.follow(scenes[0], state.dragged, state.lagging)
-            self.residuals.follow(scenes[1], state.dragged, state.lagging)
-            return
         tiled = session.layout == "tiles"
         self.tiles.present(plot.own if plot and tiled else None)
         self.replicates.display(session.view.replicates)

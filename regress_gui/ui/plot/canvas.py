@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QGraphicsView
 
 from regress_gui import cancel
@@ -20,7 +20,7 @@ from regress_gui.plotting.styles import style
 from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.plot import painting
-from regress_gui.ui.plot.picture import Picture, Survey
+from regress_gui.ui.plot.picture import Picture, Survey, blank_image
 from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks, with_zero
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import brief
@@ -69,6 +69,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self._scales = Scale(0, 1), Scale(0, 1)
         self._wanted: tuple[Scene, Framing | None] | None = None
         self._dragged: int | None = None
+        self._backdrop: tuple[object, QImage] | None = None
+        """The faint lines and points that are not in the picture, and what it was made for."""
+        self._backdrop_of = self.plotted
         self._grid: tuple[list[float], list[float]] = [], []
         self._dates = DateTicks(self.fontMetrics())
         self._axes_shown: object = None
@@ -129,6 +132,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
         def done(survey: Survey) -> None:
             self.plotted, self.stale, self._wanted, self._dragged = scene, False, None, None
+            self._backdrop_of = scene
             self.picture = Picture(survey, self.devicePixelRatioF(), self.zoom)
             self._set_frame(survey.frame if framing else self.frame)
 
@@ -145,8 +149,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             self.stale |= any(points.follows_fit and points.are_rows for points in scene.points)
             self.viewport().update()
 
-    def follow(self, scene: Scene, row: int, stale: bool = False) -> None:
-        """Show one frame of a drag. The axes and the cached points hold still."""
+    def follow(self, scene: Scene, row: int, stale: bool, crowd: bool) -> None:
+        """Show one frame of a drag. The axes and the cached points hold still, and so does a
+        faint crowd unless it is asked for."""
+        if crowd or self._dragged != row:
+            self._backdrop_of = scene
         if self._wanted:
             self._jobs.drop(self)
             self._wanted = None
@@ -171,7 +178,8 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         """For when the rows that are shown mean nothing any more."""
         self._jobs.drop(self)
         self.plotted, self.picture, self.selection = Scene(), None, NO_ROWS
-        self._wanted = self._dragged = None
+        self._wanted = self._dragged = self._backdrop = None
+        self._backdrop_of = self.plotted
         self.viewport().update()
 
     def wait(self) -> None:
@@ -302,7 +310,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             painting.colour_map(painter, scene.image(frame), inside)
         for shape in scene.areas:
             painting.fill(painter, *frame.near_pixels(*shape.trace(frame)), style(shape.style))
-        self._stroke(painter, scene.backdrop, frame)
+        self._paint_backdrop(painter, scene if self._dragged is None else self._backdrop_of, frame)
         if self.picture:
             self.picture.paint(painter, frame)
             if self._dragged is not None:
@@ -322,6 +330,21 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(inside.adjusted(20, 0, -20, 0), flags, self.placeholder)
         self.paint_overlay(painter, frame, inside)
+
+    def _paint_backdrop(self, painter: QPainter, scene: Scene, frame: Frame) -> None:
+        moving = self._dragged is not None and any(one.style == "crowd" for one in scene.points)
+        if not (scene.backdrop or moving):
+            self._backdrop = None
+            return
+        key = scene, frame, moving, theme.is_dark(), self.zoom
+        if not self._backdrop or self._backdrop[0] != key:
+            image = blank_image(frame, self.devicePixelRatioF())
+            with QPainter(image) as own:
+                self._stroke(own, scene.backdrop, frame)
+                if moving and self.picture:
+                    self.picture.paint_crowd(own, scene, frame)
+            self._backdrop = key, image
+        painter.drawImage(QPointF(), self._backdrop[1])
 
     def _stroke(self, painter: QPainter, lines: tuple[Line, ...], frame: Frame) -> None:
         for line in lines:

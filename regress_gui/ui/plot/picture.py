@@ -58,6 +58,14 @@ def _rings(points: Points) -> Points:
     return replace(points, style="selected", bars=None, shade=None, series=None)
 
 
+def blank_image(frame: Frame, ratio: float) -> QImage:
+    size = int(frame.x.pixels * ratio) + 1, int(frame.y.pixels * ratio) + 1
+    image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    return image
+
+
 class Picture:
     def __init__(
         self, survey: Survey, ratio: float, zoom: float, dragged: int | None = None
@@ -65,10 +73,7 @@ class Picture:
         """During a drag it holds only what stays still, and `paint_moving` adds the rest."""
         self.survey, self.dragged, self._zoom = survey, dragged, zoom
         frame = survey.frame
-        size = int(frame.x.pixels * ratio) + 1, int(frame.y.pixels * ratio) + 1
-        self._image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
-        self._image.setDevicePixelRatio(ratio)
-        self._image.fill(Qt.GlobalColor.transparent)
+        self._image = blank_image(frame, ratio)
         self._following: dict[str, Ids] = {}
         with QPainter(self._image) as painter:
             for points, raster in survey.layers:
@@ -94,6 +99,12 @@ class Picture:
             (left, right), (top, bottom) = frame.near_pixels(x, y)
             painter.drawImage(QRectF(left, top, right - left, bottom - top), self._image)
 
+    def paint_crowd(self, painter: QPainter, scene: Scene, frame: Frame) -> None:
+        """During a drag, if it shifts with the fit."""
+        for points in scene.points:
+            if points.follows_fit and points.style == "crowd":
+                self._draw(painter, points, self._following.get("crowd", NO_ROWS), frame)
+
     def paint_moving(self, painter: QPainter, scene: Scene, frame: Frame) -> None:
         assert self.dragged is not None
         row = np.array([self.dragged])
@@ -101,7 +112,7 @@ class Picture:
             if points.style == "ghost":  # The drag may have made one.
                 rows = np.concatenate([self._following.get(points.style, NO_ROWS), row])
                 self._draw(painter, points, rows, frame)
-            elif points.follows_fit:
+            elif points.follows_fit and points.style != "crowd":
                 self._draw(painter, points, self._following.get(points.style, NO_ROWS), frame)
         if points_of_rows := next((p for p in scene.points if p.are_rows), None):
             selected = self._following.get("selected", NO_ROWS)
