@@ -49,17 +49,23 @@ class Attempt:
         return self.listing.axes if self.listing else None
 
 
-def attempt(table: Table, fit: Fit, last: Result | None = None, dragging: bool = False) -> Attempt:
+def attempt(
+    table: Table,
+    fit: Fit,
+    last: Result | None = None,
+    dragging: bool = False,
+    listing: Listing | None = None,
+) -> Attempt:
     """Every committed edit of the data is a fresh fit. The `last` result spares work only where
-    the table is the very same, or on the frames of a drag."""
-    listing = problem = basis = None
+    the table is the very same, or on the frames of a drag, which may know their `listing`."""
+    problem = basis = None
     try:
         if last and last.listing.source is table and _same_rows_and_terms(last.listing.asked, fit):
             listing = (problem := last.problem.asking(fit)).listing
             if last.listing.asked.fitted() == fit.fitted():
                 return Attempt.of(replace(last, problem=problem))
         else:
-            listing = Listing.of(table, fit)
+            listing = listing or Listing.of(table, fit)
             problem, last = Problem.listed(listing), last if dragging else None
         basis = problem.basis
         return Attempt(listing, problem, basis, solve_whole(problem, last, refine=not dragging))

@@ -10,12 +10,15 @@ import numpy as np
 from regress_gui.errors import InputError
 from regress_gui.fitting.attempt import Attempt, attempt
 from regress_gui.fitting.fit import Fit
+from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.methods.rounds import function
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import merge, one_blas_thread
 from regress_gui.fitting.qr.system import System
 from regress_gui.fitting.result import Result
+from regress_gui.formula.names import sources
 from regress_gui.series.usage import FitError, name_rows
+from regress_gui.table.column import Column, Layer
 from regress_gui.table.table import Table
 
 _FRESH_ROWS, _FRESH_TERMS = 2_000, 24
@@ -54,6 +57,37 @@ def needs_only_the_factor(result: Result) -> bool:
     return bool(fit.method.kind.from_factor) and plain and not (iterates or result.problem.shaped)
 
 
+def moved_listing(listing: Listing, source: Table, row: int) -> Listing:
+    """For a source that differs in this one row. Every point stays in its curve."""
+    table, rows = listing.table, np.array([row])
+    for column in _changed(listing, source):
+        is_y = column.name in table.layers
+        name = listing.axes.measured(listing.axes.y) if is_y else column.name
+        if not table.layers:
+            table = table.with_column(column)
+        elif name in table:
+            points = listing.points(rows, column.name if is_y else None)
+            cells = Layer(points, column.values(rows).repeat(len(points)))
+            table = table.with_column(table[name].changed(cells))
+    return replace(listing, source=source, table=table.standing_for(listing.table))
+
+
+def _changed(listing: Listing, source: Table) -> list[Column]:
+    pairs = zip(listing.source.columns, source.columns, strict=True)
+    return [new for old, new in pairs if new is not old]
+
+
+def _lists_alike(listing: Listing, source: Table) -> bool:
+    """Whether `moved_listing` is sure to give what listing the points again would."""
+    series, table = listing.asked.series, listing.table
+    if not listing.several or series.ranges or series.where.strip():
+        return False
+    if table.layers and (series.group.strip() or any(one.formula for one in source.columns)):
+        return False
+    grouped_by = sources(table, listing.group)
+    return all(c.kind == "number" and c.name not in grouped_by for c in _changed(listing, source))
+
+
 def follower(start: Attempt, fit: Fit, row: int) -> Callable[[Table], Attempt]:
     """How to refit on each frame while `row` is dragged. Aggregates and a chosen λ are held."""
     last = start.result
@@ -68,7 +102,10 @@ def follower(start: Attempt, fit: Fit, row: int) -> Callable[[Table], Attempt]:
 
     def afresh(table: Table) -> Attempt:
         nonlocal last
-        outcome = attempt(steady(table), fit, last, dragging=True)
+        table, known = steady(table), start.listing
+        alike = known and _lists_alike(known, table)
+        listing = moved_listing(known, table, row).asking(fit) if known and alike else None
+        outcome = attempt(table, fit, last, dragging=True, listing=listing)
         last = outcome.result or last
         return replace(outcome, before=start.result)
 

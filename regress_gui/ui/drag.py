@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from regress_gui.fitting.attempt import Attempt
-from regress_gui.fitting.dragging import follower, needs_only_the_factor
+from regress_gui.fitting.dragging import follower, moved_listing, needs_only_the_factor
 from regress_gui.project import edits
 from regress_gui.project.edits import points
 from regress_gui.project.project import Edit
@@ -28,6 +28,7 @@ class Drag:
         self._row = row = int(points.rows_of(start.listing, np.array([point]))[0])
         self._latest = start.attempt
         self._refit: Callable[[Table], Attempt] | None = None
+        self.frames = 0
         self._cells: Mapping[str, float | str] = {}
         streams = start.whole and needs_only_the_factor(start.whole)
         self._patience = _PATIENT if start.seconds < _QUICK or streams else _QUICK
@@ -41,7 +42,7 @@ class Drag:
 
     def to(self, cells: Mapping[str, float | str]) -> None:
         """A fit that takes longer than a frame lags behind the point, and is shown as stale."""
-        self._cells = cells
+        self._cells, self.frames = cells, self.frames + 1
         project = self._start.project.with_table(edits.moved(self._start.table, self._row, cells))
         moved = replace(self._start, project=project, pending=False, dragged=self._point)
 
@@ -51,7 +52,9 @@ class Drag:
             self._latest = outcome
             self._patience = _PATIENT if time.monotonic() - began < _QUICK else _HASTY
             listed = outcome.listing is not self._start.listing
-            self._show(replace(moved, attempt=outcome if listed else self._moved(outcome, cells)))
+            self._show(
+                replace(moved, attempt=outcome if listed else self._moved(outcome, project.table))
+            )
             if self._cells is not cells:
                 self.to(self._cells)
 
@@ -59,17 +62,12 @@ class Drag:
             work = partial(self._refit, project.table)
             if self._jobs.run("drag", "", work, done, patience=self._patience):
                 return
-        self._show(replace(moved, attempt=self._moved(self._latest, cells), lagging=True))
+        self._show(replace(moved, attempt=self._moved(self._latest, project.table), lagging=True))
 
-    def _moved(self, outcome: Attempt, cells: Mapping[str, float | str]) -> Attempt:
+    def _moved(self, outcome: Attempt, table: Table) -> Attempt:
         """With the point where it is now, for a fit that has not listed the points again."""
-        if not (listing := outcome.listing):
-            return outcome
-        table, y = listing.table, listing.axes.measured(listing.axes.y)
-        own = {y if name in table.layers else name: value for name, value in cells.items()}
-        own = {name: value for name, value in own.items() if name in table}
-        moved = edits.moved(table, self._point, own).standing_for(table)
-        return replace(outcome, listing=replace(listing, table=moved))
+        listing = self._start.listing
+        return replace(outcome, listing=listing and moved_listing(listing, table, self._row))
 
     def end(self, keep: bool) -> Edit | None:
         """The edit that the drag amounts to. If there is none, all is shown as it was."""

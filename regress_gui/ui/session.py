@@ -37,7 +37,7 @@ from regress_gui.ui.widgets.notice import Message
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
 _SMALL_TABLE = 50_000
-_NUMBERS_MILLISECONDS = 120
+_FRAMES_FOR_NUMBERS = 8
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Session(QObject):
         self._left: dict[int, tuple[Ids, int]] = {}
         """For each data set that is not in front, its selected rows and its last fit's id."""
         self._last: Result | None = None
-        self._numbers = QTimer(self, singleShot=True, interval=_NUMBERS_MILLISECONDS)
+        self._numbers = QTimer(self, singleShot=True, interval=120)
         self._numbers.timeout.connect(self.changed)
 
     @property
@@ -374,15 +374,14 @@ class Session(QObject):
 
     def _follow(self, state: State) -> None:
         """The numbers of several curves are slow to paint, and cannot be read as fast as the plot
-        moves. They follow a few times a second, as does a faint crowd."""
-        if state.dragged is None or not self.has_curves:
+        moves. They follow every few frames and when it rests, as does a faint crowd."""
+        if not (self.drag and self.has_curves and self.drag.frames % _FRAMES_FOR_NUMBERS):
             self._show(state)
             return
         self.state = state
         self.overlays.clear()
         self.followed.emit()
-        if not self._numbers.isActive():
-            self._numbers.start()
+        self._numbers.start()
 
     def end_drag(self, keep: bool) -> None:
         drag, self.drag = self.drag, None
