@@ -95,6 +95,8 @@ class Session(QObject):
         """Ids of points, in `listing`."""
         self.listing: Listing | None = None
         """That of the state or, while a fit is awaited, the last one."""
+        self.series: Ids = NO_ROWS
+        """The look that the plot gives each of the fit's curves."""
         self.locked = settings().value("locked", "false") in (True, "true")
         self.saved: Work | None = self.work
         """The version that is safe in a file."""
@@ -133,6 +135,9 @@ class Session(QObject):
     def has_curves(self) -> bool:
         """Whether the current fit has more than one."""
         return bool(self.listing and len(self.listing.keys) > 1)
+
+    def series_of(self, curve: int) -> int:
+        return int(self.series[curve]) if curve < len(self.series) else curve
 
     @property
     def layout(self) -> str:

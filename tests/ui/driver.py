@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDropEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QDropEvent, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
@@ -171,6 +171,19 @@ class Driver:
     def curve_names(self):
         model = self.window.data.curves.list.model()
         return [model.index(row).data() for row in range(model.rowCount())]
+
+    def curve_menu(self, place, text):
+        """Choose this from the context menu of a curve in the list."""
+        curves = self.window.data.curves.list
+        at = curves.visualRect(curves.model().index(place)).center()
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, curves.mapToGlobal(at))
+        QApplication.sendEvent(curves.viewport(), event)
+        menu = QApplication.activePopupWidget()
+        entry = next(a for a in menu.actions() if a.text().replace("&", "") == text)
+        menu.close()
+        self.focus()
+        entry.trigger()
+        self.settle()
 
     def click_curve(self, place, tick=False):
         """In the list of curves: on its name, or on its tick."""

@@ -9,8 +9,11 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPen
 
+from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.result import Result
 from regress_gui.models.families.shapes import Shape
+from regress_gui.models.model import Model
+from regress_gui.models.parameters import Setting
 from regress_gui.plotting.scene import Frame
 from regress_gui.plotting.styles import style
 from regress_gui.ui.plot import painting
@@ -74,6 +77,8 @@ class PlacePeak(Pan):
             return
         width = scale.at(pixel + _NEW_WIDTH / 2) - scale.at(pixel - _NEW_WIDTH / 2)
         model = started(state.result) if state.result else state.fit.model
+        if state.curves:  # The one in front knows nothing of what is shared, or said of others.
+            model = model.with_settings(state.fit.model.settings)
         text = Peak.new(family, scale.at(pixel), width).text
         session.remodel("Place Peak", model.with_component(len(model.components), text))
 
@@ -102,7 +107,32 @@ class MoveHandle(Gesture):
 
         if keep:
             names = self._peak.widths if self._handle.side else ["centre", "height"]
-            self.session.remodel("Move Peak", moving(self._result, self._peak, names, self._hold))
+            if curves := self.session.state.curves:
+                model = self._for_one_curve(curves, names)
+            else:
+                model = moving(self._result, self._peak, names, self._hold)
+            self.session.remodel("Move Peak", model)
+
+    def _for_one_curve(self, curves: Curves, moved: list[str]) -> Model:
+        """Only the curve in front starts from its peaks, but for what all curves have alike."""
+        from regress_gui.analyses.estimates.peaks import peaks_of
+
+        state, plan = self.session.state, curves.plan
+        alike = {name for name, one in zip(plan.names, plan.shared | plan.held, strict=True) if one}
+        key = curves.listing.keys[state.front]
+        settings = {(one.name, one.kind): one for one in state.fit.model.settings}
+        for peak in peaks_of(self._result):
+            in_hand = peak.item == self._peak.item
+            for stem in dict.fromkeys(["centre", *peak.widths, *(moved if in_hand else ())]):
+                name = stem + peak.suffix + ("" if stem + peak.suffix in alike else f"_{key}")
+                changed = in_hand and stem in moved
+                held = (name, "held") in settings or (changed and self._hold)
+                if changed or not held:
+                    value = (self._peak if in_hand else peak).rounded(stem)
+                    settings.pop((name, "start"), None)
+                    kind = "held" if held else "start"
+                    settings[name, kind] = Setting(name, kind, value)
+        return state.fit.model.with_settings(settings.values())
 
     def paint(self, painter: QPainter) -> None:
         x = self.frame.samples()
@@ -130,7 +160,8 @@ class Handles:
     @property
     def shown(self) -> list[Handle]:
         state = self._session.state
-        result = None if state.dragged is not None or self._session.view.measured else state.result
+        hidden = state.dragged is not None or self._session.view.measured
+        result = None if hidden else state.result
         if result is not self._known[0]:
             self._known = result, _handles(result) if result and result.problem.shaped else []
         return self._known[1]
