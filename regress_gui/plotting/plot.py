@@ -44,7 +44,6 @@ class Plot:
         others = {key: one for key, one in others.items() if not sharing.obstacle(data, one)}
         everyone = {current.id: data, **others}
         series = sharing.series_of(project, {key: one.listing for key, one in everyone.items()})
-        self.series = series[current.id]
         lone = not others and len(data.listing.keys) <= 1
         alone = view.layout == "alone"
         fits = [f for f in project.fits if f.id in ([current.id] if alone else everyone)]

@@ -20,6 +20,7 @@ from regress_gui.models.entries import by_term
 from regress_gui.models.model import Model
 from regress_gui.options import options_of, with_options
 from regress_gui.plotting.data import PlotData
+from regress_gui.plotting.plot import MOST_DISTINCT
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.sharing import series_of
 from regress_gui.project import edits
@@ -95,8 +96,6 @@ class Session(QObject):
         """Ids of points, in `listing`."""
         self.listing: Listing | None = None
         """That of the state or, while a fit is awaited, the last one."""
-        self.series: Ids = NO_ROWS
-        """The look that the plot gives each of the fit's curves."""
         self.locked = settings().value("locked", "false") in (True, "true")
         self.saved: Work | None = self.work
         """The version that is safe in a file."""
@@ -136,8 +135,9 @@ class Session(QObject):
         """Whether the current fit has more than one."""
         return bool(self.listing and len(self.listing.keys) > 1)
 
-    def series_of(self, curve: int) -> int:
-        return int(self.series[curve]) if curve < len(self.series) else curve
+    @property
+    def has_crowd(self) -> bool:
+        return bool(self.listing and len(self.listing.keys) > MOST_DISTINCT)
 
     @property
     def layout(self) -> str:
@@ -378,9 +378,9 @@ class Session(QObject):
         self.drag = Drag(point, self.state, self.jobs, self._follow)
 
     def _follow(self, state: State) -> None:
-        """The numbers of several curves are slow to paint, and cannot be read as fast as the plot
+        """The numbers of many curves are slow to paint, and cannot be read as fast as the plot
         moves. They follow every few frames and when it rests, as does a faint crowd."""
-        if not (self.drag and self.has_curves and self.drag.frames % _FRAMES_FOR_NUMBERS):
+        if not (self.drag and self.has_crowd and self.drag.frames % _FRAMES_FOR_NUMBERS):
             self._show(state)
             return
         self.state = state

@@ -180,7 +180,7 @@ class Driver:
         QApplication.sendEvent(curves.viewport(), event)
         menu = QApplication.activePopupWidget()
         entry = next(a for a in menu.actions() if a.text().replace("&", "") == text)
-        menu.close()
+        menu.hide()
         self.focus()
         entry.trigger()
         self.settle()

@@ -17,7 +17,6 @@ from regress_gui.plotting.plot import Plot
 from regress_gui.plotting.replicates import SHOWN_AS, has_replicates
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.sharing import obstacle, title
-from regress_gui.table.rows import NO_ROWS
 from regress_gui.ui.panels.curves.tiles import TilePanel
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import Editor
@@ -172,7 +171,6 @@ class PlotPanel(QWidget):
         data = session.plotted
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
         self._plot = plot = Plot(data, state.project, self._beside()) if data else None
-        session.series = plot.series if plot else NO_ROWS
         scenes = self._scenes()
         self.strip.missing = self._not_drawn()
         self.strip.refresh()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from regress_gui.plotting.plot import MOST_DISTINCT
 from regress_gui.project import edits
 from regress_gui.ui.plot.editing import TOOLS, Editor
 from regress_gui.ui.session import Session
@@ -57,7 +56,7 @@ class Strip(Notice):
             return Message("The data is locked. Points can be selected and excluded, not moved.")
         if tool == "add" and session.has_curves:
             return Message("Click the plot to add a point to the curve in front.")
-        if tool == "move" and session.listing and len(session.listing.keys) > MOST_DISTINCT:
+        if tool == "move" and session.has_crowd:
             return Message("Click a point to bring its curve to the front.", remedies=(tiles,))
         return Message(TOOLS[tool])
 

@@ -291,6 +291,7 @@ def test_a_handle_moves_the_peak_of_the_curve_in_front_only(start, table_file):
     y = 3 * np.exp(-2 * (x - 3) ** 2) + 2 * np.exp(-2 * (x - 8) ** 2)
     user = start(table_file(x=x, A=y, B=2 * y), x="x", y=["A", "B"], basis="gaussian(x)")
     user.session.specify("Share", shared="sigma")
+    user.settle()
     user.click_curve(1)
     top = next(h for h in user.window.plots.editor.handles.shown if not h.side)
     user.drag(user.pixel(top.x, top.y), user.pixel(8, 4), modifiers=SHIFT)
@@ -319,6 +320,19 @@ def test_among_many_curves_the_one_in_front_stands_out(many):
     assert_allclose([*marks(scene).values()], [[X, slopes[steepest] * X + np.sin(X)]])
     assert sum(len(x) for x, _ in marks(scene, "crowd").values()) == 305
     assert ">40 curves<" in FORMATS["svg"].text(user.window.exporter.record())
+
+
+def test_the_numbers_of_many_curves_catch_up_when_the_pointer_rests(many, qtbot):
+    user, slopes = many
+    steepest = int(slopes[:-1].argmax())
+    user.click_plot(begin := user.point(8 * steepest + 7))
+    before = user.window.plots.equation.text()
+    user.drag(begin, begin + QPointF(-20, 60), release=False)
+    x, y = (np.reshape(user.values(name)[:-1], (39, 8))[steepest] for name in "xy")
+    at, fitted = lines(user.plot.plotted, user.plot.frame)[str(steepest)]
+    assert x[-1] < 8
+    assert_allclose(fitted, line_through(x, y, at))
+    qtbot.waitUntil(lambda: user.window.plots.equation.text() != before)
 
 
 def test_tiles_are_sorted_and_a_click_opens_one_alone(many):
