@@ -80,7 +80,7 @@ class Session(QObject):
     summoned = Signal(str)
     """The tool of this title is wanted."""
     gathered = Signal()
-    """`kept` has the results of the other fits on the plot."""
+    """The other fits on the plot were slow to come, and `kept` now has them."""
     overlaid = Signal(bool)
     """A tool's marks on the plot have changed; True if any of them are points."""
     hinted = Signal(str)

@@ -139,7 +139,7 @@ class PlotPanel(QWidget):
             self._others = {fit.id: session.kept.last(fit) for fit in wanted}
             if late and session.state.dragged is None:
                 self._draw()
-            session.gathered.emit()
+                session.gathered.emit()
 
         if wanted:
             work = partial(session.kept.results, session.project, wanted)

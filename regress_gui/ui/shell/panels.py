@@ -22,8 +22,9 @@ class Panels(QSplitter):
     def __init__(self, session: Session, exporter: Exporter) -> None:
         super().__init__(childrenCollapsible=False)
         self._session = session
-        self.data = DataPanel(session)
+        # The plots hear of a change first, since they fetch the other fits that the list shows.
         self.plots = PlotPanel(session, exporter.copy_equation)
+        self.data = DataPanel(session)
         self.model = ModelPanel(session)
         self.method = MethodBar(session)
         self.model.heading.addWidget(self.method.choice)
