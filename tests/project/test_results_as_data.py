@@ -1,5 +1,7 @@
 """The table of an analysis is a data set that follows its fit."""
 
+import zipfile
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -253,3 +255,12 @@ def test_after_any_edits_undos_and_saves_the_table_is_that_of_the_fit(slopes, se
     expected = [np.polyfit(np.array(T)[k], v[k], 1)[0] for v, k in zip(values, used, strict=True)]
     assert_allclose(cells(table, "slope"), expected)
     assert table.table.excluded.tolist() == [2]
+
+
+def test_a_saved_project_does_not_name_a_curve_whose_rows_were_deleted(tmp_path):
+    data = {"t": [*T, 0], "v": [1, 2, 4, 5, 9], "tube": [*"aaaa", "SECRET"]}
+    project = project_of(data, from_result("groups"), x="t", y="v", group="tube")
+    assert "SECRET" in " ".join(project.notes)
+    reopened(after(project, datasets.switch(0), edits.delete_rows(rows(4))), tmp_path)
+    with zipfile.ZipFile(tmp_path / "saved.regress") as saved:
+        assert b"SECRET" not in saved.read("project.json")

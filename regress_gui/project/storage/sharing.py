@@ -38,7 +38,8 @@ def without_derived_cells(project: Project) -> Project:
         return all(one.rule or one.keys is None for one in project.lineage(dataset))
 
     def bare(dataset: DataSet) -> DataSet:
-        dataset = dataset.hollowed() if dataset.id in keyed else dataset
+        if dataset.id in keyed:  # Its notes may still name what has been deleted since.
+            dataset = replace(dataset.hollowed(), source=replace(dataset.source, notes=()))
         derivation = dataset.derivation if lasting(dataset) else None
         return replace(dataset, table=emptied(dataset.table, {}), derivation=derivation)
 

@@ -142,7 +142,7 @@ def test_a_project_of_everything_comes_back(project, saved):
     assert (again.fits, again.current, again.view) == (project.fits, project.current, project.view)
     assert outcomes(again) == outcomes(project)
     for name in ("id", "name", "recipe", "sources", "source"):
-        assert [getattr(one, name) for one in again.datasets] == [
+        assert [getattr(one, name) for one in again.following(again.by_id).datasets] == [
             getattr(one, name) for one in project.following(project.by_id).datasets
         ]
 
