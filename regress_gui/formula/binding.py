@@ -76,11 +76,7 @@ def _lone_column(
     ) == NO_COLUMN:
         return None
     if column in table.by_id:
-        if text.startswith("`") and table.by_id[column].over:
-            return None
         text = table.by_id[column].name
-        if text in reserved and table[text].over:
-            return Binding(f"({backticked(text)})", {backticked(text): column})
         if text in reserved or _is_value(text, grammar):
             text = backticked(text)
     return Binding(text, {text: column})

@@ -165,7 +165,7 @@ def test_undo_brings_back_many_excluded_cells_with_their_reasons():
         assert marks(history.project) == expected
 
 
-@pytest.mark.parametrize(("y", "expected"), [("A 1", BOTH), ("`A 1`", line(T, A1))])
+@pytest.mark.parametrize(("y", "expected"), [("A 1", BOTH), ("(`A 1`)", line(T, A1))])
 def test_no_name_and_no_order_changes_which_replicates_are_fitted(y, expected):
     project = after(opened(), SPECK, MARK, edits.specify("", y=y, equation="a + b*x"))
     swapped = opened([(t, second, first, b) for t, first, second, b in ROWS], "t,A 2,A 1,B")
