@@ -43,7 +43,10 @@ class Values:
     def on(self, places: Ids) -> Values:
         """On some of these rows, with nothing given."""
         x = None if self._x is None else self._x[places]
-        return Values(self.table, as_ids(self.rows)[places], x)
+        rows = self.rows
+        return Values(
+            self.table, places + rows.start if isinstance(rows, slice) else rows[places], x
+        )
 
     def of(self, expression: Expression) -> Floats:
         """One value a row. The array may be shared: do not write to it."""

@@ -31,7 +31,22 @@ def partition(
 ) -> tuple[tuple[str, ...], Ids]:
     """The variable's values on the rows that count, in natural order, and for every row the place
     of its own among them, or −1."""
-    what, among = f"different values of {write(variable)}", np.broadcast_to(among, values.count)
+    # A group's rows mostly lie together, and then only the first of each run is looked up.
+    first, among = np.ones(values.count, bool), np.broadcast_to(among, values.count)
+    if Names(values.table).is_text(variable):
+        texts = values.table[variable.value].texts(values.rows)
+        first[1:] = texts.ne_missing(texts.shift()).to_numpy()[1:]
+    else:
+        first[1:] = values.of(variable)[1:] != values.of(variable)[:-1]
+    first[1:] |= among[1:] != among[:-1]
+    if 2 * len(heads := np.flatnonzero(first)) > values.count:
+        return _looked_up(variable, values, among)
+    labels, places = _looked_up(variable, values.on(heads), among[heads])
+    return labels, places.repeat(np.diff(heads, append=values.count))
+
+
+def _looked_up(variable: Expression, values: Values, among: Flags) -> tuple[tuple[str, ...], Ids]:
+    what = f"different values of {write(variable)}"
     if Names(values.table).is_text(variable):
         texts = values.table[variable.value].texts(values.rows)
         distinct = texts.filter(among).drop_nulls().unique()

@@ -27,12 +27,6 @@ def as_ids(rows: Rows) -> Ids:
     return np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
 
 
-def as_run(ids: Ids) -> Rows:
-    """A run if they are one, since that is read with no copy."""
-    unbroken = len(ids) and ids[-1] - ids[0] == len(ids) - 1 and (ids[1:] > ids[:-1]).all()
-    return slice(int(ids[0]), int(ids[-1]) + 1) if unbroken else ids
-
-
 def runs(total: int, size: int = CHUNK) -> Iterator[slice]:
     for start in range(0, total, size):
         yield slice(start, min(start + size, total))

@@ -22,7 +22,7 @@ from regress_gui.models.parameters import SCOPES, Parameter, Setting, applied, f
 from regress_gui.models.typed_equation import MOST_PARAMETERS
 from regress_gui.series.summaries import Summaries, lack_of_values
 from regress_gui.series.usage import FitError, Status
-from regress_gui.table.rows import Flags, Ids, as_run
+from regress_gui.table.rows import Flags, Ids, Rows, as_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,18 +106,28 @@ class Plan:
     @cached_property
     def points(self) -> Ids:
         """Those that are used, curve after curve."""
-        used = np.flatnonzero(self.problem.usage.used)
-        return used[self.listing.index[used].argsort(kind="stable")]
+        return as_ids(self._rows)
+
+    @cached_property
+    def _rows(self) -> Rows:
+        used, index = self.problem.usage.used, self.listing.index
+        rows = slice(0, len(used)) if used.all() else np.flatnonzero(used)
+        if ((index := index[rows])[1:] >= index[:-1]).all():
+            return rows
+        # Short integers are sorted by radix.
+        order = index.astype(np.min_scalar_type(len(self.listing.keys))).argsort(kind="stable")
+        return as_ids(rows)[order]
 
     @cached_property
     def values(self) -> Values:
         """On those points."""
-        return Values(self.problem.table, as_run(self.points))
+        return Values(self.problem.table, self._rows)
 
     @cached_property
     def counts(self) -> Ids:
         """Of each curve's used points."""
-        return np.bincount(self.listing.index[self.points], minlength=len(self.listing.keys))
+        curves = np.arange(len(self.listing.keys) + 1)
+        return np.diff(self.listing.index[self._rows].searchsorted(curves))
 
     @cached_property
     def firsts(self) -> Ids:
@@ -134,7 +144,7 @@ class Plan:
 
     def is_constant(self, expression: Expression) -> bool:
         values = self.values.of(expression)
-        same = np.diff(self.listing.index[self.points]) == 0
+        same = np.diff(self.listing.index[self._rows]) == 0
         return bool((values[1:] == values[:-1])[same].all())
 
     def empty(self, curve: int) -> FitError:

@@ -23,7 +23,7 @@ from regress_gui.formula.expression import Expression, write
 from regress_gui.formula.linearity import parameter
 from regress_gui.formula.names import sources
 from regress_gui.models.typed_equation import MOST_PARAMETERS
-from regress_gui.table.rows import Flags, Floats, Ids
+from regress_gui.table.rows import Flags, Floats, Ids, runs
 
 if TYPE_CHECKING:  # Whoever only asks whether a result is of this kind need not load these.
     from regress_gui.fitting.curves.estimates import Estimates
@@ -51,7 +51,7 @@ class Curves(Result):
         problem, listing, good = plan.problem, plan.listing, np.isfinite(estimates.norms)
         if not good.any():
             raise _all_failed(plan, estimates)
-        listed_ = np.setdiff1d(np.arange(len(good)), listing.unfitted)
+        listed_ = np.delete(np.arange(len(good)), listing.unfitted)
         once = plan.shared | plan.held
         owners = [np.flatnonzero(good)[:1] if one else listed_ for one in once]
         places = np.concatenate(owners), np.arange(len(once)).repeat(list(map(len, owners)))
@@ -240,12 +240,14 @@ def _whole(count: float) -> float:
 
 
 def _spread(plan: Plan, curve: Curve, good: Flags) -> float:
-    problem = plan.problem
-    values = Values(problem.table, plan.points[good.repeat(plan.counts)])
+    problem, values = plan.problem, plan.values
+    if plan.counts[~good].any():
+        values = values.on(np.flatnonzero(good.repeat(plan.counts)))
     fitted = curve.at(values) if problem.weighting.follows_fit else None
     y, root_weights = values.of(problem.axes.y.expression), problem.root_weights(values, fitted)
     if root_weights is None:
-        return norm(y - y.mean())
+        mean = y.mean()
+        return norm(np.array([norm(y[run] - mean) for run in runs(len(y))]))
     with np.errstate(all="ignore"):
         weights = (root_weights / root_weights.max()) ** 2
         return norm((y - weights @ y / weights.sum()) * root_weights)

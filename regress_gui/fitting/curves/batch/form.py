@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from regress_gui.fitting.curves.batch.arithmetic import factored, without_powers
 from regress_gui.fitting.nonlinear.separable import Separable
 from regress_gui.formula.calculus import derivative, times, total
 from regress_gui.formula.evaluation import Values
-from regress_gui.formula.expression import ONE, VARYING, Expression, apply, number, product
+from regress_gui.formula.expression import ONE, VARYING, Expression, apply, product
 from regress_gui.formula.linearity import Parts, parameter, parameters_in
 from regress_gui.series.weighting import Weighting
 from regress_gui.table.rows import Floats
@@ -26,6 +27,8 @@ class Form:
 
     model: Separable
     shared: tuple[Expression, ...]
+    positive: tuple[Expression, ...] = ()
+    """What is known to be negative in no row."""
     following: Weighting | None = None
     """The weights, if they follow the fit."""
 
@@ -118,11 +121,14 @@ class Form:
 
     @cached_property
     def functions(self) -> list[Expression]:
-        return [_quick(function, self._free) for function in self.parts.values()]
+        return [self._quick(function) for function in self.parts.values()]
 
     @cached_property
     def fixed(self) -> Expression:
-        return _quick(self._own.fixed, self._free)
+        return self._quick(self._own.fixed)
+
+    def _quick(self, expression: Expression) -> Expression:
+        return factored(without_powers(expression, self._free, self.positive))
 
     @cached_property
     def _free(self) -> frozenset[Expression]:
@@ -140,7 +146,7 @@ class Form:
     def slopes(self) -> list[Expression]:
         """By θ and the shared parameters."""
         nodes = self.nodes[self.linear.stop :]
-        return [_regrouped(derivative(self.formula, node)) for node in nodes]
+        return [factored(derivative(self.formula, node)) for node in nodes]
 
     @cached_property
     def measured(self) -> list[Expression]:
@@ -173,30 +179,3 @@ form_of = lru_cache(maxsize=32)(Form)
 def _leaves(*parts: Expression) -> list[Expression]:
     found = ([p] if p.operation in ("x", *VARYING) else _leaves(*p.operands) for p in parts)
     return list(dict.fromkeys(leaf for own in found for leaf in own))
-
-
-def _quick(expression: Expression, free: frozenset[Expression]) -> Expression:
-    """With a^b as exp(b·ln a) where b is fitted. The slopes then need no more powers."""
-    operation, operands, value = expression
-    operands = tuple(_quick(operand, free) for operand in operands)
-    if operation == "^" and not free.isdisjoint(parameters_in(operands[1])):
-        return apply("exp", apply("*", operands[1], apply("ln", operands[0])))
-    return Expression(operation, operands, value)
-
-
-def _regrouped(expression: Expression) -> Expression:
-    """A product with its factors that read no rows taken together, which spares passes."""
-
-    def factors(part: Expression, power: int) -> list[tuple[Expression, int]]:
-        operation, operands, _ = part
-        if operation == "negate":
-            return [(number(-1), 1), *factors(operands[0], power)]
-        if operation not in ("*", "/") or not (part.varies and parameters_in(part)):
-            return [(part, power)]
-        second = power if operation == "*" else -power
-        return factors(operands[0], power) + factors(operands[1], second)
-
-    def joined(left: Expression, factor: tuple[Expression, int]) -> Expression:
-        return times(left, factor[0]) if factor[1] > 0 else apply("/", left, factor[0])
-
-    return reduce(joined, sorted(factors(expression, 1), key=lambda one: one[0].varies), ONE)

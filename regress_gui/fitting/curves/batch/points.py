@@ -21,7 +21,7 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Flags, Floats, Ids, as_ids
 
-_BLOCK = 24_000
+_BLOCK = 48_000
 """Points evaluated at a time, for the temporaries to stay in the processor's cache."""
 _SPREAD = 4
 """Curves whose lengths are within this factor are stored together."""
@@ -114,8 +114,10 @@ class Points:
     @cached_property
     def squares(self) -> Floats:
         """Σw·y² of each curve."""
-        y = self.y if self.root_weights is None else self.y * self.root_weights
-        return np.add.reduceat(y * y, self.firsts)
+        found = np.empty(len(self.counts))
+        for kind, block in self._stored.items():
+            found[self._kinds == kind] = np.vecdot(y := block.weighted(block.y), y)
+        return found
 
     def _stacked(self, kind: int) -> Block:
         curves = np.flatnonzero(self._kinds == kind)

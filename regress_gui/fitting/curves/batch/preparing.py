@@ -14,9 +14,9 @@ from regress_gui.fitting.curves.batch.points import Points
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.methods.quasi_likelihood import usable
 from regress_gui.fitting.nonlinear.separable import Separable
-from regress_gui.formula.evaluation import Values
+from regress_gui.formula.expression import Expression
 from regress_gui.models.parameters import applied
-from regress_gui.table.rows import Floats, Ids, as_run
+from regress_gui.table.rows import Floats, Ids
 
 _model = lru_cache(maxsize=32)(Separable)
 
@@ -24,19 +24,19 @@ _model = lru_cache(maxsize=32)(Separable)
 def batch_of(plan: Plan) -> tuple[Ids, Batch, Floats] | None:
     """The curves that have enough points, all with a y and a weight; their batch; and its starts,
     unknowns × curves. None if there are no such curves."""
-    problem, rows, values = plan.problem, plan.points, plan.values
+    problem, values = plan.problem, plan.values
     y, root_weights = values.of(problem.axes.y.expression), _first_weights(plan)
     fine = np.isfinite(y) if root_weights is None else np.isfinite(y) & usable(root_weights)
     kept = plan.counts >= (1 if plan.pooled else max(1, len(plan.names) - plan.held.sum()))
-    kept[plan.listing.index[rows[~fine]]] = False
+    kept[plan.listing.index[values.on(np.flatnonzero(~fine)).rows]] = False
     if not len(curves := np.flatnonzero(kept)):
         return None
     counts = plan.counts[curves]
-    places = slice(None) if counts.sum() == len(rows) else np.flatnonzero(kept.repeat(plan.counts))
+    places = slice(None) if counts.sum() == len(y) else np.flatnonzero(kept.repeat(plan.counts))
     if (order := _in_order(values.of(problem.axes.x.expression)[places], counts)) is not None:
         places = order if isinstance(places, slice) else places[order]
     if not isinstance(places, slice):
-        values = Values(problem.table, as_run(rows[places]))
+        values = values.on(places)
     form = _form(plan)
     points = Points(
         form, values, counts, y[places], None if root_weights is None else root_weights[places]
@@ -78,8 +78,10 @@ def _form(plan: Plan) -> Form:
         if one.name in differing:  # With a bound, it keeps its meaning under conditioning.
             parameters[place] = replace(one, held=None, low=max(one.low, -sys.float_info.max))
     shared = tuple(one.node for one, flag in zip(parameters, plan.shared, strict=True) if flag)
+    x = plan.problem.axes.x.expression
+    positive = (Expression("x", (x,)), x) if plan.values.of(x).min() >= 0 else ()
     following = weighting if weighting.follows_fit else None
-    return form_of(_model(tuple(parameters), plan.summands), shared, following)
+    return form_of(_model(tuple(parameters), plan.summands), shared, positive, following)
 
 
 def _settings(plan: Plan, form: Form, curves: Ids) -> Floats:

@@ -52,6 +52,7 @@ class Search:
             pilot = np.sort(self._random.permutation(curves)[: self._size])
             self.attempt(pilot, _RANKS[: 3 if len(self.fits.q) <= _FEW else 1], FIRST)
             if len(rest := np.setdiff1d(curves, pilot, assume_unique=True)):
+                in_convention(self._batch, self.fits, self._starts)
                 self.attempt(rest, [], FIRST)
         return self
 

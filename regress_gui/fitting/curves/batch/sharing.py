@@ -99,7 +99,7 @@ def _distinct(candidates: Floats) -> Floats:
 def _apart(batch: Batch) -> tuple[Batch, list[int]]:
     """With nothing shared, and the former place of each of its unknowns."""
     form = batch.points.form
-    free = form_of(form.model, ())
+    free = form_of(form.model, (), form.positive)
     order = [form.nodes.index(node) for node in free.nodes]
     return Batch(batch.points.under(free), batch.low[order], batch.high[order]), order
 
