@@ -6,20 +6,19 @@ explicitly, so the normal equations cost the steps some digits, but not the mini
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from regress_gui.fitting.curves.batch.elimination import diagonal, eliminated, gram_of
 from regress_gui.fitting.curves.batch.points import Block, Points
-from regress_gui.fitting.nonlinear.marquardt import Effort
+from regress_gui.fitting.nonlinear.marquardt import Effort, scaled_by
 from regress_gui.formula.calculus import ZERO
 from regress_gui.table.rows import Flags, Floats, Ids
 
-ROUNDING = 1e-30
-"""Of Σw·y²: a change in Q that is only rounding."""
-_MOST_DAMPING = 1e8
+_MOST_DAMPING, _NEAR = 1e8, 1e-2
 
 
 @dataclass(eq=False)
@@ -37,11 +36,11 @@ class Fits:
     converged: Flags
 
     def __getitem__(self, places: Ids | Flags) -> Fits:
-        places = np.flatnonzero(places) if places.dtype == bool else places
-        return Fits(*(array.take(places, axis=-1) for array in vars(self).values()))
+        ids = np.flatnonzero(places) if places.dtype == bool else places
+        return Fits(*(array.take(ids, axis=-1) for array in vars(self).values()))
 
     def __setitem__(self, places: Ids, other: Fits) -> None:
-        for name, array in vars(self).items():
+        for name, array in vars(self).items() if len(places) else ():
             array[..., places] = getattr(other, name)
 
     @classmethod
@@ -84,14 +83,16 @@ class Batch:
         """The weighted [J | residuals]. If the curves to `solve` for are named, their best linear
         coefficients are first written into `unknowns`."""
         form, count = self.points.form, self.points.form.linear.stop
-        numbers = dict(zip(form.nodes, unknowns[:, :, None], strict=True))
-        values = self.points.on(block.measured | numbers)
+        numbers = unknowns[:, :, None].astype(block.y.dtype)
+        values = self.points.on(block.measured | dict(zip(form.nodes, numbers, strict=True)))
         columns = [block.weighted(values.spread(function)) for function in form.functions]
         y = block.weighted(block.y if form.fixed == ZERO else block.y - values.spread(form.fixed))
         if solve is not None and count:
-            unknowns[:count] = self._coefficients(gram_of([*columns, y]), solve)
-        for column, coefficient in zip(columns, unknowns, strict=False):
-            y = y - column * coefficient[:, None]
+            numbers[:count, :, 0] = unknowns[:count] = self._coefficients(
+                gram_of([*columns, y]), solve
+            )
+        for column, coefficient in zip(columns, numbers, strict=False):
+            y = y - column * coefficient
         for slope in (block.weighted(values.spread(slope)) for slope in form.slopes):
             # As exp overflows in a sigmoid's tail, the slope is ∞/∞ where it is truly zero.
             defined = np.isfinite(np.vdot(slope, slope))
@@ -128,65 +129,66 @@ class Batch:
         fits.q = np.where(defined, fits.grams[-1, -1], np.inf)
         return fits
 
-    def descend(self, fits: Fits, effort: Effort, fixed: list[int] | None = None) -> Fits:
-        """In place. The shared parameters stay as they are, and so do the `fixed` places of θ."""
-        form, points = self.points.form, self.points
-        first, count = form.linear.stop, form.shapes.stop - form.linear.stop
-        places = np.flatnonzero(np.isfinite(fits.q))
-        now, state = fits[places], np.zeros((3 + count, len(places)))
-        state[0], state[1] = effort.damping, 4
-        for turn in range(effort.steps + 1):
-            (damping, growth, relative), scales = state[:3], state[3:]
-            free = self.free(now)
-            free[form.shapes][fixed or []] = False
-            reduced = eliminated(now.grams, free[:first])[first:, first:]
-            sizes, free = diagonal(now.grams)[form.shapes], free[form.shapes]
-            downhill = reduced[:count, -1]
-            gain = (eliminated(reduced, free, sizes)[:count, -1] * downhill).sum(axis=0)
-            variance, rounding = (
-                now.q / points.counts[now.curves],
-                ROUNDING * points.squares[now.curves],
-            )
-            rounding = rounding + ROUNDING * (sizes * now.unknowns[form.shapes] ** 2).sum(axis=0)
-            now.converged = gain <= 4e-4 * variance + 1e6 * rounding
-            going = gain > effort.tolerance**2 * variance + 10 * rounding
-            going &= (damping < np.where(now.converged, 1e3, _MOST_DAMPING)) & (turn < effort.steps)
+    def approach(self, curves: Ids, unknowns: Floats, effort: Effort) -> Floats:
+        """The unknowns near the minimum, found in single precision. That is several times faster,
+        and stops by itself where the digits run out."""
+        rough = replace(self, points=self.points.in_single_precision)
+        fits = rough.descend(rough.at(curves, unknowns), replace(effort, tolerance=_NEAR))
+        own = self.points.form.shapes.stop
+        variance = _NEAR * fits.q / self.points.counts[curves]
+        steps = eliminated(fits.grams, self.free(fits)[:own])[:own, -1]
+        fits.unknowns[:own] += np.where(
+            (steps * fits.grams[:own, -1]).sum(axis=0) < variance, steps, 0
+        )
+        return np.where(np.isfinite(fits.q), fits.unknowns, unknowns)
 
-            np.maximum(diagonal(reduced)[:count], scales / 4, out=scales)
-            diagonal(reduced)[:count] += damping * scales
-            steps = eliminated(reduced, free, sizes)[:count, -1]
-            hoped = (steps * (downhill + damping * scales * steps)).sum(axis=0)
-            if not going.all():
-                fits[places[~going]] = now[~going]
-                if not going.any():
-                    break
-                now, places, state, steps = (
-                    now[going],
-                    places[going],
-                    state[:, going],
-                    steps[:, going],
-                )
-                (damping, growth, relative), hoped, rounding = (
-                    state[:3],
-                    hoped[going],
-                    rounding[going],
-                )
-            tried, theta = now.unknowns.copy(), now.unknowns[form.shapes]
-            scaled = (relative > 0) & (theta != 0)
-            tried[form.shapes] = np.where(scaled, theta * np.exp(steps / theta), theta + steps)
-            trial = self.at(now.curves, tried)
+    def descend(self, fits: Fits, effort: Effort, fixed: Sequence[int] = ()) -> Fits:
+        """In place. The shared parameters stay as they are, and so do the `fixed` places of θ."""
+        points, shapes = self.points, self.points.form.shapes
+        first, count, total = shapes.start, shapes.stop - shapes.start, len(fits.q)
+        damping, growth = np.full(total, effort.damping), np.full(total, 4.0)
+        relative, scales = np.zeros(total, bool), np.zeros((count, total))
+        now = fits[active := np.flatnonzero(np.isfinite(fits.q))]
+        for turn in range(effort.steps + 1):
+            free, sizes = self.free(now), diagonal(now.grams)[shapes]
+            free[shapes][list(fixed)] = False
+            reduced = eliminated(now.grams, free[:first])[first:, first:]
+            downhill, variance = reduced[:count, -1], now.q / points.counts[now.curves]
+            gain = (eliminated(reduced, free[shapes], sizes)[:count, -1] * downhill).sum(axis=0)
+            # Neither y nor θ itself, such as a centre among timestamps, has digits without end.
+            rounding = points.squares[now.curves] + (sizes * now.unknowns[shapes] ** 2).sum(axis=0)
+            rounding *= points.rounding
+            now.converged = gain <= 4e-4 * variance + 1e6 * rounding
+            going = (gain > effort.tolerance**2 * variance + 10 * rounding) & (turn < effort.steps)
+            going &= damping[active] < np.where(now.converged, 1e3, _MOST_DAMPING)
+            fits[active[~going]] = now[~going]
+            if not going.any():
+                break
+            scales[:, active] = np.maximum(diagonal(reduced)[:count], scales.take(active, 1) / 4)
+            diagonal(reduced)[:count] += (extra := damping[active] * scales.take(active, 1))
+            steps = eliminated(reduced, free[shapes], sizes)[:count, -1]
+            hoped, theta = (
+                (steps * (downhill + extra * steps)).sum(axis=0)[going],
+                now.unknowns[shapes],
+            )
+            tried = now.unknowns.copy()
+            tried[shapes] = np.where(relative[active], scaled_by(theta, steps), theta + steps)
+            trial, before, active = (
+                self.at(now.curves[going], tried[:, going]),
+                now.q[going],
+                active[going],
+            )
             # The last digits of θ change Q by less than its rounding, and are taken on trust.
-            noise = 4 * np.sqrt(rounding * now.q)
-            unseen = (hoped < noise) & (trial.q <= now.q + noise)
-            ratio = np.where(unseen, 1, (now.q - trial.q) / hoped)
-            better = ratio > 0
-            eased = np.maximum(0.1, 1 - (2 * np.minimum(ratio, 1) - 1) ** 3)
-            damping *= np.where(better, eased, growth)
-            growth[:] = np.where(better, 4, growth * 2)
+            noise = 4 * np.sqrt(rounding[going] * before)
+            unseen = (hoped < noise) & (trial.q <= before + noise)
+            ratio = np.where(unseen, 1, (before - trial.q) / hoped)
+            better, eased = ratio > 0, np.maximum(0.1, 1 - (2 * np.minimum(ratio, 1) - 1) ** 3)
+            damping[active] *= np.where(better, eased, growth[active])
+            growth[active] = np.where(better, 4, growth[active] * 2)
             # A valley such as L·C = constant is straight in logarithms, so each kind of step gives
             # way to the other when it does poorly.
-            relative[:] = (relative > 0) == (ratio > 0.7)
-            trial[np.flatnonzero(~better)] = now[~better]
+            relative[active] ^= ~(ratio > 0.7)
+            trial[np.flatnonzero(~better)] = now[np.flatnonzero(going)[~better]]
             now = trial
         return fits
 

@@ -6,6 +6,7 @@ A curve that is shorter than its neighbours repeats its last point, with no weig
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,8 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import Flags, Floats, Ids, as_ids
 
+ROUNDING, _SINGLE_ROUNDING = 1e-30, 3e-14
+"""Of Σw·y²: a change in Q that is only rounding."""
 _BLOCK = 48_000
 """Points evaluated at a time, for the temporaries to stay in the processor's cache."""
 _SPREAD = 4
@@ -50,11 +53,21 @@ class Block:
 
     def weighted(self, column: Floats) -> Floats:
         if np.shape(column)[-1:] != self.y.shape[1:]:
-            column = column * np.ones(self.y.shape[1])
+            column = column * np.ones(self.y.shape[1], self.y.dtype)
         return column if self.root_weights is None else column * self.root_weights
 
 
+class _Single(Values):
+    """In single precision, whatever the constants are in."""
+
+    def _compute(self, expression: Expression) -> Any:
+        found = super()._compute(expression)
+        return np.float32(found) if isinstance(found, np.float64) else found
+
+
 class Points:
+    rounding, _values = ROUNDING, Values
+
     def __init__(
         self,
         form: Form,
@@ -66,7 +79,7 @@ class Points:
         """The rows come curve by curve, and in order of x within each. No curve is empty."""
         self.form, self.values, self.counts = form, values.given(form.model.held), counts
         self.y, self.root_weights, self.firsts = y, root_weights, counts.cumsum() - counts
-        self.centres = np.zeros(len(counts))
+        self.centres, self._held = np.zeros(len(counts)), dict[Expression, Any](form.model.held)
         self._extents: dict[Expression, Floats] = {}
         if form.polynomial:
             self.centres = self.extent(form.polynomial[0]).mean(axis=1)
@@ -141,7 +154,25 @@ class Points:
         )
 
     def on(self, known: dict[Expression, Any]) -> Values:
-        return Values(self.values.table, slice(0, 0)).given(self.form.model.held | known)
+        return self._values(self.values.table, slice(0, 0)).given(self._held | known)
+
+    @cached_property
+    def in_single_precision(self) -> Points:
+        def single(array: Any) -> Any:
+            return None if array is None else array.astype(np.float32)
+
+        other = copy(self)
+        other.squares, other.rounding, other._values = self.squares, _SINGLE_ROUNDING, _Single
+        other._held = {node: single(value) for node, value in self._held.items()}
+        other._stored = {
+            kind: Block(
+                {part: single(a) for part, a in one.measured.items()},
+                single(one.y),
+                single(one.root_weights),
+            )
+            for kind, one in self._stored.items()
+        }
+        return other
 
     def thinned(self, curves: Ids, most: int) -> Points:
         """Only these curves, with at most so many points each, evenly chosen."""
@@ -178,9 +209,8 @@ class Points:
         while start < len(order):
             cancel.progress(np.nan)
             width = int(self.counts[curves[order[start]]])
-            stop = min(
-                start + _BLOCK // (width * copies) + 1, kinds.searchsorted(kinds[start], "right")
-            )
+            most = start + _BLOCK // (width * copies) + 1
+            stop = min(most, int(kinds.searchsorted(kinds[start], "right")))
             places, block = order[start:stop], self._stored[kinds[start]]
             yield places, block.part(self._places[curves[places]], width)
             start = stop

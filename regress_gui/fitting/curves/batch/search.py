@@ -7,26 +7,30 @@ it would have had alone, for as long as that is seen to help.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from regress_gui.fitting.curves.batch.descent import ROUNDING, Batch, Fits
+from regress_gui.fitting.curves.batch.descent import Batch, Fits
 from regress_gui.fitting.curves.batch.elimination import diagonal, inverse_factor
+from regress_gui.fitting.curves.batch.points import ROUNDING
 from regress_gui.fitting.curves.batch.starts import Sites, cohorts_of
 from regress_gui.fitting.nonlinear.marquardt import Effort
 from regress_gui.fitting.nonlinear.search.clues import Clues
 from regress_gui.fitting.nonlinear.search.starts import RandomStarts
 from regress_gui.fitting.nonlinear.search.symmetry import Conventions
 from regress_gui.fitting.nonlinear.search.trials import sample_of, search
-from regress_gui.table.rows import Flags, Floats, Ids, in_runs
+from regress_gui.table.rows import NO_ROWS, Flags, Floats, Ids, in_runs
 
-FIRST, FURTHER = Effort(1e-3, 10, 1e-4), Effort(1e-3, 30, 1e-3)
+FIRST, FURTHER = Effort(2e-3, 10, 1e-4), Effort(2e-3, 30, 1e-3)
 _RANKS = [0, 1, 3, 7, 15, 30]
 """Of the draws that are descended from. The very best tend to lie in one valley."""
 _FEW = 24
 """So many curves are all given every start."""
 _MOST_RETRIES, _MOST_IDLE = 6, 2
+_LEAST_ROUGH = 20_000
+"""Points, for single precision to gain anything."""
 _MODELS = 4
 """The curves of a cohort whose data shape its draws."""
 
@@ -73,13 +77,9 @@ class Search:
         fits, shapes = self.fits, self._form.shapes
         going = curves[np.isfinite(fits.q[curves]) & ~fits.converged[curves]]
         owners, thetas = [going], [fits.unknowns[shapes][:, going].T]
-        order = curves[self._cohorts[curves].argsort(kind="stable")]
-        solved = np.flatnonzero(fits.converged)
-        for cohort in np.split(order, np.flatnonzero(np.diff(self._cohorts[order])) + 1):
-            known = self._random.permutation(
-                solved[self._cohorts[solved] == self._cohorts[cohort[0]]]
-            )
-            known = fits.unknowns[shapes][:, known[: self._size]].T
+        solved = dict(self._by_cohort(self._random.permutation(np.flatnonzero(fits.converged))))
+        for number, cohort in self._by_cohort(curves):
+            known = fits.unknowns[shapes][:, solved.get(number, NO_ROWS)[: self._size]].T
             if not ranks and len(known) < self._size / 2:
                 known = np.vstack([known, self._draws(cohort)])
             pools = [(known, [0])] if len(known) else []
@@ -88,21 +88,28 @@ class Search:
                 sites = Sites(self._points, self._model, part)
                 for pool, wanted in pools:
                     owners.append(part.repeat(len(wanted)))
-                    thetas.append(pool[sites.best(pool, wanted).ravel()])
+                    thetas.append(sites.best(pool, wanted))
         before, owned = fits.q[curves], np.concatenate(owners)
         starts = self._starts[:, owned]
         starts[:, : len(going)] = np.nan
         self.keep(owned, np.where(np.isnan(starts), np.vstack(thetas).T, starts), effort)
         return fits.q[curves] < before * (1 - 0.05 / self._points.counts[curves])
 
+    def _by_cohort(self, curves: Ids) -> Iterator[tuple[int, Ids]]:
+        order = curves[self._cohorts[curves].argsort(kind="stable")]
+        for own in np.split(order, np.flatnonzero(np.diff(self._cohorts[order])) + 1):
+            if len(own):
+                yield int(self._cohorts[own[0]]), own
+
     def _draws(self, cohort: Ids) -> Floats:
-        pools, models = [], self._random.permutation(cohort)[:_MODELS]
-        for curve in models:
-            whole = self._points.projection(self._model, curve[None])
-            sample, starts = sample_of(whole, 320, self._random), self._starts[:, curve]
-            draws = RandomStarts(
-                sample, Clues.first(whole), self._random, 2 * self._size // len(models)
+        random, pools = self._random, []
+        for curve in (models := random.permutation(cohort)[:_MODELS]):
+            whole, starts = (
+                self._points.projection(self._model, curve[None]),
+                self._starts[:, curve],
             )
+            sample = sample_of(whole, 320 if self._form.placed else 16, random)
+            draws = RandomStarts(sample, Clues.first(whole), random, 2 * self._size // len(models))
             pools.append(draws.thetas(starts, np.isnan(starts)))
         return np.vstack(pools)
 
@@ -111,7 +118,11 @@ class Search:
         for places in in_runs(np.arange(len(curves))):
             unknowns = self.fits.unknowns[:, curves[places]]
             unknowns[self._form.shapes] = thetas[:, places]
-            found = self._batch.descend(self._batch.at(curves[places], unknowns), effort)
+            last = effort
+            if self._points.counts[curves[places]].sum() > _LEAST_ROUGH:
+                unknowns = self._batch.approach(curves[places], unknowns, effort)
+                last = replace(effort, steps=effort.steps // 3, damping=1e-6)
+            found = self._batch.descend(self._batch.at(curves[places], unknowns), last)
             least = self.fits.q.copy()
             np.minimum.at(least, found.curves, found.q)
             best = found[(found.q == least[found.curves]) & np.isfinite(found.q)]
@@ -126,27 +137,24 @@ class Search:
     def _excess(self) -> Floats:
         """The same for the scatter, among that of all curves: as it is, or relative to y if that
         differs less between them."""
-        points = self._points
-        dof = np.maximum(points.counts - self._form.shapes.stop, 1)
-        variances = np.maximum(self.fits.q, 1e12 * ROUNDING * points.squares + 1e-300) / dof
-        logs = np.log([variances, variances * points.counts / (points.squares + 1e-300)]).clip(
-            -1e3, 1e3
-        )
+        counts, squares = self._points.counts, self._points.squares + 1e-280
+        dof = np.maximum(counts - self._form.shapes.stop, 1)
+        variances = np.maximum(self.fits.q, 1e12 * ROUNDING * squares) / dof
+        logs = np.log([variances, variances * counts / squares]).clip(-1e3, 1e3)
         low, middle = np.quantile(logs[:, :: len(dof) // 500 + 1], [0.16, 0.5], axis=1)
         best = (middle - low).argmin()
-        return (logs[best] - middle[best]) / np.maximum(  # type: ignore[no-any-return]
-            np.sqrt(2 / dof), 0.5 * (middle - low)[best]
-        )
+        deviations: Floats = np.maximum(np.sqrt(2 / dof), 0.5 * (middle - low)[best])
+        return (logs[best] - middle[best]) / deviations  # type: ignore[no-any-return]
 
     def _suspicious(self) -> Flags:
-        fits, shapes = self.fits, self._form.shapes
+        """In a long curve a wrong minimum shows clearly, so more is asked of the signs of one."""
+        fits, shapes, counts = self.fits, self._form.shapes, self._points.counts
         factor = inverse_factor(fits.grams, self._batch.free(fits)[: shapes.stop])[shapes]
-        variances = np.einsum("ijc,ijc->ic", factor, factor) * fits.q / self._points.counts
+        variances = np.einsum("ijc,ijc->ic", factor, factor) * fits.q / counts
         loose = ~(variances < fits.unknowns[shapes] ** 2)
         loose[[node in self._form.placed for node in self._model.shapes]] = False
-        return (  # type: ignore[no-any-return]
-            ~fits.converged | (self._structure() > 2.3) | (self._excess() > 2.5) | loose.any(axis=0)
-        )
+        wrong = np.maximum(self._structure(), self._excess()) > 2.3 + np.minimum(counts / 100, 1)
+        return ~fits.converged | wrong | loose.any(axis=0)  # type: ignore[no-any-return]
 
     def _search_alone(self) -> None:
         fits = self.fits
@@ -200,9 +208,7 @@ def in_convention(batch: Batch, fits: Fits, starts: Floats) -> Fits:
     changed = (thetas != before).any(axis=1)
     others = moved(curves[changed], thetas[changed])
     others.converged = fits.converged[others.curves]
-    same = (
-        others.q
-        <= fits.q[others.curves] * (1 + 1e-6) + 1e8 * ROUNDING * points.squares[others.curves]
-    )
+    rounding = 1e8 * ROUNDING * points.squares[others.curves]
+    same = others.q <= fits.q[others.curves] * (1 + 1e-6) + rounding
     fits[others.curves[same]] = others[same]
     return fits

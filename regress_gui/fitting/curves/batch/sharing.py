@@ -9,9 +9,10 @@ from itertools import combinations
 
 import numpy as np
 
-from regress_gui.fitting.curves.batch.descent import ROUNDING, Batch, Fits
+from regress_gui.fitting.curves.batch.descent import Batch, Fits
 from regress_gui.fitting.curves.batch.factors import Factors
 from regress_gui.fitting.curves.batch.form import form_of
+from regress_gui.fitting.curves.batch.points import ROUNDING
 from regress_gui.fitting.curves.batch.search import FIRST, FURTHER, Search, in_convention
 from regress_gui.fitting.nonlinear.marquardt import Effort
 from regress_gui.fitting.nonlinear.search.exchanges import exchanges

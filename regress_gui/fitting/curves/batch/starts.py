@@ -6,7 +6,7 @@ and where their points differ, each is counted at the nearest of a few sites.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -32,7 +32,7 @@ def cohorts_of(points: Points, model: Separable) -> Ids:
         else:
             keys += [_classes(np.abs(low), np.median(np.abs(low)))]
     if parameters_in(model.fixed):  # No coefficient scales it to y.
-        keys += [_classes(sizes := np.sqrt(points.squares / points.counts), np.median(sizes))]
+        keys += [_classes(sizes := (points.squares / points.counts) ** 0.25, np.median(sizes))]
     if not (keys := [key for key in np.nan_to_num(keys) if np.ptp(key)]):
         return np.zeros(len(points.counts), int)
     return np.unique(keys, axis=1, return_inverse=True)[1].ravel()
@@ -61,10 +61,8 @@ class Sites:
         varying = [values for values in leaves.values() if np.ptp(values[: counts[0]])]
         for values in varying:
             edges = _edges(values, round(most ** (1 / len(varying))) + len(varying))
-            codes, count = (
-                codes * (len(edges) + 1) + edges.searchsorted(values),
-                count * (len(edges) + 1),
-            )
+            codes = codes * (len(edges) + 1) + edges.searchsorted(values)
+            count *= len(edges) + 1
         sizes = np.bincount(codes, minlength=count)
         filled = np.flatnonzero(sizes)
         self._leaves = {
@@ -79,39 +77,56 @@ class Sites:
             for amounts in (weights, y)
         )
 
-    def best(self, pool: Floats, ranks: list[int]) -> Ids:
-        """Curves × ranks: places in the pool."""
-        if ranks == [0]:
-            return np.concatenate([q.argmin(axis=1) for q in self._scores(pool)])[:, None]
-        return np.vstack([q.argsort(axis=1)[:, ranks] for q in self._scores(pool)])
-
-    def _scores(self, pool: Floats) -> Iterator[Floats]:
-        """For runs of curves, curves × pool: Q less a constant of the curve."""
+    def best(self, pool: Floats, ranks: list[int]) -> Floats:
+        """For each curve in turn, the θ of these ranks in the pool."""
         model, weights, sums = self._model, self._weights, self._sums
         shapes = dict(zip(model.shapes, pool.T[:, :, None], strict=True))
-        values = self._points.on(self._leaves | shapes | model.held)
-        functions = [*model.plain.values(), *model.functions.values(), model.fixed]
-        *basis, fixed = (
-            np.atleast_2d(values.spread(f)) * np.ones(sums.shape[1]) for f in functions
+        values, ones = (
+            self._points.on(self._leaves | shapes | model.held),
+            np.ones((1, sums.shape[1])),
         )
+        parts = [*model.plain.values(), *model.functions.values(), model.fixed]
+        *basis, fixed = (values.spread(part) * ones for part in parts)
         basis = _orthonormal(basis, weights.mean(axis=0))
-        defined = np.isfinite(sum(np.vecdot(f, f) for f in [*basis, fixed]) + pool.sum(axis=1))
-        pairs = combinations_with_replacement(range(len(basis)), 2) if len(weights) > 1 else ()
-        products = {(i, j): (basis[i] * basis[j]).T for i, j in pairs}
-        for run in runs(len(sums), 30_000 // len(pool) + 1):
-            own = weights[run] if len(weights) > 1 else weights
-            along, q = [sums[run] @ f.T for f in basis], np.where(defined, 0, np.inf)
-            if model.fixed != ZERO:
-                along = [b - own @ (f * fixed).T for b, f in zip(along, basis, strict=True)]
-                q = q + own @ (fixed * fixed).T - sums[run] @ (2 * fixed).T
-            gram = {pair: own @ product for pair, product in products.items()}
-            for i, b in enumerate(along):
-                q = q - (b * b / (gram[i, i] + 1e-9) if gram else b * b)
-                for j in range(i + 1, len(along) if gram else 0):
-                    share = gram[i, j] / (gram[i, i] + 1e-9)
-                    along[j] = along[j] - share * b
-                    gram |= {(j, k): gram[j, k] - share * gram[i, k] for k in range(j, len(along))}
-            yield q if defined.all() else np.where(defined, q, np.inf)
+        # A first start needs no more than single precision, in units that suit it.
+        kind, size = np.float64 if ranks[1:] else np.float32, np.abs(sums).mean() or 1
+        unit = np.sqrt(weights.mean())
+        functions = [*(f * unit for f in basis), fixed * (unit**2 / size)]
+        defined = sum((np.vecdot(f, f) for f in functions), 0 * pool.sum(axis=1)) < 1e30
+        if not defined.any():
+            return np.full((len(sums) * len(ranks), pool.shape[1]), np.nan)
+        *basis, fixed = ((f[defined] if len(f) > 1 else f).T.astype(kind) for f in functions)
+        found, ranks = [], np.minimum(ranks, defined.sum() - 1).tolist()
+        for run in runs(len(sums), 60_000 // len(pool) + 1):
+            own = (weights[run] if len(weights) > 1 else weights) / unit**2
+            gains = _gains(
+                basis,
+                fixed if model.fixed != ZERO else None,
+                own.astype(kind),
+                (sums[run] / size).astype(kind),
+            )
+            found.append(
+                (-gains).argsort(axis=1)[:, ranks].ravel() if ranks[1:] else gains.argmax(axis=1)
+            )
+        return pool[defined][np.concatenate(found)]  # type: ignore[no-any-return]
+
+
+def _gains(basis: list[Floats], fixed: Floats | None, weights: Floats, sums: Floats) -> Floats:
+    """Curves × pool: how much each θ takes off Q, but for a constant of the curve. The functions
+    are sites × pool, and orthonormal if all curves have the same weights."""
+    along, gains = [sums @ function for function in basis], []
+    if fixed is not None:
+        along = [b - weights @ (function * fixed) for b, function in zip(along, basis, strict=True)]
+        gains.append(sums @ (2 * fixed) - weights @ (fixed * fixed))
+    pairs = combinations_with_replacement(range(len(basis)), 2) if len(weights) > 1 else ()
+    gram = {(i, j): weights @ (basis[i] * basis[j]) + 1e-6 * (i == j) for i, j in pairs}
+    for i, b in enumerate(along):
+        gains.append(b * b / gram[i, i] if gram else b * b)
+        for j in range(i + 1, len(along) if gram else 0):
+            share = gram[i, j] / gram[i, i]
+            along[j] = along[j] - share * b
+            gram |= {(j, k): gram[j, k] - share * gram[i, k] for k in range(j, len(along))}
+    return reduce(np.add, [gain for gain in gains if gain.shape[1] > 1] or gains)
 
 
 def _edges(values: Floats, most: int) -> Floats:
