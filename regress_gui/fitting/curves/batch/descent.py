@@ -18,7 +18,7 @@ from regress_gui.fitting.nonlinear.marquardt import Effort, scaled_by
 from regress_gui.formula.calculus import ZERO
 from regress_gui.table.rows import Flags, Floats, Ids
 
-_MOST_DAMPING, _NEAR = 1e8, 1e-2
+_MOST_DAMPING, _NEAR, _PATIENCE = 1e8, 1e-2, 6
 
 
 @dataclass(eq=False)
@@ -129,11 +129,13 @@ class Batch:
         fits.q = np.where(defined, fits.grams[-1, -1], np.inf)
         return fits
 
-    def approach(self, curves: Ids, unknowns: Floats, effort: Effort) -> Floats:
+    def approach(self, curves: Ids, unknowns: Floats, effort: Effort, bars: Floats) -> Floats:
         """The unknowns near the minimum, found in single precision. That is several times faster,
         and stops by itself where the digits run out."""
         rough = replace(self, points=self.points.in_single_precision)
-        fits = rough.descend(rough.at(curves, unknowns), replace(effort, tolerance=_NEAR))
+        fits = rough.descend(
+            rough.at(curves, unknowns), replace(effort, tolerance=_NEAR), bars=bars
+        )
         own = self.points.form.shapes.stop
         variance = _NEAR * fits.q / self.points.counts[curves]
         steps = eliminated(fits.grams, self.free(fits)[:own])[:own, -1]
@@ -142,12 +144,18 @@ class Batch:
         )
         return np.where(np.isfinite(fits.q), fits.unknowns, unknowns)
 
-    def descend(self, fits: Fits, effort: Effort, fixed: Sequence[int] = ()) -> Fits:
-        """In place. The shared parameters stay as they are, and so do the `fixed` places of θ."""
+    def descend(
+        self, fits: Fits, effort: Effort, fixed: Sequence[int] = (), bars: Floats | None = None
+    ) -> Fits:
+        """In place. The shared parameters stay as they are, and so do the `fixed` places of θ.
+        `bars` has each curve's Q to beat, for a fit to be given up that shows no sign of it."""
         points, shapes = self.points, self.points.form.shapes
         first, count, total = shapes.start, shapes.stop - shapes.start, len(fits.q)
         damping, growth = np.full(total, effort.damping), np.full(total, 4.0)
         relative, scales = np.zeros(total, bool), np.zeros((count, total))
+        divisors = np.array(
+            [node in points.form.divisors for node in points.form.nodes[shapes]], bool
+        )[:, None]
         now = fits[active := np.flatnonzero(np.isfinite(fits.q))]
         for turn in range(effort.steps + 1):
             free, sizes = self.free(now), diagonal(now.grams)[shapes]
@@ -161,6 +169,8 @@ class Batch:
             now.converged = gain <= 4e-4 * variance + 1e6 * rounding
             going = (gain > effort.tolerance**2 * variance + 10 * rounding) & (turn < effort.steps)
             going &= damping[active] < np.where(now.converged, 1e3, _MOST_DAMPING)
+            if bars is not None and turn >= _PATIENCE:
+                going &= now.q - 3 * gain / turn < bars[now.curves]
             fits[active[~going]] = now[~going]
             if not going.any():
                 break
@@ -172,7 +182,9 @@ class Batch:
                 now.unknowns[shapes],
             )
             tried = now.unknowns.copy()
-            tried[shapes] = np.where(relative[active], scaled_by(theta, steps), theta + steps)
+            tried[shapes] = np.where(
+                relative[active] | divisors, scaled_by(theta, steps), theta + steps
+            )
             trial, before, active = (
                 self.at(now.curves[going], tried[:, going]),
                 now.q[going],

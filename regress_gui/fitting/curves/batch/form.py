@@ -70,6 +70,17 @@ class Form:
         return {*self.model.positions, *phases}
 
     @cached_property
+    def divisors(self) -> set[Expression]:
+        """What the model divides by, which cannot pass through zero and so moves by factors."""
+
+        def factors(part: Expression) -> list[Expression]:
+            inner = part.operands if part.operation == "*" else ()
+            return [part, *(one for operand in inner for one in factors(operand))]
+
+        quotients = (part for part in self.model.formula.walk() if part.operation == "/")
+        return {one for part in quotients for one in factors(part.operands[1])}
+
+    @cached_property
     def polynomial(self) -> tuple[Expression, list[int]] | None:
         """A variable u whose powers 1, u, u², … are all plain terms, and their places."""
         functions, found = list(self._own.plain.values()), []

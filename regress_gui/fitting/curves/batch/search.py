@@ -18,6 +18,7 @@ from regress_gui.fitting.curves.batch.points import ROUNDING
 from regress_gui.fitting.curves.batch.starts import Sites, cohorts_of
 from regress_gui.fitting.nonlinear.marquardt import Effort
 from regress_gui.fitting.nonlinear.search.clues import Clues
+from regress_gui.fitting.nonlinear.search.exchanges import exchanges
 from regress_gui.fitting.nonlinear.search.starts import RandomStarts
 from regress_gui.fitting.nonlinear.search.symmetry import Conventions
 from regress_gui.fitting.nonlinear.search.trials import sample_of, search
@@ -31,6 +32,7 @@ _FEW = 24
 _MOST_RETRIES, _MOST_IDLE = 6, 2
 _LEAST_ROUGH = 20_000
 """Points, for single precision to gain anything."""
+_MOST_PATTERNS, _COMMON = 4, 0.1
 _MODELS = 4
 """The curves of a cohort whose data shape its draws."""
 
@@ -42,7 +44,7 @@ class Search:
         self._model, self._starts = self._form.own(shared), starts
         self._seed, self._random = seed, np.random.default_rng(seed)
         self._cohorts = cohorts_of(self._points, self._model)
-        self._size = min(64 * len(starts) ** 2, 1_000)
+        self._size = min(32 * len(starts) ** 2, 1_000)
         unknowns = np.zeros(batch.low.shape)
         unknowns[self._form.common] = shared[:, None]
         self.fits = Fits.blank(np.arange(len(self._cohorts)), unknowns)
@@ -64,7 +66,10 @@ class Search:
         """Those that look wrong are tried again, until few of them gain by it."""
         if not np.isnan(self._starts).any():
             return self
-        curves = np.flatnonzero(self._suspicious() | (len(self.fits.q) <= _FEW))
+        self._try_other_signs()
+        # Where the curve has corners, Q has a minimum between any two points.
+        every = len(self.fits.q) <= _FEW or self._model.has_corners
+        curves = np.flatnonzero(self._suspicious() | every)
         for _ in range(_MOST_RETRIES):
             if not len(curves) or self.attempt(curves, _RANKS, FURTHER).mean() < 0.02:
                 break
@@ -72,15 +77,41 @@ class Search:
         self._search_alone()
         return self
 
-    def attempt(self, curves: Ids, ranks: list[int], effort: Effort) -> Flags:
-        """From the best of the other curves' solutions, and from these ranks of fresh draws."""
+    def _try_other_signs(self) -> None:
+        """Another sign of an exponent may give another curve that fits about as well, with nothing
+        to show which is better. So each pattern of signs that is common is tried on all curves."""
+        fits, tried = self.fits, list[int]()
+        signed = [node not in self._form.placed for node in self._model.shapes]
+
+        def patterns() -> Ids:
+            return 2 ** np.arange(sum(signed)) @ (fits.unknowns[self._form.shapes][signed] < 0)
+
+        if np.ptp(patterns()):
+            in_convention(self._batch, fits, self._starts)
+        for _ in range(_MOST_PATTERNS):
+            own = patterns()
+            kinds, counts = np.unique(
+                own[fits.converged & ~np.isin(own, tried)], return_counts=True
+            )
+            if counts.max(initial=0) <= _COMMON * len(own):
+                return
+            tried.append(kind := kinds[counts.argmax()])
+            if len(others := np.flatnonzero(own != kind)):
+                self.attempt(others, [], FIRST, own == kind)
+
+    def attempt(
+        self, curves: Ids, ranks: list[int], effort: Effort, donors: Flags | bool = True
+    ) -> Flags:
+        """From the best of the donors' solutions, and from these ranks of fresh draws."""
         fits, shapes = self.fits, self._form.shapes
         going = curves[np.isfinite(fits.q[curves]) & ~fits.converged[curves]]
         owners, thetas = [going], [fits.unknowns[shapes][:, going].T]
-        solved = dict(self._by_cohort(self._random.permutation(np.flatnonzero(fits.converged))))
+        solved = dict(
+            self._by_cohort(self._random.permutation(np.flatnonzero(fits.converged & donors)))
+        )
         for number, cohort in self._by_cohort(curves):
             known = fits.unknowns[shapes][:, solved.get(number, NO_ROWS)[: self._size]].T
-            if not ranks and len(known) < self._size / 2:
+            if not ranks and len(known) < (self._size / 2 if donors is True else 1):
                 known = np.vstack([known, self._draws(cohort)])
             pools = [(known, [0])] if len(known) else []
             pools += [(self._draws(cohort), ranks)] if ranks else []
@@ -93,7 +124,7 @@ class Search:
         starts = self._starts[:, owned]
         starts[:, : len(going)] = np.nan
         self.keep(owned, np.where(np.isnan(starts), np.vstack(thetas).T, starts), effort)
-        return fits.q[curves] < before * (1 - 0.05 / self._points.counts[curves])
+        return fits.q[curves] < before * (1 - 0.5 / self._points.counts[curves])
 
     def _by_cohort(self, curves: Ids) -> Iterator[tuple[int, Ids]]:
         order = curves[self._cohorts[curves].argsort(kind="stable")]
@@ -109,7 +140,7 @@ class Search:
                 self._starts[:, curve],
             )
             sample = sample_of(whole, 320 if self._form.placed else 16, random)
-            draws = RandomStarts(sample, Clues.first(whole), random, 2 * self._size // len(models))
+            draws = RandomStarts(sample, Clues.first(whole), random, 4 * self._size // len(models))
             pools.append(draws.thetas(starts, np.isnan(starts)))
         return np.vstack(pools)
 
@@ -120,9 +151,11 @@ class Search:
             unknowns[self._form.shapes] = thetas[:, places]
             last = effort
             if self._points.counts[curves[places]].sum() > _LEAST_ROUGH:
-                unknowns = self._batch.approach(curves[places], unknowns, effort)
+                unknowns = self._batch.approach(curves[places], unknowns, effort, self.fits.q)
                 last = replace(effort, steps=effort.steps // 3, damping=1e-6)
-            found = self._batch.descend(self._batch.at(curves[places], unknowns), last)
+            found = self._batch.descend(
+                self._batch.at(curves[places], unknowns), last, bars=self.fits.q
+            )
             least = self.fits.q.copy()
             np.minimum.at(least, found.curves, found.q)
             best = found[(found.q == least[found.curves]) & np.isfinite(found.q)]
@@ -194,9 +227,10 @@ def in_convention(batch: Batch, fits: Fits, starts: Floats) -> Fits:
         return batch.at(which, unknowns)
 
     def refit(places: Ids, thetas: Floats, fixed: list[int]) -> Floats:
-        effort = replace(FURTHER, tolerance=1e-6)
-        return batch.descend(moved(curves[places], thetas), effort, fixed).unknowns[shapes].T
+        return batch.descend(moved(curves[places], thetas), FURTHER, fixed).unknowns[shapes].T
 
+    if not all(exchange.relabels for exchange in exchanges(model)):  # Refits must gain nothing.
+        fits[curves[:1]] = batch.descend(fits[curves[:1]], replace(FURTHER, tolerance=1e-6))
     before = fits.unknowns[shapes][:, curves].T
     thetas = Conventions(
         points.projection(model, curves[:1]),

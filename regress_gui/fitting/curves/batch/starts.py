@@ -17,7 +17,9 @@ from regress_gui.formula.calculus import ZERO
 from regress_gui.formula.linearity import parameters_in
 from regress_gui.table.rows import Floats, Ids, runs
 
-_SMOOTH_SITES, _SITES, _SURVEYED = 32, 128, 4_000
+_SITES, _SURVEYED = 100, 2_000
+"""Sites for a wave, of which a peak needs half and a smooth curve a fifth; and points from which
+they are chosen."""
 
 
 def cohorts_of(points: Points, model: Separable) -> Ids:
@@ -47,7 +49,7 @@ class Sites:
 
     def __init__(self, points: Points, model: Separable, curves: Ids) -> None:
         self._points, self._model, counts = points, model, points.counts[curves]
-        most = _SITES if model.angles or model.positions else _SMOOTH_SITES
+        most = _SITES // (1 if model.angles else 2 if model.positions else 5)
         if len(curves) == 1:
             most = 4 * _SITES
         if counts.max() <= 4 * _SITES and (block := points.alike(curves)):
@@ -133,7 +135,12 @@ def _edges(values: Floats, most: int) -> Floats:
     """Between the distinct values, or else between evenly chosen ones."""
     distinct = np.unique(values[np.random.default_rng(0).integers(len(values), size=_SURVEYED)])
     edges = (distinct[1:] + distinct[:-1]) / 2
-    return edges[len(edges) // most // 2 :: max(1, len(edges) // most)]
+    if len(edges) <= 1.5 * most:
+        return edges
+    # Half go by rank and half by value, since either may leave wide gaps.
+    shares = np.arange(0.5, most // 2) / (most // 2)
+    even = edges.searchsorted(edges[0] + shares * np.ptp(edges))
+    return edges[np.union1d((shares * len(edges)).astype(int), even)]  # type: ignore[no-any-return]
 
 
 def _orthonormal(functions: list[Floats], weights: Floats) -> list[Floats]:
