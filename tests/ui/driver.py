@@ -141,7 +141,10 @@ class Driver:
         return top.focusWidget() or top
 
     def tool(self, title, page=""):
-        self.command(title)
+        """From its menu. An example may have the same title."""
+        menus = (entry.menu() for entry in self.window.menuBar().actions())
+        next(a for m in menus for a in m.actions() if a.text().replace("&", "") == title).trigger()
+        self.settle()
         tool = self.window.plots.tools.open_tools[title]
         if page:
             self.choose(tool.choice, page)

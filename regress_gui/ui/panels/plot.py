@@ -179,8 +179,10 @@ class PlotPanel(QWidget):
         self.replicates.display(session.view.replicates)
         self.replicates.setVisible(bool(data and not tiled and has_replicates(data)))
         self._arrange()
-        self.plot.selection = self.residuals.selection = session.selection
+        self.plot.selection = session.selection
         self.plot.present(scenes[0], self._framing(scenes[0]))
+        # Not sooner: a new frame redraws the old residuals, whose points may be fewer.
+        self.residuals.selection = session.selection
         self._present_residuals(scenes[1])
 
     def _beside(self) -> dict[int, PlotData]:

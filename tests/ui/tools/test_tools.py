@@ -66,6 +66,7 @@ ONLY_LEAST_SQUARES = {
     ("Overfitting", "Bias and variance"): "least squares",
     ("Diagnostics", "ANOVA and lack of fit"): "least squares",
     ("Diagnostics", "Variance inflation"): "least squares",
+    ("Diagnostics", "F-test of each term"): "least squares",
 }
 NO_COVARIANCE = {("Uncertainty", title): "nothing" for title in ("Covariance", "Correlation")}
 
@@ -277,13 +278,11 @@ def test_every_page_works_on_the_curves_of_a_wide_table(start, table_file, share
     questions = {"at": "0.5", "area": "0, 1", "read_back": "3", "derived": "b1/b0"}
     user = start(path, y=["a", "b"], shared=shared, **questions)
     user.session.show_curve(1)
-    empty = {title for _, title in pages_without_results(user, bootstrap=False)}
-    assert empty - {"Variance inflation", "F-test of each term", CROSSINGS} == {
-        "Peaks",
-        "Odds ratios",
-        "Confusion matrix",
-        "Surface",
-    }
+    for page, shown in pages_without_results(user, bootstrap=False).items():
+        if page not in OTHER_KINDS_OF_FIT:
+            assert shared
+            assert "While parameters are shared" in shown
+        assert page[0] != "Differences"
     tool = user.tool("Diagnostics", "Each row")
     assert tool.subject.text() == "for b"
     residuals = noise[1] - np.polyval(np.polyfit(x, noise[1], 1), x)

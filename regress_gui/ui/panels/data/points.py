@@ -38,9 +38,9 @@ class CellPoints:
 
     def selected(self, rows: Ids, *names: str) -> Ids:
         """As `of`, but one sorted set of the points that exist."""
-        points = row_set(self.of(rows, *names))
         if not (self.listing and self.layers):
-            return points
+            return row_set(rows)
+        points = row_set(self.of(rows[rows < self.listing.source.size], *names))
         return points[self.listing.table.present()[points]]
 
     def cells(self, points: Ids) -> dict[str, Ids]:

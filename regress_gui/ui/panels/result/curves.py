@@ -84,7 +84,8 @@ def curve_rows(
         name, trouble = curves.listing.names[curve], curves.trouble(curve)
         word = "failed" if curve in curves.estimates.failures else "doubtful" if trouble else ""
         hint = f"{name}: {trouble}" if trouble else name
-        title = Cell(name, name, theme.series_colour(int(series[curve])), word, hint)
+        look = int(series[curve]) if curve < len(series) else curve  # A drag can make a new group.
+        title = Cell(name, name, theme.series_colour(look), word, hint)
         return [title, *(estimate(curve, place) for place in range(values.shape[1]))]
 
     return LazyRows(len(values), row)

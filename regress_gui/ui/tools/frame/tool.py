@@ -36,6 +36,7 @@ from regress_gui.ui.widgets.layouts import STRETCH, clear, column, row, scrolled
 from regress_gui.ui.widgets.notice import Message, Notice
 
 _FRAME_SECONDS = 0.03
+_POOLED = "While parameters are shared, one curve counts as an equation within the whole fit."
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +193,8 @@ class Tool(Controls):
                     self.refresh()
 
             def failed(error: InputError) -> None:
-                done(Page(messages=(Message(str(error)),)))
+                pooled = not whole and state.curves and state.curves.plan.pooled
+                done(Page(messages=(Message(f"{error} {_POOLED}" if pooled else str(error)),)))
 
             patience = min(
                 session.jobs.patience, _FRAME_SECONDS if dragging or self._seconds > 0.1 else 1
