@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regress_gui.analyses.diagnostics.findings import Finding, find
 from regress_gui.export.rounding import ends_text, rounded_together
-from regress_gui.fitting.curves.intervals import Quantities, uncertainty_of_curves
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.formula.notation import compact
 from regress_gui.table.rows import Ids
 from regress_gui.ui.panels.result.coefficients import short_error
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import Cell, LazyRows, brief
+
+if TYPE_CHECKING:
+    from regress_gui.fitting.curves.intervals import Quantities
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class CurvesAssessment:
 
     @classmethod
     def of(cls, curves: Curves) -> CurvesAssessment:
+        from regress_gui.fitting.curves.intervals import uncertainty_of_curves
+
         return cls(curves, uncertainty_of_curves(curves).parameters, find(curves))
 
     def carried_to(self, curves: Curves) -> Quantities:
