@@ -46,6 +46,14 @@ class Drawn:
             return curves[np.isfinite(result.estimates.norms[curves])]
         return curves if result else curves[:0]
 
+    def visible(self, points: Ids) -> Ids:
+        """Those of them whose curve is not hidden."""
+        if not self.data.listing.several:
+            return points
+        points = points[points < self.data.table.size]  # A newer table may be on its way.
+        shown = np.concatenate([self.strong, self.faint, [-1]])
+        return points[np.isin(self.data.curve_of(points), shown)]
+
     def chosen(self, *curves: Ids, strays: bool = False) -> Flags:
         """The points of these curves, and perhaps those of none."""
         listing = self.data.listing

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from regress_gui.plotting.replicates import has_replicates
 from regress_gui.plotting.scene import Entry, Line, Points, Scene
 from regress_gui.project.edits.fits import relatives
 from regress_gui.project.project import Project
-from regress_gui.table.rows import NO_ROWS, Flags, Ids
+from regress_gui.table.rows import NO_ROWS, Flags
 
 MOST_DISTINCT = 16
 """More curves than this are a faint crowd, but for the one in front."""
@@ -79,6 +80,8 @@ class Plot:
         faint = sum(len(drawn.faint) for drawn in self._drawn)
         self._stride = max(1, math.ceil(faint / _MOST_LINES))
         self._crowd = self._crowd_entry(faint) if faint else ()
+        means = on_paper and any(drawn.averaged for drawn in self._drawn)
+        self._about = (Entry(f"mean ± {view.replicates.upper()}"),) if means else ()
         self._others = self._marks_beside()
 
     def _names(
@@ -95,7 +98,7 @@ class Plot:
     def _crowd_entry(self, count: int) -> tuple[Entry, ...]:
         label = counted(count, "other" if self._marked else "curve")
         if self._stride > 1:
-            label += f", 1 in {self._stride:,} with its line"
+            label += f" (1 line in {self._stride:,})"
         return (Entry(label, "crowd", "crowd line"),)
 
     def _marks_beside(self) -> Scene:
@@ -122,7 +125,7 @@ class Plot:
                 replace(one, shade=shading[0], follows_fit=True) if one.style == "point" else one
                 for one in points
             ]
-        ghosts, links = scenes.ghosts(data, _moved(own))
+        ghosts, links = scenes.ghosts(data, NO_ROWS if own.averaged else own.visible(data.moved))
         lines = [links, *others.lines]
         areas = [*scenes.veils(data), *others.areas, *own.bands()]
         if front and front.result:
@@ -132,6 +135,7 @@ class Plot:
         blank = data.blank(data.title(data.axes.y))
         marked = self._front if self._marked and self.count > 1 else None
         entries = (one.entries(marked if one is self.own else None) for one in self._drawn)
+        named = () if own.series is None else tuple(chain.from_iterable(entries))
         return replace(
             blank,
             x_label=", ".join(self._x_labels) if self._beside else blank.x_label,
@@ -142,7 +146,8 @@ class Plot:
             areas=tuple(areas),
             backdrop=(*others.backdrop, *own.crowd(self._stride)),
             log_y=view.log_y,
-            curves=() if own.series is None else (*sum(entries, list[Entry]()), *self._crowd),
+            curves=(*named, *self._crowd, *self._about),
+            visible=own.visible,
             legend=own.series is not None
             or view.terms
             or bool(result and view.measured and predictions.is_median(result))
@@ -168,7 +173,7 @@ class Plot:
 
     def residuals(self, frame: PlotData | None = None) -> Scene:
         own = self._following(frame)
-        blank = own.data.blank("residual")
+        blank = replace(own.data.blank("residual"), visible=own.visible)
         if not own.data.result:
             return replace(blank, about_zero=True)
         alike = (one for one in self._beside if one.data.result and len(self._y_labels) == 1)
@@ -180,12 +185,6 @@ def _layered(own: list[Points], others: list[Points]) -> tuple[Points, ...]:
     """The points that the current fit uses stay on top."""
     cut = [points.style for points in own].index("point")
     return (*own[:cut], *others, *own[cut:])
-
-
-def _moved(own: Drawn) -> Ids:
-    """Of the points that are drawn one by one."""
-    moved = NO_ROWS if own.averaged else own.data.moved
-    return moved[np.isin(own.data.curve_of(moved), np.append(own.strong, own.faint))]
 
 
 def _plain_name(data: PlotData) -> Callable[[int], str]:

@@ -204,6 +204,8 @@ class Scene:
     """Of x and y for the rows that can be picked, if the axes also carry other quantities."""
     zero: float | None = None
     """On a logarithmic x axis, the power of ten that stands for zero."""
+    visible: Callable[[Ids], Ids] | None = None
+    """Which of some rows are drawn, if not all."""
     backdrop: tuple[Line, ...] = ()
     """Lines that lie under the points."""
     curves: tuple[Entry, ...] = ()

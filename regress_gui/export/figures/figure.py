@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, counted
 from regress_gui.export.figures.panel import Panel
 from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.outline import brief
@@ -99,7 +99,7 @@ def _figure(record: Record) -> Figure:
     axes[-1].set_xlabel(
         _wrapped(look.x_label or _printed(scene.x_label, plot_data.axes.x), look.width - 25)
     )
-    if cautions := record.cautions if look.findings else record.alarms:
+    if cautions := _cautions(record) if look.findings else record.alarms:
         text = _wrapped(" ".join(cautions), look.width - 6, most=12)
         size, colour = ("medium", "#b3261e") if record.alarms else ("small", "0.35")
         figure.supxlabel(text, size=size, color=colour)
@@ -107,6 +107,15 @@ def _figure(record: Record) -> Figure:
     if look.legend or box:
         top.add_key(box, look.legend)
     return figure
+
+
+def _cautions(record: Record) -> list[str]:
+    """The findings of each of several curves would leave no room for the plot."""
+    alarms = record.alarms
+    findings = record.cautions[len(alarms) :]
+    if record.result.listing.several and (rest := findings[2:]):
+        findings = [*findings[:2], f"The report has {counted(len(rest), 'more finding')}."]
+    return [*alarms, *findings]
 
 
 def _printed(label: str, axis: Axis) -> str:

@@ -51,6 +51,8 @@ class Panel:
             if scale.log:
                 axes.set(**{"xscale" if axis is axes.xaxis else "yscale": "log"})
                 _label_decades(axis, scale)
+        axes.set_xlim(*self._axis_x(frame.x.value(np.array([0, frame.x.pixels]))))
+        axes.set_ylim(frame.y.at(0), frame.y.at(frame.y.pixels))
         if scene.image:
             self._image(_SHADES(scene.image(frame)), 0)
         if scene.key:
@@ -64,8 +66,6 @@ class Panel:
             self._line(line, 2)
         for area in scene.areas:
             self._area(area)
-        axes.set_xlim(*self._axis_x(frame.x.value(np.array([0, frame.x.pixels]))))
-        axes.set_ylim(frame.y.at(0), frame.y.at(frame.y.pixels))
         if scene.zero:
             _label_zero(axes.xaxis, scene.zero)
         if scene.clock:
@@ -162,6 +162,7 @@ class Panel:
             [" "] * len(named),
             title=results,
             alignment="left",
+            ncols=1 + (len(named) > 10),
             loc="upper left",
         )
         for text, label in zip(key.get_texts(), labels, strict=True):

@@ -157,7 +157,8 @@ class AddPoint(Pan):
         frame, place, listing = self.frame, self.start, plot_data.listing
         x, y = to_pixel(frame.x, place.x()), to_pixel(frame.y, frame.y.pixels - place.y())
         x = 0 if x < 2.5 * (self.canvas.plotted.zero or -math.inf) else x
-        members = listing.members(self.session.state.front) if listing.several else NO_ROWS
+        listed = listing.several and listing.keys
+        members = listing.members(self.session.state.front) if listed else NO_ROWS
         like = int(members[0]) if len(members) else 0
         cells, obstacle = cells_for(plot_data, like, None, x, y)
         if plot_data.against_fitted:

@@ -31,7 +31,8 @@ class Survey:
     def of(cls, scene: Scene, frame: Frame, selection: Ids) -> Survey:
         layers = list(scene.points)
         if len(selection) and (rows := next((p for p in layers if p.are_rows), None)):
-            layers.append(_rings(rows).only(selection))
+            shown = scene.visible(selection) if scene.visible else selection
+            layers.append(_rings(rows).only(shown))
         return cls(frame, tuple((points, Raster.of(points, frame)) for points in layers), selection)
 
     def point_at(self, pixel_x: float, pixel_y: float, reach: float) -> tuple[Points, int] | None:

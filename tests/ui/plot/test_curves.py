@@ -264,6 +264,7 @@ def test_replicates_are_shown_as_means_and_fitted_as_before(start, table_file, w
         (ids,) = layer.chunks()
         assert_allclose(layer.read(ids), [X, y.mean(axis=0)])
         assert_allclose(layer.bars(ids)[1], error(y, axis=0))
+    assert f">{way}<" in FORMATS["svg"].text(user.window.exporter.record())
     user.click_plot(middle := user.pixel(3, y[:, 2].mean()))
     assert user.session.selection.tolist() == [2, 10, 18]
     user.drag(middle, middle + QPointF(0, 40))
@@ -333,6 +334,20 @@ def test_the_numbers_of_many_curves_catch_up_when_the_pointer_rests(many, qtbot)
     assert x[-1] < 8
     assert_allclose(fitted, line_through(x, y, at))
     qtbot.waitUntil(lambda: user.window.plots.equation.text() != before)
+
+
+def test_points_too_dense_for_markers_keep_their_colours_on_a_logarithmic_axis(start, table_file):
+    x = np.tile(np.linspace(1, 9, 2_000), 2)
+    user = start(table_file(x=x, y=x + np.repeat([0, 9], 2_000), g=np.repeat([*"ab"], 2_000)))
+    user.session.specify("Group", x="x", y="y", group="g")
+    user.command("Log x")
+    layer, raster = next(one for one in user.plot.picture.survey.layers if one[0].style == "point")
+    image = raster.image(layer, dark=False)
+    for name, point in (("a", 1_000), ("b", 3_000)):
+        place = user.plot.place_of(point).toPoint()
+        colour = "#" + bytes(image[place.y(), place.x(), :3]).hex()
+        assert colour == looks(user.plot.plotted)[name][0][0]
+    assert "<image" in FORMATS["svg"].text(user.window.exporter.record())
 
 
 def test_tiles_are_sorted_and_a_click_opens_one_alone(many):

@@ -43,7 +43,7 @@ _MOST_UNEVEN = 8
 """More curves than this stand in columns."""
 _LONGEST = 230
 """Pixels of a name."""
-_TICK, _SAMPLE = 20, 28
+_TICK, _SAMPLE = 20, 32
 """Pixels before a name."""
 
 
