@@ -90,7 +90,9 @@ class Drawn:
             found = {"crowd": crowd, **found, "changed": layers(self.strong, self.faint)["changed"]}
         if self.fit is not None:
             found = {
-                style: replace(one, label="", fit=self.fit, are_rows=False, shade=None)
+                style: replace(
+                    one, label="", fit=self.fit, name=self._name_at, are_rows=False, shade=None
+                )
                 for style, one in found.items()
                 if style not in ("left out", "test")
             }
@@ -112,6 +114,9 @@ class Drawn:
 
     def _series_at(self, points: Ids) -> Ids:
         return self._looks[self.data.curve_of(points)]
+
+    def _name_at(self, point: int) -> str:
+        return self.name(int(self.data.curve_of(np.array([point]))[0]))
 
     def rings(self) -> list[Points]:
         """With several predictors it has no line along another fit's x, but fitted values."""

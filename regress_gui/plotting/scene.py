@@ -111,6 +111,8 @@ class Points:
     """For each, the series whose colour and marker it takes; negative for none."""
     fit: int | None = None
     """If they are the rows of another fit than the current one, its id."""
+    name: Callable[[int], str] | None = None
+    """And the name of each one's curve."""
     behind: Callable[[Ids], Ids] | None = None
     """Where marks are means: all the rows that some of them stand for."""
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from regress_gui.errors import InputError
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.listing import Listing
+from regress_gui.models.parameters import SCOPES
 from regress_gui.project.edits import change_fit
 from regress_gui.project.project import Edit, Project
 
@@ -70,6 +71,26 @@ def relatives(project: Project, fit: Fit) -> list[Fit]:
     return [one for one in project.fits if listed(one) == listed(fit)]
 
 
+def _with_owners(fit: Fit, listing: Listing, suffixes: Mapping[str, str]) -> Fit:
+    """What is said of one curve's parameter, as of K_treated, gets the suffix that is given for
+    that curve's key, and goes if there is none."""
+    keys = dict(zip((*listing.keys, *listing.names), listing.keys * 2, strict=True))
+    settings = []
+    for setting in fit.model.settings:
+        name = setting.name
+        cuts = [k for k, letter in enumerate(name) if letter == "_" and name[k + 1 :] in keys]
+        if not cuts or name in fit.words:
+            settings.append(setting)
+        elif (key := keys[name[cuts[0] + 1 :]]) in suffixes:
+            settings.append(replace(setting, name=name[: cuts[0]] + suffixes[key]))
+    unchanged = tuple(settings) == fit.model.settings
+    return fit if unchanged else fit.with_model(fit.model.with_settings(settings))
+
+
+def _by_key(keys: Sequence[str]) -> dict[str, str]:
+    return {key: f"_{key}" for key in keys}
+
+
 def rename_curve(listing: Listing, curve: int, text: str) -> Edit:
     """With no text, it is called as in the table again."""
     key, name = listing.keys[curve], " ".join(text.split()) or listing.labels[curve]
@@ -80,7 +101,9 @@ def rename_curve(listing: Listing, curve: int, text: str) -> Edit:
         names = {**dict(fit.series.names), key: name}
         if name == listing.labels[curve]:
             del names[key]
-        return fit.with_series(names=tuple(names.items()))
+        return _with_owners(fit, listing, _by_key(listing.keys)).with_series(
+            names=tuple(names.items())
+        )
 
     return change_fit("Rename Curve", change)
 
@@ -99,33 +122,35 @@ def give_own_model(listing: Listing, curve: int) -> Edit:
 
     def apply(project: Project) -> Project:
         fit, omitted = project.fit, project.fit.series.omitted
-        own = fit.with_series(omitted=(*omitted, *others), unfitted=())
-        own = replace(own.with_model(fit.model.without("shared", "separate")), name=name)
-        return project.with_fit(fit.with_series(omitted=(*omitted, key))).with_new_fit(own)
+        own = _with_owners(fit, listing, {key: ""})
+        own = own.with_model(own.model.without(*SCOPES))
+        own = replace(own.with_series(omitted=(*omitted, *others), unfitted=()), name=name)
+        rest = _with_owners(fit, listing, _by_key(others)).with_series(omitted=(*omitted, key))
+        return project.with_fit(rest).with_new_fit(own)
 
     name = listing.names[curve]
     return Edit("Give Curve Its Own Model", apply)
 
 
 def set_ranges(ranges: Sequence[tuple[float, ...]]) -> Edit:
-    """Several are a curve each. One that is only moved keeps its name, or its lack of a model."""
+    """Several are a curve each. One that is only moved keeps all that was said of it."""
 
     def apply(project: Project) -> Project:
-        before, table = project.fit, project.table
+        before, series = project.fit, project.fit.series
         if len(ranges) < 2:
             fit = before.with_series(ranges=(), x_range=ranges[0] if ranges else ())
-            return project if fit == before else project.with_fit(fit)
-        fit, series = before.with_series(ranges=tuple(ranges), x_range=()), before.series
-        if len(ranges) == len(series.ranges) and (
-            series.names or series.unfitted or series.omitted
-        ):
-            old, new = (Listing.of(table, f.with_series(omitted=())).keys for f in (before, fit))
-            now = dict(zip(old, new, strict=False))
-            fit = fit.with_series(
-                names=tuple((now.get(key, key), name) for key, name in series.names),
-                unfitted=tuple(now.get(key, key) for key in series.unfitted),
-                omitted=tuple(now.get(key, key) for key in series.omitted),
+        else:
+            fit = before.with_series(ranges=tuple(ranges), x_range=())
+        if series.ranges:
+            old, new = (Listing.of(project.table, f.with_series(omitted=())) for f in (before, fit))
+            now = {key: key for key in new.keys}
+            if len(ranges) == len(series.ranges):
+                now = dict(zip(old.keys, new.keys, strict=False))
+            fit = _with_owners(fit, old, {key: f"_{now[key]}" for key in now}).with_series(
+                names=tuple((now[key], name) for key, name in series.names if key in now),
+                unfitted=tuple(now[key] for key in series.unfitted if key in now),
+                omitted=tuple(now[key] for key in series.omitted if key in now),
             )
-        return project.with_fit(fit)
+        return project if fit == before else project.with_fit(fit)
 
     return Edit("Set Fit Range" if ranges else "Clear Fit Range", apply)

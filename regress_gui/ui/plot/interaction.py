@@ -174,8 +174,10 @@ class Interactive(Navigable):
         elif (
             (place := self._pointer) is not None and inside.contains(place) and self.plotted.points
         ):
-            if (row := self.row_at(place)) is not None:
-                place = self.place_of(row)
+            layer, row = self.point_at(place) or (None, 0)
+            if layer:
+                pixel_x, pixel_y = frame.pixels(*layer.read(np.array([row])))
+                place = QPointF(pixel_x[0], pixel_y[0])
                 painting.markers(
                     painter,
                     np.array([place.x()]),
@@ -183,7 +185,8 @@ class Interactive(Navigable):
                     style("hovered"),
                     self.zoom,
                 )
-                painting.note(painter, self.describe(row), place, inside)
+                words = [f"{layer.name(row):.60}"] if layer.name else self.describe(row)
+                painting.note(painter, words, place, inside)
             else:
                 x, y = to_pixel(frame.x, place.x()), to_pixel(frame.y, frame.y.pixels - place.y())
                 painter.setPen(theme.tone("muted"))

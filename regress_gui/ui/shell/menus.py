@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from regress_gui.project import generating
-from regress_gui.project.edits import reshaping
+from regress_gui.project.edits import fits, reshaping
 from regress_gui.project.examples import EXAMPLES
 from regress_gui.ui import preferences
 from regress_gui.ui.dialogs.help import show_about, show_help
@@ -264,7 +264,7 @@ class Menus(QObject):
             menu,
             "whole range",
             "Clear Fit &Range",
-            partial(self._session.specify, "Clear Fit Range", x_range=()),
+            partial(self._session.apply, fits.set_ranges(())),
         )
         self._tools(menu, "Fit")
         menu.addSeparator()
@@ -343,7 +343,7 @@ class Menus(QObject):
         for name in ("remove set", "next set", "previous set"):
             named[name].setEnabled(len(session.project.shown) > 1)
         named["unsorted"].setEnabled(bool(session.view.sort))
-        named["whole range"].setEnabled(bool(session.state.fit.series.x_range))
+        named["whole range"].setEnabled(bool(session.state.fit.series.spans))
         named["restore"].setEnabled(any(column.missing for column in session.state.table.columns))
 
     def _context(
@@ -376,6 +376,6 @@ class Menus(QObject):
     def _plot_menu(self, place: QPoint) -> None:
         self._context(
             place,
-            "exclude, reason, revert, delete rows",
+            "exclude, reason, revert" + (", delete" if len(self._session.selection) else ""),
             "all, log_x, log_y, confidence, prediction, terms, measured, whole range",
         )

@@ -213,12 +213,24 @@ def test_a_curve_gets_a_model_of_its_own_and_comes_back(three):
             assert_allclose(fitted, np.polyval(np.polyfit(X, Y[name], degree), x))
     three.click_plot(three.pixel(3, Y["B"][2]))
     three.keys("E")
+    three.mouse("hover", other := three.pixel(3, Y["C"][2]))
+    layer, point = three.plot.point_at(other - three.plot.area.topLeft())
+    assert layer.name(point) == "C"
     three.click_plot(three.pixel(3, Y["C"][2]))
     assert three.window.plots.equation.text().startswith("C:")
     assert three.session.state.whole.n == 16
     three.curve_menu(2, "Use the Model of the Others")
     assert three.curve_names == ["A", "B", "C"]
     assert three.session.state.whole.n == 23
+
+
+def test_a_value_held_for_one_curve_goes_with_it(three):
+    three.session.specify("Hold", equation="a + b*x", hold="b_B = 0, a_C = 0")
+    three.settle()
+    three.curve_menu(1, "Give It Its Own Model")
+    assert_allclose(three.result.coefficients, [Y["B"].mean(), 0])
+    three.click_curve(1)
+    assert_allclose(three.result.coefficients, [0, X @ Y["C"] / (X @ X)])
 
 
 def test_a_curve_that_fails_is_marked_with_the_reason(start, table_file):
