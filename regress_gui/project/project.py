@@ -39,7 +39,8 @@ class Project:
 
     @classmethod
     def empty(cls) -> Project:
-        return cls.of(Table.of([Column("x"), Column("y")]), None, Fit(Series("x", "y")))
+        columns = [Column("x"), Column("y"), Column("± y")]
+        return cls.of(Table.of(columns), None, Fit(Series("x", "y")))
 
     @property
     def fit(self) -> Fit:

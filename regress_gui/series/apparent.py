@@ -1,13 +1,15 @@
-"""What makes a table look like several curves: headings of one pattern, or labels that repeat."""
+"""What a table seems to hold: several curves, by headings of one pattern or labels that repeat;
+and errors, by their column's name."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import takewhile
+from itertools import product, takewhile
 
 import numpy as np
 
+from regress_gui.formula.evaluation import Values
 from regress_gui.table.column import Column
 from regress_gui.table.rows import Ids
 from regress_gui.table.table import Table, without_unit
@@ -22,6 +24,32 @@ _PATTERNS: tuple[Callable[[str], str], ...] = (
     lambda name: re.sub(r"^[A-Z]{1,2}\d{1,2}$", "#", name),  # The wells of a plate.
     lambda name: re.sub(r"(?<=[ _-])[A-Z]$", "#", without_unit(name)),  # Channel A
 )
+_ERROR = (
+    r"(?:±|\+/?-|σ|sigma|err(?:ors?)?|unc(?:ert(?:aint(?:y|ies))?)?|sd|sem?"
+    r"|st(?:d|andard)?[ ._]*(?:dev(?:iation)?|err(?:or)?)?(?<!st)(?<!standard))"
+)
+
+
+def error_column(
+    table: Table, name: str, any_name: bool = True, besides: Sequence[str] = ()
+) -> Column | None:
+    """The column that is named as the error of another: dT, u(T), T_err or ± T. With `any_name`
+    a bare "uncertainty" will do too."""
+    stem, gap = re.escape(without_unit(name)), r"[ ._(]*"
+    patterns = [
+        rf"(?:[dΔδ∆]|(?i:delta){gap}|u[_(]|(?i:{_ERROR})(?: of| in)?{gap}){stem}\)?"
+        rf"|{stem}{gap}(?i:{_ERROR})\)?",
+        *[rf"(?i:{_ERROR})\.?"] * any_name,
+    ]
+    after = table.names.index(name) if name in table else 0
+    near = table.columns[after : after + _MOST_EXAMINED] + table.columns[:after][:_MOST_EXAMINED]
+    for pattern, column in product(patterns if name else (), near):
+        named = any(re.fullmatch(pattern, n) for n in (column.name, without_unit(column.name)))
+        if named and column.kind == "number" and column.name not in (name, *besides):
+            values = Values(table, slice(0, min(table.size, _SAMPLE))).column(column.name)
+            if (values > 0).any() and not (values < 0).any():
+                return column
+    return None
 
 
 def siblings(columns: Sequence[Column], x: str, y: str) -> list[str]:

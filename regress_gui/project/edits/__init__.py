@@ -14,6 +14,7 @@ from regress_gui.errors import InputError, counted, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.method import METHODS, PARTICULAR
 from regress_gui.formula.names import columns_read
+from regress_gui.models import entries
 from regress_gui.options import OPTIONS, with_options
 from regress_gui.project.derived.made import exclusions
 from regress_gui.project.project import Edit, Project
@@ -145,17 +146,35 @@ def require_cells(column: Column) -> None:
 _NUMBER = re.compile(r"[-+−]?[\d.,'\s]+([eE][-+−]?\d+)?")
 
 
-def _numbers(texts: Sequence[str], unit: str) -> Floats:
-    """Stricter than a file's reader: a letter after a number is a slip unless it is the unit."""
+def numbers(texts: Sequence[str], unit: str) -> Floats:
+    """Stricter than a file's reader: a letter after a number is a slip unless it is the unit.
+    A text such as =27.6/2 is worked out."""
     bare = (text.removesuffix(unit).strip() for text in texts)
     plain = [text if _NUMBER.fullmatch(text) else "" for text in bare]
     try:
-        return parse_cells(plain) if any(plain) else np.full(len(texts), np.nan)
+        values = parse_cells(plain) if any(plain) else np.full(len(texts), np.nan)
     except AmbiguityError as error:
         text = next((text for text in plain if "," in text), plain[0])
         raise InputError(
             f"“{text}” can be read in two ways. "
             f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
+        ) from error
+    if sums := {k: text[1:] for k, text in enumerate(texts) if text.startswith("=")}:
+        values = values.copy()
+        values[list(sums)] = [_worked_out(text, alone=len(texts) == 1) for text in sums.values()]
+    return values
+
+
+def _worked_out(text: str, alone: bool) -> float:
+    """To 15 digits, so that 0.1 + 0.2 is 0.3. In a block, what is no sum stays as text."""
+    try:
+        return float(f"{entries.number(text):.15g}")
+    except InputError as error:
+        if not alone:
+            return np.nan
+        raise InputError(
+            f"“={text:.40}” cannot be worked out. A cell takes a sum of numbers, such as "
+            "=27.6/2; for a formula of columns, press + Formula."
         ) from error
 
 
@@ -163,7 +182,7 @@ def _typed(column: Column, rows: Ids, texts: Sequence[str]) -> Column:
     require_cells(column)
     texts = [text.strip() for text in texts]
     if column.kind == "number":
-        values = _numbers(texts, column.unit)
+        values = numbers(texts, column.unit)
     else:
         times = (
             parse_time(text, column.origin) if column.kind == "time" else None for text in texts
@@ -175,6 +194,7 @@ def _typed(column: Column, rows: Ids, texts: Sequence[str]) -> Column:
             not len(column.loaded) + len(column.entered)
             and np.isnan(values).all()
             and column.name not in "xy"
+            and not column.name.startswith("±")
         ):
             column = replace(column, kind="text")
         elif len(texts) == 1:

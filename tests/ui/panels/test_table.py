@@ -10,9 +10,12 @@ SHIFT = Qt.KeyboardModifier.ShiftModifier
 def test_typing_into_an_empty_table_gives_measurements(user):
     user.command("New Empty Table")
     user.click_cell(0, 1)
-    for text in "1", "3", "2", "5", "4", "9":
-        user.type(text)
+    for text, keys in ("13", ["Return"]), ("25", ["Tab", "Tab"]), ("49", ["Tab", "Return"]):
+        user.type(text[0])
         user.keys("Tab")
+        user.type(text[1])
+        user.keys(*keys)
+    assert (user.table.currentIndex().row(), user.table.currentIndex().column()) == (3, 1)
     assert_allclose(user.result.coefficients, [1, 2])
     assert not user.result.altered
 
@@ -68,7 +71,8 @@ def test_a_series_is_filled_into_a_new_column(user):
     user.press("+ Column")
     user.type("dose", user.dialog().name)
     user.press("OK", user.dialog())
-    user.click_cell(0, 3)
+    assert user.focus() is user.table
+    assert user.table.viewport().rect().contains(user.table.visualRect(user.table.currentIndex()))
     for text in "0.1", "0.2":
         user.type(text)
         user.keys("Return")

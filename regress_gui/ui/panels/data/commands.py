@@ -10,7 +10,7 @@ import numpy as np
 from regress_gui.errors import InputError, counted
 from regress_gui.export.tables.rows import block_text
 from regress_gui.project import edits
-from regress_gui.project.edits import columns
+from regress_gui.project.edits import columns, entering
 from regress_gui.table.rows import Floats, Ids
 from regress_gui.table.table import Table
 from regress_gui.ui.panels.data.dialogs import ColumnDialog
@@ -91,7 +91,7 @@ class Commands:
     def clear(self, label: str = "Clear Cells") -> None:
         rows, names = self._editable()
         if len(rows) and names:
-            self._session.apply(edits.clear_cells(label, rows, names))
+            self._session.apply(entering.heeding_errors(edits.clear_cells(label, rows, names)))
 
     def paste(self, text: str) -> None:
         """At the top left of the selection. One cell fills it all; a wide block adds columns."""
@@ -123,12 +123,12 @@ class Commands:
                 name: [line[k] if k < len(line) else "" for line in block]
                 for k, name in enumerate(targets)
             }
-        self._session.apply_slowly(edits.type_cells("Paste", rows, cells))
+        self._session.apply_slowly(entering.enter("Paste", rows, cells))
 
     def fill(self, series: bool) -> None:
         rows, names = self._editable()
         if len(rows) > 1 and names:
-            self._session.apply(columns.fill(rows, names, series))
+            self._session.apply(entering.heeding_errors(columns.fill(rows, names, series)))
         else:
             self._session.hinted.emit(
                 "Select the cells to fill, starting from the one to continue."
@@ -179,7 +179,16 @@ class Commands:
             if names and not self.whole_rows()
             else None
         )
-        ColumnDialog(self._view, self._session, None, computed, place).open()
+        dialog = ColumnDialog(self._view, self._session, None, computed, place)
+        dialog.accepted.connect(partial(self._enter_column, set(self._model.table.names)))
+        dialog.open()
+
+    def _enter_column(self, earlier: set[str]) -> None:
+        for place, name in enumerate(self._model.table.names, 1):
+            if name not in earlier:
+                self._view.setCurrentIndex(first := self._model.index(0, place))
+                self._view.scrollTo(first)
+                self._view.setFocus()
 
     def change_column(self) -> None:
         if name := self._one_column():

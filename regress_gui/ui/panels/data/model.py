@@ -14,11 +14,12 @@ from regress_gui.fitting.listing import Listing
 from regress_gui.formula.evaluation import Values
 from regress_gui.plotting.styles import style
 from regress_gui.project import edits
+from regress_gui.project.edits import entering
 from regress_gui.project.project import Edit
 from regress_gui.series.usage import Status
 from regress_gui.table.column import Column
 from regress_gui.table.rows import NO_ROWS, Floats, Ids, among, locate, row_set
-from regress_gui.table.table import Table
+from regress_gui.table.table import Table, without_unit
 from regress_gui.ui.panels.data.points import CellPoints
 from regress_gui.ui.state import State
 from regress_gui.ui.widgets import theme
@@ -154,6 +155,15 @@ class DataModel(CellModel):
             return column.label
         return "use" if place == TICK else list(_OUTCOMES)[place - 1 - len(self.table.columns)]
 
+    def heading(self, place: int) -> tuple[str, str]:
+        """The name, and the unit that goes under it."""
+        if not (column := self.column_at(place)):
+            return "✓" if place == TICK else self.title(place), ""
+        if column.unit:
+            return column.name, column.unit
+        name = without_unit(column.name)
+        return name, column.name.removeprefix(name).strip()[1:-1]
+
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Data.DisplayRole
     ) -> Any:
@@ -203,7 +213,7 @@ class DataModel(CellModel):
             ticked = Qt.CheckState(value) == Qt.CheckState.Checked
             return self._apply(edits.include(rows) if ticked else edits.exclude(rows))
         if role == Data.EditRole and column and str(value) != self.data(index):
-            return self._apply(edits.type_cells("Edit Cell", rows, {column.name: [str(value)]}))
+            return self._apply(entering.enter("Edit Cell", rows, {column.name: [str(value)]}))
         return False
 
     def ids_from(self, place: int, count: int) -> Ids:

@@ -14,6 +14,7 @@ from regress_gui.table.table import Table
 from regress_gui.ui.panels.curves.panel import CurvesPanel
 from regress_gui.ui.panels.data.axes import AxisChoices
 from regress_gui.ui.panels.data.commands import Commands
+from regress_gui.ui.panels.data.error_hints import ErrorHints
 from regress_gui.ui.panels.data.model import DataModel, Order, ranked
 from regress_gui.ui.panels.data.offer import CurvesOffer
 from regress_gui.ui.panels.data.tabs import DataTabs, origin
@@ -24,6 +25,9 @@ from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, ti
 from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.focus import finish_typing
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
+
+_IN_SIGHT = 4
+"""How many columns are."""
 
 
 class DataPanel(QWidget):
@@ -45,6 +49,7 @@ class DataPanel(QWidget):
         )
         self._to_source.hide()
         self.choices, self.offer = AxisChoices(session, self), CurvesOffer(session)
+        self.error_hints = ErrorHints(session)
         self.axes = self.choices.fields
         self.where = FormulaEdit(self._check_filter, "all, or a test such as x > 0")
         self.where.setAccessibleName("Row filter")
@@ -95,6 +100,7 @@ class DataPanel(QWidget):
                 self.form,
                 self.offer,
                 self.view,
+                self.error_hints,
                 adders,
                 margin=(8, 6, 4, 2),
                 spacing=4,
@@ -231,6 +237,8 @@ class DataPanel(QWidget):
         places = {name: place for place, name in enumerate(table.names, 1)}
         ys = list(self.model.points.layers) or [fit.series.y]
         signs = {fit.series.group: "by", fit.series.x: "x"} | dict.fromkeys(ys, "y")
+        errors = [text.strip("`") for text in (fit.series.sigma, fit.series.sigma_x)]
+        signs = dict.fromkeys(errors, "σ") | signs
         marks = {places[n]: sign for n, sign in signs.items() if n in places and n != sign}
         self._colour_headings()
         if view.sort in places:
@@ -247,10 +255,9 @@ class DataPanel(QWidget):
         if key != self._arranged_for:
             self._arranged_for, self.view.header.marks = key, marks
             read = [columns_in(table, text)[:1] for text in (fit.series.x, *ys, fit.series.group)]
-            shown = {places[name] for names in read for name in names}
-            count = self.model.columnCount()
-            others = sorted(set(places.values()) - shown)[: max(0, 2 - len(shown))]
-            self.view.arrange([*sorted({*shown, *others}), count - 2, count - 1])
+            shown = {places[name] for names in (*read, errors) for name in names if name in places}
+            in_sight = max(shown, default=0) <= _IN_SIGHT  # Then the user's order stays.
+            self.view.arrange([] if in_sight else sorted(shown))
 
     def _colour_headings(self) -> None:
         curves, header = self.model.points.curves, self.view.header

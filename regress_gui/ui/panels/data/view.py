@@ -18,15 +18,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regress_gui.formula.expression import number_text
 from regress_gui.table.rows import NO_ROWS, Ids, row_set
 from regress_gui.ui.panels.data.model import TICK, DataModel
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import having
-from regress_gui.ui.widgets.cells import RIGHT, CellDelegate, Data, Index
+from regress_gui.ui.widgets.cells import RIGHT, CellDelegate, Data, Index, brief
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.ticks import paint_tick
 
 _MOST_RANGES = 200
+_GOING_ON: dict[int, QAbstractItemDelegate.EndEditHint] = {
+    Qt.Key.Key_Tab: QAbstractItemDelegate.EndEditHint.EditNextItem,
+    Qt.Key.Key_Return: QAbstractItemDelegate.EndEditHint.SubmitModelCache,
+    Qt.Key.Key_Enter: QAbstractItemDelegate.EndEditHint.SubmitModelCache,
+}
 
 
 @surviving
@@ -35,8 +41,9 @@ class Header(QHeaderView):
 
     def __init__(self, orientation: Qt.Orientation, view: DataView) -> None:
         super().__init__(orientation, view)
+        self._model = view.source
         self.marks: dict[int, str] = {}
-        """Signs beside some titles: x, y, the direction of a sort."""
+        """Signs under some titles: x, y, the direction of a sort."""
         self.series: dict[int, int] = {}
         """The series whose colours some of them have."""
         self.setSectionsClickable(True)
@@ -44,31 +51,43 @@ class Header(QHeaderView):
 
     def sectionSizeFromContents(self, section: int) -> QSize:
         metrics = self.fontMetrics()
-        digits = len(str(self.model().table.size + 30))  # type: ignore[attr-defined]
-        return QSize(metrics.horizontalAdvance("0" * digits) + 10, metrics.height() + 8)
+        digits = len(str(self._model.table.size + 30))
+        lines = 2 if self.orientation() == Qt.Orientation.Horizontal else 1
+        return QSize(metrics.horizontalAdvance("0" * digits) + 10, lines * metrics.height() + 8)
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        horizontal = self.orientation() == Qt.Orientation.Horizontal
         painter.fillRect(rect, theme.role(theme.Role.Window))
         painter.setPen(theme.tone("rule"))
         painter.drawLine(rect.topRight(), rect.bottomRight())
-        if horizontal:
+        if self.orientation() == Qt.Orientation.Horizontal:
             painter.drawLine(rect.bottomLeft(), rect.bottomRight())
-        title = self.model().headerData(section, self.orientation()) or ""
-        rect, metrics = rect.adjusted(3, 0, -4, 0), self.fontMetrics()
+            self._paint_heading(painter, rect, section)
+        else:
+            painter.setPen(theme.tone("muted"))
+            number = self._model.headerData(section, self.orientation()) or ""
+            painter.drawText(rect.adjusted(3, 0, -4, 0), RIGHT, number)
+
+    def _paint_heading(self, painter: QPainter, rect: QRect, section: int) -> None:
+        metrics, (name, unit) = self.fontMetrics(), self._model.heading(section)
+        upper = QRect(rect.left() + 3, rect.top() + 3, rect.width() - 7, metrics.height())
+        lower = upper.translated(0, metrics.height())
         if mark := self.marks.get(section, ""):
             series = self.series.get(section)
             ink = theme.role(theme.Role.Link) if series is None else theme.series_colour(series)
             if series is not None:
-                painter.fillRect(rect.left() - 3, rect.bottom() - 2, rect.width() + 7, 3, ink)
+                painter.fillRect(rect.left(), rect.bottom() - 2, rect.width(), 3, ink)
             painter.setPen(ink)
-            painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, mark)
-            rect.adjust(metrics.horizontalAdvance(mark + " "), 0, 0, 0)
-        painter.setPen(theme.role(theme.Role.Text) if horizontal else theme.tone("muted"))
-        title = "✓" if horizontal and section == TICK else title
-        painter.drawText(
-            rect, RIGHT, metrics.elidedText(title, Qt.TextElideMode.ElideRight, rect.width())
-        )
+            painter.drawText(lower, Qt.AlignmentFlag.AlignVCenter, mark)
+            lower.adjust(metrics.horizontalAdvance(mark + " "), 0, 0, 0)
+        muted, own = theme.tone("muted"), self._model.column_at(section)
+        for text, box, ink in (
+            (name, upper, theme.role(theme.Role.Text) if own else muted),
+            (unit, lower, muted),
+        ):
+            painter.setPen(ink)
+            painter.drawText(
+                box, RIGHT, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
+            )
 
 
 @surviving
@@ -126,42 +145,37 @@ class DataView(QTableView):
         self.setModel(model)
 
     def arrange(self, leading: Sequence[int] = ()) -> None:
-        """Size the columns from their first rows. The `leading` ones go first, beside the ticks,
-        and are squeezed to be in sight together."""
-        model, metrics, header = self.source, self.fontMetrics(), self.header
-        digit, count = metrics.horizontalAdvance("0"), model.columnCount()
+        """The `leading` columns go first, beside the ticks. Each gets the room that it needs, and
+        a share of any that is left."""
+        metrics, header, count = self.fontMetrics(), self.header, self.source.columnCount()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
         order = list(dict.fromkeys([TICK, *leading, *range(count)]))
-        leading = () if leading[5:] else leading  # So many will not be in sight together.
-        widths = {TICK: metrics.height() + 8.0}
-        for place in order[1:200]:
-            column, lines = model.column_at(place), range(min(20, model.rowCount()))
-            longest = (
-                max((len(model.cell(row, place).text) for row in lines), default=0) if column else 0
-            )
-            most = 9 if column and column.kind == "number" else 23
-            title = (
-                f"{header.marks.get(place, '')} "
-                f"{model.title(place)[: 9 if place in leading else 16]}"
-            ).strip()
-            widths[place] = (
-                max(
-                    min(max(longest, 5) if longest else 6.5, most) * digit,
-                    metrics.horizontalAdvance(title),
-                )
-                + 10
-            )
-        room = self.width() - self.verticalHeader().sizeHint().width() - widths[TICK] - 18
-        squeeze = room / (sum(widths[place] for place in leading) or room)
+        widths = {place: self._needed(place) for place in order[1:200]}
+        header.resizeSection(TICK, tick := metrics.height() + 8)
+        room = self.width() - self.verticalHeader().sizeHint().width() - tick - 18
+        stretch = min(max(room / (sum(widths.values()) or 1), 1), 1.25)
         for place, width in widths.items():
-            column = model.column_at(place)
-            least = 1 if column and column.kind != "number" else 0.8  # Only numbers can be rounded.
-            factor = min(max(squeeze, least), 1.25) if place in leading else 1
-            header.resizeSection(place, int(width * factor))
+            header.resizeSection(place, int(width * stretch))
         for visual, logical in enumerate(order):
             if header.visualIndex(logical) != visual:
                 header.moveSection(header.visualIndex(logical), visual)
         self.horizontalScrollBar().setValue(0)
+
+    def _needed(self, place: int) -> int:
+        """Pixels for the heading and the first cells, with the digits that tell those apart."""
+        model, advance = self.source, self.fontMetrics().horizontalAdvance
+        (name, unit), texts = model.heading(place), ["0" * 5]
+        if model.column_at(place):
+            cells = [model.cell(row, place) for row in range(min(20, model.rowCount()))]
+            values = {c.value for c in cells if not isinstance(c.value, str) and c.text}
+            enough = (n for n in range(6, 13) if len({brief(v, n) for v in values}) == len(values))
+            digits = next(enough, 6)  # Beyond that they differ only by rounding.
+            texts += [min(number_text(v), brief(v, digits), key=len) for v in values]
+            texts += [c.value[:23] for c in cells if isinstance(c.value, str)]
+        else:
+            texts = ["-0.0000"]
+        under = f"{self.header.marks.get(place, '')} {unit[:12]}"
+        return max(map(advance, [*texts, name[:24], under])) + 10
 
     def data_places(self) -> list[int]:
         """The table's own columns, from left to right as shown."""
@@ -220,8 +234,11 @@ class DataView(QTableView):
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         """As in a spreadsheet, Enter goes down and Tab goes on to the next cell that can be
         typed in."""
+        super().closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+        self._go_on(hint)
+
+    def _go_on(self, hint: QAbstractItemDelegate.EndEditHint) -> None:
         hints = QAbstractItemDelegate.EndEditHint
-        super().closeEditor(editor, hints.NoHint)
         row, place, places = (
             self.currentIndex().row(),
             self.currentIndex().column(),
@@ -234,6 +251,8 @@ class DataView(QTableView):
             step = 1 if hint == hints.EditNextItem else -1
             rows_on, index = divmod(places.index(place) + step, len(places))
             row, place = max(0, row + rows_on), places[index]
+            if row > self.source.order.count or row == self.source.rowCount():
+                self._tabbed_from = 0  # Past the data, Tab leaves the table again.
         if hint not in (hints.NoHint, hints.RevertModelCache) and row < self.source.rowCount():
             self.setCurrentIndex(self.source.index(row, place))
 
@@ -260,6 +279,13 @@ class DataView(QTableView):
             ):
                 event.accept()
                 return True
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            hint = _GOING_ON.get(event.key())
+            if hint and self._tabbed_from and self.state() != self.State.EditingState:
+                self._go_on(hint)  # Past a cell that stays empty.
+                return True
+            if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Up, Qt.Key.Key_Down):
+                self._tabbed_from = 0
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
