@@ -227,7 +227,9 @@ def _arrange(
     levels = [term for term in repeated if groups[term.item].memberships]
     if references := [term.label for term in levels if not groups[term.item].factors]:
         notes.append(f"Other levels are given as differences from {listed(references)}.")
-    if labels := listed([term.label for term in repeated if term not in levels]):
+    # That polynomials share the constant, and a product the terms of its factors, goes unsaid.
+    expected = [t for t in repeated if t.expression == ONE or groups[t.item].factors]
+    if labels := listed([t.label for t in repeated if t not in levels and t not in expected]):
         notes.append(f"Dropped {labels}, which the other terms already contain.")
     return Basis(
         terms,

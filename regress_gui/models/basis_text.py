@@ -100,6 +100,12 @@ def _item(node: Node, text: str) -> Item:
     return Item(node, text, family, tuple(placed), count, settings)
 
 
+def factor_texts(item: Item) -> list[str]:
+    """Of a product; anything else is its own one factor."""
+    start = item.node.start
+    return [item.text[one.start - start : one.end - start] for one in _factors(item.node)]
+
+
 def _factors(node: Node) -> list[Node]:
     if (node.kind, node.word) != ("operator", "*"):
         return [node]

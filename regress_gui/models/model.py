@@ -8,7 +8,7 @@ from functools import cached_property
 
 from regress_gui.errors import InputError
 from regress_gui.formula.syntax import tokens
-from regress_gui.models.basis_text import items
+from regress_gui.models.basis_text import call, items, source
 from regress_gui.models.families.family import Family
 from regress_gui.models.families.shapes import Shape
 from regress_gui.models.parameters import SCOPES, Setting
@@ -53,7 +53,7 @@ class Model:
         return bool(self.equation) or any(token.word == "x" for token in tokens(self.basis))
 
     @cached_property
-    def _numbers(self) -> dict[int, str]:
+    def suffixes(self) -> dict[int, str]:
         """By the place of each shape in use: what is added to its parameters' names."""
         places = [k for k, c in enumerate(self.components) if isinstance(c.family, Shape)]
         numbers = {place: str(n) if len(places) > 1 else "" for n, place in enumerate(places, 1)}
@@ -63,7 +63,7 @@ class Model:
     def settings(self) -> tuple[Setting, ...]:
         """Every one in force, by the names that the result has."""
         found = list(self.own_settings)
-        for place, number in self._numbers.items():
+        for place, number in self.suffixes.items():
             for setting in self.components[place].settings:
                 stem, joint, group = setting.name.partition("_")
                 found.append(replace(setting, name=stem + number + joint + group))
@@ -91,12 +91,12 @@ class Model:
         """In place of those in force. Each goes to the shape whose parameter it names."""
         owners = {
             name + number: (place, name)
-            for place, number in self._numbers.items()
+            for place, number in self.suffixes.items()
             if isinstance(shape := self.components[place].family, Shape)
             for name in shape.parameters
         }
         sorted_out: dict[int | None, list[Setting]] = {
-            place: [] for place in (None, *self._numbers)
+            place: [] for place in (None, *self.suffixes)
         }
         for setting in settings:
             stem, joint, group = setting.name.partition("_")
@@ -107,6 +107,16 @@ class Model:
             for place, component in enumerate(self.components)
         )
         return replace(self, components=tuple(components), own_settings=tuple(sorted_out[None]))
+
+    def without_typed_start(self, parameter: str) -> Model:
+        """Where its shape's own text gives one, as gaussian(x, centre=540) does."""
+        for place, suffix in self.suffixes.items():
+            (item,) = items(text := self.components[place].text)
+            kept = [(n, source(text, node)) for n, node in item.options if n + suffix != parameter]
+            if item.family and len(kept) < len(item.options):
+                variable = source(text, item.variables[0])
+                return self.with_component(place, call(item.family, variable, None, kept))
+        return self
 
     def with_basis(self, basis: str) -> Model:
         """Retyped. A component goes on as the one that reads the same, or else as the next of

@@ -104,7 +104,10 @@ class Driver:
 
     def command(self, text):
         """Choose the menu entry whose text starts so."""
-        for menu in (self.window.model.add_menu, *self.window.menuBar().findChildren(QMenu)[:1]):
+        for menu in (
+            self.window.model.adding.terms,
+            *self.window.menuBar().findChildren(QMenu)[:1],
+        ):
             menu.aboutToShow.emit()
         entries = [a for a in self.window.findChildren(QAction) if a.isEnabled() and not a.menu()]
         next(a for a in entries if a.text().replace("&", "").startswith(text)).trigger()
@@ -199,7 +202,9 @@ class Driver:
 
     def tick_y(self, text, on_its_name=False):
         """In the list under y, which is opened if it is not."""
-        choice = self.window.data.axes["y"].choice
+        self._tick(self.window.data.axes["y"].choice, text, on_its_name)
+
+    def _tick(self, choice, text, on_its_name=False):
         view, place = choice.view(), choice.findText(text, Qt.MatchFlag.MatchStartsWith)
         assert place >= 0
         if not view.isVisible():
@@ -225,6 +230,27 @@ class Driver:
         """From the menu of a heading in the Result panel."""
         QTest.mouseClick(heading, LEFT)
         self.click_entry(heading.entries, text)
+
+    def more(self, title):
+        """Choose a model that has no tile."""
+        self.press("More", self.window.model)
+        self.click_entry(self.window.model.gallery.others, title)
+
+    def add_term(self, title, button="+ Term"):
+        self.press(button, self.window.model)
+        self.click_entry(QApplication.activePopupWidget(), title)
+
+    def parameter(self, name):
+        """Open it in the Model panel, and give its fields."""
+        parameters = self.window.model.parameters
+        chip = next(chip for chip in parameters.chips if chip.name == name)
+        if not chip.isChecked():
+            QTest.mouseClick(chip, LEFT)
+            self.settle()
+        return parameters.fields
+
+    def tick_predictor(self, name):
+        self._tick(self.window.model.adding.columns, name)
 
     def scope(self, title, text="", held=""):
         """Use the control of a parameter."""

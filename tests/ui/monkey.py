@@ -90,7 +90,7 @@ class Monkey:
         self.user.plot.magnify(self.chance.choice([0.3, 0.8, 1.3, 3]))
 
     def command(self):
-        self.user.window.model.add_menu.aboutToShow.emit()
+        self.user.window.model.adding.terms.aboutToShow.emit()
         actions = [
             a
             for menu in self._menus()

@@ -34,8 +34,8 @@ def test_mauna_loa_as_a_quadratic_with_two_yearly_harmonics(
 ):
     user = start(shared_data / "real" / "co2_mm_mlo.csv")
     assert (user.result.x, user.result.y) == ("decimal date", "average")
-    user.press("Season")
-    user.window.model.cards[0].slider.setFocus()
+    user.more("Trend and season")
+    user.window.model.terms.cards[0].slider.setFocus()
     user.keys("Right")
     exported = drag_undo_export(user, tmp_path / "co2.json", answer_dialog)
     t = np.array(user.values("decimal date")) - 2000
@@ -60,7 +60,7 @@ def test_a_lab_report_gives_g_with_a_figure_and_a_table(start, table_file, tmp_p
     period = np.array([0.901, 1.183, 1.421, 1.612, 1.798, 2.003])
     user = start(table_file(**{"L (m)": length, "T (s)": period}))
     formula_axis(user, "y", "T^2")
-    user.press("Origin")
+    user.more("Line through")
     user.choose(user.window.data.errors.choice, "σ: a value or a formula…")
     user.type("0.005")
     user.type("0.002", user.window.data.errors.x_field)
@@ -144,8 +144,8 @@ def test_a_thermistor_table_becomes_a_c_function(start, shared_data, tmp_path, a
 
 def test_the_growth_rate_and_season_of_co2_with_honest_errors(start, shared_data):
     user = start(shared_data / "real" / "co2_mm_mlo.csv")
-    user.press("Season")
-    user.window.model.cards[0].slider.setValue(2)
+    user.more("Trend and season")
+    user.window.model.terms.cards[0].slider.setValue(2)
     assert "Neighbouring residuals are alike" in " ".join(user.result.findings)
     assert user.window.results.finding.isVisible()
     amplitude = user.tool("Uncertainty").page.sheet.rows()[0]

@@ -162,7 +162,7 @@ def test_saving_the_project_completes_a_copied_command(user, tmp_path, answer_di
 @pytest.mark.parametrize("label", ["Recover", "Discard"])
 def test_the_work_of_a_crashed_window_is_recovered_or_discarded(start, a_csv, label):
     crashed = start(a_csv)
-    crashed.press("Quadratic")
+    crashed.press("Polynomial")
     crashed.crash()
     user = start()
     user.press(label, user.window.offer)

@@ -24,7 +24,7 @@ def values(user, title):
 def test_three_compounds_in_triplicate_with_shared_plateaus(series):
     user = series("dose.xlsx")
     user.press("Fit all 3")
-    user.type("logistic4(x)", user.window.model.line)
+    user.press("S-curve")
     user.scope("initial", "Shared")
     user.scope("final", "Shared")
     assert_allclose(values(user, "midpoint"), [9.505e-9, 50.40e-9, 204.3e-9], rtol=3e-4)
@@ -50,8 +50,7 @@ def test_numbered_replicates_against_log_molar(series):
     user.click_cell(0, 1)
     user.type("-30")  # The vehicle has no logarithm, and lies far below the least dose.
     user.keys("Return")
-    user.press("Equation")
-    user.type("bottom + (top - bottom)/(1 + 10^(hill*(x - logIC50)))")
+    user.type("bottom + (top - bottom)/(1 + 10^(hill*(x - logIC50)))", user.window.model.line)
     user.scope("top", "Shared")
     user.scope("bottom", "Shared")
     # The file's logarithms have two decimals.
@@ -60,12 +59,11 @@ def test_numbered_replicates_against_log_molar(series):
 
 def test_competitive_inhibition_with_the_inhibitor_from_the_headings(series):
     user = series("inhib.xlsx")
-    pane = user.window.model.equation
+    model = user.window.model
     user.press("Fit all 4")
-    user.press("Equation")
-    assert pane.attributes.text().endswith("I = 0, 5, 15, 50 uM")
-    user.type("Vmax*x/(Km*(1 + I/Ki) + x)")
-    assert pane.parameters.text() == "Parameters: Vmax, Km and Ki"
+    assert model.box.attributes.text().endswith("I = 0, 5, 15, 50 uM")
+    user.type("Vmax*x/(Km*(1 + I/Ki) + x)", model.line)
+    assert [chip.text() for chip in model.parameters.chips] == ["Vmax", "Km", "Ki"]
     user.press("Share all parameters")
     assert_allclose(user.result.coefficients, [97.790, 13.919, 7.920], atol=1e-3)
     assert [column(user, name)[0].aside for name in ("Vmax", "Km", "Ki")] == [
@@ -81,7 +79,7 @@ def test_initial_rates_become_data_and_follow_an_excluded_point(series):
     user.press("Fit all 8")
     user.type("x <= 60", user.window.data.where)
     user.press("Plot parameters")
-    user.type("michaelis_menten(x)", user.window.model.line)
+    user.more("Michaelis")
     assert_allclose(user.result.coefficients, [3.7528e-3, 15.365], rtol=1e-4)
     assert user.result.standard_errors[1] == pytest.approx(0.531, abs=1e-3)
     user.click_tab(0)

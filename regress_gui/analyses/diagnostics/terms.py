@@ -33,9 +33,9 @@ def term_tests(result: Result) -> Sheet:
     @cache
     def without(items: frozenset[int]) -> tuple[float, float]:
         """Q and its degrees of freedom, on the same rows and with the same weights."""
-        gone = {
-            term.label for term in basis.listed if term.item in items and term.expression != ONE
-        }
+        # A product of polynomials repeats the terms of each, which stay with their own items.
+        kept = {t.label for t in basis.terms if t.item not in items or t.expression == ONE}
+        gone = {t.label for t in basis.listed if t.item in items and t.expression != ONE} - kept
         if all(term.label in gone for term in basis.terms):
             y = values.of(problem.axes.y.expression) * working.root_weights
             return norm(y[problem.usage.used]) ** 2, result.n

@@ -10,22 +10,29 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import number_text
 from regress_gui.series.axes import Axes
 from regress_gui.table.clock import UNITS
+from regress_gui.table.rows import Floats
 from regress_gui.table.table import Table
 
 _MOST_ROWS = 100_000
 _PADDING = 16
 
 
-def likely_period(table: Table, axes: Axes) -> str:
-    """The roundest period within the highest peak of the detrended spectrum, as formula text."""
+def sampled(table: Table, axes: Axes) -> tuple[Floats, Floats]:
+    """A point for each distinct x, in order."""
     values = Values(table, np.flatnonzero(table.present()[:_MOST_ROWS]))
     x, y = values.of(axes.x.expression), values.of(axes.y.expression)
     known = np.isfinite(x) & np.isfinite(y)
     x, first = np.unique(x[known], return_index=True)
+    return x, y[known][first]
+
+
+def likely_period(table: Table, axes: Axes) -> str:
+    """The roundest period within the highest peak of the detrended spectrum, as formula text."""
+    x, y = sampled(table, axes)
     if len(x) < 8 or not np.isfinite(span := x[-1] - x[0]):
         return "1"
     grid = np.linspace(0, 1, len(x))
-    even = np.interp(grid, (x - x[0]) / span, y[known][first])
+    even = np.interp(grid, (x - x[0]) / span, y)
     even = even / (np.abs(even).max() or 1)
     even -= np.polyval(np.polyfit(grid, even, 2), grid)
     power = periodogram(np.arange(len(x)) / len(x), even, len(x), _PADDING)

@@ -20,13 +20,13 @@ class Levels(Family):
         require_defined(request.variable, request.usage)
         tests = groups_of(request.variable, request.usage)
         if (label := request.reference) is not None:
-            tests.sort(key=lambda test: _label(test) != label)
-            if _label(tests[0]) != label:
-                known = listed(list(map(_label, tests)), 12)
+            tests.sort(key=lambda test: level_of(test) != label)
+            if level_of(tests[0]) != label:
+                known = listed(list(map(level_of, tests)), 12)
                 raise FitError(f"No row that is used has the level {label}. They are {known}.")
         members = tuple(Function(test, bounded=True) for test in tests)
         return Functions(members, sum_to_one=True, memberships=(total(tests),))
 
 
-def _label(test: Expression) -> str:
+def level_of(test: Expression) -> str:
     return str(test.value[1]) if test.value else number_text(test.operands[1].value)

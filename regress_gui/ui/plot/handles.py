@@ -69,9 +69,9 @@ class PlacePeak(Pan):
 
         session, scale, pixel = self.session, self.frame.x, self.start.x()
         state, family = session.state, Placing.of(session).family
-        if family is None or session.plotted is None:
+        if family is None or not (session.plotted or state.pending):
             return
-        if session.plotted.against_fitted:
+        if session.plotted and session.plotted.against_fitted:
             Placing.of(session).stop()
             session.warn("With several predictors the plot has no x to place a peak on.")
             return

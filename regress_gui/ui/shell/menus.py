@@ -249,13 +249,14 @@ class Menus(QObject):
 
     def _fit(self, menu: QMenu) -> None:
         model = self._panels.model
-        common = menu.addMenu("&Common Bases")
-        for button in model.presets:
-            action(common, button.preset.description.partition(":")[0], button.click)
-        menu.addMenu(model.add_menu)
+        common = menu.addMenu("&Common Models")
+        for tile in model.gallery.tiles.values():
+            action(common, tile.text(), tile.click)
+        menu.addMenu(model.gallery.others)
+        menu.addMenu(model.adding.terms)
         action(
             menu,
-            "Type the &Basis",
+            "&Type the Model",
             model.line.take_focus,
             "Ctrl+B",
         )

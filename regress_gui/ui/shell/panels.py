@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from regress_gui.ui.panels.data.panel import DataPanel
 from regress_gui.ui.panels.model.method import MethodBar
@@ -12,10 +12,33 @@ from regress_gui.ui.panels.plot import PlotPanel
 from regress_gui.ui.panels.result.panel import ResultPanel
 from regress_gui.ui.session import Session
 from regress_gui.ui.shell.exporting import Exporter
+from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.layouts import boxed, column, row
 
-_SHARES = {False: [5300, 4700], True: [4400, 5600]}
-"""Of the height, for the model and the result: of one curve, and of several."""
+
+@surviving
+class _Side(QWidget):
+    """The model takes the height that it needs, but leaves the result at least half."""
+
+    def __init__(self, model: QWidget, result: QWidget) -> None:
+        super().__init__()
+        self._model, self._result = model, result
+        for panel in (model, result):
+            panel.setParent(self)
+
+    def minimumSizeHint(self) -> QSize:
+        model, result = self._model.minimumSizeHint(), self._result.minimumSizeHint()
+        return QSize(max(model.width(), result.width()), model.height() + result.height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            model, width, height = self._model, self.width(), self.height()
+            wanted = model.heightForWidth(width)
+            wanted = model.sizeHint().height() if wanted < 0 else wanted
+            top = min(wanted, max(height // 2, model.minimumSizeHint().height()))
+            model.setGeometry(0, 0, width, top)
+            self._result.setGeometry(0, top, width, height - top)
+        return super().event(event)
 
 
 class Panels(QSplitter):
@@ -30,20 +53,11 @@ class Panels(QSplitter):
         self.model.heading.addWidget(self.method.choice)
         self.results = ResultPanel(session, exporter.copy_coefficients, self.plots.tools.open)
         self.in_order = self.data, self.plots, self.model, self.method, self.results
-        side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        side.addWidget(boxed(column(self.model, row(self.method, margin=(4, 0, 8, 0)), spacing=0)))
-        side.addWidget(self.results)
-        self._side, self._several = side, False
-        side.setSizes(_SHARES[False])
-        session.changed.connect(self._make_room)
+        model = column(self.model, row(self.method, margin=(4, 0, 8, 0)), margin=(0, 0, 0, 6))
+        side = _Side(boxed(model), self.results)
         for place, panel in enumerate((self.data, self.plots, side)):
             self.addWidget(panel)
             self.setStretchFactor(place, int(panel is self.plots))
-
-    def _make_room(self) -> None:
-        if self.results.table.several != self._several:
-            self._several = not self._several
-            self._side.setSizes(_SHARES[self._several])
 
     def share(self, width: int) -> None:
         """The plots get what the sides leave."""

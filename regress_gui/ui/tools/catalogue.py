@@ -33,7 +33,7 @@ TOOLS = (
         "questions:Uncertainty",
         "Level, kind of errors, derived quantities, held values, covariance",
     ),
-    Entry("Parameters", "Fit", "parameters:Parameters", "Starts, bounds and profiles"),
+    Entry("Parameters", "Fit", "parameters:Parameters", "Derived quantities and profiles"),
     Entry("Predict", "Fit", "questions:Predict", "y, slope and area at values that you type"),
     Entry("Read Back", "Fit", "questions:ReadBack", "x from y, standards and detection limits"),
     Entry("Peaks", "Fit", "questions:Peaks", "The centre, height, width and area of each peak"),

@@ -23,6 +23,8 @@ class FormulaEdit(QLineEdit):
 
     accepted = Signal(str, object)
     """The text, and a token that is the same for one spell of typing."""
+    judged = Signal()
+    """`error` may have changed."""
 
     def __init__(self, check: Check, placeholder: str = "", problem: Label | None = None) -> None:
         super().__init__(placeholderText=placeholder, maxLength=1_000_000)
@@ -30,6 +32,8 @@ class FormulaEdit(QLineEdit):
         """To be placed by the owner."""
         self.problem.hide()
         self._check = check
+        self.error: InputError | None = None
+        """Why the text is not in force."""
         self._shown = ""
         self._before: str | None = None
         """What was in force when this spell of typing began."""
@@ -40,11 +44,15 @@ class FormulaEdit(QLineEdit):
 
     def display(self, text: str) -> None:
         """Show what is in force. Unfinished typing stays for as long as that does not change."""
-        if text != self._shown and not self.sending:
-            self.setText(text)
-            self.setCursorPosition(0)
-            self.problem.say("")
-        self._shown = text
+        before, self._shown = self._shown, text
+        if text != before and not self.sending:
+            self.discard()
+
+    def discard(self) -> None:
+        """Whatever was typed gives way to what is in force."""
+        self.setText(self._shown)
+        self.setCursorPosition(0)
+        self._judge(None)
 
     def take_focus(self) -> None:
         self.setFocus()
@@ -62,19 +70,21 @@ class FormulaEdit(QLineEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.text() != self._shown:
-            self.setText(self._shown)
-            self.problem.say("")
+            self.discard()
         else:
             super().keyPressEvent(event)
 
     def _finished(self) -> None:
+        self._withdraw()
+        self._before, self._spell = None, object()
+
+    def _withdraw(self) -> None:
         """Text that is left with a mistake must not leave its first half in force."""
-        before, self._before = self._before, None
+        before = self._before
         if before is not None and before != self._shown and not self.problem.isHidden():
             with suppress(InputError):
                 self._check(before)
                 self._send(before)
-        self._spell = object()
 
     def _send(self, text: str) -> None:
         self.sending = True
@@ -88,12 +98,17 @@ class FormulaEdit(QLineEdit):
         try:
             self._check(text)
         except InputError as error:
-            self.problem.say(str(error))
-            self._underline(error)
+            self._judge(error)
             return
-        self.problem.say("")
-        self._underline(None)
+        self._judge(None)
         self._send(text)
+
+    def _judge(self, error: InputError | None) -> None:
+        before, self.error = self.error, error
+        self.problem.say(str(error or ""))
+        if error or before:
+            self._underline(error)
+            self.judged.emit()
 
     def _underline(self, error: InputError | None) -> None:
         marks = []

@@ -60,7 +60,6 @@ def test_a_list_of_separate_parameters_becomes_one_of_shared_ones(start, table_f
 
 def test_a_held_term_that_has_gone_can_be_done_without(lines):
     lines.scope("slope", held="1")
-    lines.press("Inverse")
     lines.type("1, x^2", lines.window.model.line)
     lines.press("Do without it")
     assert_allclose(values(lines, 2), [np.polyfit(X**2, y, 1)[0] for y in (UP, DOWN)])

@@ -108,7 +108,7 @@ def test_an_offer_comes_back_with_undo_but_not_once_it_is_dismissed(start, table
     user.keys("Ctrl+Z")
     assert (user.result.n, user.session.state.table.under) == (6, {})
     user.press("✕", user.window.data.offer)
-    user.press("Quadratic")
+    user.press("Polynomial")
     assert not user.window.data.offer.isVisible()
 
 

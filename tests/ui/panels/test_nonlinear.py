@@ -1,7 +1,11 @@
+import threading
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, Qt
+
+from regress_gui.fitting.attempt import attempt
 
 X = np.linspace(0, 10, 81)
 NOISE = np.random.default_rng(0).normal(0, 0.005, len(X))
@@ -27,26 +31,10 @@ def handle(user, side):
     return user.pixel(found.x, found.y)
 
 
-def test_an_equation_lists_its_names_as_it_is_typed_and_a_preset_leaves_it(decaying):
-    user, pane = decaying, decaying.window.model.equation
-    user.press("Equation")
-    user.type("a*exp(-x/tau) + c + b*run")
-    assert pane.parameters.text() == "Parameters: a, tau, c and b"
-    assert pane.columns.text() == "Columns: x (time) and run"
-    assert_allclose(user.result.coefficients, [3, 2, 0.5, 0], atol=0.02)
-    user.press("Quadratic")
-    assert (user.result.terms, pane.isVisible()) == (["1", "x", "x^2"], False)
-    user.press("Equation")
-    assert user.result.terms == ["a", "tau", "c", "b"]
-
-
 def test_a_shape_from_the_menu_mixes_with_the_basis_and_follows_a_drag(decaying):
     user = decaying
-    user.command("Exponential decay")
+    user.add_term("Exponential decay")
     assert user.result.terms == ["1", "x", "amplitude", "tau"]
-    assert (
-        "half\N{NO-BREAK SPACE}life\N{NO-BREAK SPACE}1.3" in user.window.model.cards[1].found.text()
-    )
     before, end = value(user, "tau"), user.point(3) + QPointF(0, 40)
     user.drag(user.point(3), end, release=False)
     during = value(user, "tau")
@@ -57,10 +45,10 @@ def test_a_shape_from_the_menu_mixes_with_the_basis_and_follows_a_drag(decaying)
 
 
 def test_a_click_places_a_peak_and_leaves_the_others(spectrum):
-    spectrum.press("+ Peak")
+    spectrum.add_term("A peak where")
     spectrum.click_plot(spectrum.pixel(2.2, 2))
     assert_allclose([value(spectrum, "centre1"), value(spectrum, "centre2")], [5, 2], atol=0.01)
-    spectrum.press("+ Peak")
+    spectrum.add_term("A peak where")
     spectrum.keys("Esc")
     spectrum.click_plot(spectrum.pixel(8, 2.8))
     assert len(spectrum.result.terms) == 6
@@ -79,51 +67,67 @@ def test_shift_holds_a_width_which_stays_with_its_peak_when_another_comes(spectr
     spectrum.drag(handle(spectrum, 1), spectrum.pixel(5.6, 1.5), modifiers=shift)
     held = value(spectrum, "sigma")
     assert_allclose(held, 0.6 / np.sqrt(2 * np.log(2)), rtol=0.03)
-    spectrum.command("Lorentzian peak")
+    spectrum.add_term("Lorentzian peak")
     assert value(spectrum, "sigma1") == held
     spectrum.press("Line")
     assert spectrum.result.terms == ["1", "x"]
 
 
-def test_the_parameters_tool_bounds_holds_and_profiles(decaying):
-    user = decaying
-    user.session.specify("Type", equation="a*exp(-x/tau) + c")
-    tool = user.window.plots.tools.open("Parameters")
-    user.settle()
-    user.type("3", tool.fields["tau", "low"])
+def test_a_parameter_is_bounded_and_held_beside_its_name(decaying):
+    user, parameters = decaying, decaying.window.model.parameters
+    user.type("a*exp(-x/tau) + c", user.window.model.line)
+    assert not parameters.editor.isVisible()
+    user.type("3", user.parameter("tau")["low"])
     assert "bound of tau" in user.window.results.problem.label.text()
-    user.type("2", tool.fields["tau", "high"])
-    assert "no room" in tool.problem.text()
+    user.type("2", parameters.fields["high"])
+    assert "no room" in parameters.problem.text()
     user.keys("Ctrl+A", "Del")
-    user.type("1", tool.fields["tau", "low"])
-    user.type("0.5", tool.fields["c", "held"])
+    user.type("1", parameters.fields["low"])
+    user.type("0.5", user.parameter("c")["held"])
+    assert [chip.text() for chip in parameters.chips] == ["a", "tau ≥ 1", "c = 0.5"]
     assert_allclose(user.result.coefficients, [3, 2, 0.5], atol=0.02)
-    user.choose(tool.choice, "Profile intervals")
-    assert_allclose(tool.page.sheet["low"], user.result.confidence_intervals[:, 0], rtol=1e-4)
+
+
+def test_a_start_that_was_placed_can_be_cleared_beside_its_name(start, table_file):
+    user = start(table_file(nm=X, signal=PEAKS), basis="gaussian(x, centre=8, sigma=0.4)")
+    field = user.parameter("centre")["start"]
+    assert field.text() == "8"
+    user.type("2", field)
+    assert_allclose(value(user, "centre"), 2, atol=0.01)
+    user.keys("Ctrl+A", "Del")
+    assert user.session.project.fit.model.basis == "gaussian(x, sigma=0.4)"
+    assert not user.session.project.fit.model.settings
+
+
+def test_peaks_that_are_added_or_placed_during_a_fit_all_arrive(spectrum, monkeypatch):
+    user, go = spectrum, threading.Event()
+    monkeypatch.setattr(
+        "regress_gui.ui.session.attempt", lambda *given: go.wait(60) and attempt(*given)
+    )
+    user.patience, place = 0.01, user.pixel(8, 1)
+    user.press("+ Peak")
+    user.add_term("A peak where")
+    user.click_plot(place)
+    assert user.session.state.pending
+    go.set()
+    user.patience = None
+    user.settle()
+    centres = sorted(value(user, f"centre{number}") for number in (1, 2, 3))
+    assert_allclose(centres, [2, 5, 8], atol=0.01)
 
 
 def test_a_held_width_is_called_held_and_no_column_of_the_result_is_cut(start, table_file):
     user = start(table_file(nm=X, signal=PEAKS), basis="1, gaussian(x)")
     user.window.resize(1280, 720)
     for centre in (2, 8):
-        user.press("+ Peak")
+        user.add_term("A peak where")
         user.click_plot(user.pixel(centre, 1))
-    user.type("0.5", user.tool("Parameters").fields["sigma2", "held"])
+    user.type("0.5", user.parameter("sigma2")["held"])
     user.keys("Return")
-    assert "FWHM 1.1774 (held)" in " ".join(user.window.model.cards[2].found.text().split())
     table = user.window.results.table
     assert table.horizontalHeader().length() <= table.viewport().width()
     assert table.grid.cell(user.result.terms.index("sigma2"), 2).shown == "held"
     assert "textbook" in table.as_text()
-
-
-def test_a_card_quotes_the_same_error_as_the_result_under_correlated_noise(start, table_file):
-    drifting = np.exp(-(((X - 5) / 0.8) ** 2) / 2) + np.cumsum(NOISE)
-    user = start(table_file(nm=X, signal=drifting), basis="1, gaussian(x)")
-    place = user.result.terms.index("centre")
-    quoted = user.window.results.table.grid.cell(place, 2).shown
-    assert float(quoted) > 1.2 * user.result.standard_errors[place]
-    assert user.window.model.cards[1].found.text().split(",")[0].split()[-1] == quoted
 
 
 def test_the_table_of_peaks_is_a_click_away_and_becomes_data(start, table_file):

@@ -203,7 +203,7 @@ def test_a_curve_with_no_model_keeps_its_points(three):
 def test_a_curve_gets_a_model_of_its_own_and_comes_back(three):
     before = looks(three.plot.plotted)
     three.curve_menu(1, "Give It Its Own Model")
-    three.press("Quadratic")
+    three.press("Polynomial")
     for scene, frame in scenes(three):
         assert looks(scene) == before
         assert_allclose(marks(scene)[before["C"]], [X, Y["C"]])

@@ -98,7 +98,7 @@ def test_tables_that_count_time_differently_line_up(start, table_file):
 
 
 def test_the_other_fits_wait_for_the_end_of_a_drag(kept):
-    kept.press("Quadratic")
+    kept.press("Polynomial")
     first, start = kept.session.project.fits[0], kept.point(9)
     before = kept.session.kept.last(first)
     kept.drag(start, start + QPointF(0, 80), release=False)
@@ -115,7 +115,7 @@ def test_the_other_fits_wait_for_the_end_of_a_drag(kept):
 def test_changing_one_fit_does_not_refit_another(kept):
     first = kept.session.project.fits[0]
     before = kept.session.kept.last(first)
-    kept.press("Quadratic")
+    kept.press("Polynomial")
     assert before.result
     assert kept.session.kept.last(first) is before
 

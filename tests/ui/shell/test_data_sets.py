@@ -40,7 +40,7 @@ def test_one_table_shows_no_tabs_and_no_list_of_curves(user):
 @pytest.mark.parametrize("way", ["open", "drop", "paste"])
 def test_a_second_table_joins_unsaved_work_without_a_question(start, files, answer_dialog, way):
     user = start(files[0])
-    user.press("Quadratic")
+    user.press("Polynomial")
     answer_dialog(files[1])
     QApplication.clipboard().setText(files[1].read_text())
     user.drop(files[1]) if way == "drop" else user.press(way.title())
@@ -60,7 +60,7 @@ def test_a_table_takes_the_place_of_an_untouched_example(start, files):
 def test_opening_it_alone_asks_only_if_work_would_be_lost(both, files):
     both.press("Open it alone")
     assert names(both) == ["short.csv"]
-    both.press("Quadratic")
+    both.press("Polynomial")
     both.drop(files[0])
     both.press("Open it alone")
     both.press("Cancel", both.dialog())
@@ -70,7 +70,7 @@ def test_opening_it_alone_asks_only_if_work_would_be_lost(both, files):
 @pytest.mark.parametrize("back", ["tab", "undo"])
 def test_each_table_keeps_its_selection_sort_zoom_and_title(both, back):
     both.click_tab(0)
-    both.press("Quadratic")
+    both.press("Polynomial")
     both.click_cell(0, 2)
     both.command("Sort Descending")
     both.click_plot(both.point(10))
@@ -93,7 +93,7 @@ def test_each_table_keeps_its_selection_sort_zoom_and_title(both, back):
 def test_a_tab_leads_back_to_the_fit_that_was_being_edited(both):
     both.tool("Compare")
     both.press("Keep and try another")
-    both.press("Quadratic")
+    both.press("Polynomial")
     both.click_tab(0)
     both.click_tab(1)
     assert len(both.result.terms) == 3

@@ -144,7 +144,7 @@ def test_closing_over_unsaved_work_asks_and_the_project_comes_back(
 
 
 def test_opening_over_unsaved_work_asks_first(user):
-    user.press("Quadratic")
+    user.press("Polynomial")
     user.command("Projectile")
     assert user.result.y == "volts"
     user.press("Don't Save", user.dialog())
@@ -152,7 +152,7 @@ def test_opening_over_unsaved_work_asks_first(user):
 
 
 def test_reloading_keeps_the_model(user, a_csv):
-    user.press("Quadratic")
+    user.press("Polynomial")
     a_csv.write_text(a_csv.read_text() + "6,12\n")
     user.keys("F5")
     assert (user.result.n, len(user.result.terms)) == (6, 3)
@@ -160,11 +160,11 @@ def test_reloading_keeps_the_model(user, a_csv):
 
 def test_the_work_of_two_crashed_windows_is_offered_back(start, a_csv):
     first, second = start(a_csv), start(a_csv)
-    first.press("Quadratic")
+    first.press("Polynomial")
     first.window.files.autosave.keep()
     first.settle()
     assert start().window.offer.message is None  # Its window is alive.
-    second.press("Origin")
+    second.more("Line through")
     first.crash()
     second.crash()
     user, found = start(), set()

@@ -69,10 +69,10 @@ def test_a_second_window_asks_before_it_replaces_the_first_ones_work(
     user, saved, start, tmp_path, answer_dialog
 ):
     other = start(saved)
-    user.press("Quadratic")
+    user.press("Polynomial")
     user.command("Save Project")
     first = saved.read_bytes()
-    other.press("Origin")
+    other.more("Line through")
     for answer in ("Cancel", "Save As…"):
         other.command("Save Project")
         assert "changed by another window" in other.dialog().text()
@@ -85,9 +85,9 @@ def test_a_second_window_asks_before_it_replaces_the_first_ones_work(
 
 def test_a_changed_project_can_be_replaced_on_the_way_out(user, saved, start):
     other = start(saved)
-    user.press("Quadratic")
+    user.press("Polynomial")
     user.command("Save Project")
-    other.press("Origin")
+    other.more("Line through")
     other.window.close()
     other.press("Save", other.dialog())
     assert other.window.isVisible()
@@ -98,9 +98,9 @@ def test_a_changed_project_can_be_replaced_on_the_way_out(user, saved, start):
 
 def test_two_quick_saves_land_in_order_and_closing_waits_for_them(user, saved):
     with slow_disk(user):
-        user.press("Quadratic")
+        user.press("Polynomial")
         user.keys("Ctrl+S")
-        user.press("Origin")
+        user.more("Line through")
         user.keys("Ctrl+S")
         user.window.close()
         assert user.window.isVisible()
@@ -161,7 +161,7 @@ def test_answering_a_question_about_a_file_keeps_the_work_done_since(user, tmp_p
     (path := tmp_path / "b.txt").write_text("t\tv\n1\t1,200\n2\t2,400\n3\t3,600\n")
     user.window.files.open(path)
     user.settle()
-    user.press("Quadratic")
+    user.press("Polynomial")
     labels = [label for label, _ in user.window.notice.message.remedies]
     user.press(labels[choice])
     if panel := user.dialog():
@@ -259,7 +259,7 @@ def test_autosave_says_that_the_disk_is_full_and_tries_again(user, monkeypatch):
     autosave = user.window.files.autosave
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full_disk)
-        user.press("Quadratic")
+        user.press("Polynomial")
         autosave.keep()
         user.settle()
     assert "not being kept" in user.window.notice.label.text()
@@ -306,7 +306,7 @@ def test_reload_and_protection_follow_the_source_through_save_as_and_recovery(
     path = answer_dialog(tmp_path / "elsewhere" / "copy.regress")
     reopened.command("Save Project As")
     copy = start(path)
-    copy.press("Quadratic")
+    copy.press("Polynomial")
     copy.crash()
     recovered = start()
     recovered.press("Recover")

@@ -153,7 +153,7 @@ def test_a_finding_is_mended_with_one_click(start):
 def test_fits_are_kept_compared_and_switched_between(user):
     compare = user.tool("Compare")
     user.press("Keep and try another")
-    user.press("Quadratic")
+    user.press("Polynomial")
     assert compare.page.sheet["note"][1] == "F against Fit 1"
     assert "Fit 1" in [line.label for line in user.plot.plotted.lines]
     first = compare.grid.visualRect(compare.grid.model().index(0, 0)).center()
@@ -236,7 +236,7 @@ def test_dragging_a_point_across_flips_its_class(start, table_file, classes):
 
 
 def test_a_derived_quantity_keeps_to_its_term_when_the_basis_changes(user):
-    user.press("Origin")
+    user.more("Line through")
     tool = user.tool("Uncertainty")
     user.type("k = 2b0", tool.derived)
     user.press("Line")
@@ -258,7 +258,7 @@ def test_noise_is_not_suggested_as_a_cycle(start):
 
 def test_removing_a_peak_takes_its_held_value_with_it(start):
     user = start(Path("example:spectrum"), hold="centre1 = 532")
-    user.window.model.cards[1].remove.click()
+    user.window.model.terms.cards[1].remove.click()
     assert not user.session.project.fit.model.settings
 
 

@@ -1,188 +1,113 @@
-"""One card for each formula or family in the basis."""
+"""A line for each formula, family or interaction of a basis."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QSpinBox
+from PySide6.QtCore import QSignalBlocker, QSize, Signal
+from PySide6.QtWidgets import QSizePolicy, QSpinBox, QWidget
 
-from regress_gui.errors import FormulaError, InputError
 from regress_gui.formula.pretty import pretty
-from regress_gui.models.basis import Term
-from regress_gui.models.basis_text import Item, call, items, source
-from regress_gui.models.families.family import Family
-from regress_gui.ui.widgets.basic import Label, having, literal, small_button, tip
-from regress_gui.ui.widgets.fields import Check, FormulaEdit, Slider
-from regress_gui.ui.widgets.layouts import STRETCH, Flow, boxed, column, row
+from regress_gui.models.basis_text import source
+from regress_gui.models.families.catalogue import FAMILIES
+from regress_gui.models.model import Model
+from regress_gui.models.predictors import Predictors
+from regress_gui.ui.widgets.basic import Elided, Label, having, small_button, tip
+from regress_gui.ui.widgets.fields import Choice, Slider
+from regress_gui.ui.widgets.layouts import row
 
-_MOST_TICKS = 60
+Change = Callable[[Predictors], Model]
+_WHOLE_LINE = 10_000
 
 
-class Card(QFrame):
-    rewritten = Signal(str, object)
-    """The item's new text, empty to remove it, and the gesture that it belongs to."""
-    ticked = Signal(str, bool)
+class Card(QWidget):
+    changed = Signal(str, object, object)
+    """The label to undo it by, a `Change`, and the gesture that it belongs to."""
 
-    def __init__(self) -> None:
+    def __init__(self, place: int) -> None:
         super().__init__()
+        self._place = place
+        self.title, self._counted, self.slider = Elided(), Label(tone="muted"), Slider()
+        self.count = having(QSpinBox(), keyboardTracking=False)
+        self.reference = having(Choice(wide=True), accessibleName="Reference level")
+        self.reference.setToolTip(tip("The reference level, from which the others differ"))
+        self.test = Elided(right=True)
+        font = self.test.font()
+        font.setPointSizeF(font.pointSizeF() * 0.88)
+        self.test.setFont(font)
         self.remove = small_button(
-            "✕", "Remove from the basis", lambda: self.rewritten.emit("", None)
+            "✕", "Remove this term", lambda: self._send("Remove Term", lambda p: p.without(place))
+        )
+        em = self.fontMetrics().height()
+        self.test.setFixedWidth(
+            self.test.fontMetrics().horizontalAdvance("F(2, 113) = 44.4, p < 0.001")
+        )
+        self.test.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.reference.setFixedWidth(5 * em + 8)
+        self._wide = False
+        parts = self.title, self._counted, self.slider, self.count, self.reference, self.test
+        self.setLayout(line := row(*parts, self.remove, margin=(2, 0, 0, 0), spacing=4))
+        for stretched in (self.title, self.slider):
+            line.setStretchFactor(stretched, 1)
+        self.slider.setPageStep(1)
+        self.slider.valueChanged.connect(self.count.setValue)
+        self.count.valueChanged.connect(
+            lambda count: self._send("Change Term", lambda p: p.with_count(place, count))
+        )
+        self.reference.chosen.connect(
+            lambda level: self._send("Choose Reference", lambda p: p.with_reference(place, level))
         )
 
-    def display(self, basis: str, item: Item) -> None:
-        raise NotImplementedError
+    def _send(self, label: str, change: Change) -> None:
+        self.changed.emit(label, change, self.slider.gesture)
 
-    def display_terms(
-        self, terms: Sequence[Term], omit: Collection[str], repeated: Collection[Term]
-    ) -> None:
-        raise NotImplementedError
-
-
-class FormulaCard(Card):
-    def __init__(self, check: Check) -> None:
-        super().__init__()
-        self._check, self._label = check, ""
-        self.tick = having(QCheckBox(), checked=True)
-        self.tick.setAccessibleName("Use this term")
-        self.tick.clicked.connect(lambda on: self.ticked.emit(self._label, on))
-        self.field = FormulaEdit(self._one_formula, "a formula, such as sqrt(x) or exp(-x/3)")
-        self.field.setAccessibleName("Formula of a term")
-        self.field.accepted.connect(self.rewritten)
-        self.setLayout(
-            column(
-                row(self.tick, self.field, self.remove),
-                self.field.problem,
-                margin=(7, 0, 3, 0),
-                spacing=2,
-            )
-        )
-
-    def _one_formula(self, text: str) -> None:
-        if not text.strip():
-            raise InputError("Type a formula, or remove this term with ✕.")
-        self._check(text)
-        if len(found := items(text)) > 1 or found[0].family or text.rstrip().endswith(","):
-            raise InputError("One formula goes here. For several, or a family, use the line below.")
-
-    def display(self, basis: str, item: Item) -> None:
-        self._label = item.text
-        self.field.display(item.text)
-
-    def display_terms(
-        self, terms: Sequence[Term], omit: Collection[str], repeated: Collection[Term]
-    ) -> None:
-        self.tick.setChecked(self._label not in omit)
-
-
-class FamilyCard(Card):
-    def __init__(self, family: Family, check: Check) -> None:
-        super().__init__()
-        self.setFrameShape(QFrame.Shape.StyledPanel)
-        self._family, self._check = family, check
-        self._problem = Label(tone="error", wrap=True)
-        self._parts = {"of": "x"} | dict.fromkeys([*family.numbers, *family.lists], "")
-        self.fields = {name: self._field(name) for name in self._parts}
-        self.slider, self.count = (
-            Slider(),
-            having(QSpinBox(), keyboardTracking=False),
-        )
-        self.ticks = Flow()
-        self._counting = boxed(
-            row(family.count.name if family.count else "", self.slider, self.count)
-        )
-        self._listing = boxed(
-            row(*(part for name in family.lists for part in (name, self.fields[name])))
-        )
-        self.setLayout(
-            column(
-                self._heading(),
-                self._counting,
-                self._listing,
-                self._problem,
-                self.ticks,
-                margin=(6, 3, 2, 4),
-                spacing=2,
-            )
-        )
-        if rule := family.count:
-            self.slider.setRange(rule.least, rule.slider_most)
-            self.slider.setPageStep(1)
-            self.count.setRange(rule.least, rule.most)
-            self.count.setAccessibleName(rule.name)
-            self.slider.valueChanged.connect(self.count.setValue)
-            self.count.valueChanged.connect(
-                lambda: self.rewritten.emit(self._text(), self.slider.gesture)
-            )
-
-    def _heading(self) -> QLayout:
-        title = row(Label(self._family.title, bold=True), "of", self.fields["of"])
-        return row(title, self._numbers(), STRETCH, self.remove)
-
-    def _numbers(self) -> QLayout:
-        return row(*(part for name in self._family.numbers for part in (name, self.fields[name])))
-
-    def _field(self, name: str) -> FormulaEdit:
-        def check(text: str) -> None:
-            try:
-                if len(items(candidate := self._text(**{name: text}))) > 1:
-                    raise InputError("The brackets do not match.")
-                self._check(candidate)
-            except FormulaError as error:  # Its place is in the whole call, not in this field.
-                raise InputError(str(error)) from error
-
-        field = FormulaEdit(check, "auto" if name != "of" else "", self._problem)
-        field.setMinimumWidth(36)
-        if name not in self._family.lists:
-            field.setMaximumWidth(110)
-        if default := self._family.numbers.get(name):
-            field.setToolTip(tip(f"If left empty: {default}."))
-        field.accepted.connect(
-            lambda text, spell: self.rewritten.emit(self._text(**{name: text}), spell)
-        )
-        return field
-
-    def _text(self, **changed: str) -> str:
-        parts = self._parts | changed
-        listed = any(parts[name].strip() for name in self._family.lists)
-        count = self.count.value() if self._family.count and not listed else None
-        return call(self._family, parts.pop("of"), count, parts.items())
-
-    def display(self, basis: str, item: Item) -> None:
-        self._parts = dict.fromkeys(self._parts, "") | {
-            name: source(basis, node) for name, node in item.options
-        }
-        self._parts["of"] = ", ".join(source(basis, node) for node in item.variables)
-        for name, field in self.fields.items():
-            field.display(self._parts[name])
-        listed = any(self._parts[name] for name in self._family.lists)
-        self._listing.setVisible(listed)
-        self._counting.setVisible(bool(self._family.count) and not listed)
-        if item.count and item.count.word.isdecimal():
-            for control in (self.slider, self.count):
+    def display(self, predictors: Predictors, suffix: str) -> None:
+        """`suffix` is the number that a shape's parameters have."""
+        item, several = predictors.items[self._place], predictors.several
+        title = f"{_title(predictors, self._place)} {suffix}".strip()
+        having(self.title, text=title, toolTip=tip(item.text))
+        plain = several and not item.family and self._place in predictors.effects
+        family = FAMILIES["poly"] if plain else item.family
+        typed = "1" if plain else item.count.word if item.count else ""
+        rule = family.count if family and typed.isdecimal() else None
+        self.count.setVisible(bool(rule))
+        self.slider.setVisible(bool(rule) and not several)
+        self._counted.say(rule.name if rule and not several else "")
+        if rule:
+            prefix = f"{rule.name} " if several else ""
+            self.count.setFixedWidth(self.reference.width() * (5 if several else 3) // 5)
+            having(self.count, accessibleName=rule.name, toolTip=tip(rule.name), prefix=prefix)
+            least = max(rule.least, min(int(typed[:9]), 1)) if several else rule.least
+            for control, most in ((self.slider, rule.slider_most), (self.count, rule.most)):
                 with QSignalBlocker(control):
-                    control.setValue(min(int(item.count.word[:9]), control.maximum()))
+                    control.setRange(least, most)
+                    control.setValue(min(int(typed[:9]), most))
+        self.reference.setVisible(bool(family and family.takes_text))
+        self.test.setVisible(several)
+        self.remove.setVisible(len(predictors.items) > 1)
+        self._wide = several or bool(rule) or not self.reference.isHidden()
+        self.setVisible(self._wide or len(predictors.items) > 1)
+        self.updateGeometry()
 
-    def display_terms(
-        self, terms: Sequence[Term], omit: Collection[str], repeated: Collection[Term]
-    ) -> None:
-        terms = terms[:_MOST_TICKS]
-        while self.ticks.count() < len(terms):
-            box = QCheckBox()
-            box.clicked.connect(partial(self._tick, box))
-            self.ticks.addWidget(box)
-        for index, box in enumerate(self.findChildren(QCheckBox)):
-            box.setVisible(index < len(terms))
-            if index < len(terms):
-                term = terms[index]
-                box.setProperty("term", term.label)
-                box.setText(literal(f"{pretty(term.label):.40}"))
-                box.setChecked(term.label not in omit and term not in repeated)
-                box.setEnabled(term not in repeated)
-                box.setToolTip(
-                    "The other terms already contain this one." if term in repeated else ""
-                )
+    def sizeHint(self) -> QSize:
+        """One with nothing to adjust shares its line with others."""
+        own = self.fontMetrics().horizontalAdvance(self.title.text()) + 8
+        width = _WHOLE_LINE if self._wide else own + self.remove.sizeHint().width()
+        return QSize(width, super().sizeHint().height())
 
-    def _tick(self, box: QCheckBox, *_: object) -> None:
-        self.ticked.emit(box.property("term"), box.isChecked())
+    def display_levels(self, levels: Sequence[str]) -> None:
+        """The reference comes first."""
+        self.reference.offer({f"vs {level}": level for level in sorted(levels)})
+        self.reference.display(levels[0] if levels else None)
+
+
+def _title(predictors: Predictors, place: int) -> str:
+    item = predictors.items[place]
+    if place in predictors.interactions:
+        return predictors.title(*predictors.interactions[place])
+    if predictors.several and place in predictors.effects:
+        return predictors.title(place)
+    if not item.family:
+        return "Constant" if item.text == "1" else pretty(item.text).replace("`", "")
+    of = ", ".join(source(predictors.model.basis, node) for node in item.variables)
+    return item.family.title + ("" if of == "x" else f" of {pretty(of).replace('`', '')}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from regress_gui.fitting.method import METHODS, SETTINGS
@@ -12,7 +13,9 @@ from regress_gui.fitting.methods.penalized import Factored, penalty_of
 from regress_gui.project import edits
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.controls import OptionField
+from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import small_button, tip
+from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.fields import Choice, FormulaEdit, Slider
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
 
@@ -20,13 +23,27 @@ _NOTCHES = 10
 """Of the slider in a factor of ten."""
 
 
+@surviving
+class _Quiet(Choice):
+    """Few need another method, so the usual one is only a word."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        lit = self.currentIndex() > 0 or self.underMouse() or self.hasFocus()
+        with QPainter(self) as painter:
+            painter.setPen(theme.tone("link" if lit else "muted"))
+            side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(self.rect(), side, f"{self.currentText()} ▾")
+
+
 class MethodBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.choice = Choice({method.title: name for name, method in METHODS.items()})
+        self.choice = _Quiet({method.title: name for name, method in METHODS.items()})
         """To be placed by the owner."""
         self.choice.setAccessibleName("Method")
+        self.choice.setToolTip(tip("The method of fitting"))
+        self.choice.setFixedHeight(self.fontMetrics().height() + 2)
         for index, method in enumerate(METHODS.values()):
             self.choice.setItemData(index, tip(method.description), Qt.ItemDataRole.ToolTipRole)
         self.choice.chosen.connect(lambda name: session.apply(edits.choose_method(name)))

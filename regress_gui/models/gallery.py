@@ -1,0 +1,123 @@
+"""The models that are chosen by name, each with the offset or baseline that people expect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress_gui.table.rows import Floats
+
+PERIOD = "PERIOD"
+"""In a basis here: the period that is found in the data."""
+DOSE_RESPONSE = "logistic4(x)"
+
+
+@dataclass(frozen=True)
+class Named:
+    title: str
+    description: str
+    basis: str
+    variant: str = ""
+    """Its other form, for the points of which `wants_variant` holds."""
+    wants_variant: Callable[[Floats, Floats], bool] = lambda x, y: False
+
+    def basis_for(self, x: Floats, y: Floats) -> str:
+        """For finite points, in order of distinct x."""
+        return self.variant if self.wants_variant(x, y) else self.basis
+
+    def is_form_of(self, basis: str) -> bool:
+        forms = [_form(one) for one in (self.basis, self.variant) if one]
+        return _form(basis) in forms
+
+
+def _form(basis: str) -> tuple[str, ...]:
+    """Without what is adjusted after the choice: starts, periods, counts past 1, more peaks."""
+    bare = re.sub(r",\w+=[^,()]*", "", basis.replace(" ", ""))
+    bare = re.sub(r",(?![01]\))\d+\)", ",n)", bare)
+    return tuple(re.split(r",(?![^(]*\))", re.sub(r"(,gaussian\(x\))+", r"\1", bare)))
+
+
+def _steepens(x: Floats, y: Floats) -> bool:
+    """Whether the second half of the range changes more than the first."""
+    if len(x) < 3:
+        return False
+    with np.errstate(all="ignore"):
+        even = np.interp(np.linspace(0, 1, 600), (x - x[0]) / (x[-1] - x[0]), y)
+        first, middle, last = even.reshape(3, -1).mean(axis=1)
+        return bool(abs(last - middle) > abs(middle - first))
+
+
+def _spans_decades(x: Floats, y: Floats) -> bool:
+    """As a series of dilutions does, and even steps from zero do not."""
+    doses = x[x > 0]
+    if len(doses) < 3 or x[0] < 0:
+        return False
+    return bool(doses[-1] / 30 >= doses[0] and np.median(doses) < doses[-1] / 3)
+
+
+COMMON = (
+    Named("Line", "A straight line", "poly(x, 1)"),
+    Named("Polynomial", "A parabola, whose degree can then be raised", "poly(x, 2)"),
+    Named(
+        "Exponential",
+        "Decay or growth, with an offset",
+        "1, decay(x)",
+        "1, growth(x)",
+        _steepens,
+    ),
+    Named("Power", "A power law", "power(x)"),
+    Named("Peak", "A Gaussian peak on a level baseline", "1, gaussian(x)"),
+    Named("Wave", "A sine wave about a level", "1, sinusoid(x)"),
+    Named(
+        "S-curve",
+        "A step between two levels: a dose–response curve where x spans decades",
+        "1, sigmoid(x)",
+        DOSE_RESPONSE,
+        _spans_decades,
+    ),
+)
+OTHERS = (
+    (
+        Named("Line through the origin", "b·x", "x"),
+        Named("Line with a break", "Two lines that meet at a corner", "broken_line(x)"),
+        Named("Constant", "The mean", "1"),
+        Named("Logarithm", "a + b·ln(x)", "1, ln(x)"),
+        Named("Inverse", "a + b/x", "1, 1/x"),
+    ),
+    (
+        Named("Michaelis–Menten", "Vmax·x/(Km + x)", "michaelis_menten(x)"),
+        Named("Dose–response", "The four-parameter logistic", DOSE_RESPONSE),
+        Named("Sigmoid", "A logistic step in x itself, as for log doses", "1, sigmoid(x)"),
+    ),
+    (
+        Named("Decay to zero", "An exponential with no offset", "decay(x)"),
+        Named("Growth from zero", "An exponential with no offset", "growth(x)"),
+        Named("Two decays", "Two exponentials and an offset", "1, decay(x), decay(x)"),
+    ),
+    (
+        Named("Peak on a slope", "A Gaussian peak on a line", "1, x, gaussian(x)"),
+        Named("Lorentzian peak", "On a level baseline", "1, lorentzian(x)"),
+        Named("Voigt peak", "On a level baseline", "1, voigt(x)"),
+        Named("Damped oscillation", "About a level", "1, damped(x)"),
+        Named(
+            "Trend and season",
+            "A line, and two harmonics of the strongest cycle in the data",
+            f"poly(x, 1), fourier(x, 2, period={PERIOD})",
+        ),
+    ),
+    (
+        Named("Smooth curve", "A cubic spline, which follows any shape", "spline(x, 4)"),
+        Named("Chebyshev series", "A polynomial in Chebyshev's basis", "chebyshev(x, 3)"),
+        Named("Legendre series", "A polynomial in Legendre's basis", "legendre(x, 3)"),
+    ),
+)
+"""In groups of like ones."""
+
+
+def named(basis: str) -> Named | None:
+    """The one that this basis is, if any."""
+    every = (*COMMON, *(one for group in OTHERS for one in group))
+    return next((one for one in every if one.is_form_of(basis)), None)
