@@ -7,7 +7,6 @@ from PySide6.QtTest import QTest
 from regress_gui.models.families.catalogue import FAMILIES
 from regress_gui.ui.widgets import theme
 
-
 X = np.linspace(0.25, 10, 40)
 DOSES = np.array([0, *np.logspace(-2, 3, 11)])
 
