@@ -35,10 +35,10 @@ def rounded_end(end: float, value: float, error: float) -> str:
     return rounded_together(end, max(place, distance / 100) if distance > 0 else place)[0]
 
 
-def is_lopsided(value: float, low: float, high: float) -> bool:
+def is_lopsided(value: float, low: float, high: float, by: float = 0.1) -> bool:
     """Whether a ± would misstate this interval."""
     below, above = value - low, high - value
-    return math.isinf(below + above) or abs(above - below) > 0.1 * (above + below) / 2
+    return math.isinf(below + above) or abs(above - below) > by * (above + below) / 2
 
 
 def _nearer(value: float, low: float, high: float) -> float:

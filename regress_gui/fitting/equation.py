@@ -20,6 +20,8 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import (
     ONE,
     Expression,
+    apply,
+    number,
     number_text,
     product,
     raised,
@@ -66,6 +68,8 @@ class Equation:
     """Whether the pieces are other than the user's terms."""
     logistic: bool = False
     """Whether the pieces add up to the log odds of the response."""
+    printed: tuple[Expression, ...] = ()
+    """The addends for print: rounded, and with each shape in its familiar form."""
 
     def __str__(self) -> str:
         """In the formula language, at full precision."""
@@ -127,6 +131,7 @@ def equation_of(problem: Problem, curve: Sum, beta: Floats, scatter: float) -> E
     allowed = np.maximum(allowed, max(1e-9 * span, 4 * EPSILON * size))
     x = short_x(problem)
     short = {t.expression: t.function.written(x) for t in problem.basis.listed if t.function.symbol}
+    symbols = {t.expression: t.function.printed for t in problem.basis.listed if t.function.symbol}
     for (coefficients, expressions), most in zip(
         _forms(problem, curve, beta, probes), _MOST_CANCELLATION, strict=False
     ):
@@ -147,6 +152,11 @@ def equation_of(problem: Problem, curve: Sum, beta: Floats, scatter: float) -> E
             for coefficient, part, count in zip(
                 coefficients.tolist(), expressions, digits, strict=True
             )
+        ),
+        printed=tuple(
+            apply("*", number(float(f"{coefficient:.{int(count)}g}")), symbols.get(part, part))
+            for coefficient, part, count in zip(coefficients, expressions, digits, strict=True)
+            if count
         ),
         recast=not set(expressions) <= set(problem.basis.functions),
     )

@@ -23,7 +23,7 @@ from regress_gui.models.families.family import Function
 from regress_gui.models.families.shapes import Shape
 from regress_gui.models.typed_equation import right_side
 from regress_gui.series.axes import Axes
-from regress_gui.series.usage import Criteria, FitError, Status, Usage, name_rows
+from regress_gui.series.usage import Criteria, FitError, Status, TooFewRowsError, Usage, name_rows
 from regress_gui.series.weighting import Weighting, percentage
 from regress_gui.table.rows import Flags, Floats
 from regress_gui.table.table import Table
@@ -117,7 +117,7 @@ class Problem:
             return self.whole.basis
         if not self.usage.n:
             empty = not self.table.row_count
-            raise FitError(
+            raise TooFewRowsError(
                 f"There are no rows to fit{'' if empty else ': ' + self.usage.summary()}."
             )
         basis = bases.build(self.items, self.fit.model.omit, self.usage)

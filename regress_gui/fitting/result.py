@@ -24,9 +24,10 @@ from regress_gui.fitting.qr.norms import lengths, norm
 from regress_gui.fitting.qr.system import Working
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.names import sources
+from regress_gui.models.parameters import Parameter, finder
 from regress_gui.series.usage import Status
 from regress_gui.table.clock import time_text
-from regress_gui.table.rows import NO_ROWS, Floats, Ids, Rows, runs, without
+from regress_gui.table.rows import NO_ROWS, Flags, Floats, Ids, Rows, runs, without
 from regress_gui.table.table import Table
 
 T = TypeVar("T")
@@ -209,6 +210,15 @@ class Result:
     @cached_property
     def standard_errors(self) -> Floats:
         return lengths(self.covariance_factor)
+
+    @cached_property
+    def held(self) -> Flags:
+        """For each term, whether the user has set its value."""
+        flags = np.zeros(len(self.terms), bool)
+        if names := [one.name for one in self.fit.model.settings if one.kind == "held"]:
+            find = finder([Parameter(term) for term in self.terms])
+            flags[[place for name in names for place in find(name)]] = True
+        return flags
 
     @property
     def scaled_errors(self) -> Floats | None:

@@ -36,6 +36,10 @@ class FitError(InputError):
         self.terms = tuple(terms)
 
 
+class TooFewRowsError(FitError):
+    """No mistake: every table passes through this while it is typed."""
+
+
 def name_rows(table: Table, rows: Ids) -> str:
     """'row 3', 'rows 1, 2 and 5', 'row 3 of Cmpd A'."""
     names = list(map(str, table.row_numbers(rows[:5])))

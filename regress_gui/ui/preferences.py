@@ -4,13 +4,22 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QLocale, QSettings, QStandardPaths
 
 _MOST_RECENT = 10
 
 
 def settings() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "regress", "regress")
+
+
+def decimal_mark() -> str:
+    """Of what is copied or exported: the system's, until the user chooses."""
+    return "," if settings().value("decimal mark", QLocale().decimalPoint()) == "," else "."
+
+
+def choose_decimal_mark(mark: str) -> None:
+    settings().setValue("decimal mark", mark)
 
 
 def data_folder() -> Path:

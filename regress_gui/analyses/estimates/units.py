@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.formulas import coefficient
 from regress_gui.fitting.nonlinear.separable import model_of, unrestricted
 from regress_gui.fitting.result import Result, once
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.dimensions import Dimensions
+from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
 from regress_gui.formula.linearity import parameter, parameters_in
 
@@ -44,3 +47,9 @@ def unit_of_formula(result: Result, formula: Expression) -> str:
         node: parameter(name) for k, name in enumerate(names) if (node := coefficient(k)) in used
     }
     return _dimensions(result).of(substitute(formula, moved))
+
+
+def unit_of_y(result: Result) -> str:
+    """Of a residual, unless that is weighted."""
+    weighted = result.problem.weighting.root_weights(Values(result.table, slice(0, 1)), np.ones(1))
+    return _dimensions(result).of(result.problem.axes.y.expression) if weighted is None else ""

@@ -12,7 +12,7 @@ from regress_gui.fitting.curves.estimates import Estimates
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.nonlinear.judgement import doubts_about, local_minimum
 from regress_gui.formula.evaluation import Values
-from regress_gui.series.usage import FitError
+from regress_gui.series.usage import FitError, TooFewRowsError
 from regress_gui.table.rows import Floats, Ids
 
 
@@ -102,7 +102,9 @@ def failure(plan: Plan, curve: int) -> InputError:
     """Of a curve that no batch can fit, where there are too many such to look into each."""
     free, n = len(plan.names) - int(plan.held.sum()), int(plan.counts[curve])
     if n < free and not plan.pooled:
-        return FitError(f"The model has {free} parameters, but only {counted(n, 'row')} to fit.")
+        return TooFewRowsError(
+            f"The model has {free} parameters, but only {counted(n, 'row')} to fit."
+        )
     return FitError(
         "The model, y or the errors are undefined in some of its rows, or those cannot tell the "
         "terms apart."

@@ -118,6 +118,16 @@ class Curves(Result):
         return self.errors[self.places]
 
     @cached_property
+    def held(self) -> Flags:
+        plan = self.plan
+        flags = np.tile(
+            [one.held is not None for one in plan.model.parameters], (len(self.errors), 1)
+        )
+        for curve, settings in plan.own.items():
+            flags[curve] |= np.isin(plan.names, [s.name for s in settings if s.kind == "held"])
+        return flags[self.places]
+
+    @cached_property
     def t_values(self) -> Floats:
         with np.errstate(all="ignore"):
             ratios = self.coefficients / self.standard_errors

@@ -20,7 +20,7 @@ from regress_gui.fitting.qr.system import System, Working
 from regress_gui.fitting.result import Result
 from regress_gui.formula.expression import write
 from regress_gui.models.basis import dependence_error
-from regress_gui.series.usage import FitError
+from regress_gui.series.usage import FitError, TooFewRowsError
 from regress_gui.table.rows import Floats
 from regress_gui.table.table import Table
 
@@ -117,7 +117,7 @@ def require_terms(problem: Problem) -> None:
 
 def require_rows(n: int, free: int) -> None:
     if n < free or not n:
-        raise FitError(
+        raise TooFewRowsError(
             f"{counted(free, 'term')} need at least {free} rows, "
             f"but only {counted(n, 'row')} can be used. Add rows or remove terms.",
             remedy=_SHORTEST,

@@ -14,8 +14,9 @@ from regress_gui.fitting.problem import Problem
 from regress_gui.formula.calculus import derivative, substitute, total
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import ONE, Expression, apply, number, write
-from regress_gui.formula.linearity import linear_parts, parameters_in
+from regress_gui.formula.linearity import linear_parts, parameter, parameters_in
 from regress_gui.formula.syntax import PRODUCT
+from regress_gui.models.families.shapes import Shape
 from regress_gui.table.rows import Floats
 
 
@@ -81,14 +82,29 @@ class Shaped(Curve):
                 coefficient, function = -coefficient, function.operands[0]
             short = write(_filled(function, rounded), short_x(problem), PRODUCT)
             pieces.append(Piece(coefficient, _filled(function, exact), count, short, count == 17))
+        printed = tuple(_filled(part, rounded) for part in self._familiar(problem, exact))
         if not (self.plain and self.plain_problem):
-            return Equation(problem.axes.y.name, tuple(pieces))
+            return Equation(problem.axes.y.name, tuple(pieces), printed=printed)
         beta = np.array([exact[node] for node in model.plain])
         plain = equation_of(self.plain_problem, self.plain, beta, scatter)
-        leads = model.parameters[0].node in model.plain
-        return replace(
-            plain, pieces=(*plain.pieces, *pieces) if leads else (*pieces, *plain.pieces)
-        )
+        if model.parameters[0].node in model.plain:
+            return replace(plain, pieces=(*plain.pieces, *pieces), printed=plain.printed + printed)
+        return replace(plain, pieces=(*pieces, *plain.pieces), printed=printed + plain.printed)
+
+    def _familiar(self, problem: Problem, values: Mapping[Expression, float]) -> list[Expression]:
+        """The summands that have a shape, with those of a named one joined as people write it."""
+        parts = list(self.model.shaped)
+        for checked in problem.items:
+            shape, suffix = checked.item.family, checked.suffix
+            if not (isinstance(shape, Shape) and shape.familiar):
+                continue
+            own = {name: parameter(name + suffix) for name in shape.parameters}
+            if set(own.values()) <= set(self.nodes):
+                rises = shape.rises({node.value: values[node] for node in own.values()}, suffix)
+                whole = shape.expression(shape.familiar[rises], own | {"u": checked.variables[0]})
+                parts = [one for one in parts if set(parameters_in(one)).isdisjoint(own.values())]
+                parts += whole.operands
+        return parts
 
     def _digits(self, problem: Problem, scatter: float) -> dict[Expression, int]:
         """How many of each number's digits it takes to leave the curve where it is."""

@@ -16,7 +16,7 @@ from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.norms import norm
 from regress_gui.fitting.qr.system import Working
 from regress_gui.fitting.result import Result
-from regress_gui.series.usage import FitError
+from regress_gui.series.usage import FitError, TooFewRowsError
 
 _MOST_FAILURES = 2
 
@@ -29,7 +29,9 @@ def step(problem: Problem, working: Working | None, near: Result | None, refine:
     projection, plain_problem = projection_of(problem, model, working)
     free, n = len(model.parameters) - len(model.held), problem.usage.n
     if n < free:
-        raise FitError(f"The model has {free} parameters, but only {counted(n, 'row')} to fit.")
+        raise TooFewRowsError(
+            f"The model has {free} parameters, but only {counted(n, 'row')} to fit."
+        )
     # A method's rounds stop when they no longer differ, so each has to be exact. If θ only runs
     # away from round to round, it is left where it is.
     effort = EXACT if refine or working else QUICK

@@ -27,6 +27,13 @@ class Function:
     coefficient: str = ""
     """Its coefficient's own name, such as height, which labels the term in place of the formula."""
 
+    @property
+    def printed(self) -> Expression:
+        """For print only: its symbol as a function, if it has one."""
+        if self.symbol and self.variable:
+            return Expression(self.symbol, (self.variable,))
+        return self.expression
+
     def written(self, x: str | None = None) -> str:
         if self.symbol and self.variable:
             return f"{self.symbol}({write(self.variable, x)})"

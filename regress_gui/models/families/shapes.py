@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.expression import Expression, number_text, shifted, write
 from regress_gui.formula.linearity import linear_parts, parameter, parameters_in
@@ -32,6 +35,12 @@ class Shape(Family):
     """Whether u is counted from near the data's start where that is far from zero, at which the
     amplitude would overflow and the phase mean nothing."""
     sum_to_one: bool = False
+    answers: tuple[str, ...] = ()
+    """The parameters and quantities that people fit it for, the most wanted first."""
+    called: tuple[tuple[str, str, str], ...] = ()
+    """A name, and what people call it where the curve falls and where it rises."""
+    familiar: tuple[str, ...] = ()
+    """The sums as which it is printed where it falls and where it rises, if not term by term."""
     variable: ClassVar[Expression] = Expression("variable")
     """u."""
 
@@ -48,6 +57,18 @@ class Shape(Family):
     @property
     def is_peak(self) -> bool:
         return "FWHM" in dict(self.quantities)
+
+    def rises(self, values: Mapping[str, ArrayLike], suffix: str) -> bool:
+        """Whether a logistic step goes up; of several curves, whether most do."""
+        initial, final, hill = (
+            np.asarray(values.get(name + suffix, np.nan)) for name in ("initial", "final", "hill")
+        )
+        return bool(np.mean((final > initial) == (hill > 0)) > 0.5)
+
+    def titles(self, rises: bool) -> dict[str, str]:
+        names = (*self.parameters, *dict(self.quantities))
+        spaced = {name: name.replace("_", " ") for name in names}
+        return spaced | {name: titles[rises] for name, *titles in self.called}
 
     def expression(self, text: str, known: Mapping[str, Expression] | None = None) -> Expression:
         extra = {"u": self.variable, **{n: parameter(n) for n in self.parameters}, **(known or {})}
@@ -98,6 +119,7 @@ def _peak(width: str, area: str, *steps: tuple[str, str]) -> tuple[tuple[str, st
     return (("centre", "centre"), ("height", "height"), *steps, ("FWHM", width), ("area", area))
 
 
+_OF_A_PEAK = ("centre", "FWHM", "area")
 _VOIGT = (
     ("_a", "gamma/(sigma*sqrt(2))"),
     # Olivero and Longbothum's half width is right to 0.02%; a step of Newton's method squares that.
@@ -113,6 +135,7 @@ SHAPES = (
         "amplitude*exp(-u/tau)",
         ("amplitude", "tau"),
         (("rate", "-1/tau"), ("half_life", "tau*ln(2)")),
+        answers=("tau", "half_life"),
         from_start=True,
     ),
     Shape(
@@ -121,15 +144,23 @@ SHAPES = (
         "amplitude*exp(rate*u)",
         ("amplitude", "rate"),
         (("doubling_time", "ln(2)/rate"),),
+        answers=("rate", "doubling_time"),
         from_start=True,
     ),
-    Shape("power", "Power law", "factor*u^exponent", ("factor", "exponent")),
+    Shape(
+        "power",
+        "Power law",
+        "factor*u^exponent",
+        ("factor", "exponent"),
+        answers=("exponent", "factor"),
+    ),
     Shape(
         "gaussian",
         "Gaussian peak",
         "height*exp(-0.5*((u - centre)/sigma)^2)",
         ("height", "centre", "sigma"),
         _peak("sqrt(8*ln(2))*abs(sigma)", "height*abs(sigma)*sqrt(2*pi)"),
+        answers=_OF_A_PEAK,
     ),
     Shape(
         "lorentzian",
@@ -137,6 +168,7 @@ SHAPES = (
         "height/(1 + ((u - centre)/gamma)^2)",
         ("height", "centre", "gamma"),
         _peak("2*abs(gamma)", "pi*height*abs(gamma)"),
+        answers=_OF_A_PEAK,
     ),
     Shape(
         "voigt",
@@ -146,6 +178,7 @@ SHAPES = (
         ("height", "centre", "sigma", "gamma"),
         _peak("sqrt(8)*sigma*_half", "height*sigma*sqrt(2*pi)/faddeeva_re(0, _a)", *_VOIGT),
         positive=("sigma", "gamma"),
+        answers=_OF_A_PEAK,
     ),
     Shape(
         "sinusoid",
@@ -153,6 +186,7 @@ SHAPES = (
         "amplitude*sin(2*pi*u/period + phase)",
         ("amplitude", "period", "phase"),
         (("frequency", "1/period"),),
+        answers=("period", "amplitude"),
         from_start=True,
     ),
     Shape(
@@ -161,6 +195,7 @@ SHAPES = (
         "amplitude*exp(-u/tau)*sin(2*pi*u/period + phase)",
         ("amplitude", "tau", "period", "phase"),
         (("frequency", "1/period"), ("quality_factor", "pi*tau/period")),
+        answers=("period", "tau"),
         from_start=True,
     ),
     Shape(
@@ -168,6 +203,7 @@ SHAPES = (
         "Sigmoid",
         "rise/(1 + exp(-(u - midpoint)/width))",
         ("rise", "midpoint", "width"),
+        answers=("midpoint", "width"),
     ),
     Shape(
         "logistic4",
@@ -175,12 +211,25 @@ SHAPES = (
         "final + (initial - final)/(1 + (u/midpoint)^hill)",
         ("initial", "final", "midpoint", "hill"),
         sum_to_one=True,
+        answers=("midpoint", "hill"),
+        called=(("midpoint", "IC50", "EC50"), ("hill", "Hill slope", "Hill slope")),
+        familiar=(
+            "final + (initial - final)/(1 + (u/midpoint)^hill)",
+            "initial + (final - initial)/(1 + (midpoint/u)^hill)",
+        ),
     ),
-    Shape("michaelis_menten", "Michaelis–Menten", "Vmax*u/(Km + u)", ("Vmax", "Km")),
+    Shape(
+        "michaelis_menten",
+        "Michaelis–Menten",
+        "Vmax*u/(Km + u)",
+        ("Vmax", "Km"),
+        answers=("Km", "Vmax"),
+    ),
     Shape(
         "broken_line",
         "Line with a break",
         "intercept + slope*u + change*max(u - corner, 0)",
         ("intercept", "slope", "change", "corner"),
+        answers=("corner", "slope", "change"),
     ),
 )

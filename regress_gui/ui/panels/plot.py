@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial, reduce
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from regress_gui.fitting.attempt import Attempt
-from regress_gui.formula.pretty import pretty
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.plot import Plot
 from regress_gui.plotting.replicates import SHOWN_AS, has_replicates
 from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.sharing import obstacle, title
 from regress_gui.ui.panels.curves.tiles import TilePanel
+from regress_gui.ui.panels.equation import EquationView
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import Editor
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.plot.strip import Strip
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.tabs import ToolTabs
-from regress_gui.ui.widgets.basic import Elided, small_button, tip
+from regress_gui.ui.widgets.basic import small_button, tip
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.fields import Choice
 from regress_gui.ui.widgets.layouts import column, row
@@ -42,8 +42,7 @@ class PlotPanel(QWidget):
         """The other fits on this plot, by their ids."""
         self._plot: Plot | None = None
         session.switched.connect(self._forget)
-        self.equation = Elided(lines=2)
-        self.equation.setAccessibleName("Equation")
+        self.equation = EquationView()
         self.plot = Interactive(session, "Data and fit")
         self.plot.setObjectName("fitPlot")
         self.residuals = Interactive(session, "Residuals")
@@ -94,9 +93,6 @@ class PlotPanel(QWidget):
     def choose_tool(self, tool: str) -> None:
         self.editor.tool, self.editor.adding_range = tool, False
         self.strip.refresh()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_equation()
 
     def _forget(self) -> None:
         self._subject_of, self._view = None, self._session.view
@@ -243,27 +239,10 @@ class PlotPanel(QWidget):
         self._session.look(window=(x.low, x.high, y.low, y.high) if chosen else ())
 
     def _show_equation(self) -> None:
-        state = self._session.state
-        text = pretty(state.result.equation.shown) if state.result else ""
-        # Lines break between terms, never inside one.
-        depth, letters = 0, []
-        for index, letter in enumerate(text):
-            depth += (letter == "(") - (letter == ")")
-            breaks = not depth and text[index + 1 : index + 3] in ("+ ", "− ")
-            letters.append("\N{NO-BREAK SPACE}" if letter == " " and not breaks else letter)
+        state, lead = self._session.state, ""
         if (listing := state.listing) and len(listing.keys) > 1:
-            trouble = state.curves and (state.curves.trouble(state.front) or "no model")
-            letters = [
-                f"{listing.names[state.front]:.40}:\N{NO-BREAK SPACE}",
-                *(letters or trouble or "no fit"),
-            ]
-        self.equation.setText("".join(letters))
-        if state.dragged is None:
-            self.equation.setToolTip(tip(text[:2000]))
-            self._fit_equation()
-
-    def _fit_equation(self) -> None:
-        lines = max(2, len(self.equation.wrapped(3)))
-        if lines != self.equation.lines:
-            self.equation.lines = lines
-            self.equation.updateGeometry()
+            lead = f"{listing.names[state.front]:.40}:  "
+            if not state.result:
+                trouble = state.curves and (state.curves.trouble(state.front) or "no model")
+                lead += textwrap.shorten(trouble or "no fit", 60, placeholder=" …")
+        self.equation.display(state.result, lead, state.dragged is not None)

@@ -93,11 +93,32 @@ def test_the_table_follows_a_drag(lines):
     lines.mouse("release", end)
 
 
-def test_copy_gives_every_curve(lines):
+def test_copy_gives_every_curve_as_it_is_shown(lines):
     lines.press("Copy", lines.window.results)
-    text = QApplication.clipboard().text()
-    for slope in values(lines, 2):
-        assert repr(slope)[:12] in text
+    headings, up, down, _ = QApplication.clipboard().text().splitlines()
+    own = sm.OLS(UP, sm.add_constant(X)).fit()
+    assert headings == "curve\tslope\tintercept"
+    assert up.startswith(f"up\t{own.params[1]:.3f} ±{own.bse[1]:.3f}\t")
+    assert down.startswith("down\t−")
+
+
+def test_long_names_keep_the_part_that_differs(start, table_file):
+    names = [f"absorbance of the sample in well {k} after two hours at 37 degrees" for k in "AB"]
+    path = table_file(t=X, **dict(zip(names, (UP, DOWN), strict=True)))
+    table = start(path, y=names).window.results.table
+    room = table.columnWidth(0) - 22
+    assert ["A" in table.name_in(0, room), "B" in table.name_in(1, room)] == [True, True]
+    assert table.fontMetrics().horizontalAdvance(table.name_in(0, room)) <= room
+
+
+def test_a_derived_quantity_leads_the_table_of_curves_and_follows_a_drag(start, table_file):
+    user = start(table_file(t=X, up=UP, down=DOWN), y=["up", "down"], derived="root = -b0/b1")
+    assert user.window.results.table.as_shown(".")[0] == ["curve", "root", "slope", "intercept"]
+    end = user.pixel(7, DOWN[7]) + QPointF(0, -60)
+    user.drag(user.pixel(7, DOWN[7]), end, release=False)
+    roots = [np.roots(np.polyfit(X, y, 1))[0] for y in (UP, user.values("down"))]
+    assert_allclose(values(user, 3), roots)
+    user.mouse("release", end)
 
 
 def test_the_test_of_slopes_is_that_of_the_interaction_and_the_crossing_is_marked(lines):

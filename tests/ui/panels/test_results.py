@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
+from scipy.stats import linregress
 
 from regress_gui.ui.tools.frame.controls import OptionField
 
@@ -50,3 +52,35 @@ def test_a_methods_own_setting_has_a_field_while_it_is_chosen(user):
     assert user.result.rank == 1
     user.choose(bar.choice, "Least squares")
     assert user.result.coefficients == pytest.approx([0.05, 1.99])
+
+
+SPRING = {"load (kg)": [1, 2, 3, 4, 5], "length (cm)": [2.1, 3.9, 6.2, 7.8, 10.1]}
+
+
+def test_the_answer_has_its_unit_follows_a_drag_and_is_what_copy_gives(start, table_file):
+    user = start(table_file(**SPRING))
+    panel = user.window.results
+    assert panel.answer.text() == "slope = 1.990 ± 0.060 cm/kg\nintercept = 0.05 ± 0.20 cm"
+    assert user.window.plots.equation.text() == "length = 0.05 + 1.99·load"
+    user.press("Copy", panel)
+    assert QApplication.clipboard().text() == panel.answer.text() + "\n± standard error"
+    user.drag(user.point(4), user.pixel(5, 8), release=False)
+    line = linregress(SPRING["load (kg)"], user.values("length (cm)"))
+    assert panel.answer.text().startswith(f"slope = {line.slope:.2f} ± {line.stderr:.2f} cm/kg")
+    user.mouse("release", user.pixel(5, 8))
+    user.settle()
+    user.press("Copy", panel)
+    assert "1 moved point" in QApplication.clipboard().text()
+
+
+def test_a_fit_that_ends_on_a_bound_does_not_look_sure(start, table_file):
+    user = start(table_file(**SPRING), equation="a*x^k", bounds="k > 2")
+    assert "a ≈ " in user.window.results.answer.text()
+    assert user.window.results.legend.text().startswith("doubtful fit")
+    assert "held" not in [cell.shown for cell in shown(user)["error"]]
+
+
+def test_too_few_points_is_a_hint(start, table_file):
+    user = start(table_file(**SPRING), basis="poly(x, 7)")
+    assert user.window.results.problem.message.kind == "note"
+    assert not user.window.results.answer.isVisible()

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from regress_gui.analyses.diagnostics.findings import Finding, find
-from regress_gui.analyses.glossary import coefficient_words
+from regress_gui.analyses.estimates.answers import Estimate, answers, carried, titles_of
+from regress_gui.analyses.estimates.units import units_of
 from regress_gui.export.rounding import ends_text, is_lopsided, rounded_together
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.notation import compact
-from regress_gui.formula.pretty import pretty
 from regress_gui.table.rows import Floats
+from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import Cell, brief
 
 Heading = tuple[str, str]
@@ -35,6 +38,7 @@ _SCALED = (
     "The standard error from the scatter about the curve: the first times √(reduced χ²).",
 )
 _P = ("p", "The chance of a β this far from zero if the true coefficient were zero.")
+_UNIT = ("unit", "Of β and its errors.")
 _WAITING = Cell(math.nan, "…")
 
 
@@ -47,6 +51,9 @@ class Assessment:
     p_values: Floats
     widened_errors: Floats | None
     findings: list[Finding]
+    answers: list[Estimate]
+    titles: dict[str, str]
+    units: list[str]
 
     @classmethod
     def of(cls, result: Result) -> Assessment:
@@ -56,6 +63,9 @@ class Assessment:
             uncertainty_of(result).p_values,
             uncertainty_of(result).widened_errors,
             find(result),
+            answers(result),
+            titles_of(result),
+            units_of(result),
         )
 
     def carried_to(self, result: Result) -> Assessment:
@@ -70,33 +80,34 @@ class Assessment:
             chances = law.p_values(result.to_user, result.t_values)
             sides = np.outer(law.half_widths(result.to_user, result.level), [-1, 1])
         widened = None if self.widened_errors is None else self.widened_errors * growth
-        return Assessment(result, result.coefficients[:, None] + sides, chances, widened, [])
+        return replace(
+            self,
+            result=result,
+            intervals=result.coefficients[:, None] + sides,
+            p_values=chances,
+            widened_errors=widened,
+            answers=carried(self.answers, result),
+        )
 
 
 def coefficient_cells(
     result: Result, assessment: Assessment | None
 ) -> tuple[list[Heading], list[list[Cell]]]:
     """Only the columns that hold for this kind of fit. The error to quote comes first."""
-    if assessment and assessment.result is not result:
-        alike = assessment.result.terms == result.terms
-        assessment = assessment.carried_to(result) if alike else None
     errors = [(_FROM_SIGMA if result.scaled_errors is not None else _ERROR, result.standard_errors)]
     if assessment and assessment.widened_errors is not None:
         errors = [(_WIDENED, assessment.widened_errors), (_TEXTBOOK, result.standard_errors)]
     elif result.scaled_errors is not None:
         errors.append((_SCALED, result.scaled_errors))
-    asides = coefficient_words(result.terms)
+    titles = assessment.titles if assessment else titles_of(result)
     betas = result.coefficients.tolist()
     columns = {
-        COLUMNS[0]: [Cell(term, pretty(term), aside=asides.get(term, "")) for term in result.terms],
-        COLUMNS[1]: [
-            Cell(beta, rounded_together(beta, error)[0])
-            for beta, error in zip(betas, errors[0][1].tolist(), strict=True)
-        ],
+        COLUMNS[0]: [Cell(term, titles[term], hint=term) for term in result.terms],
+        COLUMNS[1]: [Cell(beta, brief(beta, 7)) for beta in betas],
     }
     if result.unit_factor is not None:
         columns |= {heading: list(map(_error, values.tolist())) for heading, values in errors}
-        for place in np.flatnonzero(result.standard_errors == 0) if result.q else ():
+        for place in np.flatnonzero(result.held).tolist():
             columns[errors[0][0]][place] = Cell(0.0, "held")
         percent = f"{100 * result.level:g}%"
         interval = f"{percent} CI", f"The {percent} confidence interval: β ± this, or its two ends."
@@ -104,6 +115,9 @@ def coefficient_cells(
         estimates = [(beta, *pair) for beta, pair in zip(betas, ends, strict=False)]
         lopsided = any(is_lopsided(*one) for one in estimates)
         columns[interval] = [_interval(beta, low, high, lopsided) for beta, low, high in estimates]
+        for place, cell in enumerate(columns[interval]):  # Its own column may have no room.
+            hint = cell.hint and f"{percent} confidence interval: {cell.hint}"
+            columns[errors[0][0]][place] = columns[errors[0][0]][place]._replace(hint=hint)
         # Two ends need the room that t would take.
         if len(errors) == 1 and not lopsided:
             ratio = "z" if result.scale_known else "t", "β divided by its standard error."
@@ -111,8 +125,19 @@ def coefficient_cells(
                 Cell(t, brief(round(t, 2) + 0.0, 3)) for t in result.t_values.tolist()
             ]
         columns[_P] = list(map(_chance, assessment.p_values.tolist())) if assessment else []
+    if assessment and any(assessment.units):
+        columns[_UNIT] = list(map(Cell, assessment.units))
+    muted = theme.tone("muted")
     filled = (cells or [_WAITING] * len(betas) for cells in columns.values())
-    return list(columns), [list(row) for row in zip(*filled, strict=True)]
+    return list(columns), [
+        [_in_print(cell, muted if place > 1 else None) for place, cell in enumerate(row)]
+        for row in zip(*filled, strict=True)
+    ]
+
+
+def _in_print(cell: Cell, ink: QColor | None) -> Cell:
+    shown = cell.shown if cell.worded else re.sub("(?<!e)-", "−", cell.shown)
+    return cell._replace(shown=shown, ink=ink)
 
 
 def short_error(error: float, text: str) -> str:

@@ -26,7 +26,7 @@ class Heading(QToolButton):
 
     def __init__(self, parent: QWidget, choices: Mapping[str, object], right: bool) -> None:
         super().__init__(parent)
-        self.title, self._right = "", right
+        self.title, self.caption, self._right = "", "", right
         self.entries = QMenu(self)
         self._actions = {
             value: having(
@@ -45,13 +45,19 @@ class Heading(QToolButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
-    def display(self, title: str, value: object, word: str) -> None:
-        if (title, value, word) == (self.title, self.value, self.text()):
+    def display(self, title: str, value: object, word: str, caption: str = "") -> None:
+        """The caption is the title with its unit."""
+        caption = caption or title
+        if (caption, value, word) == (self.caption, self.value, self.text()):
             return
-        self.title, self.value = title, value
+        self.title, self.caption, self.value = title, caption, value
         self.setText(word)
         self.setAccessibleName(f"{title}: {word}")
         self.update()
+
+    @property
+    def _choice(self) -> str:
+        return f"{self.text()} ▾" if self.text() else ""
 
     def _tick(self) -> None:
         for value, entry in self._actions.items():
@@ -59,7 +65,7 @@ class Heading(QToolButton):
 
     def sizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        width = max(map(metrics.horizontalAdvance, (self.title[:16], f"{self.text()} ▾")))
+        width = max(map(metrics.horizontalAdvance, (self.caption[:40], self._choice)))
         return QSize(width + 9, 2 * metrics.height() + 6)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -73,8 +79,8 @@ class Heading(QToolButton):
             painter.setPen(theme.tone("rule"))
             painter.drawLine(self.rect().bottomLeft(), self.rect().bottomRight())
             for text, ink, edge in (
-                (self.title, theme.role(theme.Role.Text), Qt.AlignmentFlag.AlignTop),
-                (f"{self.text()} ▾", theme.tone("link"), Qt.AlignmentFlag.AlignBottom),
+                (self.caption, theme.role(theme.Role.Text), Qt.AlignmentFlag.AlignTop),
+                (self._choice, theme.tone("link"), Qt.AlignmentFlag.AlignBottom),
             ):
                 painter.setPen(ink)
                 text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())

@@ -1,4 +1,4 @@
-"""The Result panel: coefficients, statistics, and what stands in the way of a fit."""
+"""The Result panel: the answer, coefficients, statistics, and what stands in the way of a fit."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from regress_gui.analyses.diagnostics.findings import Finding
+from regress_gui.analyses.estimates.answers import Estimate, first_answers
 from regress_gui.analyses.estimates.peaks import peaks_of
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.errors import counted
+from regress_gui.export.quoting import answer_lines, legend
+from regress_gui.export.record import Record
+from regress_gui.export.tables.coefficients import delimited
 from regress_gui.fitting.advice import notes_on
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.curves.result import Curves
@@ -21,15 +25,22 @@ from regress_gui.fitting.curves.scopes import Scope, scopes_of
 from regress_gui.fitting.result import Result
 from regress_gui.project.edits import datasets
 from regress_gui.table.rows import NO_ROWS
+from regress_gui.ui import preferences
+from regress_gui.ui.panels.result.answer import Answer
 from regress_gui.ui.panels.result.coefficients import COLUMNS, Assessment, coefficient_cells
-from regress_gui.ui.panels.result.curves import CurvesAssessment, curve_rows
+from regress_gui.ui.panels.result.curves import (
+    CurvesAssessment,
+    Quantity,
+    curve_rows,
+    quantities_in,
+)
 from regress_gui.ui.panels.result.problems import plan_of, problem_of, rescope
 from regress_gui.ui.panels.result.table import CoefficientTable
 from regress_gui.ui.remedies import offer
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided, Label, button, having, small_button, tip
 from regress_gui.ui.widgets.cells import Cell, brief, shortened
-from regress_gui.ui.widgets.layouts import STRETCH, boxed, clear, column, row
+from regress_gui.ui.widgets.layouts import boxed, clear, column, row
 from regress_gui.ui.widgets.notice import Message, Notice
 
 _SMALL_TABLE = 5_000
@@ -42,6 +53,10 @@ class ResultPanel(QWidget):
         super().__init__()
         self._session, self._open_tool = session, open_tool
         self.table = CoefficientTable(copy)
+        self.answer, self.legend = Answer(), Elided(tone="muted")
+        self.answer.hide()
+        self._estimates: Sequence[Estimate] = ()
+        self._columns: Sequence[Quantity] = ()
         self._plan: Plan | None = None
         self._series = NO_ROWS
         self._intervals = False
@@ -58,7 +73,7 @@ class ResultPanel(QWidget):
         self._grid.setColumnStretch(4, 1)
         self._grid.setColumnMinimumWidth(2, 2)
         self._list(["q", "rmse", "r_squared", "adjusted_r_squared", "n", "dof"])
-        copier = small_button("Copy", "Copy the coefficients at full precision", copy)
+        copier = small_button("Copy", "Copy the result as it is shown", self.copy)
         differ = button(
             "Does it differ?",
             partial(open_tool, "Differences", "Does it differ?"),
@@ -76,11 +91,13 @@ class ResultPanel(QWidget):
         self._questions.hide()
         self._peaks.hide()
         heading = row(
-            Label("Result", bold=True), STRETCH, self._peaks, self._questions, copier, spacing=4
+            Label("Result", bold=True), self.legend, self._peaks, self._questions, copier, spacing=6
         )
+        heading.setStretchFactor(self.legend, 1)
         self.setLayout(
             layout := column(
                 heading,
+                self.answer,
                 self.problem,
                 self.table,
                 self._grid,
@@ -96,6 +113,21 @@ class ResultPanel(QWidget):
         self.table.picked.connect(session.show_curve)
         self.table.scoped.connect(self._choose_scope)
         self.table.corner.chosen.connect(self._choose_intervals)
+
+    def copy(self) -> None:
+        state, mark = self._session.state, preferences.decimal_mark()
+        if state.whole is None or state.stale:
+            self._session.warn("There is no result to copy.")
+            return
+        if state.curves:
+            kinds = f"± error, ({100 * state.whole.level:g}% interval)"
+            lines = [delimited(self.table.as_shown(mark), "\t") + kinds]
+        else:
+            lines = [*map("".join, answer_lines(state.whole, self._estimates, mark))]
+            lines.append(self.legend.text())
+        lines += Record(state.whole, state.project).alarms
+        QApplication.clipboard().setText("\n".join(filter(None, lines)))
+        self._session.hinted.emit("Copied the result. Export has every digit.")
 
     def _choose_scope(self, place: int, scope: Scope) -> None:
         if self._plan:
@@ -121,7 +153,7 @@ class ResultPanel(QWidget):
 
     def _show(self) -> None:
         state = self._session.state
-        for widget in (self.table, *self.values.values()):
+        for widget in (self.answer, self.table, *self.values.values()):
             widget.setEnabled(not state.stale)
         if state.stale:
             self._session.jobs.drop(self)
@@ -130,7 +162,9 @@ class ResultPanel(QWidget):
         result = state.whole
         if state.dragged is None:
             self._plan = plan_of(state)
-            self.table.offer(scopes_of(self._plan) if self._plan else None)
+            if result is not self._awaited or result is None:
+                self._columns = quantities_in(state.curves) if state.curves else ()
+            self.table.offer(scopes_of(self._plan) if self._plan else None, self._columns)
             self._questions.setVisible(bool(state.curves))
             self._peaks.setVisible(bool(result and not state.curves and peaks_of(result)[1:]))
         self.problem.tell(problem_of(self._session, self._plan))
@@ -172,32 +206,44 @@ class ResultPanel(QWidget):
 
         self._awaited, jobs = result, self._session.jobs
         patience = 0.1 if result.table.size <= _SMALL_TABLE else 0
-        if not jobs.run(self, "", partial(_assessment, result), done, patience=patience):
+        if not jobs.run(
+            self, "", partial(_assessment, result, self._columns), done, patience=patience
+        ):
             self._assessed = None
             self._tabulate()
             self.finding.tell(None)
 
     def _tabulate(self) -> None:
         state, known = self._session.state, self._assessed
+        self._estimates = ()
         if self._plan:
             word = f"{100 * state.fit.method.level:g}% CI" if self._intervals else "± error"
             self.table.corner.display("curve", self._intervals, word)
             known = known if isinstance(known, CurvesAssessment) else None
             rows: Sequence[Sequence[Cell]] = ()
             if state.curves:
-                resting = state.dragged is None
-                self._series = self._session.series if resting else self._series
-                rows = curve_rows(state.curves, self._series, known, self._intervals, resting)
+                self._series = self._session.series if state.dragged is None else self._series
+                rows = curve_rows(state.curves, self._columns, self._series, known, self._intervals)
             if state.dragged is not None and len(rows) == len(self.table.grid.rows):
                 self.table.follow(rows)
             else:
-                self.table.fill(["curve", *self._plan.names], rows)
+                derived = [one.title for one in self._columns[len(self._plan.names) :]]
+                self.table.fill(["curve", *self._plan.names, *derived], rows)
             self.table.bring_forward(state.front)
         elif state.whole:
             known = known if isinstance(known, Assessment) else None
+            if known and known.result is not state.whole:
+                alike = known.result.terms == state.whole.terms
+                known = known.carried_to(state.whole) if alike else None
+            self._estimates = known.answers if known else first_answers(state.whole)
             self.table.fill(*coefficient_cells(state.whole, known))
         else:
             self.table.fill(COLUMNS[:2], [])
+        one = None if self._plan else state.whole
+        lines = answer_lines(one, self._estimates) if one else []
+        self.answer.display(lines, bool(one and one.doubts), state.dragged is not None)
+        words = legend(one, self._estimates) if one else ""
+        self.legend.setText("the errors are not final yet…" if words and not known else words)
 
     def _tell(self, findings: Sequence[Finding]) -> None:
         """The first, with the way to the others."""
@@ -212,11 +258,13 @@ class ResultPanel(QWidget):
         self.finding.tell(message)
 
 
-def _assessment(result: Result) -> Assessment | CurvesAssessment:
-    return CurvesAssessment.of(result) if isinstance(result, Curves) else Assessment.of(result)
+def _assessment(result: Result, columns: Sequence[Quantity]) -> Assessment | CurvesAssessment:
+    if isinstance(result, Curves):
+        return CurvesAssessment.of(result, columns)
+    return Assessment.of(result)
 
 
 def _statistic(attribute: str, value: float) -> str:
     # 0.99999997 is not 1.
     nearly_one = attribute.endswith("r_squared") and 0.99999 < value < 1
-    return f"1−{brief(1 - value, 1)}" if nearly_one else brief(value)
+    return ">0.9999" if nearly_one else brief(value)

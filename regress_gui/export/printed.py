@@ -1,0 +1,38 @@
+"""The fitted equation as it is printed."""
+
+from __future__ import annotations
+
+from regress_gui.fitting.result import Result
+from regress_gui.formula.expression import Expression, apply, number
+from regress_gui.formula.typeset import Bracketed, Row, Typesetter, Word, name_in_print, on_one_line
+
+_MOST_LETTERS = 64
+"""That the name of x may take in all, before it is written x."""
+
+
+def printed_equation(
+    result: Result, stacked: bool = False, mark: str = ".", most: int | None = None
+) -> list[Row]:
+    """The left side and then each term, up to `most`. A line may break between them."""
+    equation, axes = result.equation, result.problem.axes
+    addends = equation.printed[:most] or (number(0),)
+    setter = Typesetter(stacked, "x" if _is_long(result, addends) else "", mark)
+    left = Typesetter(mark=mark).row(axes.y.expression)
+    if equation.logistic:
+        left = (Word("log odds"), Bracketed(left))
+    elif result.table.layers and axes.y.column and axes.y.column not in result.table.layers:
+        left = (Word("y", True),)  # It stands for several columns.
+    terms = [setter.addend(addend, not place) for place, addend in enumerate(addends)]
+    rest = [(Word(" + …"),)] if len(equation.printed) > len(addends) else []
+    return [(*left, Word(" = ")), *terms, *rest]
+
+
+def _is_long(result: Result, addends: tuple[Expression, ...]) -> bool:
+    axis = result.problem.axes.x
+    uses = sum(part.operation == "x" for part in apply("+", *addends).walk(into_x=False))
+    letters = len(name_in_print(axis.name))
+    return bool(axis.column) and (letters > 24 or uses * letters > _MOST_LETTERS)
+
+
+def equation_line(result: Result, mark: str = ".") -> str:
+    return "".join(map(on_one_line, printed_equation(result, mark=mark)))
