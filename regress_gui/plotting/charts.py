@@ -21,7 +21,6 @@ from regress_gui.formula.pretty import pretty
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Area, Frame, Line, Pair, Points, Scene
 from regress_gui.plotting.scenes import with_residuals
-from regress_gui.table.column import Column
 from regress_gui.table.rows import Floats, Rows
 
 RESIDUALS = {
@@ -188,44 +187,4 @@ def contours(descent: Descent, path: Floats, pair: Sequence[int]) -> Scene:
     labels = (f"scaled β of {terms[index]}" for index in pair)
     return Scene(
         next(labels), next(labels), points, (corners, *rings, Line("trial", partial(_fixed, x, y)))
-    )
-
-
-def surface(plot_data: PlotData, result: Result) -> Scene:
-    table, names = result.table, result.inputs
-    if len(names) != 2 or any(table[name].kind != "number" for name in names):
-        raise InputError("A surface needs a model with exactly two numeric predictors.")
-    y = result.problem.axes.y.expression
-    known = Values(table, result.problem.usage.sample).of(y)
-
-    def share(values: Floats) -> Floats:
-        return (values - float(known.min())) / (float(np.ptp(known)) or 1)
-
-    def colours(frame: Frame) -> Floats:
-        xs, ys = np.meshgrid(
-            *(
-                s.value((np.arange(n) + 0.5) / n * s.pixels)
-                for s, n in ((frame.x, 80), (frame.y, 50))
-            )
-        )
-        grid = table.around(
-            [Column(names[0], xs.ravel()), Column(names[1], ys[::-1].ravel())], xs.size
-        )
-        return share(result.curve.at(Values(grid, slice(0, grid.size)))).reshape(xs.shape)
-
-    def read(rows: Rows) -> Pair:
-        return Values(table, rows).column(names[0]), Values(table, rows).column(names[1])
-
-    points = Points(
-        "point",
-        result.problem.usage.chunks,
-        read,
-        shade=lambda rows: share(Values(table, rows).of(y)),
-    )
-    return Scene(
-        table[names[0]].label,
-        table[names[1]].label,
-        (points,),
-        image=colours,
-        key=(result.y, float(known.min()), float(known.max())),
     )

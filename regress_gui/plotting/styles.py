@@ -51,6 +51,7 @@ class Style:
 
 _STYLES = {
     "point": Style(BLUE, 8),
+    "mapped": Style(BLUE, 13),
     "left out": Style(GREY, 8, "cross"),
     "changed": Style(PURPLE, 11, "diamond"),
     "ghost": Style(GREY, 8, "ring"),

@@ -43,7 +43,7 @@ LESSONS = {
         "Franke's surface",
         Recipe(_FRANKE, 0, 1, 300, 0.05),
         "poly(x, z, 5)",
-        ("Make Data", "Surface"),
+        ("Make Data",),
     ),
 }
 """A title, the recipe, a basis, and the tools that open with it."""
@@ -88,7 +88,8 @@ def generated(recipe: Recipe, basis: str = "", tools: tuple[str, ...] = ()) -> P
     basis = basis or f"poly({', '.join(_variables(recipe))}, 3)"
     fit = fit_of(x="x", y="y", basis=basis, test="test", truth=recipe.formula)
     project = Project.of(table_of(recipe), Source("generated (synthetic data)"), fit)
-    return replace(project.changed(recipe=recipe), view=View(tools=tools))
+    layout = "surface" if _variables(recipe)[1:] else "together"
+    return replace(project.changed(recipe=recipe), view=View(tools=tools, layout=layout))
 
 
 def lesson(name: str) -> Project:

@@ -79,7 +79,8 @@ class View:
     front: str = ""
     """The key of the curve that was brought to the front."""
     layout: str = "together"
-    """Of several curves: together, alone (just the one in front), or tiles."""
+    """Of several curves: together, alone (just the one in front), or tiles. Of several
+    predictors: surface, or residual map."""
     replicates: str = "points"
     """How they are shown: as points, or as their mean with its sd or sem."""
 

@@ -143,8 +143,8 @@ class Session(QObject):
     def layout(self) -> str:
         """The view's, as far as there are curves to lay out."""
         layout = self.view.layout
-        possible = self.has_curves or (layout == "alone" and self.companions)
-        return layout if possible else "together"
+        possible = {"tiles": self.has_curves, "alone": self.has_curves or self.companions}
+        return layout if possible.get(layout) else "together"
 
     @property
     def unsaved(self) -> bool:

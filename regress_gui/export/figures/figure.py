@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import warnings
+from dataclasses import replace
 from threading import Lock
 from typing import Any, BinaryIO
 
@@ -18,6 +19,7 @@ from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.outline import brief
 from regress_gui.export.record import Record, one_line
 from regress_gui.formula.pretty import pretty
+from regress_gui.plotting.maps import map_of
 from regress_gui.project.view import FigureLook
 from regress_gui.series.axes import Axis
 
@@ -82,11 +84,13 @@ def _write(kind: str, record: Record, stream: BinaryIO) -> None:
 
 def _figure(record: Record) -> Figure:
     plot_data, look = record.plot_data, record.project.view.figure
+    if above := map_of(record.result, plot_data.view.layout):
+        look = replace(look, residuals=False, x_label="", y_label="")
     figure = Figure((look.width / 25.4, look.height / 25.4), layout="constrained")
     shares = [0.75, 0.25] if look.residuals else [1.0]
     axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]
-    scene = record.scene
-    frame = scene.framed_by(plot_data.view.window) or scene.frame()
+    scene = above or record.scene
+    frame = scene.framed_by(() if above else plot_data.view.window) or scene.frame()
     top = Panel(axes[0], scene, frame, look.width, look.height * shares[0])
     tall = (look.height - 22) * shares[0]
     top.axes.set_ylabel(_wrapped(look.y_label or _printed(scene.y_label, plot_data.axes.y), tall))

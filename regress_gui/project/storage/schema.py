@@ -233,7 +233,7 @@ class View(_Record, frozen=True):
     parked: tuple[Parked, ...] = ()
     hidden: tuple[tuple[Count, str], ...] = ()
     front: str = ""
-    layout: Literal["together", "alone", "tiles"] = "together"
+    layout: Literal["together", "alone", "tiles", "surface", "residual map"] = "together"
     replicates: Literal["points", "sd", "sem"] = "points"
 
 

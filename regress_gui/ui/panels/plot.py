@@ -18,6 +18,7 @@ from regress_gui.plotting.scene import Scene
 from regress_gui.plotting.sharing import obstacle, title
 from regress_gui.ui.panels.curves.tiles import TilePanel
 from regress_gui.ui.panels.equation import EquationView
+from regress_gui.ui.panels.maps import Maps
 from regress_gui.ui.plot.canvas import Framing, everything, widened
 from regress_gui.ui.plot.editing import Editor
 from regress_gui.ui.plot.interaction import Interactive
@@ -57,7 +58,8 @@ class PlotPanel(QWidget):
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.tiles, self._pages = TilePanel(session), QStackedWidget()
         self._pages.setFocusProxy(self.plot)
-        for page in (self.plot, self.tiles):
+        self.maps = Maps(session)
+        for page in (self.plot, self.tiles, self.maps.canvas):
             self._pages.addWidget(page)
         self.splitter.addWidget(self._pages)
         self.replicates = Choice(SHOWN_AS)
@@ -73,7 +75,7 @@ class PlotPanel(QWidget):
         self.strip.setFixedHeight(copy.sizeHint().height() + 8)
         self.setLayout(
             layout := column(
-                row(self.equation, self.replicates, copy, margin=(8, 4, 2, 0)),
+                row(self.equation, self.maps.choice, self.replicates, copy, margin=(8, 4, 2, 0)),
                 self.strip,
                 self.splitter,
                 spacing=4,
@@ -108,10 +110,11 @@ class PlotPanel(QWidget):
             self._arrange()
 
     def _arrange(self) -> None:
-        """The tiles also take the room of the residuals, but not of a tool."""
+        """Tiles and maps also take the room of the residuals, but not of a tool."""
         tiled = self._session.layout == "tiles"
-        self._pages.setCurrentWidget(self.tiles if tiled else self.plot)
-        self.tabs.setVisible(not tiled or self.tabs.count() > 1)
+        page = self.tiles if tiled else self.maps.canvas if self.maps.wanted else self.plot
+        self._pages.setCurrentWidget(page)
+        self.tabs.setVisible(page is self.plot or self.tabs.count() > 1)
 
     def _show(self) -> None:
         session, state = self._session, self._session.state
@@ -120,6 +123,7 @@ class PlotPanel(QWidget):
             session.jobs.drop(self)
             self.plot.wait()
             self.residuals.wait()
+            self.maps.canvas.wait()
             return
         if state.dragged is None:
             self._view = session.view
@@ -172,8 +176,11 @@ class PlotPanel(QWidget):
         self.strip.refresh()
         tiled = session.layout == "tiles"
         self.tiles.present(plot.own if plot and tiled else None)
+        self.maps.present()
         self.replicates.display(session.view.replicates)
-        self.replicates.setVisible(bool(data and not tiled and has_replicates(data)))
+        self.replicates.setVisible(
+            bool(data and not (tiled or data.against_fitted) and has_replicates(data))
+        )
         self._arrange()
         self.plot.selection = session.selection
         self.plot.present(scenes[0], self._framing(scenes[0]))

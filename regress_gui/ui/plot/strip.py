@@ -5,11 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from regress_gui.plotting.maps import maps_of
 from regress_gui.project import edits
 from regress_gui.ui.plot.editing import TOOLS, Editor
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.basic import Elided
 from regress_gui.ui.widgets.notice import Message, Notice
+
+_OF_MAPS = {
+    "surface": "The colour is the fit. Points that agree with it blend in.",
+    "residual map": "Patches of one colour show where the model misses.",
+}
 
 
 class Strip(Notice):
@@ -42,6 +48,8 @@ class Strip(Notice):
     def _hint(self) -> Message:
         session, tool = self._session, self._editor.tool
         tiles = ("Tiles", partial(session.look, layout="tiles"))
+        if session.view.layout in maps_of(session.state.whole):
+            return Message(_OF_MAPS[session.view.layout])
         if tool == "range":
             return self._about_ranges()
         if tool == "move" and session.layout == "alone":

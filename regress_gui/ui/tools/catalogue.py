@@ -77,6 +77,5 @@ TOOLS = (
         "gradient_descent:GradientDescent",
         "Watch the fit being found step by step",
     ),
-    Entry("Surface", "View", "generator:Surface", "The fit over two predictors, as a colour map"),
     Entry("Make Data", "Data", "generator:MakeData", "Noisy points from a formula that you choose"),
 )

@@ -1,20 +1,19 @@
-"""The Make Data and Surface tools."""
+"""The Make Data tool."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSpinBox
 
 from regress_gui.models import entries
-from regress_gui.plotting import charts
 from regress_gui.project import generating
 from regress_gui.project.recipe import Recipe
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.controls import quietly
-from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
+from regress_gui.ui.tools.frame.tool import Page, Tool
 from regress_gui.ui.widgets.basic import Label, button, having
 from regress_gui.ui.widgets.fields import FormulaEdit, Slider
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
@@ -121,13 +120,3 @@ class MakeData(Tool):
                 notes=(note,),
             )
         )
-
-
-class Surface(Tool):
-    def pages(self) -> Mapping[str, Compute]:
-        note = "Points are coloured by y on the same scale, so those that fit blend in."
-        return {
-            "Surface": lambda plot_data, result: Page(
-                scene=charts.surface(plot_data, result), notes=(note,)
-            )
-        }

@@ -57,7 +57,6 @@ def pages_without_results(user, bootstrap=True):
 OTHER_KINDS_OF_FIT = {
     ("Classes", "Odds ratios"): "Choose logistic",
     ("Classes", "Confusion matrix"): "Choose logistic",
-    ("Surface", "Surface"): "two numeric predictors",
     ("Peaks", "Peaks"): "peak",
     **{("Differences", page): "several curves" for page in (DIFFER, CROSSINGS, CURVES)},
 }
@@ -94,13 +93,6 @@ def test_the_classes_of_a_logistic_fit_are_counted(start):
     assert content(user, tool) == "numbers"
     assert tool.page.sheet["odds ratio"][-1] == pytest.approx(np.exp(user.result.coefficients[1]))
     assert content(user, user.tool("Classes", "Confusion matrix")) == "numbers"
-
-
-def test_a_fit_of_two_predictors_has_a_surface(start):
-    user = lesson(start(), "franke")
-    tool = user.tool("Surface")
-    assert content(user, tool) == "a chart"
-    assert np.ptp(tool.page.scene.image(tool.chart.frame)) > 0.9
 
 
 def test_known_errors_give_bars_and_chi_squared_and_belong_to_their_column(user):

@@ -77,6 +77,8 @@ class Terms(QWidget):
             if not math.isnan(p):
                 chance = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
                 name = f"F({dof:.0f}, {result.dof:.0f})"
-                card.test.setText(f"{name} = {brief(f, 3)}, {chance}")
+                outcome = f" = {brief(f, 3)}, {chance}"
+                width = card.test.fontMetrics().horizontalAdvance(name + outcome)
+                card.test.setText((name if width <= card.test.width() else "F") + outcome)
                 whole = f"{name} = {brief(f, 4)}, p = {brief(p, 2)}."
                 card.test.setToolTip(tip(" ".join([whole, *sheet.notes])))
