@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regress_gui import cancel
 from regress_gui.fitting.curves.batch.following import edged
-from regress_gui.fitting.curves.batch.laws import Laws
-from regress_gui.fitting.curves.batch.uncertainty import BatchUncertainty
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.formulas import Formulas, coefficient, linearized
 from regress_gui.fitting.intervals.law import Law
-from regress_gui.fitting.intervals.surface import RowSurface
 from regress_gui.fitting.intervals.uncertainty import (
     MOST_PROFILED,
     Uncertainty,
@@ -29,6 +27,9 @@ from regress_gui.fitting.result import Result
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.expression import Expression
 from regress_gui.table.rows import NO_ROWS, Floats
+
+if TYPE_CHECKING:
+    from regress_gui.fitting.curves.batched_intervals import BatchUncertainty
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +57,8 @@ class CurvesUncertainty(Uncertainty):
         curved = result.problem.shaped or result.problem.weighting.follows_fit
         self.profiled = bool(curved and not (self.textbook or plan.pooled) and estimates.has_errors)
         self._batched = np.setdiff1d(result.good, list(estimates.solved), assume_unique=True)
-        if estimates.batch and not plan.pooled:
-            self._batched = np.setdiff1d(
-                self._batched, estimates.batch.curves[edged(estimates.batch.batch)]
-            )
+        if (solved := estimates.batch) and not plan.pooled:
+            self._batched = np.setdiff1d(self._batched, solved.curves[edged(solved.batch)])
         if not estimates.batch or (plan.pooled and plan.size <= MOST_PROFILED):
             self._batched = NO_ROWS
             if plan.pooled:
@@ -69,22 +68,9 @@ class CurvesUncertainty(Uncertainty):
     @cached_property
     @one_blas_thread()
     def _batch(self) -> BatchUncertainty:
-        curves, which = self._curves, self._batched
-        estimates, solved = curves.estimates, curves.estimates.batch
-        assert solved
-        laws = Laws(curves.problem, solved, estimates.error_dof[solved.curves], curves.plan.pooled)
-        own = estimates.own[which, :, : solved.batch.points.form.common.start]
-        factors = np.concatenate([own, estimates.common[which]], axis=2)
-        places, signed = solved.curves.searchsorted(which), set[Expression]()
-        if self.profiled:
-            with np.errstate(all="ignore"):
-                clearest = np.nan_to_num(curves.errors / np.abs(estimates.values), nan=1e9).sum(
-                    axis=1
-                )
-            member = curves.member(int(which[clearest[which].argmin()]))
-            signed = RowSurface(member).keep_their_sign
-        scatters = estimates.scatters[which]
-        return BatchUncertainty(solved, laws, places, factors, scatters, curves.level, signed)
+        from regress_gui.fitting.curves.batched_intervals import BatchUncertainty  # Slow to load.
+
+        return BatchUncertainty(self._curves, self._batched, self.profiled)
 
     @property
     def widening(self) -> str:
@@ -118,10 +104,6 @@ class CurvesUncertainty(Uncertainty):
         return found
 
     @cached_property
-    def _of_batch(self) -> Floats:
-        return self._batch.of_parameters(self.profiled)
-
-    @cached_property
     def parameters(self) -> Quantities:
         def of_result(result: Result, places: list[int]) -> ArrayLike:
             own = uncertainty_of(result)
@@ -129,7 +111,7 @@ class CurvesUncertainty(Uncertainty):
             return np.column_stack([widened, own.intervals])[places].T
 
         values, errors = self._curves.estimates.values, self._curves.errors
-        found = self._gathered((3, values.shape[1]), lambda: self._of_batch[2:], of_result)
+        found = self._gathered((3, values.shape[1]), lambda: self._batch.parameters[2:], of_result)
         return Quantities(
             values, errors, np.where(found[0] > errors * (1 + 1e-6), found[0], errors), *found[1:]
         )
@@ -140,8 +122,6 @@ class CurvesUncertainty(Uncertainty):
         def of_batch() -> Floats:
             formulas = Formulas(expressions, len(self._curves.plan.names))
             curved = not all(map(formulas.is_linear, range(len(expressions))))
-            if self.profiled:
-                self._of_batch  # noqa: B018 - their ends show the way to those of formulas.
             curved &= not (self.textbook or self._curves.plan.pooled)
             return self._batch.of_formulas(formulas, self.profiled or curved)
 
@@ -169,7 +149,7 @@ class CurvesUncertainty(Uncertainty):
     def p_values(self) -> Floats:
         found = self._gathered(
             (1, len(self._curves.plan.names)),
-            lambda: self._batch.p_values(self._of_batch, self.profiled),
+            lambda: self._batch.p_values(),
             lambda result, places: uncertainty_of(result).p_values[places],
         )
         return found[0][self._curves.places]  # type: ignore[no-any-return]

@@ -197,7 +197,7 @@ def may_be_correlated(cosines: Floats) -> Flags:
     left = 1 - np.einsum("bij,bij->bj", cosines[:, :-1], cosines[:, :-1])
     scales = power @ (1 / spectra.T) / power.sum(axis=1, keepdims=True)
     log_ratios = -(left @ np.log(spectra.T) + left.sum(axis=1, keepdims=True) * np.log(scales)) / 2
-    return np.exp(log_ratios.clip(max=50)).mean(axis=1) > _ODDS / 3  # type: ignore[no-any-return]
+    return np.exp(log_ratios.clip(max=50)).mean(axis=1) > _ODDS / 2  # type: ignore[no-any-return]
 
 
 def is_long(order: Ids) -> bool:

@@ -44,8 +44,7 @@ class Laws:
         if weighting.counts_events(problem.axes.y.expression):
             self.excess = np.sqrt(overdispersion(q, left))
             self.dof = np.where(self.excess > 1, left, dof)
-        noisy = np.isfinite(solved.fits.q) & (q > 1e-26 * solved.batch.points.squares)
-        curves = np.flatnonzero(noisy & (left >= LEAST_DOF))
+        curves = np.flatnonzero(solved.noisy & (left >= LEAST_DOF))
         misfits = np.sqrt(q / left) if weighting.sigma else np.ones(len(q))
         if pooled and len(curves):
             self.covariances = self._of_one_noise(curves)

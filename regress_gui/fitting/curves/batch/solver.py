@@ -38,6 +38,12 @@ class Solved:
     lower: Floats
     """For each curve whose starts lead to a local minimum, the Q that it has without them."""
 
+    @property
+    def noisy(self) -> Flags:
+        """The curves whose residuals are more than rounding."""
+        q = self.fits.q
+        return np.isfinite(q) & (q > 1e5 * ROUNDING * self.batch.points.squares)
+
 
 @np.errstate(all="ignore")
 def solve_batch(plan: Plan, near: Solved | None, refine: bool) -> Solved | None:
