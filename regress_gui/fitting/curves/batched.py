@@ -1,4 +1,4 @@
-"""Estimates from a batch."""
+"""Estimates from a batch, and the curves that are beyond one."""
 
 from __future__ import annotations
 
@@ -11,15 +11,48 @@ from regress_gui.fitting.curves.batch.solver import Solved
 from regress_gui.fitting.curves.estimates import Estimates
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.nonlinear.judgement import doubts_about, local_minimum
+from regress_gui.fitting.nonlinear.origin import Origin
 from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import FitError, TooFewRowsError
-from regress_gui.table.rows import Floats, Ids
+from regress_gui.table.rows import Flags, Floats, Ids
+
+_MOST_CONDITIONING = 1e6
+"""By which a linear fit in a batch may magnify rounding."""
+
+
+def beyond_a_batch(plan: Plan, solved: Solved) -> Ids:
+    """The curves that the solver for one curve would fit better."""
+    fits, verdicts = solved.fits, solved.verdicts
+    found = (~solved.weighed & np.isfinite(fits.q)) | out_of_range(plan, solved)
+    if not (plan.pooled or plan.problem.shaped):
+        poor = (verdicts.conditioning > _MOST_CONDITIONING).any(axis=0)
+        found |= poor & ~verdicts.tangled.any(axis=0)
+    return solved.curves[found]
+
+
+def out_of_range(plan: Plan, solved: Solved) -> Flags:
+    """Where the squares of y are no doubles, or perhaps those of an exponential of a column far
+    from zero, which the solver for one curve counts from another origin."""
+    fits, points = solved.fits, solved.batch.points
+    sizes = np.abs(fits.unknowns[points.form.linear])
+    found = ((sizes > 1e130) | ((sizes > 0) & (sizes < 1e-130))).any(axis=0) | np.isinf(fits.q)
+    if plan.pooled:
+        found &= found.mean() > 0.5
+    else:
+        found |= ~fits.converged | solved.verdicts.tangled.any(axis=0)
+    if len(first := np.flatnonzero(found)[:1]):
+        found &= Origin.of(plan.problem, points.projection(points.form.model, first)) is not None
+    if (tiny := points.squares < 1e-260).any():
+        found |= tiny & np.logical_or.reduceat(points.y != 0, points.firsts)
+    return np.asarray(found)
 
 
 @np.errstate(all="ignore")
 def estimates_of(plan: Plan, solved: Solved) -> Estimates:
     fits, points, verdicts = solved.fits, solved.batch.points, solved.verdicts
     form, good, count = points.form, np.isfinite(fits.q), len(plan.counts)
+    if not (plan.problem.shaped or plan.pooled):  # As for one curve, that is an error.
+        good &= ~verdicts.tangled.any(axis=0)
     curves, places = solved.curves[good], form.places
 
     def by_curve(amounts: Floats) -> Floats:
@@ -51,6 +84,7 @@ def estimates_of(plan: Plan, solved: Solved) -> Estimates:
         own = numbers.take(index, axis=1)
         return form.at(values, own[:-1], own[-1]) + 0 * own[-1]  # type: ignore[no-any-return]
 
+    failed = np.flatnonzero((plan.counts > 0) & np.isnan(numbers[-1, :-1]))
     return Estimates(
         by_curve(form.parameters(points.centres, fits.unknowns)),
         factor[:, :, : form.common.start],
@@ -60,7 +94,8 @@ def estimates_of(plan: Plan, solved: Solved) -> Estimates:
         by_curve(scatters),
         by_curve(dof),
         at,
-        doubts=_doubts(plan, solved, places),
+        doubts=_doubts(plan, solved, good),
+        failures={curve: _failure(plan, curve) for curve in failed.tolist()},
         batch=solved,
     )
 
@@ -76,15 +111,16 @@ def _behind_means(plan: Plan, solved: Solved) -> Floats | float:
     return np.add.reduceat(np.where(known, amounts, 0), points.firsts, axis=1)
 
 
-def _doubts(plan: Plan, solved: Solved, places: list[int]) -> dict[int, tuple[str, ...]]:
+def _doubts(plan: Plan, solved: Solved, good: Flags) -> dict[int, tuple[str, ...]]:
     batch, fits, verdicts = solved.batch, solved.fits, solved.verdicts
+    places = batch.points.form.places
     on_bound, undetermined = flags = np.zeros((2, len(plan.names), len(fits.q)), bool)
     on_bound[places] = ~solved.factors.free & (batch.low < batch.high)
     undetermined[places] = verdicts.tangled | verdicts.vague
     converged = fits.converged & solved.weighed
-    lower, first = solved.lower, np.isfinite(fits.q).argmax()
+    lower, first = solved.lower, good.argmax()
 
-    def worded(converged: bool, flags: np.ndarray, least: float) -> tuple[str, ...]:
+    def worded(converged: bool, flags: Flags, least: float) -> tuple[str, ...]:
         names = (list(compress(plan.names, own)) for own in flags.tolist())
         return doubts_about(converged, *names) + ((local_minimum(least),) if least >= 0 else ())
 
@@ -92,13 +128,13 @@ def _doubts(plan: Plan, solved: Solved, places: list[int]) -> dict[int, tuple[st
     if plan.shared.any():
         found[-1] = worded(solved.converged, flags[:, :, first] & plan.shared, lower[first])
         flags[:, plan.shared], lower = False, lower * np.nan
-    doubtful = np.isfinite(fits.q) & (~converged | flags.any(axis=(0, 1)) | (lower >= 0))
+    doubtful = good & (~converged | flags.any(axis=(0, 1)) | (lower >= 0))
     for k in np.flatnonzero(doubtful):
         found[int(solved.curves[k])] = worded(converged[k], flags[:, :, k], lower[k])
     return {curve: doubts for curve, doubts in found.items() if doubts}
 
 
-def failure(plan: Plan, curve: int) -> InputError:
+def _failure(plan: Plan, curve: int) -> InputError:
     """Of a curve that no batch can fit, where there are too many such to look into each."""
     free, n = len(plan.names) - int(plan.held.sum()), int(plan.counts[curve])
     if n < free and not plan.pooled:

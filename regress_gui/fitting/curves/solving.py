@@ -9,12 +9,11 @@ import numpy as np
 from regress_gui import cancel
 from regress_gui.errors import InputError
 from regress_gui.fitting.curves import intervals as intervals  # It gives `uncertainty_of` a case.
-from regress_gui.fitting.curves.batch.solver import Solved, solve_batch
-from regress_gui.fitting.curves.batched import estimates_of, failure
+from regress_gui.fitting.curves.batch.solver import solve_batch
+from regress_gui.fitting.curves.batched import beyond_a_batch, estimates_of, out_of_range
 from regress_gui.fitting.curves.estimates import Estimates, square
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.curves.result import KEPT_POINTS, Curves
-from regress_gui.fitting.nonlinear.origin import Origin
 from regress_gui.fitting.problem import Problem
 from regress_gui.fitting.qr.factor import one_blas_thread
 from regress_gui.fitting.result import Result
@@ -22,13 +21,11 @@ from regress_gui.fitting.solving import require_options, solve
 from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import Expression
 from regress_gui.models.typed_equation import MOST_PARAMETERS
-from regress_gui.table.rows import Flags, Floats, Ids
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, row_set
 
 _MOST_ALONE = 8
 """So few independent curves are fitted one by one, and so many of a batch's failures are."""
 _QUICK_POINTS = 10_000_000
-_MOST_CONDITIONING = 1e6
-"""By which a linear fit in a batch may magnify rounding."""
 
 
 def solve_curves(problem: Problem, near: Result | None = None, refine: bool = True) -> Curves:
@@ -38,7 +35,10 @@ def solve_curves(problem: Problem, near: Result | None = None, refine: bool = Tr
 
 
 def solve_plan(plan: Plan, near: Curves | None = None, refine: bool = True) -> Curves:
-    if near and (near.listing.keys, near.plan.names) != (plan.listing.keys, plan.names):
+    def outline(plan: Plan) -> tuple[object, ...]:
+        return plan.listing.keys, plan.names, plan.shared.tolist()
+
+    if near and outline(near.plan) != outline(plan):
         near = None
     empty = np.setdiff1d(np.flatnonzero(plan.counts == 0), plan.listing.unfitted).tolist()
     with one_blas_thread():
@@ -49,74 +49,46 @@ def solve_plan(plan: Plan, near: Curves | None = None, refine: bool = True) -> C
 
 def _estimates(plan: Plan, near: Curves | None, refine: bool) -> Estimates:
     """A batch does plain least squares. For another method it shows a dense fit where to start."""
-    problem, curves = plan.problem, np.flatnonzero(plan.counts)
-    method, weighting, solved = problem.fit.method, problem.weighting, None
-    plain = method.kind.least_squares and not (
-        method.robust_errors or weighting.sigma_x or problem.fit.model.through
-    )
+    fit, curves, solved = plan.problem.fit, np.flatnonzero(plan.counts), None
+    special = fit.method.robust_errors or fit.series.sigma_x or fit.model.through
+    plain, small = fit.method.kind.least_squares and not special, plan.size <= MOST_PARAMETERS
     if plan.pooled:
-        wanted = not (plan.shared | plan.held).all() and not (near and near.estimates.joint)
-        wanted &= plain or (bool(plan.model.shapes) and plan.size <= MOST_PARAMETERS)
+        wanted = (plain or (small and plan.model.shapes)) and not (near and near.estimates.joint)
     else:
-        wanted = plain and len(curves) > _MOST_ALONE and not plan.held.all()
-    if wanted and (solved := solve_batch(plan, near.estimates.batch if near else None, refine)):
-        beyond = _beyond_a_batch(plan, solved)
-        if plain and not (plan.pooled and beyond.any() and plan.size <= MOST_PARAMETERS):
-            return _batched(plan, solved, beyond, near, refine)
-    if plan.pooled:
-        starts = (
-            estimates_of(plan, solved).values
-            if solved and not _may_overflow(plan, solved)
-            else None
+        wanted = plain and len(curves) > _MOST_ALONE
+    if wanted and not (plan.shared | plan.held).all():
+        solved = solve_batch(plan, near.estimates.batch if near else None, refine)
+    if solved is None:
+        return (
+            _together(plan, None, near, refine)
+            if plan.pooled
+            else _one_by_one(plan, curves, near, refine)
         )
-        return _together(plan, starts, near, refine)
-    return _one_by_one(plan, curves, near, refine)
-
-
-def _beyond_a_batch(plan: Plan, solved: Solved) -> Flags:
-    """The curves that the solver for one curve would fit better."""
-    fits, verdicts = solved.fits, solved.verdicts
-    found = ~solved.weighed & np.isfinite(fits.q)
-    if not (plan.problem.shaped or plan.pooled):
-        fits.q[verdicts.tangled.any(axis=0)] = np.inf
-        return found | (
-            np.isfinite(fits.q) & (verdicts.conditioning > _MOST_CONDITIONING).any(axis=0)
+    estimates, beyond = estimates_of(plan, solved), beyond_a_batch(plan, solved)
+    if plan.pooled and small and (len(beyond) or not plain):
+        return _together(
+            plan, None if out_of_range(plan, solved).any() else estimates.values, near, refine
         )
-    unsound = (
-        ~fits.converged | (verdicts.tangled | verdicts.vague).any(axis=0) | (not solved.converged)
-    )
-    return found | unsound if unsound.any() and _may_overflow(plan, solved) else found
+    return _completed(plan, estimates, beyond, near, refine)
 
 
-def _batched(
-    plan: Plan, solved: Solved, beyond: Flags, near: Curves | None, refine: bool
+def _completed(
+    plan: Plan, estimates: Estimates, beyond: Ids, near: Curves | None, refine: bool
 ) -> Estimates:
     """What the batch cannot fit goes to the solver for one curve, which can also say why not."""
-    estimates = estimates_of(plan, solved)
-    failed = np.flatnonzero((plan.counts > 0) & np.isnan(estimates.norms))
-    failures = {curve: failure(plan, curve) for curve in failed.tolist()}
     # A linear fit of one curve takes a moment, if the table is not long.
     quick = 0 if plan.problem.shaped else _QUICK_POINTS // plan.problem.table.size
-    wanted = failed[: max(_MOST_ALONE, quick)]
+    wanted, failures = list(estimates.failures)[: max(_MOST_ALONE, quick)], dict(estimates.failures)
     if near:
         failures |= {k: error for k, error in near.estimates.failures.items() if k in failures}
-        wanted = np.intersect1d(list(near.estimates.solved), np.flatnonzero(plan.counts)).astype(
-            int
-        )
+        wanted = [curve for curve in near.estimates.solved if plan.counts[curve]]
     estimates = replace(estimates, failures=failures)
-    if not len(wanted := wanted if plan.pooled else np.union1d(wanted, solved.curves[beyond])):
+    if not len(curves := row_set(wanted, NO_ROWS if plan.pooled else beyond)):
         return estimates
-    alone = _one_by_one(plan, wanted, near, refine)
+    alone = _one_by_one(plan, curves, near, refine)
     if plan.pooled:
         return replace(estimates, failures={**failures, **alone.failures})
-    return estimates.overridden(wanted, alone)
-
-
-def _may_overflow(plan: Plan, solved: Solved) -> bool:
-    """Whether it has exponentials of a column far from zero, which one curve's solver shifts."""
-    points = solved.batch.points
-    last = points.projection(points.form.model, np.array([len(points.counts) - 1]))
-    return Origin.of(plan.problem, last) is not None
+    return estimates.overridden(curves, alone)
 
 
 def _one_by_one(plan: Plan, curves: Ids, near: Curves | None, refine: bool) -> Estimates:

@@ -5,6 +5,9 @@ import pytest
 from scipy.optimize import curve_fit, least_squares
 
 from regress_gui import InputError, fit
+from regress_gui.fitting.attempt import Attempt
+from regress_gui.fitting.dragging import follower
+from regress_gui.project.edits import moved
 from tests.fitting.curves.plates import DECAY, FAMILIES, LOGISTIC, PEAK, fitted, one_of, plate
 
 
@@ -227,3 +230,52 @@ def test_a_robust_fit_with_a_shared_parameter_starts_from_least_squares():
     data["y"][5] += 3
     result = fitted(data, equation=PEAK, shared="s", method="huber")
     np.testing.assert_allclose(result.estimates.values, truths, 0.06)
+
+
+def test_a_curve_that_is_undefined_leaves_the_shared_parameter_to_the_others():
+    data, _ = plate("a*x^b", 6, shared=[1])
+    data["x"][0] = -1
+    result = fitted(data, equation="a*sqrt(x)^b", shared="b")
+    others = fitted(data, equation="a*sqrt(x)^b", shared="b", where="g > 0")
+    assert [*result.estimates.failures, *result.estimates.doubts] == [0]
+    np.testing.assert_allclose(result.estimates.values[1:], others.estimates.values)
+    np.testing.assert_allclose(result.errors[1:], others.errors)
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e100])
+def test_y_may_be_in_any_units(unit):
+    data, _ = plate(DECAY, 9)
+    expected, found = (fitted({**data, "y": data["y"] * u}, basis="1, x") for u in (1, unit))
+    np.testing.assert_allclose(found.errors, expected.errors * unit)
+
+
+def test_both_signs_of_an_exponent_are_tried_in_a_large_batch():
+    def function(x, d, c, b, g):
+        return d - d / (1 + (x / c) ** b) ** g
+
+    random, x = np.random.default_rng(5), np.geomspace(0.01, 1000, 20)
+    truths = random.uniform((90, 1, 0.8, 0.5), (110, 20, 2, 2), (1_100, 4))
+    y = function(x, *truths.T[:, :, None]) + random.normal(0, 1.5, (1_100, 20))
+    data = {"x": np.tile(x, 1_100), "y": y.ravel(), "curve": np.arange(1_100).repeat(20)}
+    result = fit(data, x="x", y="y", group="curve", equation="d + (a - d)/(1 + (x/c)^b)^g")
+    for curve in range(0, 1_100, 10):
+
+        def residuals(p, curve=curve):
+            return p[4] + function(x, *p[:4]) - y[curve]
+
+        with np.errstate(all="ignore"):
+            least = 2 * least_squares(residuals, [*truths[curve], 0], method="lm").cost
+        assert result.estimates.norms[curve] ** 2 <= least * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("options", [{}, {"shared": "k"}, {"weights": "1/fit"}], ids=str)
+def test_the_frames_of_a_drag_follow_a_fresh_fit(options):
+    data, _ = plate(DECAY, 20, shared=[1])
+    start = fitted(data, equation=DECAY, **options)
+    refit = follower(Attempt.of(start), start.listing.asked, 30)
+    for rise in (0.1, 0.2, 0.3):
+        frame = refit(moved(start.listing.source, 30, {"y": data["y"][30] + rise})).result
+    data["y"] = data["y"] + 0.3 * (np.arange(len(data["y"])) == 30)
+    fresh = fitted(data, equation=DECAY, **options)
+    assert (np.abs(frame.coefficients - fresh.coefficients) < 0.01 * fresh.standard_errors).all()
+    assert not frame.doubts

@@ -127,6 +127,7 @@ class Batch:
             fits.lags[places] = np.vecdot(columns[-1][:, 1:], columns[-1][:, :-1])
         defined = np.isfinite(diagonal(fits.grams).sum(axis=0) + fits.unknowns.sum(axis=0))
         fits.q = np.where(defined, fits.grams[-1, -1], np.inf)
+        fits.grams[:, :, np.flatnonzero(~defined)] = 0
         return fits
 
     def approach(self, curves: Ids, unknowns: Floats, effort: Effort, bars: Floats) -> Floats:

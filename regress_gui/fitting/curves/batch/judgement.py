@@ -49,30 +49,25 @@ class Verdicts:
         scatters = np.sqrt(fits.q / np.maximum(dof, 1))
         if form.shared:
             scatters[:] = np.sqrt(fits.q[good].sum() / max(dof[good].sum(), 1))
-        loose = ~(errors * scatters < _CLEAR * np.abs(fits.unknowns)) & np.isfinite(fits.q)
-        scales = np.array([node not in form.placed for node in form.nodes[form.shapes]], bool)
-        vague, shapes = np.zeros(loose.shape, bool), form.shapes
-        for curves in in_runs(
-            np.flatnonzero(loose[shapes][scales | ~scales.any()].any(axis=0)), 4_096
-        ):
-            own = (factors.own * spent[None, : shapes.stop])[shapes][:, :, curves] * scatters[
-                curves
-            ]
-            answers = partial(_answers, batch, fits, curves)
-            thetas = fits.unknowns[shapes][:, curves].T
-            vague[shapes, curves] = vague_among(answers, thetas, own.transpose(2, 0, 1)).T
-        searched = [
-            k
-            for k, node in enumerate(form.nodes)
-            if node in form.shared and node in form.model.shapes
-        ]
-        if loose[searched].any():
-            common = (factors.common * spent[None, form.common])[searched][
-                None, :, :, 0
-            ] * scatters[0]
-            answers = partial(_shared_answers, batch, fits, searched)
-            vague[searched] = vague_among(answers, fits.unknowns[searched][None, :, 0], common).T
+        loose = ~(errors * scatters < _CLEAR * np.abs(fits.unknowns)) & good
+        vague = _vague(batch, fits, factor * spent * scatters, loose)
         return cls(spent, tangled, vague & factors.free, errors * sizes, spends)
+
+
+def _vague(batch: Batch, fits: Fits, factor: Floats, loose: Flags) -> Flags:
+    """A curve's own θ are judged with the shared parameters fixed, and those over all curves."""
+    form, vague = batch.points.form, np.zeros(loose.shape, bool)
+    shapes, own = form.shapes, factor[form.shapes, : form.shapes.stop]
+    scales = np.array([node not in form.placed for node in form.nodes[shapes]], bool)
+    doubtful = np.flatnonzero(loose[shapes][scales | ~scales.any()].any(axis=0))
+    for curves in in_runs(doubtful, 4_096):
+        answers, thetas = partial(_answers, batch, fits, curves), fits.unknowns[shapes, curves].T
+        vague[shapes, curves] = vague_among(answers, thetas, own[:, :, curves].transpose(2, 0, 1)).T
+    shared = [form.nodes.index(node) for node in form.shared if node in form.model.shapes]
+    if loose[shared].any():
+        answers, thetas = partial(_shared_answers, batch, fits, shared), fits.unknowns[shared, 0]
+        vague[shared] = vague_among(answers, thetas[None], factor[shared, form.common, 0][None]).T
+    return vague
 
 
 def _answers(batch: Batch, fits: Fits, curves: Ids, thetas: Floats) -> Floats:

@@ -19,6 +19,8 @@ from regress_gui.fitting.intervals.formulas import Formulas
 from regress_gui.fitting.intervals.profile import Ends, Profile
 from regress_gui.fitting.intervals.profiling import NEARNESS
 from regress_gui.fitting.intervals.surface import Surface
+from regress_gui.fitting.nonlinear.marquardt import scaled_by
+from regress_gui.fitting.qr.norms import lengths
 from regress_gui.table.rows import Flags, Floats, Ids
 
 _MOST_STEPS, _TOLERANCE = 10, 0.02
@@ -45,9 +47,8 @@ class Surfaces(Surface):
         return Surfaces(self._solved, self.scales, self._curves[which // self._each], 1)
 
     def linearized(self, thetas: Floats) -> tuple[Floats, Floats, Floats]:
-        triangles = triangles_of(
-            self._solved.batch, self._curves, thetas.T, (self.low < self.high).T
-        )
+        free = (self.low < self.high).T
+        triangles = triangles_of(self._solved.batch, self._curves, thetas.T, free)
         q = np.square(triangles[:, :, -1]).sum(axis=1)
         rises = _rises(self._solved, self._curves, thetas.T, q)
         undefined = ~np.isfinite(rises + np.square(triangles).sum(axis=(1, 2)))
@@ -64,11 +65,8 @@ class OfCurves:
     curves: Ids
 
     def __call__(self, thetas: Floats, which: Ids) -> tuple[Floats, Floats]:
-        form, (owners, formulas) = (
-            self.batch.points.form,
-            np.divmod(which, len(self.formulas.expressions)),
-        )
-        centres = self.batch.points.centres[self.curves[owners]]
+        owners, formulas = np.divmod(which, len(self.formulas.expressions))
+        form, centres = self.batch.points.form, self.batch.points.centres[self.curves[owners]]
         values, slopes = self.formulas(form.parameters(centres, thetas.T).T, formulas)
         return values, form.by_unknowns(centres, slopes.T).T
 
@@ -129,55 +127,45 @@ class Profiles:
         sound = solved.fits.converged & (verdicts.conditioning < _MOST_CONDITIONING).all(axis=0)
         sound &= (~verdicts.vague & (verdicts.spent | (batch.low == batch.high))).all(axis=0)
         ends = Ends(np.full(len(which), np.nan), np.zeros(len(which)), origins.T.copy())
-        errors = np.sqrt(np.square(solved.factors.own).sum(axis=1))
-        active = np.flatnonzero(sound[curves])
-        fits, size = solved.fits[curves[active]], len(origins)
+        errors, active = lengths(solved.factors.own), np.flatnonzero(sound[curves])
+        fits = solved.fits[curves[active]]
         for turn in range(_MOST_STEPS):
             own, most, thetas = curves[active], allowed[active], fits.unknowns
             values, gradients = self.quantities(thetas.T, which[active])
-            downhill, gradients = fits.grams[:-1, -1], gradients.T
-            system = np.concatenate([fits.grams[:-1], gradients[:, None]], axis=1)
-            solutions = eliminated(system, verdicts.spent[:, own], diagonal(fits.grams))
-            newton, along = solutions[:, size], solutions[:, size + 1]
-            floor = (_rises(solved, own, thetas, fits.q) if turn else 0) - (newton * downhill).sum(
-                axis=0
+            newton, along = _directions(fits.grams, gradients.T, verdicts.spent[:, own])
+            # After Newton's step, λ·along adds λ·variance to the value and λ²·variance to Q.
+            rises = _rises(solved, own, thetas, fits.q) if turn else 0
+            floor = rises - (newton * fits.grams[:-1, -1]).sum(axis=0)
+            values, variances = (
+                values + np.vecdot(newton.T, gradients),
+                np.vecdot(along.T, gradients),
             )
-            variances, values = (
-                (along * gradients).sum(axis=0),
-                values + (newton * gradients).sum(axis=0),
-            )
-            shares = -values / variances
+            shifts = -values
             if sides is not None:
-                shares = sides[active] * np.sqrt(np.maximum(most**2 - floor, 0) / variances)
-            heights = np.sqrt(floor + shares**2 * variances)
-            steps = newton + np.where(variances > 0, shares, 0) * along
+                shifts = sides[active] * np.sqrt(np.maximum(most**2 - floor, 0) * variances)
+            multipliers = np.where(variances > 0, shifts / variances, 0)
+            steps, heights = newton + multipliers * along, np.sqrt(floor + multipliers * shifts)
+            tried = np.where(self.scales[:, None], scaled_by(thetas, steps), thetas + steps)
+
+            scale = np.fmin(most, heights)
+            near = np.abs(tried - origins[:, active]) <= _REACH * scale * errors[:, own]
+            fine = (near & (batch.clipped(own, tried) == tried)).all(axis=0) & np.isfinite(floor)
+            if sides is None:  # Zero may be beyond the allowed rise, or only to be approached.
+                fine &= (heights < most) & (steps / thetas > -0.9)[self.scales].all(axis=0)
             moves = np.einsum("ic,ijc,jc->c", steps, fits.grams[:-1, :-1], steps)
-            tried = np.where(self.scales[:, None], thetas * np.exp(steps / thetas), thetas + steps)
-            fine = (
-                np.abs(tried - origins[:, active])
-                <= _REACH * np.fmin(most, heights) * errors[:, own]
-            )
-            fine = (fine & (batch.clipped(own, tried) == tried)).all(axis=0) & np.isfinite(
-                floor + fits.q
-            )
-            pivots = diagonal(solutions[:, :size]) / diagonal(fits.grams)[:size]
-            fine &= ((pivots > _MOST_CONDITIONING**-2) | ~verdicts.spent[:, own]).all(axis=0)
-            if sides is None:  # Beyond the allowed rise, or where zero can only be approached.
-                fine &= (heights < most) & ((thetas + steps) / thetas > 0.1)[self.scales].all(
-                    axis=0
-                )
-            arrived = fine & (moves <= (_TOLERANCE * np.fmin(most, heights)) ** 2) & (turn > 0)
-            found = (
-                values + np.where(variances > 0, shares * variances, 0)
-                if sides is not None
-                else 0 * values
-            )
-            ends.values[active[arrived]], ends.heights[active[arrived]] = (
-                found[arrived],
-                heights[arrived],
-            )
-            ends.thetas[active[arrived]] = tried.T[arrived]
-            if not len(active := active[going := fine & ~arrived]):
+            arrived = fine & (moves <= (_TOLERANCE * scale) ** 2) & (turn > 0)
+            done, going = active[arrived], fine & ~arrived
+            ends.values[done], ends.heights[done] = (values + shifts)[arrived], heights[arrived]
+            ends.thetas[done] = tried.T[arrived]
+            if not len(active := active[going]):
                 break
             fits = batch.at(curves[active], tried[:, going], solve=False)
         return ends
+
+
+def _directions(grams: Floats, gradients: Floats, free: Flags) -> tuple[Floats, Floats]:
+    """(JᵀJ)⁻¹ times Jᵀr and times the gradients; NaN where J has nearly lost its rank."""
+    size, squares = len(free), diagonal(grams)[:-1]
+    solved = eliminated(np.concatenate([grams[:-1], gradients[:, None]], axis=1), free, squares)
+    kept = diagonal(solved[:, :size]) > squares / _MOST_CONDITIONING**2
+    return np.where((kept | ~free).all(axis=0), solved[:, size], np.nan), solved[:, size + 1]

@@ -9,11 +9,12 @@ from itertools import combinations
 
 import numpy as np
 
+from regress_gui.fitting.curves.batch.conventions import in_convention
 from regress_gui.fitting.curves.batch.descent import Batch, Fits
 from regress_gui.fitting.curves.batch.factors import Factors
 from regress_gui.fitting.curves.batch.form import form_of
 from regress_gui.fitting.curves.batch.points import ROUNDING
-from regress_gui.fitting.curves.batch.search import FIRST, FURTHER, Search, in_convention
+from regress_gui.fitting.curves.batch.search import FIRST, FURTHER, Search
 from regress_gui.fitting.nonlinear.marquardt import Effort
 from regress_gui.fitting.nonlinear.search.exchanges import exchanges
 from regress_gui.fitting.nonlinear.search.symmetry import interchangeable
@@ -110,15 +111,12 @@ def _candidates(sample: Batch, seed: int) -> Iterator[Floats]:
     as two decays, may be either way round."""
     apart, _ = _apart(sample)
     form, shared = apart.points.form, sample.points.form.shared
-    as_one = Batch(
-        apart.points.joined(), apart.low.min(axis=1)[:, None], apart.high.max(axis=1)[:, None]
-    )
+    bounds = apart.low.min(axis=1, keepdims=True), apart.high.max(axis=1, keepdims=True)
     found = []
-    for batch in (as_one, apart):
+    for batch in (Batch(apart.points.joined(), *bounds), apart):
         blank = np.full(batch.low[form.shapes].shape, np.nan)
-        fits = in_convention(
-            batch, Search(batch, np.empty(0), blank, seed).begun().mended().fits, blank
-        )
+        fits = Search(batch, np.empty(0), blank, seed).begun().mended().fits
+        in_convention(batch, fits, blank)
         found.append(form.uncentred(batch.points.centres, fits.unknowns)[:, np.isfinite(fits.q)].T)
     if len(found[1]):
         found[1] = np.vstack([np.median(found[1], axis=0), found[1][:_DONORS]])

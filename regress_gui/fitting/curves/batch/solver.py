@@ -7,18 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.fitting.curves.batch import sharing
+from regress_gui.fitting.curves.batch.conventions import in_convention
 from regress_gui.fitting.curves.batch.descent import Batch, Fits
 from regress_gui.fitting.curves.batch.factors import Factors
 from regress_gui.fitting.curves.batch.following import reweighted
 from regress_gui.fitting.curves.batch.judgement import Verdicts
 from regress_gui.fitting.curves.batch.points import ROUNDING
 from regress_gui.fitting.curves.batch.preparing import batch_of
-from regress_gui.fitting.curves.batch.search import Search, in_convention
+from regress_gui.fitting.curves.batch.search import Search
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.nonlinear.marquardt import Effort
 from regress_gui.table.rows import Flags, Floats, Ids
 
-_EXACT, _CLOSE, _FRAME = Effort(1e-8, 200, 1e-6), Effort(2e-3, 30, 1e-6), Effort(1e-2, 3, 1e-6)
+_EXACT, _CLOSE, _FRAME = Effort(1e-8, 200, 1e-6), Effort(2e-3, 30, 1e-6), Effort(1e-2, 4, 1e-6)
 _MOST_EXACT = 20_000
 """Points. More are left near the minimum, and then take one more step."""
 
