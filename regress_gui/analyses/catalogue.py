@@ -27,7 +27,9 @@ class Analysis:
     implied: Callable[[Result], object] = lambda _: False
     """Whether a result gets it without `--show`."""
     page: str = ""
-    """Its title among the pages of the Diagnostics tool, unless another tool shows it."""
+    """Its title among the window's pages under “Good fit?”, unless another tool shows it."""
+    about: str = ""
+    """That page's tooltip."""
     of_curves: str = ""
     """A function that takes its place for several curves."""
     scope: Literal["curve", "fit", "any", "curves"] = "fit"
@@ -111,12 +113,28 @@ ANALYSES = {
     ),
     "profile": Analysis("estimates.profile:profile"),
     "findings": Analysis("diagnostics.findings:findings", scope="any"),
-    "statistics": Analysis("diagnostics.influence:statistics", page="Statistics"),
-    "influence": Analysis("diagnostics.influence:influence", page="Each row"),
+    "statistics": Analysis(
+        "diagnostics.influence:statistics",
+        page="Statistics",
+        about="R², RMSE, AIC, Durbin–Watson and more",
+    ),
+    "influence": Analysis(
+        "diagnostics.influence:influence",
+        page="Each row",
+        about="Leverage, influence and Cook's distance",
+    ),
     "autocorrelation": Analysis("diagnostics.influence:autocorrelations"),
-    "anova": Analysis("diagnostics.variance:anova", page="ANOVA and lack of fit"),
-    "term-tests": Analysis("diagnostics.terms:term_tests", page="F-test of each term"),
-    "vif": Analysis("diagnostics.variance:inflation", page="Variance inflation"),
+    "anova": Analysis(
+        "diagnostics.variance:anova",
+        page="ANOVA",
+        about="The analysis of variance, and lack of fit",
+    ),
+    "term-tests": Analysis(
+        "diagnostics.terms:term_tests", page="Terms", about="An F-test of each term"
+    ),
+    "vif": Analysis(
+        "diagnostics.variance:inflation", page="VIF", about="Variance inflation: collinearity"
+    ),
     "suggestions": Analysis("selection.comparison:suggestions", scope="curve"),
     "bootstrap": Analysis("selection.resampling:bootstrap"),
     "degree-sweep": Analysis("selection.validation:degree_sweep"),

@@ -47,17 +47,17 @@ EXAMPLES = {
             "sigma_x": "0.003",
             "derived": "g = 4pi^2/b0",
         },
-        ("Uncertainty",),
+        ("derived",),
     ),
     "calibration": Example(
-        "Calibration: weights and unknowns", {"weights": "1/x^2"}, ("Read Back",)
+        "Calibration: weights and unknowns", {"weights": "1/x^2"}, ("read-back",)
     ),
     "cooling": Example("Cooling: an equation", {"equation": "a*exp(-x/tau) + c"}),
     "spectrum": Example(
         "Spectrum: two peaks on a background",
         {"basis": "poly(x, 1), gaussian(x), gaussian(x)"},
     ),
-    "dose": Example("Dose and response: logistic", {"method": "logistic"}, ("Classes",)),
+    "dose": Example("Dose and response: logistic", {"method": "logistic"}, ("odds-ratios",)),
     "inhibitors": Example(
         "Three inhibitors in triplicate: shared parameters",
         {
@@ -67,7 +67,7 @@ EXAMPLES = {
         },
         log_x=True,
     ),
-    "leverage": Example("A high-leverage point", {}, ("Diagnostics",)),
+    "leverage": Example("A high-leverage point", {}, ("findings",)),
 }
 
 

@@ -26,24 +26,24 @@ _FRANKE = (
     " + 0.5*exp(-((9x - 7)^2 + (9z - 3)^2)/4) - 0.2*exp(-(9x - 4)^2 - (9z - 7)^2)"
 )
 LESSONS = {
-    "line": ("A noisy line", Recipe("2 + 3x", 0, 5, 20, 1.5), "poly(x, 1)", ("Make Data",)),
+    "line": ("A noisy line", Recipe("2 + 3x", 0, 5, 20, 1.5), "poly(x, 1)", ("make-data",)),
     "overfitting": (
         "Overfitting: 20 noisy points",
         Recipe(),
         "poly(x, 3)",
-        ("Make Data", "Overfitting"),
+        ("make-data", "degree-sweep"),
     ),
     "runge": (
         "Runge's function",
         Recipe("1/(1 + 25x^2)", -1, 1, 15, 0),
         "poly(x, 10)",
-        ("Make Data",),
+        ("make-data",),
     ),
     "franke": (
         "Franke's surface",
         Recipe(_FRANKE, 0, 1, 300, 0.05),
         "poly(x, z, 5)",
-        ("Make Data",),
+        ("make-data",),
     ),
 }
 """A title, the recipe, a basis, and the tools that open with it."""

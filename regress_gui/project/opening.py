@@ -74,7 +74,7 @@ def specified(project: Project, settings: Mapping[str, Any]) -> Project:
         for basis in ([others] if isinstance(others, str) else others)
     ]
     project = with_named_replicates(project.with_fit(own))
-    tools = ["Compare"] if rivals else []
+    tools = ["fits"] if rivals else []
     view = replace(project.view, tools=tuple(dict.fromkeys([*project.view.tools, *tools])))
     current = project.current
     for rival in rivals:

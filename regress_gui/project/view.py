@@ -63,6 +63,7 @@ class View:
     shade: str = ""
     """What colours the points: leverage or cooks_distance."""
     tools: tuple[str, ...] = ()
+    """The ids of the pages that are open; the last is in front."""
     window: tuple[float, ...] = ()
     """Left, right, bottom and top, as logarithms on log axes. Empty means all the points."""
     sort: str = ""
@@ -83,6 +84,11 @@ class View:
     predictors: surface, or residual map."""
     replicates: str = "points"
     """How they are shown: as points, or as their mean with its sd or sem."""
+
+    @property
+    def calibrates(self) -> bool:
+        """Whether a page about reading x back from y is open."""
+        return not {"read-back", "standards", "limits"}.isdisjoint(self.tools)
 
     def drawing(self) -> View:
         """Without the settings that leave the plot's marks as they are."""

@@ -78,7 +78,7 @@ class Session(QObject):
     requested = Signal(object)
     """A tool wants this project opened."""
     summoned = Signal(str)
-    """The tool of this title is wanted."""
+    """The page of a tool with this id is wanted."""
     gathered = Signal()
     """The other fits on the plot were slow to come, and `kept` now has them."""
     overlaid = Signal(bool)

@@ -27,10 +27,10 @@ FEATURES = {  # The options, and the tool that shows the answer in the window.
     "lasso, λ by cross-validation": ({"basis": "poly(x, 9)", "method": "lasso"}, None),
     "logistic": ({"y": "y > 13", "method": "logistic"}, None),
     "equation, no starts": ({"equation": "a + b*x + c*sin(w*x + p)"}, None),
-    "read back": (CUBIC | {"read_back": "5; 10; 15"}, ("Read Back", "")),
-    "findings": (CUBIC | {"show": ("findings",)}, ("Diagnostics", "")),
-    "suggest a model": ({"show": ("suggestions",)}, ("Compare", "Suggest a model")),
-    "bootstrap": (CUBIC | {"show": ("bootstrap",)}, ("Uncertainty", "Bootstrap")),
+    "read back": (CUBIC | {"read_back": "5; 10; 15"}, "read-back"),
+    "findings": (CUBIC | {"show": ("findings",)}, "findings"),
+    "suggest a model": ({"show": ("suggestions",)}, "suggestions"),
+    "bootstrap": (CUBIC | {"show": ("bootstrap",)}, "bootstrap"),
 }
 
 
@@ -45,11 +45,11 @@ def in_window(user, data, options, tool):
     began = time.perf_counter()
     user.session.specify("", **options)
     if tool:
-        user.window.plots.tools.open(*tool)
+        user.window.tools.open(tool)
     user.settle()
     seconds = time.perf_counter() - began
     assert user.result
-    user.window.plots.tools.close_current()
+    user.window.tools.put_away()
     return seconds
 
 

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 from regress_gui import Result
+from regress_gui.ui.tools.catalogue import ANSWERS, PAGES
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -143,15 +144,13 @@ class Driver:
         QApplication.processEvents()
         return top.focusWidget() or top
 
-    def tool(self, title, page=""):
-        """From its menu. An example may have the same title."""
-        menus = (entry.menu() for entry in self.window.menuBar().actions())
-        next(a for m in menus for a in m.actions() if a.text().replace("&", "") == title).trigger()
+    def tool(self, page):
+        """Open the page with this id from the menu."""
+        menus = self.window.menuBar().findChildren(QMenu)
+        menu = next(one for one in menus if one.title().replace("&", "") == ANSWERS[page].title)
+        menu.actions()[ANSWERS[page].pages.index(PAGES[page])].trigger()
         self.settle()
-        tool = self.window.plots.tools.open_tools[title]
-        if page:
-            self.choose(tool.choice, page)
-        return tool
+        return self.window.tools.front
 
     def crash(self):
         """Leave behind what a window that died would."""

@@ -112,11 +112,7 @@ class Monkey:
             if b.text() and not any(w in b.text() for w in (*AVOIDED, "+ Col", "+ For"))
         ]
         self.chance.choice(
-            [
-                b
-                for b in buttons
-                if not (hasattr(b, "menu") and b.menu()) and b.text() not in ("Examples", "Export")
-            ]
+            [b for b in buttons if not (hasattr(b, "menu") and b.menu()) and b.text() != "Export"]
         ).click()
 
     def choose(self):

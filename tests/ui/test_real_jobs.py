@@ -64,7 +64,7 @@ def test_a_lab_report_gives_g_with_a_figure_and_a_table(start, table_file, tmp_p
     user.choose(user.window.data.errors.choice, "σ: a value or a formula…")
     user.type("0.005")
     user.type("0.002", user.window.data.errors.x_field)
-    user.type("g = 4pi^2/b0", user.tool("Uncertainty").derived)
+    user.type("g = 4pi^2/b0", user.tool("derived").derived)
     peer = odrpack.odr_fit(
         lambda x, g: 4 * np.pi**2 / g[0] * x,
         length,
@@ -74,7 +74,7 @@ def test_a_lab_report_gives_g_with_a_figure_and_a_table(start, table_file, tmp_p
         weight_y=(0.01 * period) ** -2,
     )
     g, error = peer.beta[0], peer.cov_beta[0, 0] ** 0.5
-    assert_allclose(user.tool("Uncertainty").page.sheet.rows()[0][1:3], [g, error], rtol=1e-4)
+    assert_allclose(user.tool("derived").page.sheet.rows()[0][1:3], [g, error], rtol=1e-4)
     figure = answer_dialog(tmp_path / "g.pdf")
     user.command("Figure…")
     user.press("Save PDF…", user.dialog())
@@ -100,12 +100,12 @@ def test_a_calibration_reads_back_today_and_tomorrow(start, table_file, tmp_path
     path, areas = run("today.csv", 10, 1.4)
     user = start(path)
     user.choose(user.window.data.errors.choice, "weights 1/x²")
-    assert user.tool("Read Back", "Standards").page.sheet["verdict"][3] == "FAIL"
+    assert user.tool("standards").page.sheet["verdict"][3] == "FAIL"
     user.click_cell(3, 3)
     user.command("Exclude with a Reason")
     user.type("air bubble", user.dialog().reason)
     user.press("OK", user.dialog())
-    found = user.tool("Read Back", "Unknowns").page.sheet
+    found = user.tool("read-back").page.sheet
     assert found["sample"][:2] == ["S0", "S1"]
     assert_allclose(found["x"], read_back(areas, standards != 10))
     report = answer_dialog(tmp_path / "today.html")
@@ -148,8 +148,8 @@ def test_the_growth_rate_and_season_of_co2_with_honest_errors(start, shared_data
     user.window.model.terms.cards[0].slider.setValue(2)
     assert "Neighbouring residuals are alike" in " ".join(user.result.findings)
     assert user.window.results.finding.isVisible()
-    amplitude = user.tool("Uncertainty").page.sheet.rows()[0]
-    predict = user.tool("Predict")
+    amplitude = user.tool("derived").page.sheet.rows()[0]
+    predict = user.tool("predict")
     user.type("2015", predict.at)
     predict.terms.menu().aboutToShow.emit()
     user.command("Only poly")
@@ -185,7 +185,7 @@ def test_the_liquid_drop_model_without_the_estimated_masses(start, shared_data):
 def test_a_lecture_on_overfitting(start):
     user = start()
     user.command("Overfitting: 20")
-    chart, errors = user.window.plots.tools.open_tools["Overfitting"].chart, {}
+    chart, errors = user.window.tools.front.chart, {}
     for degree in (1, 3, 19):
         user.click_plot(user.pixel(degree, 0.3, chart), canvas=chart)
         assert len(user.result.terms) == degree + 1

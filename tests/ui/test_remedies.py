@@ -59,21 +59,21 @@ def test_separated_classes_get_a_penalty(start, table_file):
 def test_a_missing_curve_is_added(start, table_file, basis, label):
     y = 0.05 * X**2 + NOISE
     user = start(table_file(x=X, y=y), basis=basis)
-    user.press(label, user.tool("Diagnostics"))
+    user.press(label, user.tool("findings"))
     assert_allclose(user.result.coefficients, np.polyfit(X, y, 2)[::-1])
 
 
 def test_an_outlier_is_excluded(start, table_file):
     y = X + NOISE + 30 * (X == 17)
     user = start(table_file(x=X, y=y))
-    user.press("Exclude it", user.tool("Diagnostics"))
+    user.press("Exclude it", user.tool("findings"))
     assert_allclose(user.result.coefficients, np.polyfit(X[X != 17], y[X != 17], 1)[::-1])
 
 
 def test_unequal_scatter_gets_robust_errors(start, table_file):
     y = X + NOISE * X**2 / 100
     user = start(table_file(x=X, y=y))
-    user.press("Use HC3 errors", user.tool("Diagnostics"))
+    user.press("Use HC3 errors", user.tool("findings"))
     assert_allclose(user.result.standard_errors, sm.OLS(y, sm.add_constant(X)).fit().HC3_se)
 
 
@@ -81,7 +81,7 @@ def test_the_weaker_of_two_like_terms_is_ticked_off(start, table_file):
     z = X + np.random.default_rng(1).normal(0, 0.05, len(X))
     user = start(table_file(x=X, y=X + NOISE, z=z), x="x", y="y", basis="1, x, z")
     weaker = user.result.terms[1 + np.abs(user.result.t_values[1:]).argmin()]
-    user.press(f"Tick off {weaker}", user.tool("Diagnostics"))
+    user.press(f"Tick off {weaker}", user.tool("findings"))
     assert set(user.result.terms) == {"1", "x", "z"} - {weaker}
 
 
@@ -176,5 +176,5 @@ def test_the_other_sign_of_a_parameter_is_taken(start, table_file):
     user = start(table_file(x=x, y=y), equation="c + (d - c)*exp(-(x/e)^b)")
     place = user.result.terms.index("b")
     before = user.result.coefficients[place]
-    user.press("Use the other sign", user.tool("Diagnostics"))
+    user.press("Use the other sign", user.tool("findings"))
     assert user.result.coefficients[place] * before < 0

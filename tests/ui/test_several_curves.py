@@ -35,7 +35,7 @@ def test_three_compounds_in_triplicate_with_shared_plateaus(series):
     assert user.window.status.summary.text() == "3 curves · 89 of 90 points used (1 empty)"
     assert "drift" not in user.window.results.finding.label.text()
     user.press("Does it differ?")
-    tool = user.window.plots.tools.open_tools["Differences"]
+    tool = user.window.tools.front
     hypotheses, first, *_ = tool.lead.text().splitlines()
     assert "the same for all the curves" in hypotheses
     assert "each curve has its own" in hypotheses

@@ -84,7 +84,7 @@ def _entered(project: Project, rows: Ids, name: str, texts: Sequence[str]) -> Pr
 def _parted(text: str, unit: str, alone: bool) -> tuple[str, str]:
     """A value and its error, which may be a percentage. In a block, other text stays whole."""
     first, *rest = _PLUS_MINUS.split(text.strip(), maxsplit=1)
-    if not rest or (text.lstrip().startswith("=") and "+-" in text):  # A sum, as in =5+-2.
+    if not rest:
         return text, ""
     value, error = (edits.numbers([part], unit)[0] for part in (first, rest[0]))
     if (share := percentage(rest[0].replace(",", "."))) and unit != "%":

@@ -24,6 +24,21 @@ from regress_gui.table.table import Table
 from regress_gui.validation import converted
 
 Plain = dict[str, Any]
+_TOOLS_1 = {
+    "Uncertainty": "derived",
+    "Parameters": "profile",
+    "Predict": "predict",
+    "Read Back": "read-back",
+    "Diagnostics": "findings",
+    "Compare": "fits",
+    "Groups": "differences",
+    "Overfitting": "degree-sweep",
+    "Classes": "odds-ratios",
+    "Algebra": "design",
+    "Gradient Descent": "descent",
+    "Make Data": "make-data",
+}
+"""It named the open tools by their titles."""
 _SERIES_1 = ("x", "y", "where", "x_range", "test", "group", "sigma", "sigma_x", "weights")
 _METHOD_1 = ("penalty", "errors", "lag", "level", "seed")
 
@@ -59,8 +74,12 @@ def _from_1(old: Plain) -> Plain:
         "recipe": old.get("recipe"),
         "rule": None,
     }
-    kept = {key: old[key] for key in ("format", "version", "program", "current", "view")}
-    return kept | {"datasets": [dataset], "fits": fits}
+    kept = {key: old[key] for key in ("format", "version", "program", "current")}
+    titles = dict(old["view"]).get("tools", ())
+    view = old["view"] | {"tools": [_TOOLS_1[title] for title in titles if title in _TOOLS_1]}
+    if "Surface" in titles:
+        view["layout"] = "surface"
+    return kept | {"datasets": [dataset], "fits": fits, "view": view}
 
 
 def _source_from_1(old: Plain) -> Plain:

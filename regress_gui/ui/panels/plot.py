@@ -1,4 +1,4 @@
-"""The middle of the window: the equation, the plot, and under it the residuals and tools."""
+"""The middle of the window: the equation, the plot, and under it the residuals."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial, reduce
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from regress_gui.fitting.attempt import Attempt
 from regress_gui.plotting.data import PlotData
@@ -24,7 +24,6 @@ from regress_gui.ui.plot.editing import Editor
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.plot.strip import Strip
 from regress_gui.ui.session import Session
-from regress_gui.ui.tools.tabs import ToolTabs
 from regress_gui.ui.widgets.basic import small_button, tip
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.fields import Choice
@@ -53,8 +52,6 @@ class PlotPanel(QWidget):
         self.strip = Strip(session, self.editor)
         self.residuals.pressed = partial(self.editor.bring_forward, self.residuals)
         self.residuals.begin = self.editor.begin_selecting(self.residuals)
-        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
-        self.tabs.addTab(self.residuals, "Residuals")
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.tiles, self._pages = TilePanel(session), QStackedWidget()
         self._pages.setFocusProxy(self.plot)
@@ -67,8 +64,8 @@ class PlotPanel(QWidget):
         self.replicates.setToolTip(tip("How replicates are shown. Each of them is fitted."))
         self.replicates.chosen.connect(lambda way: session.look(replicates=way))
         self.replicates.hide()
-        self.splitter.addWidget(self.tabs)
-        self.tools = ToolTabs(session, self.tabs, self.splitter)
+        self.splitter.addWidget(self.residuals)
+        self.splitter.setSizes([7300, 2700])
         self.replicates.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         copy = small_button("Copy", "Copy the equation at full precision", copy_equation)
         # The strip always has its room, so that the plot never jumps under the pointer.
@@ -110,11 +107,11 @@ class PlotPanel(QWidget):
             self._arrange()
 
     def _arrange(self) -> None:
-        """Tiles and maps also take the room of the residuals, but not of a tool."""
+        """Tiles and maps also take the room of the residuals."""
         tiled = self._session.layout == "tiles"
         page = self.tiles if tiled else self.maps.canvas if self.maps.wanted else self.plot
         self._pages.setCurrentWidget(page)
-        self.tabs.setVisible(page is self.plot or self.tabs.count() > 1)
+        self.residuals.setVisible(page is self.plot)
 
     def _show(self) -> None:
         session, state = self._session, self._session.state

@@ -60,7 +60,7 @@ class Exporter:
             session.warn(f"There is no fit to export. {why}")
             return None
         record = Record(state.whole, replace(state.project, view=session.view), self.code, True)
-        calibrating = "Read Back" in session.view.tools and not state.whole.predictors
+        calibrating = session.view.calibrates and not state.whole.predictors
         return record.asking("read-back", "standards") if calibrating else record
 
     def save(self, name: str) -> None:

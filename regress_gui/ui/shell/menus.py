@@ -21,9 +21,10 @@ from regress_gui.ui.shell.edit_menu import Editing
 from regress_gui.ui.shell.exporting import Exporter
 from regress_gui.ui.shell.files import Files
 from regress_gui.ui.shell.panels import Panels
-from regress_gui.ui.tools import catalogue
+from regress_gui.ui.shell.search import SearchBox
+from regress_gui.ui.tools.catalogue import QUESTIONS
 from regress_gui.ui.widgets import theme
-from regress_gui.ui.widgets.basic import action, literal, mark_keys, pop_up
+from regress_gui.ui.widgets.basic import action, having, literal, mark_keys, pop_up
 
 Standard = QKeySequence.StandardKey
 _VIEW_SWITCHES = {
@@ -53,11 +54,13 @@ class Menus(QObject):
         self._data(bar.addMenu("&Data"))
         self._fit(bar.addMenu("F&it"))
         self._view(bar.addMenu("&View"))
-        action(menu := bar.addMenu("&Help"), "&Quick Guide", partial(show_help, bar.window()), "F1")
+        self.search, menu = SearchBox(bar), bar.addMenu("&Help")
+        action(menu, "&Search Commands", self.search.setFocus, "Ctrl+K", Standard.Find)
+        action(menu, "&Quick Guide", partial(show_help, bar.window()), "F1")
         action(menu, "&About Regress", partial(show_about, bar.window()))
         for one in bar.findChildren(QMenu):
             mark_keys(one)
-        self.named |= {"examples": self.examples.menuAction(), "export": self.export.menuAction()}
+        self.named["export"] = self.export.menuAction()
         for signal in (self._session.changed, self._session.selected, self._session.viewed):
             signal.connect(self._update)
         panels.data.tabs.asked.connect(lambda place: self._context(place, "rename set, remove set"))
@@ -129,17 +132,13 @@ class Menus(QObject):
     def _lesson(self, name: str) -> None:
         self._session.requested.emit(generating.lesson(name))
 
-    def _tools(self, menu: QMenu, name: str) -> None:
-        menu.addSeparator()
-        menu.setToolTipsVisible(True)
-        for entry in catalogue.TOOLS:
-            if entry.menu == name:
-                action(
-                    menu,
-                    entry.title,
-                    partial(self._panels.plots.tools.open, entry.title),
-                    hint=entry.description,
-                )
+    def _tools(self, menu: QMenu) -> None:
+        tools = self._panels.tools
+        for question in QUESTIONS:
+            pages = having(menu.addMenu(question.title), toolTipsVisible=True)
+            for page in question.pages:
+                action(pages, page.title, partial(tools.open, page.id), hint=page.about)
+        action(menu, "C&lose Tool", tools.put_away, "Ctrl+W")
 
     def _fill_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -176,10 +175,10 @@ class Menus(QObject):
         self._add(menu, "revert", "Re&vert to Measured", editing.revert)
         action(menu, "Revert All Poi&nts", editing.revert_all)
         menu.addSeparator()
-        tools = QActionGroup(self)
+        tools, mouse = QActionGroup(self), menu.addMenu("&Mouse on the Plot")
         for tool, key in _TOOL_KEYS.items():
             made = self._add(
-                menu,
+                mouse,
                 tool,
                 f"{tool.title()} Tool",
                 partial(self._panels.plots.choose_tool, tool),
@@ -205,23 +204,24 @@ class Menus(QObject):
         self._add(menu, "change", "Re&name or Change Column…", commands.change_column)
         self._add(menu, "delete columns", "&Delete Column", commands.delete_columns)
         menu.addSeparator()
-        self._add(menu, "ascending", "Sort &Ascending", partial(commands.sort, False))
-        self._add(menu, "descending", "Sort D&escending", partial(commands.sort, True))
-        self._add(menu, "unsorted", "&Original Order", partial(session.look, sort=""))
-        menu.addSeparator()
+        sort = menu.addMenu("S&ort")
+        self._add(sort, "ascending", "Sort &Ascending", partial(commands.sort, False))
+        self._add(sort, "descending", "Sort D&escending", partial(commands.sort, True))
+        self._add(sort, "unsorted", "&Original Order", partial(session.look, sort=""))
+        codes = menu.addMenu("&Missing Values")
         self._add(
-            menu,
+            codes,
             "missing",
             "Treat This Value as &Missing",
             partial(commands.treat_as_missing, False),
         )
         self._add(
-            menu,
+            codes,
             "all missing",
             "Treat It as Missing in E&very Column",
             partial(commands.treat_as_missing, True),
         )
-        self._add(menu, "restore", "Res&tore Missing Codes", commands.restore_missing)
+        self._add(codes, "restore", "Res&tore Missing Codes", commands.restore_missing)
         menu.addSeparator()
         self._add(
             menu,
@@ -245,7 +245,6 @@ class Menus(QObject):
         sets.addSeparator()
         self._add(sets, "next set", "Ne&xt Data Set", partial(tabs.step, 1), "Ctrl+PgDown")
         self._add(sets, "previous set", "&Previous Data Set", partial(tabs.step, -1), "Ctrl+PgUp")
-        self._tools(menu, "Data")
 
     def _fit(self, menu: QMenu) -> None:
         model = self._panels.model
@@ -267,13 +266,8 @@ class Menus(QObject):
             "Clear Fit &Range",
             partial(self._session.apply, fits.set_ranges(())),
         )
-        self._tools(menu, "Fit")
         menu.addSeparator()
-        action(
-            menu,
-            "&Suggest a Model",
-            partial(self._panels.plots.tools.open, "Compare", "Suggest a model"),
-        )
+        self._tools(menu)
 
     def _view(self, menu: QMenu) -> None:
         plot = self._panels.plots.plot
@@ -290,8 +284,6 @@ class Menus(QObject):
         menu.addSeparator()
         for name, text in _VIEW_SWITCHES.items():
             self.view_switch(menu, name, text)
-        self._tools(menu, "View")
-        action(menu, "C&lose Tool", self._panels.plots.tools.close_current, "Ctrl+W")
         menu.addSeparator()
         data = self._panels.data
         self._switch(

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QEvent, QSize
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter
 
 from regress_gui.ui.panels.data.panel import DataPanel
 from regress_gui.ui.panels.model.method import MethodBar
@@ -12,33 +11,12 @@ from regress_gui.ui.panels.plot import PlotPanel
 from regress_gui.ui.panels.result.panel import ResultPanel
 from regress_gui.ui.session import Session
 from regress_gui.ui.shell.exporting import Exporter
-from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.shell.side import Side
+from regress_gui.ui.tools.panel import ToolPanel
 from regress_gui.ui.widgets.layouts import boxed, column, row
 
-
-@surviving
-class _Side(QWidget):
-    """The model takes the height that it needs, but leaves the result at least half."""
-
-    def __init__(self, model: QWidget, result: QWidget) -> None:
-        super().__init__()
-        self._model, self._result = model, result
-        for panel in (model, result):
-            panel.setParent(self)
-
-    def minimumSizeHint(self) -> QSize:
-        model, result = self._model.minimumSizeHint(), self._result.minimumSizeHint()
-        return QSize(max(model.width(), result.width()), model.height() + result.height())
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            model, width, height = self._model, self.width(), self.height()
-            wanted = model.heightForWidth(width)
-            wanted = model.sizeHint().height() if wanted < 0 else wanted
-            top = min(wanted, max(height // 2, model.minimumSizeHint().height()))
-            model.setGeometry(0, 0, width, top)
-            self._result.setGeometry(0, top, width, height - top)
-        return super().event(event)
+_TABLE, _SIDE, _BORROWED = 336, 376, 40
+"""Widths in pixels."""
 
 
 class Panels(QSplitter):
@@ -51,17 +29,32 @@ class Panels(QSplitter):
         self.model = ModelPanel(session)
         self.method = MethodBar(session)
         self.model.heading.addWidget(self.method.choice)
-        self.results = ResultPanel(session, exporter.copy_coefficients, self.plots.tools.open)
-        self.in_order = self.data, self.plots, self.model, self.method, self.results
+        self.tools = ToolPanel(session)
+        self.results = ResultPanel(session, exporter.copy_coefficients, self.tools.open)
+        # The result scrolls only once its table has shrunk.
+        self.results.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.in_order = self.data, self.plots, self.model, self.method, self.results, self.tools
         model = column(self.model, row(self.method, margin=(4, 0, 8, 0)), margin=(0, 0, 0, 6))
-        side = _Side(boxed(model), self.results)
+        side = Side(boxed(model), self.results, self.tools)
         for place, panel in enumerate((self.data, self.plots, side)):
             self.addWidget(panel)
             self.setStretchFactor(place, int(panel is self.plots))
+        self._widened = False
+        session.viewed.connect(self._make_room)
+
+    def _make_room(self) -> None:
+        """A tool borrows some width from the table, and gives it back."""
+        if self._widened != bool(self.tools.asked):
+            self._widened = not self._widened
+            if not self.data.isHidden():
+                table, plots, side = self.sizes()
+                step = _BORROWED if self._widened else -_BORROWED
+                self.setSizes([table - step, plots, side + step])
 
     def share(self, width: int) -> None:
         """The plots get what the sides leave."""
-        table, side = (0, 440) if self.data.isHidden() else (336, 376)
+        step = _BORROWED if self._widened else 0
+        table, side = (0, 440) if self.data.isHidden() else (_TABLE - step, _SIDE + step)
         self.setSizes([table, width - table - side, side])
 
     def present(self, on: bool) -> None:
@@ -70,7 +63,7 @@ class Panels(QSplitter):
         for panel, factor in (
             (self.plots.plot, 1.6),
             (self.plots.equation, 1.4),
-            (self.plots.tabs, 1.2),
+            (self.plots.residuals, 1.6),
             (self.results, 1.15),
         ):
             font = self.font()

@@ -86,7 +86,7 @@ class Arrival:
 
 def _ways(session: Session) -> Buttons:
     ways, whole = list[tuple[str, Callable[[], object]]](), session.state.whole
-    if "Read Back" in session.view.tools or (whole and has_unknowns(whole)):
+    if session.view.calibrates or (whole and has_unknowns(whole)):
         samples = datasets.from_result("read-back")
         ways.append(("Table of samples", partial(session.apply_slowly, samples)))
     if stack_behind(session.project) and session.project.fit.series.group:

@@ -6,24 +6,25 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QToolBar, QToolButton
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QToolButton, QWidget
 
 from regress_gui.ui.plot.editing import TOOLS
 from regress_gui.ui.widgets import theme
 
 _GROUPS = (
-    {"open": "Open", "paste table": "Paste", "examples": "Examples", "save": "Save"},
+    {"open": "Open", "paste table": "Paste", "save": "Save"},
     {"undo": "Undo", "redo": "Redo"},
     {tool: tool.title() for tool in TOOLS},
     {"lock": "Lock data"},
-    {"log_x": "Log x", "log_y": "Log y", "confidence": "Band", "all": "Show all"},
+    {"log_x": "Log x", "log_y": "Log y", "confidence": "Band"},
     {"export": "Export"},
 )
 _WORDS_ONLY = ("log_x", "log_y", "confidence")
+_ICONS_ONLY = ("undo", "redo")
 
 
 class Toolbar(QToolBar):
-    def __init__(self, commands: Mapping[str, QAction]) -> None:
+    def __init__(self, commands: Mapping[str, QAction], search: QWidget) -> None:
         super().__init__(movable=False, iconSize=QSize(18, 18))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
@@ -40,6 +41,13 @@ class Toolbar(QToolBar):
                     self._icons[command] = name.split()[0]
                 if isinstance(button := self.widgetForAction(command), QToolButton):
                     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+                    if name in _ICONS_ONLY:
+                        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        self.addWidget(search)
+        self.setContentsMargins(0, 0, 6, 0)
         self._paint_icons()
 
     def _paint_icons(self) -> None:

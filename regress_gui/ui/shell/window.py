@@ -24,6 +24,12 @@ from regress_gui.ui.widgets.layouts import boxed, column
 from regress_gui.ui.widgets.notice import Notice
 
 
+def opening_size(room: QSize) -> QSize:
+    """On a screen with this much room, of which the window's frame takes some."""
+    roomy = (room - QSize(160, 120)).boundedTo(QSize(1560, 900)).expandedTo(QSize(1366, 768))
+    return roomy.boundedTo(room - QSize(0, 40))
+
+
 @surviving
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -34,7 +40,7 @@ class MainWindow(QMainWindow):
         self.files = Files(self, session)
         self.exporter = Exporter(self, session, self.files)
         panels = self.panels = Panels(session, self.exporter)
-        self.data, self.plots, self.model, self.method, self.results = panels.in_order
+        self.data, self.plots, self.model, self.method, self.results, self.tools = panels.in_order
         self.status = StatusBar(session)
         self.offer, self.notice = Notice(closable=True), Notice(closable=True)
         self._leaving = False
@@ -45,13 +51,8 @@ class MainWindow(QMainWindow):
         layout.setStretchFactor(self.panels, 1)
         self.setStatusBar(self.status)
         self.menus = Menus(self.menuBar(), session, panels, self.files, self.exporter)
-        self.addToolBar(Toolbar(self.menus.named))
-        room = self.screen().availableSize()
-        self.resize(
-            QSize(
-                max(1280, min(1560, room.width() - 160)), max(720, min(900, room.height() - 120))
-            ).boundedTo(room.expandedTo(QSize(1280, 600)))
-        )
+        self.addToolBar(Toolbar(self.menus.named, self.menus.search))
+        self.resize(opening_size(self.screen().availableSize()))
         panels.share(self.width())
         panels.plots.plot.setFocus()
 

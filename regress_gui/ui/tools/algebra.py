@@ -23,7 +23,7 @@ from regress_gui.ui.widgets.basic import Label, button, having
 from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.layouts import STRETCH, clear, column, scrolled
 
-TRYING = "Try it yourself"
+TRYING = "trial"
 _MOST_SLIDERS, _NOTCHES = 20, 500
 
 
@@ -33,6 +33,7 @@ class Algebra(Tool):
         self.add_switch(
             "Squared residuals",
             "squares",
+            on=[TRYING],
             hint="Least squares makes the total area of the squares least",
         )
         self.add("", button("Back to the best", self._reset), on=[TRYING])
@@ -54,9 +55,9 @@ class Algebra(Tool):
     def pages(self) -> Mapping[str, Compute]:
         offsets = np.array([slider.value() / _NOTCHES for slider in self.sliders])
         return {
-            "Design matrix": analysis("design"),
-            "Xᵀ(y − Xβ) = 0": analysis("normal-equations"),
-            "Singular values": _singular_values,
+            "design": analysis("design"),
+            "normal-equations": analysis("normal-equations"),
+            "singular-values": _singular_values,
             TRYING: partial(self._trying, offsets, self._terms),
         }
 

@@ -1,10 +1,14 @@
-"""The tools by menu. A new one is a file beside this and a line here."""
+"""The tools' pages, by the question that they answer. A new one is a line here."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
+
+from regress_gui.analyses.catalogue import ANALYSES, question
+from regress_gui.ui.state import State
 
 if TYPE_CHECKING:
     from regress_gui.ui.session import Session
@@ -13,69 +17,137 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Entry:
+    id: str
+    """Projects store it, so it never changes."""
     title: str
-    menu: str
     place: str
-    """As module:class, which is imported on first use."""
-    description: str
-    tall: bool = False
-    """Whether it needs more room than the plot."""
+    """Its tool as module:class, which is imported on first use."""
+    about: str = ""
+    """In the words that someone might search for."""
+    applies: Callable[[State], object] = lambda _: True
+    """Whether it has a button. The menu has every page."""
 
     def make(self, session: Session) -> Tool:
         tool: Tool = resolve_name(f"{__package__}.{self.place}")(session)
         return tool
 
 
-TOOLS = (
-    Entry(
-        "Uncertainty",
-        "Fit",
-        "questions:Uncertainty",
-        "Level, kind of errors, derived quantities, held values, covariance",
-    ),
-    Entry("Parameters", "Fit", "parameters:Parameters", "Derived quantities and profiles"),
-    Entry("Predict", "Fit", "questions:Predict", "y, slope and area at values that you type"),
-    Entry("Read Back", "Fit", "questions:ReadBack", "x from y, standards and detection limits"),
-    Entry("Peaks", "Fit", "questions:Peaks", "The centre, height, width and area of each peak"),
-    Entry(
-        "Diagnostics",
-        "Fit",
-        "diagnostics:Diagnostics",
-        "What is wrong with the fit, and what mends it",
-    ),
-    Entry(
-        "Compare", "Fit", "comparing:Compare", "Several fits side by side, and a suggested model"
-    ),
-    Entry(
-        "Differences",
-        "Fit",
-        "differences:Differences",
-        "Whether several curves differ, by how much, and where they cross",
-        tall=True,
-    ),
-    Entry(
-        "Overfitting",
-        "Fit",
-        "complexity:Overfitting",
-        "Test error against the degree or the penalty; the bootstrap",
-    ),
-    Entry(
-        "Classes",
-        "Fit",
-        "questions:Classes",
-        "Odds ratios and the confusion matrix of a logistic fit",
-    ),
-    Entry(
-        "Algebra",
-        "View",
-        "algebra:Algebra",
-        "The design matrix, its singular values, and a curve of your own",
-    ),
-    Entry(
-        "Gradient Descent",
-        "View",
-        "gradient_descent:GradientDescent",
-        "Watch the fit being found step by step",
-    ),
-    Entry("Make Data", "Data", "generator:MakeData", "Noisy points from a formula that you choose"),
+@dataclass(frozen=True)
+class Question:
+    title: str
+    words: str
+    pages: tuple[Entry, ...]
+
+
+def _several(state: State) -> object:
+    return state.listing and state.listing.several
+
+
+def _logistic(state: State) -> bool:
+    return state.fit.method.kind.has_link
+
+
+def _penalised(state: State) -> bool:
+    return state.fit.method.kind.has_path
+
+
+def _curved(state: State) -> object:
+    """Whether the model is more than a constant and one term."""
+    return state.result and len(state.result.terms) > 2
+
+
+def _linear(state: State) -> bool:
+    return not state.fit.model.equation
+
+
+# fmt: off
+_PREDICT = (
+    Entry("predict", "y at x", "questions:Predict",
+          "The value and the slope at any x: interpolate or extrapolate"),
+    Entry("derived", "Derived quantities", "questions:Uncertainty",
+          "A formula of the parameters, with its propagated error"),
+    Entry("area", "Area", "questions:Predict", "The integral under the curve, or AUC"),
+    Entry("x-intercept", "x-intercept", "questions:ReadBack",
+          "The root, where the curve is zero: standard addition"),
+    Entry("peaks", "Peaks", "questions:Peaks",
+          "The centre, height, width (FWHM) and area of each peak", _curved),
+    Entry("odds-ratios", "Odds ratios", "questions:Classes", "Of a logistic fit", _logistic),
 )
+_READ_BACK = (
+    Entry("read-back", "Unknowns", "questions:ReadBack",
+          "x from y: concentrations from a calibration or standard curve"),
+    Entry("standards", "Standards", "questions:ReadBack",
+          "The recovery of each standard of a calibration"),
+    Entry("limits", "Detection limits", "questions:ReadBack", "LOD and LOQ"),
+)
+_SURE = (
+    Entry("errors", "Errors and bands", "questions:Uncertainty",
+          "The uncertainty: confidence level, intervals, robust standard errors"),
+    Entry("profile", "Profile", "questions:Uncertainty", "Profile likelihood intervals"),
+    Entry("bootstrap", "Bootstrap", "complexity:Overfitting",
+          "Intervals and curves from resampled rows"),
+    Entry("correlation", "Correlation", "questions:Uncertainty", "Of the parameters"),
+    Entry("covariance", "Covariance", "questions:Uncertainty", "The matrix of the parameters"),
+    Entry("through", "Hold or force", "questions:Uncertainty",
+          "Fix a coefficient, or force the curve through a point"),
+)
+_GOOD = (
+    Entry("findings", "Findings", "diagnostics:Diagnostics",
+          "Diagnostics: outliers and patterns, and what mends them"),
+    Entry("residuals", "Residuals", "diagnostics:Diagnostics",
+          "Plain or studentised, against any column"),
+    Entry("quantiles", "Q–Q plot", "diagnostics:Diagnostics",
+          "Whether the residuals are normal: QQ plot"),
+    Entry("histogram", "Histogram", "diagnostics:Diagnostics", "Of the residuals"),
+    Entry("autocorrelation", "Autocorrelation", "diagnostics:Diagnostics",
+          "Whether neighbouring residuals are alike"),
+    *(
+        Entry(name, one.page, "diagnostics:Diagnostics", one.about)
+        for name, one in ANALYSES.items()
+        if one.page
+    ),
+    Entry("confusion", "Confusion matrix", "questions:Classes",
+          "The classes that a logistic fit gets right", _logistic),
+)
+_COMPARE = (
+    Entry("differences", "Does it differ?", "differences:Differences",
+          "An F-test of each parameter between curves, and their ratios in pairs", _several),
+    Entry("crossings", "Crossings", "differences:Differences",
+          "Where curves intersect", _several),
+    Entry("fits", "Your fits", "comparing:Compare",
+          "Keep this fit and try another: AIC, BIC and F-tests"),
+    Entry("suggestions", "Suggest a model", "comparing:Compare", "Find the best of common bases"),
+    Entry("degree-sweep", "Overfitting", "complexity:Overfitting",
+          "Test and cross-validated error against the degree", _linear),
+    Entry("penalty-sweep", "Error against λ", "complexity:Overfitting",
+          "Choose the penalty lambda of ridge or lasso", _penalised),
+    Entry("penalty-path", "Coefficient paths", "complexity:Overfitting",
+          "Each coefficient against the penalty", _penalised),
+    Entry("bias-variance", "Bias and variance", "complexity:Overfitting", "Of generated data",
+          lambda state: question(state.fit, "truth")),
+)
+_LEARN = (
+    Entry("trial", "Try it yourself", "algebra:Algebra", "A slider for each coefficient"),
+    Entry("design", "Design matrix", "algebra:Algebra", "The algebra: X, y and Xβ"),
+    Entry("normal-equations", "Xᵀ(y − Xβ) = 0", "algebra:Algebra", "The normal equations"),
+    Entry("singular-values", "Singular values", "algebra:Algebra",
+          "The SVD, the rank and the condition number"),
+    Entry("descent", "Gradient descent", "gradient_descent:GradientDescent",
+          "Watch the fit being found step by step"),
+    Entry("contours", "Contours of Q", "gradient_descent:GradientDescent",
+          "The path of gradient descent"),
+    Entry("make-data", "Make data", "generator:MakeData",
+          "Generate or simulate noisy points from a formula"),
+)
+# fmt: on
+QUESTIONS = (
+    Question("Predict", "What follows from the fit?", _PREDICT),
+    Question("Read back", "Which x gives this y?", _READ_BACK),
+    Question("How sure?", "How sure are the numbers?", _SURE),
+    Question("Good fit?", "Is the fit good?", _GOOD),
+    Question("Compare", "Which model is best, and do curves differ?", _COMPARE),
+    Question("Learn", "How does least squares work?", _LEARN),
+)
+PAGES = {page.id: page for one in QUESTIONS for page in one.pages}
+ANSWERS = {page.id: one for one in QUESTIONS for page in one.pages}
+"""By a page's id, the question that it answers."""

@@ -22,7 +22,7 @@ from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
 from regress_gui.ui.widgets.fields import FormulaEdit
 
-FITS, SUGGESTED = "Your fits", "Suggest a model"
+FITS, SUGGESTED = "fits", "suggestions"
 
 
 class Compare(Tool):
@@ -34,14 +34,14 @@ class Compare(Tool):
         self.name = FormulaEdit(
             lambda text: fits.rename(text).apply(session.project), "", self.problem
         )
-        self.name.setFixedWidth(8 * self.fontMetrics().height())
+        self.name.setFixedWidth(5 * self.fontMetrics().height())
         self.name.accepted.connect(lambda text, spell: session.apply(fits.rename(text), spell))
         self.remove = button("Remove", lambda: session.apply(fits.remove()))
-        self.add("editing", self.name, self._display_fit, on=[FITS])
+        self.name.setAccessibleName("Name of this fit")
+        self.add("", self.name, self._display_fit, on=[FITS])
         keep = button("Keep and try another", lambda: session.apply(fits.duplicate()))
         self.add("", keep, on=[FITS], hint="Go on with a copy, and leave this fit as it is")
         self.add("", self.remove, on=[FITS])
-        self.notes.lines = 3
         self.grid.activated.connect(self._pick)
         self.grid.clicked.connect(self._pick)
         self._plots = session.view.plots
@@ -62,7 +62,7 @@ class Compare(Tool):
     def follows_drags(self) -> bool:
         """Every other fit would have to be found again for each frame."""
         return super().follows_drags and (
-            self.choice.value != FITS or len(self.session.project.fits) == 1
+            self.current != FITS or len(self.session.project.fits) == 1
         )
 
     def pages(self) -> Mapping[str, Compute]:

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from regress_gui.analyses.catalogue import analyse, question
+from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.selection import resampling, validation
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.fitting.result import Result
@@ -18,7 +18,6 @@ from regress_gui.ui.plot.gestures import Gesture
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 
-BY_DEGREE, BY_PENALTY, PATHS = "Error against the degree", "Error against λ", "Coefficient paths"
 _SHARES = {"none": "", **{f"{share}%": f"{share}%" for share in (10, 20, 25, 30, 50)}}
 _CURVES_DRAWN = 30
 
@@ -41,7 +40,11 @@ class Overfitting(Tool):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.test = self.add_choice(
-            "test rows", "test", self._shares, hint="Held back from the fit, and marked on the plot"
+            "test rows",
+            "test",
+            self._shares,
+            on=["degree-sweep", "penalty-sweep"],
+            hint="Held back from the fit, and marked on the plot",
         )
         self.add_count("seed", "seed", 0, hint="Draws other test rows, folds and resamples")
         self.chart.begin = lambda place, _: (
@@ -60,14 +63,11 @@ class Overfitting(Tool):
         }
 
     def pages(self) -> Mapping[str, Compute]:
-        fit, pages = self.session.state.fit, {}
-        if fit.method.kind.has_path:
-            pages[BY_PENALTY] = partial(self._by_penalty, "penalty-sweep")
-            pages[PATHS] = partial(self._by_penalty, "penalty-path")
-        pages[BY_DEGREE] = partial(self._by_count, "degree-sweep")
-        if question(fit, "truth"):
-            pages["Bias and variance"] = partial(self._by_count, "bias-variance")
-        return {**pages, "Bootstrap curves": _bootstrap}
+        return {
+            **{name: partial(self._by_count, name) for name in ("degree-sweep", "bias-variance")},
+            **{name: partial(self._by_penalty, name) for name in ("penalty-sweep", "penalty-path")},
+            "bootstrap": _bootstrap,
+        }
 
     def _sweep(self, name: str, result: Result, *key: object) -> Sheet:
         """Moving the marker leaves the curves as they are."""

@@ -20,20 +20,20 @@ class Diagnostics(Tool):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.kind, self.against = Choice(charts.RESIDUALS), Choice()
-        self.shade = Choice({"no colours": "", **{words: name for name, words in SHADINGS.items()}})
+        self.shade = Choice({"all alike": "", **{words: name for name, words in SHADINGS.items()}})
         self.kind.setAccessibleName("Kind of residual")
         self.against.setMaximumWidth(9 * self.fontMetrics().height())
-        self.add("", self.kind, on=["Residuals"])
-        self.add("against", self.against, self._offer_columns, on=["Residuals"])
+        self.add("", self.kind, on=["residuals"])
+        self.add("against", self.against, self._offer_columns, on=["residuals"])
         self.add(
-            "points",
+            "colour the points",
             self.shade,
             lambda: self.shade.display(session.view.shade),
-            on=["Findings", "Each row"],
+            on=["influence"],
         )
-        for entry in ANALYSES.values():
+        for name, entry in ANALYSES.items():
             for option in entry.options if entry.page else ():
-                self.add_option(option, on=[entry.page])
+                self.add_option(option, on=[name])
         self.kind.chosen.connect(self.refresh)
         self.against.chosen.connect(self.refresh)
         self.shade.chosen.connect(lambda name: session.look(shade=name))
@@ -41,7 +41,7 @@ class Diagnostics(Tool):
     def is_of_all(self, page: str) -> bool:
         """Among many curves, findings are looked for in one at a time."""
         curves = self.session.state.curves
-        return page == "Findings" and bool(curves and len(curves.good) <= MOST_CURVES)
+        return page == "findings" and bool(curves and len(curves.good) <= MOST_CURVES)
 
     def _offer_columns(self) -> None:
         table = listing.table if (listing := self.session.listing) else self.session.state.table
@@ -53,19 +53,19 @@ class Diagnostics(Tool):
     def pages(self) -> Mapping[str, Compute]:
         kind, against = str(self.kind.value), self.against.value or "x"
         return {
-            "Findings": self._findings,
-            "Residuals": lambda plot_data, _: Page(
+            "findings": self._findings,
+            "residuals": lambda plot_data, _: Page(
                 scene=charts.residuals(plot_data, kind, against)
             ),
-            "Q–Q plot": lambda _, result: Page(
+            "quantiles": lambda _, result: Page(
                 scene=charts.quantiles(result), notes=("Normal residuals lie along the line.",)
             ),
-            "Histogram": lambda _, result: Page(scene=charts.histogram(result)),
-            "Autocorrelation": lambda _, result: Page(
+            "histogram": lambda _, result: Page(scene=charts.histogram(result)),
+            "autocorrelation": lambda _, result: Page(
                 scene=charts.autocorrelations(result),
                 notes=("Independent residuals stay between the lines 19 times in 20.",),
             ),
-            **{entry.page: analysis(name) for name, entry in ANALYSES.items() if entry.page},
+            **{name: analysis(name) for name, entry in ANALYSES.items() if entry.page},
         }
 
     def _findings(self, _: PlotData, result: Result) -> Page:

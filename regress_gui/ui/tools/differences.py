@@ -18,13 +18,13 @@ from regress_gui.plotting.data import PlotData
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 
-DIFFER, CROSSINGS, CURVES = "Does it differ?", "Crossings", "Table of curves"
+DIFFER, CROSSINGS = "differences", "crossings"
 _MOST_OFFERED = 1_000
 
 
 class Differences(Tool):
     lasting = CROSSINGS
-    of_all = (DIFFER, CROSSINGS, CURVES)
+    of_all = (DIFFER, CROSSINGS)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -40,7 +40,7 @@ class Differences(Tool):
     @property
     def follows_drags(self) -> bool:
         """Each test is a further fit."""
-        return super().follows_drags and self.choice.value != DIFFER
+        return super().follows_drags and self.current != DIFFER
 
     def _references(self) -> dict[str, object]:
         curves = self.session.state.curves
@@ -50,7 +50,7 @@ class Differences(Tool):
         }
 
     def pages(self) -> Mapping[str, Compute]:
-        return {DIFFER: _differences, CROSSINGS: _crossings, CURVES: _curves}
+        return {DIFFER: _differences, CROSSINGS: _crossings}
 
 
 def _several(result: Result) -> Curves:
@@ -98,7 +98,3 @@ def _worded(pairs: Sheet, curves: Curves) -> Sheet:
 def _crossings(plot_data: PlotData, result: Result) -> Page:
     sheet = analyse("crossings", _several(result))
     return Page(sheet, overlay=overlays.crossed(plot_data, sheet))
-
-
-def _curves(_: PlotData, result: Result) -> Page:
-    return Page(analyse("groups", _several(result)), analysis="groups")

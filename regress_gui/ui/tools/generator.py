@@ -112,7 +112,6 @@ class MakeData(Tool):
         note = "The data is synthetic. The dashed line is the true function."
         if self.session.project.dataset.recipe is None:
             note = "This makes a new, synthetic table in place of the one that is open."
-        self.choice.hide()
         self.display()
         self.present(
             Page(

@@ -21,7 +21,7 @@ from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 from regress_gui.ui.widgets.basic import button
 from regress_gui.ui.widgets.fields import Choice
 
-CONTOURS = "Contours of Q"
+CONTOURS = "contours"
 _BATCHES = {"batch": 0, "stochastic": 1, "mini-batch of 4": 4, "mini-batch of 32": 32}
 _MOST_STEPS = 5_000
 
@@ -54,7 +54,7 @@ class GradientDescent(Tool):
     def pages(self) -> Mapping[str, Compute]:
         pair = tuple(choice.currentIndex() for choice in self.pair)
         return {
-            "Q against the step": partial(self._page, self.steps, None),
+            "descent": partial(self._page, self.steps, None),
             CONTOURS: partial(self._page, self.steps, pair),
         }
 

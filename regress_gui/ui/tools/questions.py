@@ -31,11 +31,9 @@ _MOST_MARKED = 24
 
 
 class Uncertainty(Tool):
-    of_all = ("Derived quantities",)
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        derived, errors, held = ["Derived quantities"], ["Errors and bands"], ["Hold or force"]
+        derived, errors, held = ["derived"], ["errors"], ["through"]
         self.derived = self.add_text(
             "formulas", "derived", "such as g = 4pi^2/slope", self._check_derived, 17, on=derived
         )
@@ -71,13 +69,18 @@ class Uncertainty(Tool):
 
     def pages(self) -> Mapping[str, Compute]:
         return {
-            "Derived quantities": _derived,
-            "Errors and bands": _coefficients,
-            "Hold or force": _coefficients,
-            "Covariance": analysis("covariance"),
-            "Correlation": analysis("correlation"),
-            "Bootstrap": analysis("bootstrap"),
+            "derived": _derived,
+            "errors": _coefficients,
+            "through": _coefficients,
+            "covariance": analysis("covariance"),
+            "correlation": analysis("correlation"),
+            "profile": analysis("profile"),
         }
+
+    def is_of_all(self, page: str) -> bool:
+        """A shared parameter is profiled with every curve refitted."""
+        curves = self.session.state.curves
+        return page == "derived" or (page == "profile" and bool(curves and curves.plan.pooled))
 
     def _terms(self) -> list[str]:
         state = self.session.state
@@ -138,14 +141,12 @@ def _coefficients(_: PlotData, result: Result) -> Page:
 
 
 class Predict(Tool):
-    of_all = ("Values and slope", "Area")
+    of_all = ("predict", "area")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.at = self.add_text(
-            "at", "at", "type or paste values", on=["Values and slope"], width=15
-        )
-        self.area = self.add_text("between", "area", "two values", on=["Area"], width=10)
+        self.at = self.add_text("at", "at", "type or paste values", on=["predict"], width=13)
+        self.area = self.add_text("between", "area", "two values", on=["area"], width=10)
         self.terms = QPushButton()
         self.terms.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(partial(self._fill, menu))
@@ -157,7 +158,7 @@ class Predict(Tool):
         )
 
     def pages(self) -> Mapping[str, Compute]:
-        return {"Values and slope": _predictions, "Area": _area}
+        return {"predict": _predictions, "area": _area}
 
     def _count(self) -> None:
         part = question(self.session.state.fit, "part")
@@ -214,35 +215,35 @@ def _area(plot_data: PlotData, result: Result) -> Page:
 
 
 class ReadBack(Tool):
-    of_all = ("Unknowns", "Standards", "Detection limits", "x-intercept")
+    of_all = ("read-back", "standards", "limits", "x-intercept")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.values = self.add_text(
-            "y", "read_back", "or the table's rows with no x", on=["Unknowns"], width=13
+            "y", "read_back", "or the table's rows with no x", on=["read-back"], width=13
         )
         self.add_count(
             "replicates",
             "replicates",
             1,
-            on=["Unknowns", "Detection limits"],
+            on=["read-back", "limits"],
             hint="Measurements averaged in each typed value",
         )
-        self.add_number("tolerance, %", "tolerance", 0, 1000, on=["Standards"])
+        self.add_number("tolerance, %", "tolerance", 0, 1000, on=["standards"])
         self.add_number(
             "risk α",
             "alpha",
             0,
             0.5,
-            on=["Detection limits"],
+            on=["limits"],
             hint="Of a false detection, and of a missed one",
         )
 
     def pages(self) -> Mapping[str, Compute]:
         return {
-            "Unknowns": _unknowns,
-            "Standards": analysis("standards"),
-            "Detection limits": analysis("limits"),
+            "read-back": _unknowns,
+            "standards": analysis("standards"),
+            "limits": analysis("limits"),
             "x-intercept": analysis("x-intercept"),
         }
 
@@ -258,12 +259,12 @@ def _unknowns(plot_data: PlotData, result: Result) -> Page:
 
 
 class Peaks(Tool):
-    of_all = ("Peaks",)
+    of_all = ("peaks",)
 
     def pages(self) -> Mapping[str, Compute]:
-        return {"Peaks": lambda _, result: Page(analyse("peaks", result), analysis="peaks")}
+        return {"peaks": lambda _, result: Page(analyse("peaks", result), analysis="peaks")}
 
 
 class Classes(Tool):
     def pages(self) -> Mapping[str, Compute]:
-        return {"Odds ratios": analysis("odds-ratios"), "Confusion matrix": analysis("confusion")}
+        return {"odds-ratios": analysis("odds-ratios"), "confusion": analysis("confusion")}

@@ -79,7 +79,7 @@ def test_a_curve_that_fails_is_marked_and_its_tools_say_why(start, table_file):
     table = user.window.results.table
     place = table.visualRect(table.grid.index(1, 0)).center()
     QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    tool = user.tool("Diagnostics", "Statistics")
+    tool = user.tool("statistics")
     assert tool.subject.text() == "for few"
     assert tool.page.messages[0].text.startswith("few could not be fitted.")
 
@@ -126,10 +126,10 @@ def test_the_test_of_slopes_is_that_of_the_interaction_and_the_crossing_is_marke
     full = sm.OLS(y, np.column_stack([DESIGN, DESIGN[:, 0] * DESIGN[:, 2]])).fit()
     f, *_ = full.compare_f_test(sm.OLS(y, DESIGN).fit())
     lines.press("Does it differ?")
-    tool = lines.window.plots.tools.open_tools["Differences"]
+    tool = lines.window.tools.front
     assert f"The slope differs between the curves: F(1, 12) = {f:.4g}" in tool.lead.text()
     assert tool.page.sheet.rows()[1][:3] == ("slope", "down − up", pytest.approx(-full.params[3]))
-    lines.choose(tool.choice, "Crossings")
+    lines.press("Crossings")
     (crossing,) = np.roots(np.polyfit(X, UP - DOWN, 1))
     assert tool.page.sheet["x"] == [pytest.approx(crossing)]
     assert "crossing" in [points.label for points in lines.plot.plotted.points]
@@ -137,10 +137,10 @@ def test_the_test_of_slopes_is_that_of_the_interaction_and_the_crossing_is_marke
 
 def test_predictions_and_values_read_back_cover_every_curve(lines):
     fits = [np.polyfit(X, y, 1) for y in (UP, DOWN)]
-    tool = lines.tool("Predict")
+    tool = lines.tool("predict")
     lines.type("2.5", tool.at)
     assert_allclose(tool.page.sheet["fit"], [np.polyval(fit, 2.5) for fit in fits])
-    tool = lines.tool("Read Back")
+    tool = lines.tool("read-back")
     lines.type("5", tool.values)
     expected = [(5 - intercept) / slope for slope, intercept in fits]
     assert_allclose(tool.page.sheet["x"], expected)
@@ -149,7 +149,7 @@ def test_predictions_and_values_read_back_cover_every_curve(lines):
 
 
 def test_compare_ranks_whole_fits(lines):
-    tool = lines.tool("Compare")
+    tool = lines.tool("fits")
     lines.press("Keep and try another")
     lines.scope("slope", "Shared")
     apart = sum(sm.OLS(y, sm.add_constant(X)).fit().ssr for y in (UP, DOWN))
@@ -158,10 +158,10 @@ def test_compare_ranks_whole_fits(lines):
     )
 
 
-def test_a_project_that_had_the_groups_tool_opens_with_its_curves(lines, answer_dialog, tmp_path):
-    lines.session.look(tools=("Groups",))
+def test_a_project_with_an_unknown_tool_opens_with_its_curves(lines, answer_dialog, tmp_path):
+    lines.session.look(tools=("unknown",))
     path = answer_dialog(tmp_path / "old.regress")
     lines.command("Save Project As")
     lines.open(path)
-    assert not lines.window.plots.tools.open_tools
+    assert not lines.window.tools.asked
     assert len(cells(lines, 0)) == 2

@@ -21,7 +21,7 @@ def typist(user):
 
 
 def test_errors_are_typed_with_their_values_and_weight_the_fit(typist):
-    enter(typist, 0, 2, "10.1±0.2", "=27.6/2 +/- 0.1", "18+-0.4", "20 ± 2.5%")
+    enter(typist, 0, 2, "10.1±0.2", "=27.6/2 +- 0.1", "18+/-0.4", "20 ± 2.5%")
     y, sigma = [10.1, 13.8, 18, 20], np.array([0.2, 0.1, 0.4, 0.5])
     assert (typist.values("y"), typist.values("± y")) == (y, sigma.tolist())
     beta, covariance = np.polyfit([1, 2, 3, 4], y, 1, w=1 / sigma, cov="unscaled")

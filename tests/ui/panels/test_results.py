@@ -38,7 +38,7 @@ def test_the_error_that_holds_comes_first_and_the_finding_is_in_view(start, tabl
     assert notice.isVisible()
     user.session.specify("", errors="standard", basis="spline(x, 3)")
     user.settle()
-    user.tool("Diagnostics")
+    user.tool("findings")
     user.press("Allow for it")
     assert user.result.interval_method == "t, autocorrelation"
 

@@ -15,7 +15,7 @@ Y, Z = X**2, 500 - 3 * X + X % 2
 def kept(start, table_file):
     """A line through y is kept, and a copy of it is being edited."""
     user = start(table_file(x=X, y=Y, z=Z))
-    user.tool("Compare")
+    user.tool("fits")
     user.press("Keep and try another")
     return user
 
@@ -70,7 +70,7 @@ def test_another_data_set_shares_the_plot_when_asked_and_is_not_ranked(
         assert_allclose(other_points(scene), [X + 100, Y])
         assert frame.x.low < 0 < 109 < frame.x.high
     assert ">first<" in FORMATS["svg"].text(user.window.exporter.record())
-    sheet = user.tool("Compare").page.sheet
+    sheet = user.tool("fits").page.sheet
     assert sheet["note"][0] == "not comparable: another data set"
     assert np.isnan(sheet["aicc"][0])
     answer_dialog(path := tmp_path / "both.regress")
@@ -146,7 +146,7 @@ def test_a_table_joins_the_plot_that_was_showing_with_all_its_curves(together):
 
 
 def test_a_fit_has_one_name_in_the_list_the_legend_the_comparison_and_the_report(together):
-    names, compare = together.curve_names, together.tool("Compare")
+    names, compare = together.curve_names, together.tool("fits")
     assert names[2:] == ["run2", "run3"]
     assert [one.label for one in together.plot.plotted.named()] == names
     assert list(compare.page.sheet["fit"]) == names
@@ -155,7 +155,7 @@ def test_a_fit_has_one_name_in_the_list_the_legend_the_comparison_and_the_report
 
 
 def test_a_fit_named_like_another_data_set_keeps_its_own_row(together):
-    together.type("run2", together.tool("Compare").name)
+    together.type("run2", together.tool("fits").name)
     together.keys("Return")
     assert len(set(together.window.exporter.record().sheets["comparison"]["fit"])) == 4
 
@@ -163,7 +163,7 @@ def test_a_fit_named_like_another_data_set_keeps_its_own_row(together):
 def test_a_fit_of_other_rows_shows_its_terms_and_q_but_is_not_ranked(kept):
     kept.type("x > 3", kept.window.data.where)
     kept.keys("Return")
-    sheet = kept.tool("Compare").page.sheet
+    sheet = kept.tool("fits").page.sheet
     assert_allclose([sheet["terms"][0], sheet["q"][0]], [2, np.polyfit(X, Y, 1, full=True)[1][0]])
     assert np.isnan([sheet[key][0] for key in ("aicc", "bic", "cv_error", "f", "p")]).all()
 
@@ -172,7 +172,7 @@ def test_long_names_and_the_notes_of_a_comparison_stay_in_sight(kept, table_file
     kept.window.resize(1280, 720)
     kept.drop(table_file("kinetics_of_the_second_run.csv", x=X, y=Z))
     kept.press("Plot together")
-    compare, name = kept.tool("Compare"), "kinetics_of_the_second_run"
+    compare, name = kept.tool("fits"), "kinetics_of_the_second_run"
     assert kept.curve_names[2] == name
     assert compare.grid.columnWidth(0) > compare.fontMetrics().horizontalAdvance(name)
     assert compare.grid.horizontalHeader().length() <= compare.grid.viewport().width()

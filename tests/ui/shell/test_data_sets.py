@@ -91,7 +91,7 @@ def test_each_table_keeps_its_selection_sort_zoom_and_title(both, back):
 
 
 def test_a_tab_leads_back_to_the_fit_that_was_being_edited(both):
-    both.tool("Compare")
+    both.tool("fits")
     both.press("Keep and try another")
     both.press("Polynomial")
     both.click_tab(0)

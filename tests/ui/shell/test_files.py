@@ -30,7 +30,7 @@ def test_every_example_opens_fitted(user, name):
     user.command(EXAMPLES[name].title)
     assert user.result.n >= 8
     assert not user.result.doubts
-    assert list(user.window.plots.tools.open_tools) == list(EXAMPLES[name].tools)
+    assert list(user.window.tools.asked) == list(EXAMPLES[name].tools)
 
 
 def test_a_file_opens_by_dialog_drop_and_recent_list(start, a_csv, table_file, answer_dialog):

@@ -9,8 +9,7 @@ from PySide6.QtTest import QTest
 from regress_gui.analyses.catalogue import analyse
 from regress_gui.fitting.solving import METHODS
 from regress_gui.project import generating
-from regress_gui.ui.tools.catalogue import TOOLS
-from regress_gui.ui.tools.differences import CROSSINGS, CURVES, DIFFER
+from regress_gui.ui.tools.catalogue import PAGES
 
 
 def lesson(user, name):
@@ -38,36 +37,30 @@ def content(user, tool):
 
 
 def pages_without_results(user, bootstrap=True):
-    """By tool and title, with what they show instead."""
+    """By their ids, with what they show instead."""
     found = {}
-    for entry in TOOLS:
-        tool = user.tool(entry.title)
-        for title in [tool.choice.itemText(k) for k in range(tool.choice.count())]:
-            if bootstrap or "Bootstrap" not in title:
-                shown = content(user, user.tool(entry.title, title))
-                if title == "Findings":
-                    sheet = analyse("findings", user.session.state.whole)
-                    assert shown == " ".join(sheet["finding"] or sheet.notes)
-                elif shown not in ("numbers", "a chart", "controls"):
-                    found[entry.title, title] = shown
-        user.keys("Ctrl+W")
+    for page in PAGES:
+        if bootstrap or page != "bootstrap":
+            shown = content(user, user.tool(page))
+            if page == "findings":
+                sheet = analyse("findings", user.session.state.whole)
+                assert shown == " ".join(sheet["finding"] or sheet.notes)
+            elif shown not in ("numbers", "a chart", "controls"):
+                found[page] = shown
+    user.keys("Ctrl+W")
     return found
 
 
 OTHER_KINDS_OF_FIT = {
-    ("Classes", "Odds ratios"): "Choose logistic",
-    ("Classes", "Confusion matrix"): "Choose logistic",
-    ("Peaks", "Peaks"): "peak",
-    **{("Differences", page): "several curves" for page in (DIFFER, CROSSINGS, CURVES)},
+    **dict.fromkeys(["odds-ratios", "confusion"], "Choose logistic"),
+    **dict.fromkeys(["differences", "crossings"], "several curves"),
+    **dict.fromkeys(["penalty-sweep", "penalty-path"], "idge"),
+    "peaks": "peak",
 }
-ONLY_LEAST_SQUARES = {
-    ("Parameters", "Profile intervals"): "least squares",
-    ("Overfitting", "Bias and variance"): "least squares",
-    ("Diagnostics", "ANOVA and lack of fit"): "least squares",
-    ("Diagnostics", "Variance inflation"): "least squares",
-    ("Diagnostics", "F-test of each term"): "least squares",
-}
-NO_COVARIANCE = {("Uncertainty", title): "nothing" for title in ("Covariance", "Correlation")}
+ONLY_LEAST_SQUARES = dict.fromkeys(
+    ["profile", "bias-variance", "anova", "vif", "term-tests"], "least squares"
+)
+NO_COVARIANCE = dict.fromkeys(["covariance", "correlation"], "nothing")
 
 
 @pytest.mark.parametrize("method", [name for name in METHODS if name != "logistic"])
@@ -89,10 +82,10 @@ def test_every_page_of_every_tool_shows_results_unless_it_is_known_not_to_apply(
 
 def test_the_classes_of_a_logistic_fit_are_counted(start):
     user = start(Path("example:dose"))
-    tool = user.tool("Classes", "Odds ratios")
+    tool = user.tool("odds-ratios")
     assert content(user, tool) == "numbers"
     assert tool.page.sheet["odds ratio"][-1] == pytest.approx(np.exp(user.result.coefficients[1]))
-    assert content(user, user.tool("Classes", "Confusion matrix")) == "numbers"
+    assert content(user, user.tool("confusion")) == "numbers"
 
 
 def test_known_errors_give_bars_and_chi_squared_and_belong_to_their_column(user):
@@ -110,7 +103,7 @@ def test_known_errors_give_bars_and_chi_squared_and_belong_to_their_column(user)
 
 def test_bands_and_tools_follow_a_drag(user):
     user.press("Band")
-    predict = user.tool("Predict")
+    predict = user.tool("predict")
     user.type("6", predict.at)
     width = np.ptp(user.plot.plotted.areas[0].trace(user.plot.frame)[1][[0, -1]])
     user.drag(user.point(4), user.pixel(5, 12), release=False)
@@ -137,13 +130,13 @@ def test_a_finding_is_mended_with_one_click(start):
     user = start()
     user.command("Projectile")
     user.press("Line")
-    diagnostics = user.tool("Diagnostics")
+    diagnostics = user.tool("findings")
     user.press("Raise the degree")
     assert diagnostics.page.messages[0].text == "Nothing stands out in the residuals."
 
 
 def test_fits_are_kept_compared_and_switched_between(user):
-    compare = user.tool("Compare")
+    compare = user.tool("fits")
     user.press("Keep and try another")
     user.press("Polynomial")
     assert compare.page.sheet["note"][1] == "F against Fit 1"
@@ -155,12 +148,10 @@ def test_fits_are_kept_compared_and_switched_between(user):
 
 
 def test_tools_and_their_questions_are_saved(user, start, tmp_path, answer_dialog):
-    user.type("b0 + 3b1", user.tool("Uncertainty").derived)
+    user.type("b0 + 3b1", user.tool("derived").derived)
     path = answer_dialog(tmp_path / "work.regress")
     user.keys("Ctrl+S")
-    assert_allclose(
-        start(path).window.plots.tools.open_tools["Uncertainty"].page.sheet["value"], [6.02]
-    )
+    assert_allclose(start(path).window.tools.front.page.sheet["value"], [6.02])
 
 
 def test_moving_the_penalty_does_not_read_the_rows_again(user):
@@ -173,7 +164,7 @@ def test_moving_the_penalty_does_not_read_the_rows_again(user):
 
 
 def test_gradient_descent_steps_toward_the_fit(user):
-    descent = user.tool("Gradient Descent")
+    descent = user.tool("descent")
     user.type("1", descent.rate)
     user.press("Step")
     x, y = descent.page.overlay.lines[0].trace(user.plot.frame)
@@ -183,7 +174,7 @@ def test_gradient_descent_steps_toward_the_fit(user):
 
 
 def test_a_curve_of_your_own_has_a_larger_q(user):
-    algebra = user.tool("Algebra", "Try it yourself")
+    algebra = user.tool("trial")
     algebra.sliders[1].setValue(100)
     user.settle()
     a, b = algebra.page.data
@@ -195,7 +186,7 @@ def test_a_curve_of_your_own_has_a_larger_q(user):
 
 def test_generated_data_is_remade_as_a_slider_moves(start):
     user = lesson(start(), "line")
-    user.tool("Make Data").sliders["noise"].setValue(0)
+    user.tool("make-data").sliders["noise"].setValue(0)
     user.settle()
     assert_allclose(user.result.coefficients, [2, 3])
     assert user.result.test_rmse < 1e-12
@@ -229,14 +220,14 @@ def test_dragging_a_point_across_flips_its_class(start, table_file, classes):
 
 def test_a_derived_quantity_keeps_to_its_term_when_the_basis_changes(user):
     user.more("Line through")
-    tool = user.tool("Uncertainty")
+    tool = user.tool("derived")
     user.type("k = 2b0", tool.derived)
     user.press("Line")
     assert_allclose(tool.page.sheet["value"], [2 * 1.99])
 
 
 def test_half_of_a_mistyped_formula_does_not_stay_in_force(user):
-    tool = user.tool("Uncertainty")
+    tool = user.tool("derived")
     user.type("g = 4pi^2/gradient", tool.derived)
     user.keys("Return")
     assert tool.derived.text() == "g = 4pi^2/gradient"
@@ -245,7 +236,7 @@ def test_half_of_a_mistyped_formula_does_not_stay_in_force(user):
 
 
 def test_noise_is_not_suggested_as_a_cycle(start):
-    assert "fourier" not in start().tool("Compare", "Suggest a model").page.sheet["basis"][0]
+    assert "fourier" not in start().tool("suggestions").page.sheet["basis"][0]
 
 
 def test_removing_a_peak_takes_its_held_value_with_it(start):
@@ -271,11 +262,11 @@ def test_every_page_works_on_the_curves_of_a_wide_table(start, table_file, share
     user = start(path, y=["a", "b"], shared=shared, **questions)
     user.session.show_curve(1)
     for page, shown in pages_without_results(user, bootstrap=False).items():
-        if page not in OTHER_KINDS_OF_FIT:
+        if page not in (*OTHER_KINDS_OF_FIT, "bias-variance"):
             assert shared
             assert "While parameters are shared" in shown
-        assert page[0] != "Differences"
-    tool = user.tool("Diagnostics", "Each row")
+        assert page not in ("differences", "crossings")
+    tool = user.tool("influence")
     assert tool.subject.text() == "for b"
     residuals = noise[1] - np.polyval(np.polyfit(x, noise[1], 1), x)
     assert np.allclose(tool.page.sheet["residual"], residuals) == (not shared)

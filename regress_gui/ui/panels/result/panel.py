@@ -48,7 +48,7 @@ _SMALL_TABLE = 5_000
 
 class ResultPanel(QWidget):
     def __init__(
-        self, session: Session, copy: Callable[[], object], open_tool: Callable[[str, str], object]
+        self, session: Session, copy: Callable[[], object], open_tool: Callable[[str], object]
     ) -> None:
         super().__init__()
         self._session, self._open_tool = session, open_tool
@@ -76,7 +76,7 @@ class ResultPanel(QWidget):
         copier = small_button("Copy", "Copy the result as it is shown", self.copy)
         differ = button(
             "Does it differ?",
-            partial(open_tool, "Differences", "Does it differ?"),
+            partial(open_tool, "differences"),
             "Test each parameter, and compare the curves in pairs",
         )
         plot = button(
@@ -85,9 +85,7 @@ class ResultPanel(QWidget):
             "Open this table as a data set that follows the fit: to plot, fit and export",
         )
         self._questions = boxed(row(differ, plot, spacing=4))
-        self._peaks = button(
-            "Peaks", partial(open_tool, "Peaks", ""), "A row for each, with its area"
-        )
+        self._peaks = button("Peaks", partial(open_tool, "peaks"), "A row for each, with its area")
         self._questions.hide()
         self._peaks.hide()
         heading = row(
@@ -253,7 +251,7 @@ class ResultPanel(QWidget):
         message = Message(findings[0].text, "warning", offer(self._session, findings[0].remedy))
         if len(findings) > 1:
             label = counted(len(findings) - 1, "more finding") + "…"
-            more = label, partial(self._open_tool, "Diagnostics", "Findings")
+            more = label, partial(self._open_tool, "findings")
             message = replace(message, remedies=(*message.remedies, more))
         self.finding.tell(message)
 

@@ -47,9 +47,9 @@ class Controls(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.choice = Choice()
-        self.choice.setAccessibleName("Page")
-        self.controls = Flow(self.choice, gap=10)
+        self.current = ""
+        """The id of the page that is shown."""
+        self.controls = Flow(gap=10)
         self.problem = Label(tone="error", wrap=True)
         self._bound: list[tuple[QWidget | None, Collection[str], Callable[[], object]]] = []
 
@@ -140,7 +140,7 @@ class Controls(QWidget):
     def display(self) -> None:
         for box, pages, display in self._bound:
             if box:
-                box.setVisible(not pages or self.choice.value in pages)
+                box.setVisible(not pages or self.current in pages)
             display()
 
 

@@ -27,6 +27,7 @@ from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
 from regress_gui.ui.state import State
+from regress_gui.ui.tools.catalogue import PAGES
 from regress_gui.ui.tools.frame.controls import Controls
 from regress_gui.ui.tools.frame.sheets import cells_of, ends_of, sheet_text
 from regress_gui.ui.widgets.basic import Elided, Label, button, small_button, tip
@@ -75,7 +76,7 @@ def _why_none(state: State) -> str:
 @surviving
 class Tool(Controls):
     lasting: ClassVar[str] = ""
-    """The page, if any, whose overlay stays on the plot while another tab is in front."""
+    """The page, if any, whose overlay stays on the plot while another tool is in front."""
     dispensable: ClassVar[tuple[str, ...]] = ()
     """The titles of columns that are hidden where room is short."""
     of_all: ClassVar[tuple[str, ...]] = ()
@@ -115,7 +116,7 @@ class Tool(Controls):
                 self._lead,
                 self.body,
                 footer := row(self.notes, self._keep, self._copy),
-                margin=(4, 4, 4, 0),
+                margin=(4, 2, 4, 0),
                 spacing=3,
             )
         )
@@ -125,14 +126,13 @@ class Tool(Controls):
         self.problem.hide()
         self._seconds, self._owed, self._closed = 0.0, False, False
         self._drawn: object = None
-        self.choice.chosen.connect(self.refresh)
         session.changed.connect(self.refresh)
         session.viewed.connect(self.display)
         session.switched.connect(self._forget)
 
     @property
     def _lasts(self) -> bool:
-        return bool(self.lasting) and self.choice.value in (self.lasting, None)
+        return self.current == self.lasting
 
     @property
     def follows_drags(self) -> bool:
@@ -142,16 +142,11 @@ class Tool(Controls):
         return page in self.of_all
 
     def pages(self) -> Mapping[str, Compute]:
-        """By their titles. It is asked on each change, and may read the widgets."""
+        """By their ids. It is asked on each change, and may read the widgets."""
         raise NotImplementedError
 
     def shown(self, page: Page) -> None:
         """Called once a page is on screen."""
-
-    def turn_to(self, title: str) -> None:
-        self.choice.offer({name: name for name in self.pages()})
-        self.choice.display(title)
-        self.refresh()
 
     def refresh(self) -> None:
         """A page that is too slow for a drag waits, dimmed, until the drag ends."""
@@ -160,11 +155,8 @@ class Tool(Controls):
             return
         pages, dragging = self.pages(), state.dragged is not None
         if not dragging:
-            self.choice.offer({title: title for title in pages})
-            self.choice.setVisible(len(pages) > 1)
             self.display()
-        title = str(self.choice.value)
-        whole = self.is_of_all(title)
+        whole = self.is_of_all(current := self.current)
         several = state.listing if state.listing and state.listing.several else None
         if not state.pending:
             self.subject.say(
@@ -172,7 +164,7 @@ class Tool(Controls):
             )
         plot_data = session.plotted if whole else session.plot_data
         result = state.whole if whole else state.result
-        about = (title, result, session.view.plots) if whole and several else ()
+        about = (current, result, session.view.plots) if whole and several else ()
         self._owed = dragging and self in session.jobs.running
         if state.stale or self._owed or (dragging and not self.follows_drags):
             self._dim()
@@ -200,7 +192,12 @@ class Tool(Controls):
                 session.jobs.patience, _FRAME_SECONDS if dragging or self._seconds > 0.1 else 1
             )
             if not session.jobs.run(
-                self, title, partial(pages[title], plot_data, result), done, failed, patience
+                self,
+                PAGES[current].title,
+                partial(pages[current], plot_data, result),
+                done,
+                failed,
+                patience,
             ):
                 self._dim()
 
@@ -232,7 +229,7 @@ class Tool(Controls):
             page.widget or (self.chart if page.scene else self.grid if table else self._scroll)
         )
         if page.scene:
-            drawn = self.choice.value, page.scene.x_label, page.scene.y_label
+            drawn = self.current, page.scene.x_label, page.scene.y_label
             framing = (
                 everything if drawn != self._drawn else None if dragged is not None else widened
             )
