@@ -5,7 +5,7 @@ from __future__ import annotations
 from regress_gui.errors import InputError
 
 ROWS = 50_000_000
-COLUMNS = 5_000
+COLUMNS = 20_000
 CELLS = 250_000_000
 PROJECT_CELLS = 10 * CELLS
 """Of all the data sets in a project file."""

@@ -138,7 +138,7 @@ def guess(table: Table, x: str = "", y: str = "") -> tuple[str, str]:
         times = [name for name in names[:2] if table[name].kind == "time"]
         x = times[-1] if times else names[0]
         # year, month, decimal year: the last says what the first does, in full.
-        for name in names[2:-1]:
+        for name in names[:-1][2:6]:
             whole, finer = glances[x], glances[name]
             if np.array_equal(np.floor(finer), whole) and not np.array_equal(finer, whole):
                 x = name
