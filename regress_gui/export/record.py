@@ -136,6 +136,8 @@ class Record:
     @property
     def y(self) -> str | tuple[str, ...]:
         series = self.result.listing.asked.spelled_out(self.result.listing.source).series
+        if series.more_y and series.omitted and not (series.group or series.ranges):
+            return self.result.listing.labels
         return (series.y, *series.more_y) if series.more_y else self.result.y
 
     @property
@@ -200,6 +202,10 @@ class Record:
 
             titles = {fit.id: title(self.project, fit) for fit in self.project.fits}
             sheets["comparison"] = compare({titles[key]: one for key, one in self._results.items()})
+            drawn = self.project.view.beside(self.project.fit, self.project.fits)
+            others = {titles[fit.id]: self._results[fit.id] for fit in drawn}
+            if (sheet := _other_curves(self.result, others)).rows():
+                sheets["other-curves"] = sheet
         return sheets
 
     def _answer(self, name: str) -> Sheet:
@@ -254,6 +260,20 @@ class Record:
 
 def label(sheet: Sheet, key: str) -> str:
     return key if key in sheet.verbatim else words(key)[0]
+
+
+def _other_curves(result: Result, others: Mapping[str, Result | InputError]) -> Sheet:
+    """The coefficients of the fits that share the plot and are of other points."""
+    from regress_gui.analyses.selection.comparison import difference
+
+    rows = [
+        (name, str(one.equation) if row.term == one.terms[0] else "", *row[:3], row.low, row.high)
+        for name, one in others.items()
+        if isinstance(one, Result) and difference(result, one)
+        for row in coefficients(one)
+    ]
+    keys = "fit equation term coefficient standard_error low high"
+    return Sheet.of("Other curves on the plot", keys, rows)
 
 
 def one_line(text: str) -> str:

@@ -14,7 +14,13 @@ def notes_on(result: Result) -> list[str]:
     """What a reader needs to know beside the numbers."""
     times = result.times
     clock = [f"{listed(times)} is counted in {result.table.clock}."] if times else []
-    return [*clock, *advice(result), *result.remarks, *result.problem.basis.notes]
+    return [
+        *clock,
+        *advice(result),
+        *result.remarks,
+        *result.listing.omissions,
+        *result.problem.basis.notes,
+    ]
 
 
 def advice(result: Result) -> list[str]:

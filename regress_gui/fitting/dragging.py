@@ -62,7 +62,7 @@ def moved_listing(listing: Listing, source: Table, row: int) -> Listing:
     table, rows = listing.table, np.array([row])
     for column in _changed(listing, source):
         is_y = column.name in table.layers
-        name = listing.axes.measured(listing.axes.y) if is_y else column.name
+        name = listing.y_column if is_y else column.name
         if not table.layers:
             table = table.with_column(column)
         elif name in table:

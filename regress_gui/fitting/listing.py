@@ -11,7 +11,7 @@ from itertools import chain, count, product
 import numpy as np
 
 from regress_gui import limits
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, listed
 from regress_gui.fitting.fit import Fit
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.evaluation import Values
@@ -71,12 +71,25 @@ class Listing:
         """Whether the result has a table of curves, though that may have one row."""
         return self.numbers is not None
 
+    @property
+    def y_column(self) -> str:
+        """Of the table of points."""
+        return self.axes.varied(self.table)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         if not (given := dict(self.asked.series.names)):
             return self.labels
         pairs = zip(self.keys, self.labels, strict=True)
         return tuple(unique_names(given.get(key, label) for key, label in pairs))
+
+    @property
+    def omissions(self) -> list[str]:
+        """A sentence on the curves that have moved to other fits, unless this is one of those."""
+        names, omitted = dict(self.asked.series.names), self.asked.series.omitted
+        if not omitted or len(self.keys) == 1:
+            return []
+        return [f"This fit leaves out {listed([names.get(key, key) for key in omitted])}."]
 
     @cached_property
     def index(self) -> Ids:
@@ -176,15 +189,15 @@ class Listing:
         """On the source, for moving this point."""
         fit = self.asked.spelled_out(self.source)
         axes, own = fit.axes(self.source), self.axes.changed(self.numbers_of(self.index[point]))
+        name = axes.varied(self.source, fit.series.more_y)
         if self.table.layers:
-            y = y_text(axes, self.table.layers[point // self.source.size])
+            first, name = name, self.table.layers[point // self.source.size]
+            y = y_text(axes, first, name)
             axes = fit.with_series(x=_x_text(axes), y=y).axes(self.source)
         if not fit.aggregates:
             return axes
         # The same formulas, but with the numbers that their aggregates have on this curve.
-        y_formula = substitute(
-            own.y.expression, {column(own.measured(own.y)): column(axes.measured(axes.y))}
-        )
+        y_formula = substitute(own.y.expression, {column(self.y_column): column(name)})
         return replace(axes, x=own.x, y=replace(axes.y, expression=y_formula))
 
     def numbers_of(self, curve: int) -> Callable[[Expression], Expression]:
@@ -214,11 +227,11 @@ def _x_text(axes: Axes) -> str:
     return axes.x.name if plain else _spelled(axes, axes.x.expression)
 
 
-def y_text(axes: Axes, name: str) -> str:
-    """The same formula, of another column."""
+def y_text(axes: Axes, own: str, name: str) -> str:
+    """The same formula, with another column in place of its own."""
     if axes.y.column:
         return backticked(name) if name in axes.reserved else name
-    return _spelled(axes, renamed(axes.y.expression, {axes.measured(axes.y): name}))
+    return _spelled(axes, renamed(axes.y.expression, {own: name}))
 
 
 def _spelled(axes: Axes, formula: Expression) -> str:
@@ -248,7 +261,9 @@ def _stacked(listing: Listing, found: list[Response]) -> Listing:
     y = layers[0] if len(found) == 1 else Column(_free_name(source, fit, "value"))
     reads = {*fit.reads(source), *axes.x.expression.inputs(), *axes.y.expression.inputs()}
     table = points_of(source, layers, y, reads)
-    fit = fit.with_series(x=_x_text(axes), y=y_text(axes, y.name), more_y=())
+    fit = fit.with_series(
+        x=_x_text(axes), y=y_text(axes, axes.varied(source, fit.series.more_y), y.name), more_y=()
+    )
     listing = replace(listing, table=table, fit=fit, axes=fit.axes(table))
     if len(curves) == 1 and not fit.series.ranges:
         return listing
@@ -344,7 +359,7 @@ def _settled(listing: Listing) -> Listing:
     if source.whole:
         settle = Listing.of(source.whole, listing.asked).table.settle
     else:
-        settle = Summaries(source, table, listing.axes.measured(listing.axes.y), listing.index)
+        settle = Summaries(source, table, listing.y_column, listing.index)
         if listing.several:
             settle = replace(settle, group=listing.group, labels=listing.labels, curve=None)
     table = replace(table if table.layers else table.standing_for(source), settle=settle)

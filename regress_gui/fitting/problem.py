@@ -234,6 +234,7 @@ def _criteria(
         None if weighting.follows_fit else weighting.weights,
         test,
         skipped=listing.skipped,
+        skipped_as=Status.OUTSIDE_THE_RANGE if listing.asked.series.ranges else Status.FILTERED_OUT,
         by_curve=tuple(dict.fromkeys(part for one in needed for part in one.by_curve)),
     )
     if share:

@@ -219,6 +219,12 @@ class Names:
                     f"{name} takes columns, and {write(part)} is none. It is worked out once, "
                     "before the fit, so no parameter can stand in it."
                 )
+        if formulas[1:] and not _is_test(self.table, formulas[1]):
+            first, second = map(write, formulas)
+            raise arguments[1].error(
+                f"{name} runs down the rows, and {second} is no test of which rows to take. "
+                f"Across columns, write it out, as in ({first} + {second})/2."
+            )
         if not any(formula.varies for formula in formulas):
             raise node.error(f"{name} runs over rows. Use a column in it.")
         aggregate = Expression("aggregate", tuple(by), Aggregate(name, *formulas))
@@ -236,6 +242,12 @@ class Names:
             return f"{word} is not a function. Write {word}*(…) to multiply."
         close = nearest(word, [*FUNCTIONS, *AGGREGATES])
         return f"There is no function {word}." + (f" Did you mean {close}?" if close else "")
+
+
+def _is_test(table: Table, formula: Expression) -> bool:
+    if formula.operation == "column" and table[formula.value].formula:
+        return _is_test(table, formula_of(table, table[formula.value]))
+    return formula.operation in (*COMPARISONS, "and", "or", "not", "matches")
 
 
 def has_aggregate(text: str) -> bool:

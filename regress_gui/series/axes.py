@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -79,6 +79,14 @@ class Axes:
     def changed(self, change: Callable[[Expression], Expression]) -> Axes:
         x, y = (replace(axis, expression=change(axis.expression)) for axis in (self.x, self.y))
         return replace(self, x=x, y=y)
+
+    def varied(self, table: Table, more_y: Sequence[str] = ()) -> str:
+        """The column of y in whose place each curve or replicate has its own: A, in A - blank."""
+        if self.y.column or (name := self.measured(self.y)):
+            return self.y.column or name
+        names = [n for n in self.y.expression.columns() if n not in self.x.expression.columns()]
+        others = {name for text in more_y[:1] for name in columns_in(table, text)}
+        return min(names, key=lambda name: (name in others, not table[name].over), default="")
 
     def names(self, table: Table) -> Names:
         return Names(

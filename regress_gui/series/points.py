@@ -39,7 +39,9 @@ def points_of(table: Table, layers: Sequence[Column], y: Column, reads: Collecti
     if len(units) > 1:
         parts = [replace(part, unit="") for part in parts]
     unit = y.unit if unit_of(y) or len(units) > 1 else units.pop()
-    stacked = replace(joined(y.name, [(part, every) for part in parts]), unit=unit, id=y.id)
+    stacked = replace(
+        joined(y.name, [(part, every) for part in parts]), unit=unit, id=y.id, over=y.name
+    )
     ids = np.tile(np.arange(size), len(layers))
     copies = (joined(one.name, [(one, ids)]) for one in kept)
     starts = range(0, len(ids), size or 1)

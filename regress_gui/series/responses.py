@@ -72,8 +72,8 @@ def settled(table: Table, text: str, name: str) -> str:
 
 
 def responses(names: Names, axes: Axes, series: Series) -> list[Response]:
-    """Empty if y is made of several columns."""
-    table, first = names.table, axes.y.column or axes.measured(axes.y)
+    """Empty if y reads no column of its own."""
+    table, first = names.table, axes.varied(names.table, series.more_y)
     if not first and not series.more_y:
         return []
     measured = [(first, series.y)]
@@ -99,9 +99,10 @@ def _measured(names: Names, axes: Axes, series: Series, text: str) -> str:
     other = Axes.of(names, replace(series, x=x, y=text), two_classes=bool(first.classes)).y
     if first.column and other.column:
         return other.column
-    own, like = replace(axes, y=other).measured(other), axes.measured(first)
-    if own and like and renamed(first.expression, {like: own}) == renamed(other.expression, {}):
-        return own
+    like, wanted = axes.varied(names.table, series.more_y), renamed(other.expression, {})
+    for own in other.expression.columns() if like else ():
+        if renamed(first.expression, {like: own}) == wanted:
+            return own
     raise InputError(
         f"{first.name} and {other.name} differ in form. With several y, each must be a column, "
         "or the same formula of one. Add a computed column."

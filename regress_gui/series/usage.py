@@ -79,6 +79,7 @@ class Criteria:
     """Rows drawn to test the fit, as are those for which `test` holds."""
     skipped: Ids = field(default_factory=lambda: NO_ROWS)
     """The points of no curve that is fitted."""
+    skipped_as: Status = Status.FILTERED_OUT
     by_curve: tuple[Expression, ...] = ()
     """Aggregates that a point's curve must have."""
 
@@ -105,7 +106,7 @@ class Criteria:
             passed = values.of(self.where)
             status[(passed == 0) | (np.isnan(passed) & (status == 0))] = Status.FILTERED_OUT
         if len(self.skipped):
-            status[among(self.skipped, rows) & (status == 0)] = Status.FILTERED_OUT
+            status[among(self.skipped, rows) & (status == 0)] = self.skipped_as
         if self.test or len(self.held_back):
             testing = values.of(self.test) > 0 if self.test else among(self.held_back, rows)
             status[testing & (status == 0)] = Status.HELD_BACK

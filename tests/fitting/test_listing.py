@@ -1,6 +1,7 @@
 """Every way of listing curves gives what the same points give in a long table, or alone."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -160,3 +161,17 @@ def test_a_stem_names_its_numbered_columns():
     data = {"t": X, "A 1": WIDE["A"], "A 2": WIDE["B"], "C": WIDE["C"]}
     sheet = fit(data, x="t", y=["A", "C"]).analysis("groups")
     assert (sheet["group"], sheet["n"].tolist()) == (["A", "C"], [20, 10])
+
+
+@pytest.mark.parametrize("form", ["{} - C", "C - {}", "{}/(C + t)", "{} - mean(C)"])
+def test_a_blank_column_is_taken_from_every_curve_and_replicate(form):
+    texts = [form.format(name) for name in "AB"]
+    alone = [fit(WIDE, x="t", y=text).coefficients for text in texts]
+    assert_allclose(slopes(fit(WIDE, x="t", y=texts)), [one[1] for one in alone])
+    frame = pd.DataFrame(WIDE).rename(columns={"B": "A"})
+    assert_allclose(fit(frame, x="t", y=texts[0]).coefficients, np.mean(alone, axis=0))
+
+
+def test_a_second_column_is_no_test_of_rows():
+    with pytest.raises(InputError, match=r"as in \(B \+ C\)/2"):
+        fit(WIDE, x="t", y="A - mean(B, C)")

@@ -34,11 +34,9 @@ def chosen_pairs(curves: Curves, reference: str) -> tuple[Ids, Ids]:
 
 
 @np.errstate(all="ignore")
-def degrees_of_freedom(curves: Curves, pair: tuple[Any, Any], errors: tuple[Floats, Floats]) -> Any:
-    """Of a difference: those of the one scatter, or Welch and Satterthwaite's of two."""
-    first, second = (curves.estimates.error_dof[curve] for curve in pair)
-    if curves.plan.pooled:
-        return first
+def welch(dofs: tuple[Any, Any], errors: tuple[Floats, Floats]) -> Any:
+    """The degrees of freedom of a difference whose two parts each have their own scatter."""
+    first, second = map(np.float64, dofs)
     share = 1 / (1 + (errors[1] / errors[0]) ** 2)
     return 1 / (share**2 / first + (1 - share) ** 2 / second)
 
@@ -51,7 +49,7 @@ def pairs(curves: Curves, reference: str) -> Sheet:
 
     if not curves.estimates.has_errors:
         raise InputError("This method gives no standard errors, which a comparison needs.")
-    later, earlier = pair = chosen_pairs(curves, reference)
+    later, earlier = chosen_pairs(curves, reference)
     plan, names, estimates = curves.plan, curves.listing.names, curves.estimates
     known, count = uncertainty_of_curves(curves).parameters, len(later)
     shapes = {node.value for node in plan.model.shapes if node not in plan.model.positions}
@@ -67,10 +65,9 @@ def pairs(curves: Curves, reference: str) -> Sheet:
         error = np.hypot(
             np.hypot(own[later], own[earlier]), lengths(common[later] - common[earlier])
         )
-        gap, dof = (
-            values[later] - values[earlier],
-            degrees_of_freedom(curves, pair, (own[later], own[earlier])),
-        )
+        gap, dof = values[later] - values[earlier], estimates.error_dof[later]
+        if not plan.pooled:
+            dof = welch((dof, estimates.error_dof[earlier]), (own[later], own[earlier]))
         half = stdtrit(dof, 0.5 + curves.level ** (1 / count) / 2) * error
         chances = -np.expm1(count * np.log1p(-2 * stdtr(dof, -np.abs(gap / error))))
         ends = np.array([gap, gap - half, gap + half])

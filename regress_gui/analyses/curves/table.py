@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,13 +11,22 @@ from regress_gui.analyses.estimates import derived as of_one
 from regress_gui.analyses.estimates.units import unit_of_formula
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
-from regress_gui.fitting.curves.intervals import uncertainty_of_curves
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.formulas import coefficient
 from regress_gui.formula.calculus import substitute
 from regress_gui.formula.expression import Expression
 
+if TYPE_CHECKING:
+    from regress_gui.fitting.curves.intervals import CurvesUncertainty
+
 _WIDENED = "The intervals are wider than the errors imply, for autocorrelation or extra scatter."
+
+
+def _uncertainty(curves: Curves) -> CurvesUncertainty:
+    """Exports ask for this table's units, and need not load the solver for that."""
+    from regress_gui.fitting.curves.intervals import uncertainty_of_curves
+
+    return uncertainty_of_curves(curves)
 
 
 def quantities_of(curves: Curves, derived: str) -> dict[str, Expression]:
@@ -31,7 +40,7 @@ def quantities_of(curves: Curves, derived: str) -> dict[str, Expression]:
 
 
 def groups(curves: Curves, derived: str) -> Sheet:
-    uncertainty, further = uncertainty_of_curves(curves), quantities_of(curves, derived)
+    uncertainty, further = _uncertainty(curves), quantities_of(curves, derived)
     own: dict[str, Any] = {}
     for names, found in (
         (curves.plan.names, uncertainty.parameters),
@@ -87,7 +96,7 @@ def derived(curves: Curves, derived: str) -> Sheet:
     except InputError:
         return of_one.derived(curves.joint, derived)
     further = quantities_of(curves, derived)
-    found = uncertainty_of_curves(curves).of_each(list(further.values()))
+    found = _uncertainty(curves).of_each(list(further.values()))
     arrays = {"value": found.values, "standard_error": found.errors}
     if (found.quoted > found.errors).any():
         arrays["widened_error"] = found.quoted

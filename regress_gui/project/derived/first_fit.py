@@ -39,6 +39,8 @@ def _attribute(columns: Mapping[Role, Column]) -> Column | None:
     """One with a unit, such as a dose, comes before one without, such as the number of a run."""
     given = (c for r, c in columns.items() if isinstance(r, int) or r.startswith("attribute "))
     varying = [one for one in given if len(np.unique(_numbers(one))) > 1]
+    # The 1 and 2 of Cpd-1 and Cpd-2, beside a curve with no number, only count.
+    varying = [one for one in varying if one.unit or len(_numbers(one)) == len(one.loaded)]
     return max(varying, key=lambda one: bool(one.unit), default=None)
 
 

@@ -95,13 +95,21 @@ def _made(rule: Analysed, source: Input, result: Result) -> Made:
         if not any(_same(other, column) for other in given.values()):
             attributes[f"attribute {one.name}"] = column
     columns = {**labels, **attributes, **given, **found}
+    doubts = _doubts(result) if rule.analysis == "groups" else {}
+    table = Table.of(list(columns.values()))
     return Made(
         rule,
-        replace(Table.of(list(columns.values())), clock=source.table.clock),
+        replace(table, clock=source.table.clock, excluded=row_set(list(doubts)), reasons=doubts),
         _keys(zip(subjects.keys, sheet.get("peak", [""] * size), strict=True)),
         {column.id: role for role, column in columns.items()},
         (*_notes(rule, source, result, sheet), *source.deletions()),
     )
+
+
+def _doubts(result: Result) -> dict[int, str]:
+    """The parameters of a dead well can be of any size, so its row starts out excluded."""
+    assert isinstance(result, Curves)
+    return {curve: result.trouble(curve) for curve in result.estimates.doubts if curve >= 0}
 
 
 def _samples(source: Input, result: Result, sheet: Sheet, curves: _Subjects) -> _Subjects:
@@ -217,4 +225,4 @@ def _notes(rule: Analysed, source: Input, result: Result, sheet: Sheet) -> Itera
     yield " ".join([f"{', '.join(parts)}: {result.problem.usage.summary()}.", *sheet.notes])
     if result.altered:
         yield f"They rest on {result.altered} in {source.name}."
-    yield from result.doubts
+    yield from (*result.doubts, *result.listing.omissions)

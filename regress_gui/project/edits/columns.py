@@ -41,7 +41,10 @@ def settled_formula(project: Project, formula: str) -> str:
     ):
         Names(table).formula(formula)
         return formula.strip()
-    return write(project.fit.names(table).formula(formula))
+    names, says_x = project.fit.names(table), any(token.word == "x" for token in tokens(formula))
+    if project.dataset.rule and says_x and project.fit.series.x == "row":
+        raise InputError(f"Here x is the row's number. Name a column: {listed(table.names, 8)}.")
+    return write(names.formula(formula))
 
 
 def define(old: str | None, name: str, formula: str, unit: str, place: int | None = None) -> Edit:

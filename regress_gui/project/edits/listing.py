@@ -19,9 +19,12 @@ from regress_gui.table.table import Table
 
 def y_columns(table: Table, fit: Fit) -> list[str]:
     """Those that y is, or is a formula of. The first of some replicates stands for them all."""
-    series, of_x = fit.series, columns_in(table, fit.series.x)
+    series, common = fit.series, set(columns_in(table, fit.series.x))
+    with suppress(InputError):  # Such as the blank of A - blank.
+        own = "" if series.y in table else fit.axes(table).varied(table, series.more_y)
+        common |= set(columns_in(table, series.y)) - {own} if own else set()
     names = (
-        text if text in table else next((n for n in columns_in(table, text) if n not in of_x), "")
+        text if text in table else min(columns_in(table, text), key=common.__contains__, default="")
         for text in (series.y, *series.more_y)
     )
     omitted = set(series.omitted)
@@ -55,8 +58,8 @@ def choose_y(names: Sequence[str]) -> Edit:
     def apply(project: Project) -> Project:
         table, fit, texts = project.table, project.fit, list(names)
         with suppress(InputError):
-            if (axes := fit.axes(table)).measured(axes.y):
-                texts = [y_text(axes, name) for name in names]
+            if own := (axes := fit.axes(table)).varied(table, fit.series.more_y):
+                texts = [y_text(axes, own, name) for name in names]
         back = {_key(table, name) for name in names} if fit.series.omitted else ()
         omitted = tuple(key for key in fit.series.omitted if key not in back)
         if set(y_columns(table, fit)).isdisjoint(names):

@@ -44,7 +44,7 @@ def type_columns(
     _join_dates_and_times(columns)
     done: list[Column] = []
     notes: list[str] = []
-    decimal, dates = layout.decimal, options.dates
+    decimal, dates, of_values = layout.decimal, options.dates, set(layout.form.places)
     for place, name in enumerate(layout.names):
         pieces, columns[place] = columns[place], []
         try:
@@ -57,7 +57,7 @@ def type_columns(
             cell = pl.concat(piece for piece in pieces if piece.dtype == pl.String)[doubt.row]
             raise doubt.question(cell, f"on line {line_of(row):,}", options) from None
         column = typed.columns[0]
-        if done and _are_settings(done[-1], column, place in layout.form.places):
+        if done and _are_settings(done[-1], column, place in of_values):
             column = text_column(name, _as_text(pieces, column))
         done.append(replace(column, name=name, unit=column.unit or layout.units[place]))
         notes += [f"'{name or f'column {place + 1}'}' {note}" for note in typed.notes]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from regress_gui.readers.cells.grammar import VALUES
 
@@ -33,7 +33,7 @@ class Form:
 
         return cls(max(counts, key=weight, default=""))
 
-    @property
+    @cached_property
     def places(self) -> list[int]:
         """The columns that hold values. The first is the key: usually x."""
         return [place for place, letter in enumerate(self.pattern) if letter in VALUES]

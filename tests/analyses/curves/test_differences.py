@@ -8,6 +8,7 @@ from scipy import stats
 
 from regress_gui import InputError, fit
 from regress_gui.analyses.catalogue import ANALYSES
+from regress_gui.analyses.curves.crossings import crossings_between
 
 X, GROUP = np.tile(np.linspace(0, 5, 8), 3), np.repeat([0, 1, 2], 8)
 DUMMIES = np.eye(3)[GROUP]
@@ -30,7 +31,7 @@ def test_each_parameter_is_tested_with_the_others_as_they_are(shared):
     sheet = fit(LINES, group="g", shared=shared).analysis("differences")
     assert sheet["parameter"] == ["1", "x"]
     assert_allclose(np.c_[sheet["f"], sheet["p"], sheet["df of numerator"]], expected, rtol=1e-6)
-    assert sheet["verdict"][1].startswith("x differs between the curves: F(2, 18) = ")
+    assert sheet["verdict"][1].startswith("The slope differs between the curves: F(2, 18) = ")
 
 
 def test_a_curve_that_failed_is_left_out_of_both_hypotheses():
@@ -112,3 +113,15 @@ def test_every_analysis_answers_or_says_why_not(name, shared):
         words = str(error)
     assert words
     assert "one curve at a time" not in words
+
+
+def test_curves_of_different_fits_cross_as_those_of_one_do():
+    first, second = (fit(LINES, where=f'g == "{name}"') for name in "ab")
+    found, expected = (
+        crossings_between(first, [second]),
+        fit(LINES, group="g").analysis("crossings"),
+    )
+    for key in ("x", "low", "high"):
+        assert_allclose(found[key], expected[key][:1])
+    with pytest.raises(InputError, match="two or more curves"):
+        crossings_between(first, [fit(LINES, where='g == "a"', basis="poly(x, 2)")])

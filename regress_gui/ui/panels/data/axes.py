@@ -96,8 +96,8 @@ class AxisChoices(QObject):
             return [formula]
         with suppress(InputError):
             axes = fit.with_series(y=formula, more_y=()).axes(table)
-            if axes.measured(axes.y) == names[0]:
-                return [formula, *(y_text(axes, name) for name in names[1:])]
+            if names[0] in axes.y.expression.columns():
+                return [formula, *(y_text(axes, names[0], name) for name in names[1:])]
         return [formula, *fit.series.more_y]  # The Result panel says how they differ.
 
     def _chosen(self, value: object) -> None:
@@ -148,7 +148,7 @@ class AxisChoices(QObject):
                 entries[title] = column.name
                 if column.kind == "number" and column.name not in of_x:
                     ticks[column.name] = column.name in ticked
-        self.fields["y"].display(entries, series.y)
+        self.fields["y"].display(entries, chosen[0] if series.y in table else series.y)
         self._curves.mark(ticks if len(ticks) > 1 else {}, _summary(table, chosen, series.group))
 
     def fill_menu(self, names: list[str], menu: QMenu) -> None:

@@ -17,6 +17,8 @@ from regress_gui.ui.panels.data.axes import curve_title
 from regress_gui.ui.session import Session
 from regress_gui.ui.widgets.notice import Message, Notice
 
+_PLATE = 8
+
 
 class CurvesOffer(Notice):
     """It stands until curves are chosen in any way, and comes back if that is undone."""
@@ -35,7 +37,15 @@ class CurvesOffer(Notice):
 
     def _about(self) -> object:
         table, series = self._session.project.table, self._session.project.fit.series
-        return table.names, series.x, series.y, series.more_y, series.group, series.ranges
+        return (
+            table.names,
+            tuple(table.under),
+            series.x,
+            series.y,
+            series.more_y,
+            series.group,
+            series.ranges,
+        )
 
     def _consider(self) -> None:
         """A fit that has been worked on is as its author wants it."""
@@ -53,8 +63,10 @@ class CurvesOffer(Notice):
     def _show(self) -> None:
         session = self._session
         if session.state.dragged is None:
+            if self._about() != self._made_for:
+                self._consider()
             stands = self._offer and session.project.dataset.id not in self._declined
-            self.tell(self._offer if stands and self._about() == self._made_for else None)
+            self.tell(self._offer if stands else None)
 
 
 def _apparent(table: Table, fit: Fit) -> tuple[str, dict[str, Edit]]:
@@ -74,6 +86,9 @@ def _apparent(table: Table, fit: Fit) -> tuple[str, dict[str, Edit]]:
         }
     names = [name for name in others if table[name].over]
     names = names if y in names[:-1] else siblings([table[name] for name in others], x, y)
+    if not names and len(others) >= _PLATE:  # Such as wells, beside a temperature that is y.
+        wells = siblings([table[name] for name in others], x, others[len(others) // 2])
+        names = wells if len(wells) >= _PLATE else []
     if names:
         titles = listed([curve_title(table, name) for name in names[:3]], 3, len(names))
         return f"{titles} look like curves.", {f"Fit all {len(names):,}": listing.choose_y(names)}
