@@ -1,6 +1,7 @@
 """The table of an analysis is a data set that follows its fit."""
 
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.optimize import curve_fit
 
 import regress_gui
 from regress_gui import InputError
+from regress_gui.export.record import Record
 from regress_gui.formula.evaluation import Values
 from regress_gui.project import edits
 from regress_gui.project.derived import known
@@ -264,3 +266,29 @@ def test_a_saved_project_does_not_name_a_curve_whose_rows_were_deleted(tmp_path)
     reopened(after(project, datasets.switch(0), edits.delete_rows(rows(4))), tmp_path)
     with zipfile.ZipFile(tmp_path / "saved.regress") as saved:
         assert b"SECRET" not in saved.read("project.json")
+
+
+def test_a_doubtful_curve_starts_out_excluded():
+    x = np.arange(12.0)
+    noise = np.random.default_rng(0).normal(0, 0.01, 12)
+    data = {"t": x, "a": np.exp(-x / 2) + noise, "dead": x * 0, "c": np.exp(-x / 4) + noise}
+    project = project_of(data, from_result("groups"), x="t", y="*", equation="A*exp(-x/tau)")
+    assert project.table.excluded.tolist() == [1]
+    assert "cannot determine" in project.table.reasons[1]
+
+
+def test_x_is_not_silently_the_row_of_a_table_of_samples(shared_data):
+    project = after(
+        open_path(shared_data / "made/series/elisa_list.xlsx"), from_result("read-back")
+    )
+    with pytest.raises(InputError, match="x is the row's number"):
+        after(project, columns.define(None, "undiluted", "x*Dilution", ""))
+
+
+def test_a_curve_with_its_own_model_is_exported_and_said_to_be_left_out():
+    project = project_of(LONG, x="t", y="v", group="tube")
+    project = after(project, fits.give_own_model(result_of(project).listing, 3))
+    project = replace(project, current=0)
+    record = Record(result_of(project), project)
+    assert "This fit leaves out d." in record.notes
+    assert_allclose(record.sheets["other-curves"]["coefficient"][1], SLOPES[3])
