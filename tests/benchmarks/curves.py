@@ -3,6 +3,7 @@
 The parts are equations, intervals, lines, shared, drag, limit and command.
 """
 
+import compileall
 import sys
 import tempfile
 import time
@@ -17,6 +18,7 @@ import polars as pl
 from numpy import exp, sin
 from scipy.optimize import curve_fit
 
+import regress_gui
 from regress_gui import fit
 from regress_gui.fitting.attempt import Attempt
 from regress_gui.fitting.dragging import follower
@@ -235,6 +237,7 @@ def command():
         "pandas + `curve_fit`, without",
         "speed-up",
     )
+    compileall.compile_dir(Path(regress_gui.__file__).parent, quiet=1)  # As an install does.
     family = FAMILIES["decay"]
     with tempfile.TemporaryDirectory() as folder:
         table = plate(family, CURVES, LENGTHS["10 to 100"])[0]

@@ -7,7 +7,7 @@ explicitly, so the normal equations cost the steps some digits, but not the mini
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -56,6 +56,8 @@ class Batch:
     low: Floats
     """Unknowns × curves. A value that is held for one curve is both its bounds."""
     high: Floats
+    resting: Flags | None = field(default=None, kw_only=True)
+    """The curves that take no steps of their own."""
 
     @cached_property
     def _bounded(self) -> Flags:
@@ -170,6 +172,8 @@ class Batch:
             now.converged = gain <= 4e-4 * variance + 1e6 * rounding
             going = (gain > effort.tolerance**2 * variance + 10 * rounding) & (turn < effort.steps)
             going &= damping[active] < np.where(now.converged, 1e3, _MOST_DAMPING)
+            if self.resting is not None:
+                going &= ~self.resting[now.curves]
             if bars is not None and turn >= _PATIENCE:
                 going &= now.q - 3 * gain / turn < bars[now.curves]
             fits[active[~going]] = now[~going]

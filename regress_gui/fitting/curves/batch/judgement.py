@@ -33,7 +33,8 @@ class Verdicts:
     """The degrees of freedom that each curve takes up, with its part of the shared ones."""
 
     @classmethod
-    def of(cls, batch: Batch, fits: Fits, factors: Factors) -> Verdicts:
+    def of(cls, batch: Batch, fits: Fits, factors: Factors, vague: Flags | None = None) -> Verdicts:
+        """Which are `vague` is found out, unless that is known."""
         form, factor = batch.points.form, factors.whole
         sizes = np.sqrt(diagonal(fits.grams)[:-1])
         sizes[form.common] = np.hypot.reduce(sizes[form.common], axis=1, keepdims=True)
@@ -50,7 +51,8 @@ class Verdicts:
         if form.shared:
             scatters[:] = np.sqrt(fits.q[good].sum() / max(dof[good].sum(), 1))
         loose = ~(errors * scatters < _CLEAR * np.abs(fits.unknowns)) & good
-        vague = _vague(batch, fits, factor * spent * scatters, loose)
+        if vague is None:
+            vague = _vague(batch, fits, factor * spent * scatters, loose)
         return cls(spent, tangled, vague & factors.free, errors * sizes, spends)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from regress_gui.fitting.nonlinear.marquardt import Effort
 from regress_gui.table.rows import Flags, Floats, Ids
 
 _EXACT, _CLOSE, _FRAME = Effort(1e-8, 200, 1e-6), Effort(2e-3, 30, 1e-6), Effort(1e-2, 4, 1e-6)
+_WEIGHT_CHANGES = {_EXACT: 1e-7, _CLOSE: 2e-4, _FRAME: 0.1}
+"""By which a √w that follows the fit may still change, as a share."""
 _MOST_EXACT = 20_000
 """Points. More are left near the minimum, and then take one more step."""
 
@@ -54,20 +56,20 @@ def solve_batch(plan: Plan, near: Solved | None, refine: bool) -> Solved | None:
     curves, batch, starts = prepared
     form, lower = batch.points.form, np.full(len(curves), np.nan)
     effort = _EXACT if len(batch.points.y) <= _MOST_EXACT else _CLOSE
+    vague = None
     if near and near.batch.points.form is form and np.array_equal(near.curves, curves):
-        fits, effort = batch.at(near.fits.curves, near.fits.unknowns), effort if refine else _FRAME
+        if not refine:
+            batch, effort, vague = _next_frame(batch, near), _FRAME, near.verdicts.vague
+        fits = batch.at(near.fits.curves, near.fits.unknowns)
     else:
         fits, lower = _lowest(batch, starts, plan.problem.fit.method.seed)
     weighed = np.ones(len(curves), bool)
     if form.following:
         batch, fits, weighed = reweighted(
-            batch,
-            fits,
-            lambda batch, fits: _settled(batch, fits, effort)[0],
-            max(effort.tolerance / 10, 1e-7),
+            batch, fits, lambda b, f: _settled(b, f, effort)[0], _WEIGHT_CHANGES[effort]
         )
     fits, factors, converged = _settled(batch, fits, effort)
-    verdicts = Verdicts.of(batch, fits, factors)
+    verdicts = Verdicts.of(batch, fits, factors, vague)
     # One more step costs no evaluation. For a linear model it is a round of refinement.
     sound = fits.converged & ~(verdicts.tangled | verdicts.vague).any(axis=0)
     if not form.shared or (converged and sound.all()):
@@ -77,6 +79,19 @@ def solve_batch(plan: Plan, near: Solved | None, refine: bool) -> Solved | None:
             fits.q = np.maximum(fits.q - np.nan_to_num(steps * fits.grams[:-1, -1]).sum(axis=0), 0)
     fits.q[fits.q < ROUNDING / 10 * batch.points.squares] = 0
     return Solved(curves, batch, fits, factors, verdicts, converged, weighed, lower)
+
+
+def _next_frame(batch: Batch, last: Solved) -> Batch:
+    """Weights that follow the fit go on from where they were. A curve that the data cannot
+    determine would only wander, so it rests unless it is the one that is dragged."""
+    points, before = batch.points, last.batch.points
+    if not np.array_equal(points.counts, before.counts):
+        return batch
+    if points.form.following and before.root_weights is not None:
+        points = points.weighted(before.root_weights)
+    unsound = ~last.fits.converged | (last.verdicts.vague | last.verdicts.tangled).any(axis=0)
+    same = np.logical_and.reduceat(points.y == before.y, points.firsts)
+    return replace(batch, points=points, resting=unsound & same)
 
 
 def _settled(batch: Batch, fits: Fits, effort: Effort) -> tuple[Fits, Factors, bool]:
