@@ -10,7 +10,7 @@ from itertools import combinations
 from regress_gui.errors import InputError
 from regress_gui.formula.names import Names
 from regress_gui.formula.syntax import quote, tokens
-from regress_gui.models.basis_text import Item, call, factor_texts, items, source
+from regress_gui.models.basis_text import Item, call, factor_texts, items, recounted, source
 from regress_gui.models.families.catalogue import FAMILIES
 from regress_gui.models.model import Model
 from regress_gui.table.table import without_unit
@@ -149,8 +149,7 @@ class Predictors:
         item = self.items[place]
         if not item.count:
             return self._rewritten(place, call(_POLY, item.text, count))
-        start, end = (edge - item.node.start for edge in (item.count.start, item.count.end))
-        return self._rewritten(place, f"{item.text[:start]}{count}{item.text[end:]}")
+        return self._rewritten(place, items(recounted(self.model.basis, item, count))[place].text)
 
     def with_reference(self, place: int, level: str) -> Model:
         variable = source(self.model.basis, self.items[place].variables[0])

@@ -65,8 +65,6 @@ class Session(QObject):
     """Another project has taken the place of the last. `changed` follows."""
     switched = Signal()
     """Another table is in front, of this project or of another. `changed` follows."""
-    assessed = Signal()
-    """The intervals of the current result have been found."""
     selected = Signal()
     viewed = Signal()
     """The view, or the lock, has changed."""

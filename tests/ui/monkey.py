@@ -46,6 +46,8 @@ TEXTS = [
     "",
     "(",
     "abc",
+    "a*x + b",
+    "Vx/(K + x)",
 ]
 KEYS = ["Up", "Left", "Shift+Down", "Del", "E", "Esc", "Ctrl+Z", "Ctrl+Y", "Ctrl+A", "Tab"]
 

@@ -22,7 +22,7 @@ from regress_gui.fitting.qr.factor import one_blas_thread, triangle
 from regress_gui.fitting.result import Result, once
 from regress_gui.fitting.sandwich import autocorrelation, in_series_order, stored_residuals
 from regress_gui.formula.evaluation import Values
-from regress_gui.models.basis_text import recounted
+from regress_gui.models.predictors import Predictors
 from regress_gui.series.usage import name_rows
 from regress_gui.table.rows import Floats, row_set
 
@@ -116,10 +116,11 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
     fit = result.fit
     if fit.model.equation:
         return Finding("curvature", text)
-    for checked in result.problem.items:
+    for place, checked in enumerate(result.problem.items):
         item = checked.item
         if item.family and item.count and item.family.name != "fourier" and item.family.count:
-            more = recounted(fit.model.basis, item, checked.count + 1)
+            predictors = Predictors(fit.model, result.problem.axes.names(result.table))
+            more = predictors.with_count(place, checked.count + 1).basis
             return Finding(
                 "curvature", text, Remedy(f"Raise the {item.family.count.name}", {"basis": more})
             )

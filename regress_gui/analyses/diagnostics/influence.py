@@ -152,6 +152,19 @@ def measured_residuals(result: Result, rows: Rows) -> Floats | None:
     return None
 
 
+def wants_worst_error(result: Result) -> bool:
+    """With several predictors no curve shows how far the points lie from the fit."""
+    return bool(
+        not (result.listing.several or result.fit.method.kind.has_link) and result.predictors
+    )
+
+
+@once
+def worst_error(result: Result) -> float:
+    residuals = map(result.residuals_at, result.problem.usage.chunks())
+    return max(float(np.abs(part).max(initial=0)) for part in residuals)
+
+
 def statistics(result: Result) -> Sheet:
     rows = influence_of(result)
     sizes, relative, ordered = np.abs(rows.raw), np.abs(rows.relative), rows.along_x

@@ -114,18 +114,6 @@ def first_order(
     return list(zip(names, values.tolist(), errors.tolist(), strict=True))
 
 
-def widening(result: Result, quantities: list[tuple[str, Expression]]) -> dict[str, float]:
-    """For those whose standard errors are too small: by what factor."""
-    if not quantities or uncertainty_of(result).law.is_textbook:
-        return {}
-    gradients = linearized(result, [expression for _, expression in quantities])[1]
-    widened = uncertainty_of(result).widened(gradients)
-    with np.errstate(all="ignore"):
-        errors = lengths(gradients @ result.factor)
-    rows = zip(quantities, widened, errors, strict=True)
-    return {name: float(wide / error) for (name, _), wide, error in rows if error > 0}
-
-
 def derived(result: Result, derived: str) -> Sheet:
     with located("derived quantities", derived):
         quantities = typed_quantities(derived, result.terms)

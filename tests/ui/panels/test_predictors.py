@@ -65,6 +65,8 @@ def test_an_interaction_follows_the_degrees_and_each_test_is_statsmodels(start, 
     shown = [card.test.toolTip().split(" = ")[1].split(",")[0] for card in cards(user).values()]
     assert_allclose(np.array(shown, float), anova_lm(peer, typ=2)["F"][:3], rtol=1e-3)
     assert not user.result.notes
+    worst = float(user.window.results.values["worst_error"].text())
+    assert worst == pytest.approx(np.abs(peer.resid).max(), rel=1e-3)
 
 
 def test_a_map_takes_the_place_of_the_plot_also_in_a_figure_and_a_project(

@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QWidget
 
+from regress_gui.analyses.estimates.answers import titles_of
 from regress_gui.errors import InputError
 from regress_gui.fitting.nonlinear.separable import unrestricted
 from regress_gui.formula.expression import ONE, number_text
@@ -166,11 +167,13 @@ class Parameters(QWidget):
             return
         with suppress(InputError):
             self._parameters = unrestricted(problem)[0]
-        fitted = set(basis.terms)
+        fitted, result = set(basis.terms), self._session.state.whole
+        titles = titles_of(result) if result else {}
         for term in () if self._model.equation else basis.listed:
             linear = not isinstance(problem.items[term.item].item.family, Shape)
             if term.label in self._model.omit or (linear and term in fitted):
-                self._terms[term.label] = "constant" if term.expression == ONE else term.label
+                title = "constant" if term.expression == ONE else pretty(term.label)
+                self._terms[term.label] = titles.get(term.label, title.replace("`", ""))
 
     def _show_chips(self, said: dict[str, dict[str, float]]) -> None:
         while len(self.chips) > len(said):
@@ -180,8 +183,7 @@ class Parameters(QWidget):
             chip.clicked.connect(partial(self._choose, chip))
             self._flow.addWidget(chip)
         for chip, (name, values) in zip(self.chips, said.items(), strict=True):
-            title = pretty(self._terms.get(name, name)).replace("`", "")
-            title = title.replace(" == ", " ").replace('"', "")
+            title = self._terms.get(name) or pretty(name)
             chip.name, chip.marked = name, bool(values.keys() - {"start"})
             font = self.font()
             font.setStrikeOut(name in self._model.omit)

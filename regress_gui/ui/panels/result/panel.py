@@ -11,6 +11,7 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from regress_gui.analyses.diagnostics.findings import Finding
+from regress_gui.analyses.diagnostics.influence import wants_worst_error, worst_error
 from regress_gui.analyses.estimates.answers import Estimate, first_answers
 from regress_gui.analyses.estimates.peaks import peaks_of
 from regress_gui.analyses.glossary import headline, words
@@ -175,9 +176,19 @@ class ResultPanel(QWidget):
             self._assess(result)
         else:
             self._tabulate()
-            if state.dragged is None and self._assessed and self._assessed.result is result:
-                self._session.assessed.emit()  # Another curve has come to the front.
+        self._show_statistics()
+        if state.dragged is None:
+            notes = " ".join(notes_on(result)) if result else ""
+            self.notes.say(textwrap.shorten(notes, 220, placeholder=" …"))
+            self.notes.setToolTip(tip(notes))
+
+    def _show_statistics(self) -> None:
+        result = self._session.state.whole
         statistics = headline(result) if result else dict.fromkeys(self.values, math.nan)
+        if result and wants_worst_error(result):
+            known = self._assessed and self._assessed.result is result
+            quick = known or result.table.size <= _SMALL_TABLE
+            statistics.setdefault("worst_error", worst_error(result) if quick else math.nan)
         if list(statistics) != list(self.values):
             self._list(list(statistics))
         for key, value in self.values.items():
@@ -185,10 +196,6 @@ class ResultPanel(QWidget):
             value.setText(
                 shortened(text, statistics[key], self.fontMetrics(), max(value.width(), 50))
             )
-        if state.dragged is None:
-            notes = " ".join(notes_on(result)) if result else ""
-            self.notes.say(textwrap.shorten(notes, 220, placeholder=" …"))
-            self.notes.setToolTip(tip(notes))
 
     def _assess(self, result: Result) -> None:
         """Intervals and findings can take longer than the fit, which is not kept waiting."""
@@ -198,7 +205,7 @@ class ResultPanel(QWidget):
             if self._session.state.whole is result:
                 self._tabulate()
                 self._tell(assessment.findings)
-                self._session.assessed.emit()
+                self._show_statistics()
             else:
                 self._awaited = None
 
@@ -257,6 +264,8 @@ class ResultPanel(QWidget):
 
 
 def _assessment(result: Result, columns: Sequence[Quantity]) -> Assessment | CurvesAssessment:
+    if wants_worst_error(result):
+        worst_error(result)  # It is then known.
     if isinstance(result, Curves):
         return CurvesAssessment.of(result, columns)
     return Assessment.of(result)
