@@ -243,6 +243,8 @@ class Driver:
         """Open it in the Model panel, and give its fields."""
         parameters = self.window.model.parameters
         chip = next(chip for chip in parameters.chips if chip.name == name)
+        if chip.isHidden():
+            QTest.mouseClick(parameters.others, LEFT)
         if not chip.isChecked():
             QTest.mouseClick(chip, LEFT)
             self.settle()

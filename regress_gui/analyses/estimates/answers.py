@@ -69,7 +69,7 @@ def titles_of(result: Result) -> dict[str, str]:
         if function == ONE:
             titles[label] = "intercept" if straight else "constant"
         else:
-            titles[label] = "slope" if straight else _term(function)
+            titles[label] = "slope" if straight else term_title(function)
     values = result.estimates.values[result.good] if isinstance(result, Curves) else None
     columns = dict(zip(names, (result.coefficients if values is None else values.T), strict=True))
     for shape, suffix in _shapes(result):
@@ -78,7 +78,7 @@ def titles_of(result: Result) -> dict[str, str]:
     return titles
 
 
-def _term(function: Expression) -> str:
+def term_title(function: Expression) -> str:
     if function.operation == "matches":
         return f"{name_in_print(function.value[0])}: {function.value[1]}"
     return on_one_line(Typesetter().row(function))

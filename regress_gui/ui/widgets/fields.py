@@ -52,6 +52,7 @@ class FormulaEdit(QLineEdit):
         """Whatever was typed gives way to what is in force."""
         self.setText(self._shown)
         self.setCursorPosition(0)
+        self._before, self._spell = None, object()
         self._judge(None)
 
     def take_focus(self) -> None:

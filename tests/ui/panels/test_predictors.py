@@ -92,3 +92,9 @@ def test_a_map_takes_the_place_of_the_plot_also_in_a_figure_and_a_project(
     assert "fitted" not in figure.read_text(encoding="utf-8")
     user.press("Line")
     assert user.plot.isVisible()
+
+
+def test_a_degree_that_is_being_typed_goes_with_its_term(clearance):
+    clearance.type("3", cards(clearance)["CrCl"].count)
+    clearance.press("Line")
+    assert clearance.result.terms == ["1", "x"]

@@ -55,7 +55,9 @@ class Adding(QWidget):
         self._peak.setVisible(bool(self._peaks()))
         self._pair.setVisible(len({one.column for one in predictors.effects.values()}) > 1)
         names = [column.name for column in self._columns()]
-        self.columns.setVisible(bool(set(names) - {predictors.x}))
+        self.columns.setVisible(
+            bool(set(names) - {predictors.x} and predictors.names.table.row_count)
+        )
         every = {"All columns of numbers": _EVERY} if len(self._unused()) > 1 else {}
         self.columns.offer({name: name for name in names} | every)
         self.columns.view().setMinimumWidth(14 * self.fontMetrics().height())
@@ -65,10 +67,17 @@ class Adding(QWidget):
         self.columns.setToolTip(tip("Tick the columns that y depends on"))
 
     def _columns(self) -> list[Column]:
-        """Any but those that are fitted."""
-        listing, table = self._session.listing, self._session.state.table
-        fitted = {*listing.axes.y.expression.columns(), *listing.table.layers} if listing else ()
-        return [column for column in table.columns if column.name not in fitted][:_MOST_LISTED]
+        """Those in the model, and any that are not fitted, replicates, errors or groups."""
+        listing, state = self._session.listing, self._session.state
+        series, used = state.fit.series, self._predictors.columns if self._predictors else ()
+        taken = {series.sigma, series.sigma_x, series.weights, series.group, series.test}
+        if listing:
+            taken |= {*listing.axes.y.expression.columns(), *listing.table.layers}
+        return [
+            column
+            for column in state.table.columns
+            if column.name in used or not (column.name in taken or column.over)
+        ][:_MOST_LISTED]
 
     def _unused(self) -> list[str]:
         used = self._predictors.columns if self._predictors else ()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QWidget
 
-from regress_gui.analyses.estimates.answers import titles_of
+from regress_gui.analyses.estimates.answers import term_title, titles_of
 from regress_gui.errors import InputError
 from regress_gui.fitting.nonlinear.separable import unrestricted
 from regress_gui.formula.expression import ONE, number_text
@@ -28,6 +28,8 @@ from regress_gui.ui.widgets.fields import FormulaEdit
 from regress_gui.ui.widgets.layouts import Flow, boxed, column
 
 _MOST_SHOWN = 200
+_FEW = 6
+"""Of more parameters, only those with a setting are shown unasked."""
 _KINDS = {
     "start": ("start at", "auto", "Where the search begins. It seldom needs one."),
     "low": ("at least", "", "The lower bound"),
@@ -70,11 +72,15 @@ class Parameters(QWidget):
         super().__init__()
         self._session = session
         self._parameters: list[Parameter] = []
-        self._terms: dict[str, str] = {}
-        """The titles of a basis's linear terms by their labels, also of those left out."""
+        self._terms: list[str] = []
+        """The labels of a basis's linear terms, also of those left out."""
+        self._titles: dict[str, str] = {}
+        """As the Result table has them."""
         self._open = ""
         self.chips: list[Chip] = []
-        self._flow = Flow(Label("Hold or limit", "muted"), gap=4)
+        self.others = having(Chip(), toolTip=tip("Show or hide the other parameters"))
+        self.others.clicked.connect(lambda: self.display())
+        self._flow = Flow(Label("Hold or limit", "muted"), self.others, gap=4)
         self.problem = Label(tone="error", wrap=True)
         self._captions = {kind: Label(title, "muted") for kind, (title, *_) in _KINDS.items()}
         self.fields = {kind: self._field(kind) for kind in _KINDS}
@@ -162,18 +168,19 @@ class Parameters(QWidget):
 
     def _list(self) -> None:
         problem, basis = self._session.state.attempt.problem, self._session.state.attempt.basis
-        self._parameters, self._terms = [], {}
+        self._parameters, self._terms = [], []
         if not (problem and basis):
             return
         with suppress(InputError):
             self._parameters = unrestricted(problem)[0]
         fitted, result = set(basis.terms), self._session.state.whole
-        titles = titles_of(result) if result else {}
+        self._titles = dict(titles_of(result)) if result else {}
         for term in () if self._model.equation else basis.listed:
             linear = not isinstance(problem.items[term.item].item.family, Shape)
             if term.label in self._model.omit or (linear and term in fitted):
-                title = "constant" if term.expression == ONE else pretty(term.label)
-                self._terms[term.label] = titles.get(term.label, title.replace("`", ""))
+                title = "constant" if term.expression == ONE else term_title(term.function.printed)
+                self._titles.setdefault(term.label, title if linear else term.label)
+                self._terms.append(term.label)
 
     def _show_chips(self, said: dict[str, dict[str, float]]) -> None:
         while len(self.chips) > len(said):
@@ -182,8 +189,13 @@ class Parameters(QWidget):
             self.chips.append(chip := Chip())
             chip.clicked.connect(partial(self._choose, chip))
             self._flow.addWidget(chip)
+        many = len(said) > _FEW
+        having(self.others, visible=many, text=f"{len(said)} parameters ▾")
+        folded = many and not self.others.isChecked()
         for chip, (name, values) in zip(self.chips, said.items(), strict=True):
-            title = self._terms.get(name) or pretty(name)
+            plain = not (values.keys() - {"start"} or name in (self._open, *self._model.omit))
+            chip.setVisible(not (folded and plain))
+            title = self._titles.get(name) or pretty(name)
             chip.name, chip.marked = name, bool(values.keys() - {"start"})
             font = self.font()
             font.setStrikeOut(name in self._model.omit)
@@ -191,7 +203,7 @@ class Parameters(QWidget):
             chip.setText(
                 _summary(title if len(title) < 28 else f"{title[:12]}…{title[-14:]}", values)
             )
-            chip.setToolTip(tip(f"Hold, limit or start {title}"))
+            chip.setToolTip(tip(f"Hold, limit or start {name}"))
             chip.update()
 
     def _show_editor(self, values: dict[str, float], several: bool) -> None:

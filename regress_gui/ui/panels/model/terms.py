@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from regress_gui.analyses.catalogue import analyse
@@ -39,7 +40,9 @@ class Terms(QWidget):
         self._predictors, state = predictors, self._session.state
         count = min(len(predictors.items), _MOST_CARDS)
         while len(self.cards) > count:
-            having(self.cards.pop(), visible=False).deleteLater()
+            card = self.cards.pop()
+            card.blockSignals(True)  # A count that is being typed reports as it loses the focus.
+            having(card, visible=False).deleteLater()
         while len(self.cards) < count:
             self.cards.append(card := Card(len(self.cards)))
             card.changed.connect(self._change)
@@ -47,7 +50,8 @@ class Terms(QWidget):
         self.setVisible(bool(count))
         terms = state.attempt.basis.listed if state.attempt.basis else ()
         for place, (card, item) in enumerate(zip(self.cards, predictors.items, strict=False)):
-            card.display(predictors, predictors.model.suffixes.get(place, ""))
+            with QSignalBlocker(card):
+                card.display(predictors, predictors.model.suffixes.get(place, ""))
             if item.family and item.family.takes_text and not state.pending:
                 card.display_levels([level_of(t.expression) for t in terms if t.item == place])
         wanted = predictors.several and count <= _MOST_TESTED and not state.curves
