@@ -23,6 +23,7 @@ _LOOKS = {
     "c_type": "of C's numbers",
     "returns": "where y is a formula of a column: that column, or y as fitted",
     "cell": "of a spreadsheet formula's first argument",
+    "decimal_comma": "in tables and documents; CSV then has semicolons",
     "width": "of the figure in millimetres",
     "height": "likewise",
     "resolution": "in dots per inch",
@@ -98,7 +99,7 @@ def _add_output(parser: _Parser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--format", metavar="F", help=f"{', '.join(FORMATS)}; text by default")
     add("-o", "--output", metavar="FILE", type=Path, help="its suffix implies the format")
-    add = parser.add_argument_group("code and figures").add_argument
+    add = parser.add_argument_group("code, numbers and figures").add_argument
     for name, default in defaults().items():
         flag, about = "--" + name.replace("_", "-"), _LOOKS.get(name, "")
         if isinstance(default, bool):
@@ -151,14 +152,15 @@ def _fit(options: dict[str, Any]) -> int:
             protected += [like, *template.paths]
         joined = batch.is_one_fit(paths, template, options)
     name = format_name(named, output, BATCH_FORMATS if paths[1:] and not joined else FORMATS)
-    if output is None and name in ("xlsx", "png", "pdf") and sys.stdout.isatty():
+    if output is None and name in ("xlsx", "png", "pdf", "report") and sys.stdout.isatty():
         raise InputError(f"{name} is not text. Name a file with -o.")
     if joined:
         record, left_out = batch.as_one_fit(paths, template, options)
         status = max([0, *(_complain(f"{one.file}: {one.problem}") for one in left_out)])
     elif paths[1:] or (like and name in BATCH_FORMATS):
         found = _followed(batch.outcomes(paths, template, options, name == "json"), len(paths))
-        _deliver(BATCH_FORMATS[name], batch.Batch(found, tuple(paths)), output, protected)
+        rows = batch.Batch(found, tuple(paths), "," if looks["decimal_comma"] else ".")
+        _deliver(BATCH_FORMATS[name], rows, output, protected)
         return 2 if any(outcome.problem for outcome in found) else 0
     elif template:
         record = batch.record_of(paths[0], template, options)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+
+from regress_gui.analyses.glossary import words
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,8 @@ class Sheet(Mapping[str, Any]):
     """For each row, whether it needs a look."""
     verbatim: frozenset[str] = frozenset()
     """The keys that are the user's own names, which no glossary explains."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """By key, where they are known."""
 
     @classmethod
     def of(
@@ -42,6 +46,11 @@ class Sheet(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self.columns)
+
+    def heading(self, key: str) -> tuple[str, str]:
+        """A column's label with its unit, and its definition."""
+        label, definition = (key, "") if key in self.verbatim else words(key)
+        return f"{label} ({unit})" if (unit := self.units.get(key)) else label, definition
 
     def rows(self, most: int | None = None) -> list[tuple[Any, ...]]:
         """In Python's own types."""

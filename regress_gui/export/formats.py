@@ -88,7 +88,7 @@ FORMATS = {
     "json": Format("Coefficients as JSON", ".json", "tables.coefficients:as_json"),
     "table": Format("Table with Fit and Residuals", ".csv", "tables.rows:write_rows", True),
     "xlsx": Format("Workbook", ".xlsx", "tables.workbook:write_workbook", True),
-    "html": Format("Report", ".html", "documents.report:as_html"),
+    "html": Format("Web Page", ".html", "documents.report:as_html"),
     "latex": Format("LaTeX", ".tex", "documents.latex:as_latex"),
     "markdown": Format("Markdown", ".md", "documents.markdown:as_markdown"),
     "python": Format("Python", ".py", "code.python:as_python"),
@@ -97,6 +97,7 @@ FORMATS = {
     "png": Format("Figure as PNG", ".png", "figures.figure:write_png", True),
     "svg": Format("Figure as SVG", ".svg", "figures.figure:as_svg"),
     "pdf": Format("Figure as PDF", ".pdf", "figures.figure:write_pdf", True),
+    "report": Format("Report as PDF", ".pdf", "documents.pages:write_report", True),
 }
 BATCH_FORMATS = {
     "text": Format("Text", ".txt", "tables.batch:as_text"),

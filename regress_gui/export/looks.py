@@ -18,12 +18,16 @@ RESOLUTIONS = (30, 2_400)
 
 @dataclass(frozen=True)
 class CodeLook:
+    """How code and numbers are written."""
+
     name: str = "predict"
     c_type: str = "double"
     returns: str = "measured"
     """Where y is a formula of a column: that column, or y as it was fitted."""
     cell: str = "A2"
     """Where a spreadsheet holds the first argument."""
+    decimal_comma: bool = False
+    """For tables and documents, and never for code or JSON."""
 
 
 def defaults() -> dict[str, Any]:

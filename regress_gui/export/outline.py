@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from regress_gui.analyses.catalogue import analyse, question
-from regress_gui.analyses.curves.table import units_in_table
-from regress_gui.analyses.glossary import coefficient_words, headline, words
+from regress_gui.analyses.estimates.answers import answers, titles_of
+from regress_gui.analyses.estimates.units import units_of
+from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
-from regress_gui.export.record import Record, coefficients, further_errors, label, one_line
+from regress_gui.export.quoting import answer_lines, legend
+from regress_gui.export.record import Record, coefficients, further_errors, one_line
 from regress_gui.export.rounding import (
     is_lopsided,
     rounded_end,
@@ -45,6 +47,33 @@ class Block:
         columns = zip(*self.rows, strict=True)
         return [any(isinstance(cell, Number) for cell in column) for column in columns]
 
+    def marked(self, mark: str) -> Block:
+        """With this decimal mark."""
+        rows = [
+            [Number(cell.replace(".", mark)) if isinstance(cell, Number) else cell for cell in row]
+            for row in self.rows
+        ]
+        return replace(self, rows=rows)
+
+    def groups(self, widths: Sequence[float], room: float) -> Iterator[list[int]]:
+        """Its columns in groups that fit that room. Each group has the first column, and an
+        interval stays beside its value."""
+        tied = {k for k, heading in enumerate(self.headings) if heading.endswith("% interval")}
+        group = [0]
+        for place in (k for k in range(1, len(widths)) if k not in tied or k == 1):
+            further = [place, place + 1] if place + 1 in tied else [place]
+            if group[1:] and sum(widths[k] for k in (*group, *further)) > room:
+                yield group
+                group = [0]
+            group += further
+        yield group
+
+    def part(self, columns: Sequence[int], rows: slice) -> Block:
+        headings = [self.headings[k] for k in columns] if self.headings else ()
+        return replace(
+            self, headings=headings, rows=[[r[k] for k in columns] for r in self.rows[rows]]
+        )
+
 
 def printed(value: Any, digits: int = 6) -> str:
     if isinstance(value, bool) or not isinstance(value, float | int):
@@ -57,6 +86,16 @@ def printed(value: Any, digits: int = 6) -> str:
 
 
 def coefficient_block(result: Result) -> Block:
+    block, units = _coefficient_block(result), units_of(result)
+    if not any(units):
+        return block
+    rows = [
+        [*row[:3], one_line(unit), *row[3:]] for row, unit in zip(block.rows, units, strict=True)
+    ]
+    return replace(block, headings=[*block.headings[:3], "unit", *block.headings[3:]], rows=rows)
+
+
+def _coefficient_block(result: Result) -> Block:
     found = coefficients(result)
     if all(math.isnan(row.standard_error) for row in found):
         rows = [[row.term, printed(row.coefficient, 8)] for row in found]
@@ -109,7 +148,7 @@ def sheet_block(sheet: Sheet) -> Block:
                 cells[place] = cell
         rows.append(cells)
     cut = [f"These are the first {_MOST_ROWS} rows."] if len(found) > _MOST_ROWS else []
-    headings, notes = [label(sheet, key) for key in keys], [*sheet.notes, *cut]
+    headings, notes = [sheet.heading(key)[0] for key in keys], [*sheet.notes, *cut]
     if sheet.single:
         return Block(sheet.title, (), list(zip(headings, rows[0], strict=True)), notes)
     return Block(sheet.title, headings, rows, notes)
@@ -124,10 +163,10 @@ def curve_blocks(record: Record) -> list[Block]:
         return [sheet_block(sheet)]
     names, *_, counts, squares, doubts = sheet.values()
     common = {name for name, one in zip(plan.names, plan.shared | plan.held, strict=True) if one}
-    words = {} if curves.fit.model.equation else coefficient_words(plan.names)
+    words = titles_of(curves)
     interval, shared = f"{100 * curves.level:g}% interval", []
     columns: list[tuple[str, Sequence[str]]] = [("curve", list(map(one_line, names)))]
-    for name, unit in units_in_table(curves).items():
+    for name, unit in sheet.units.items():
         heading = words.get(name, name) + (f" ({unit})" if unit else "")
         rows = curves.good[:1] if name in common else slice(None)
         numbers = (sheet[name + end][rows].tolist() for end in ("", " error", " low", " high"))
@@ -165,7 +204,15 @@ def asked_blocks(record: Record, *but: str) -> list[Block]:
 
 
 def result_blocks(record: Record) -> list[Block]:
-    return [*coefficient_blocks(record), *asked_blocks(record), statistics_block(record.result)]
+    blocks = *coefficient_blocks(record), *asked_blocks(record), statistics_block(record.result)
+    return [block.marked(record.mark) for block in blocks]
+
+
+def answer_of(record: Record) -> tuple[list[str], str]:
+    """Its lines, and what kind of error they have. Several curves have their table instead."""
+    found = [] if record.curves else answers(record.result)
+    lines = answer_lines(record.result, found, record.mark)
+    return [one_line(title + rest) for title, rest in lines], legend(record.result, found)
 
 
 def shown_x(record: Record) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from regress_gui.fitting.result import Result
-from regress_gui.formula.expression import Expression, apply, number
+from regress_gui.formula.expression import apply, number
 from regress_gui.formula.typeset import Bracketed, Row, Typesetter, Word, name_in_print, on_one_line
 
 _MOST_LETTERS = 64
@@ -16,7 +16,7 @@ def printed_equation(
     """The left side and then each term, up to `most`. A line may break between them."""
     equation, axes = result.equation, result.problem.axes
     addends = equation.printed[:most] or (number(0),)
-    setter = Typesetter(stacked, "x" if _is_long(result, addends) else "", mark)
+    setter = Typesetter(stacked, "x" if says_x(result) else "", mark)
     left = Typesetter(mark=mark).row(axes.y.expression)
     if equation.logistic:
         left = (Word("log odds"), Bracketed(left))
@@ -27,8 +27,9 @@ def printed_equation(
     return [(*left, Word(" = ")), *terms, *rest]
 
 
-def _is_long(result: Result, addends: tuple[Expression, ...]) -> bool:
-    axis = result.problem.axes.x
+def says_x(result: Result) -> bool:
+    """Whether x stands for a long name."""
+    axis, addends = result.problem.axes.x, result.equation.printed[:_MOST_LETTERS]
     uses = sum(part.operation == "x" for part in apply("+", *addends).walk(into_x=False))
     letters = len(name_in_print(axis.name))
     return bool(axis.column) and (letters > 24 or uses * letters > _MOST_LETTERS)

@@ -55,7 +55,7 @@ class Scale:
 
 def typeset(text: str, mark: str = ".") -> str:
     """Numbers with words between them."""
-    return re.sub(r"-?(inf|[\d.]+(e[-+]?\d+)?)", lambda m: typeset_number(m[0]), text).replace(
+    return re.sub(r"-?(inf|∞|[\d.,]+(e[-+]?\d+)?)", lambda m: typeset_number(m[0]), text).replace(
         ".", mark
     )
 

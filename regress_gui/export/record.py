@@ -13,7 +13,6 @@ import numpy as np
 
 from regress_gui.analyses.catalogue import analyse, asked_for, question
 from regress_gui.analyses.diagnostics.findings import sentences
-from regress_gui.analyses.glossary import words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, counted, listed
 from regress_gui.export.looks import CodeLook, restyled
@@ -87,6 +86,11 @@ class Record:
         asked = with_options(self.result.listing.asked, show=show, **questions)
         result = replace(self.result, problem=self.result.problem.asking(asked))
         return replace(self, result=result, project=self.project.with_fit(asked))
+
+    @property
+    def mark(self) -> str:
+        """The decimal mark, for people and spreadsheets."""
+        return "," if self.code.decimal_comma else "."
 
     @property
     def source(self) -> Source:
@@ -256,10 +260,6 @@ class Record:
         if deleted := result.deleted_rows:
             notes.append(f"{counted(deleted, 'measured row')} deleted.")
         return [note for note in notes if note]
-
-
-def label(sheet: Sheet, key: str) -> str:
-    return key if key in sheet.verbatim else words(key)[0]
 
 
 def _other_curves(result: Result, others: Mapping[str, Result | InputError]) -> Sheet:

@@ -109,7 +109,7 @@ def test_a_calibration_reads_back_today_and_tomorrow(start, table_file, tmp_path
     assert found["sample"][:2] == ["S0", "S1"]
     assert_allclose(found["x"], read_back(areas, standards != 10))
     report = answer_dialog(tmp_path / "today.html")
-    user.command("Report")
+    user.command("Web Page")
     assert "air bubble" in report.read_text()
     path, areas = run("tomorrow.csv", 11, 1)
     answer_dialog(path)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regress_gui.analyses.diagnostics.variance import f_test, f_test_caveat, require_least_squares
+from regress_gui.analyses.estimates.answers import titles_of
 from regress_gui.analyses.glossary import coefficient_words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError, listed
@@ -102,9 +103,9 @@ def differences(curves: Curves) -> Sheet:
             rows.append((name, *[math.nan] * 4, f"This cannot be tested. {error}"))
             continue
         test = _Test.of(now, other) if name in shared else _Test.of(other, now)
-        word = coefficient_words(now.plan.names).get(name)
-        subject = f"The {word}" if word else name
-        words = f"{subject} differs between the curves", f"One {word or name} would do for all"
+        word = titles_of(curves)[name]
+        subject = f"The {word}" if word in coefficient_words(now.plan.names).values() else word
+        words = f"{subject} differs between the curves", f"One {word} would do for all"
         rows.append((name, test.f, test.p, test.spent, test.dof, test.verdict(*words, now.level)))
     hypotheses = (
         "Each test sets “it is the same for all the curves” against “each curve has its own”, "

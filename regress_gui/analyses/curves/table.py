@@ -68,7 +68,8 @@ def groups(curves: Curves, derived: str) -> Sheet:
         {f"{k} of curve" if k in own else k: v for k, v in end.items()} for end in (first, last)
     )
     columns = {**next(ends), **own, **next(ends)}
-    return Sheet("Curves", columns, (_sharing(curves),), alarms=alarms, verbatim=frozenset(own))
+    notes, units = (_sharing(curves),), units_in_table(curves)
+    return Sheet("Curves", columns, notes, alarms=alarms, verbatim=frozenset(own), units=units)
 
 
 def units_in_table(curves: Curves) -> dict[str, str]:
@@ -102,5 +103,8 @@ def derived(curves: Curves, derived: str) -> Sheet:
         arrays["widened_error"] = found.quoted
     arrays |= {"low": found.lows, "high": found.highs}
     names = [f"{name}_{curves.listing.names[k]}" for name in further for k in curves.good.tolist()]
-    columns = {key: array[curves.good].T.ravel() for key, array in arrays.items()}
+    columns: dict[str, Any] = {key: array[curves.good].T.ravel() for key, array in arrays.items()}
+    units = [unit_of_formula(curves, formula) for formula in further.values()]
+    if any(units):
+        columns["unit"] = [unit for unit in units for _ in curves.good]
     return Sheet("Derived quantities", {"quantity": names, **columns})

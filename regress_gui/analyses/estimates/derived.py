@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from regress_gui.analyses.estimates.units import unit_of_formula
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import listed, located
 from regress_gui.fitting.intervals.formulas import coefficient, linearized
@@ -125,13 +126,16 @@ def derived(result: Result, derived: str) -> Sheet:
     columns = {**textbook, **widened, "low": low, "high": high}
     if result.scaled_errors is not None:
         columns["scaled_error"] = [error * result.rmse for error in textbook["standard_error"]]
+    if any(units := [unit_of_formula(result, expression) for expression in expressions]):
+        columns["unit"] = units
     notes = ("Phases are φ in A·sin(θ + φ), in radians.",) if _waves(result) else ()
     return Sheet("Derived quantities", columns, notes)
 
 
 def _matrix(title: str, result: Result, matrix: np.ndarray) -> Sheet:
     first, *keys = unique_names(["term", *result.terms])
-    return Sheet(title, {first: result.terms, **dict(zip(keys, matrix.T, strict=True))})
+    columns = {first: result.terms, **dict(zip(keys, matrix.T, strict=True))}
+    return Sheet(title, columns, verbatim=frozenset(keys))
 
 
 def covariance(result: Result) -> Sheet:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from regress_gui.analyses.estimates.units import unit_of_formula
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.intervals.formulas import coefficient, linearized
@@ -42,7 +43,8 @@ def peaks(result: Result) -> Sheet:
         for ending, array in arrays.items()
     }
     notes = (_NOTE,) if uncertainty.law.is_textbook else (_NOTE, _WIDENED)
-    return Sheet("Peaks", {"peak": list(found), **columns}, notes)
+    units = {name: unit_of_formula(result, own[0]) for name, own in formulas.items()}
+    return Sheet("Peaks", {"peak": list(found), **columns}, notes, units=units)
 
 
 def _formulas(result: Result) -> dict[int, dict[str, Expression]]:

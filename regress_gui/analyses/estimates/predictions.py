@@ -215,6 +215,7 @@ def predictions(result: Result, at: str, part: Sequence[str]) -> Sheet:
         "Predictions",
         {**columns, **found, "note": flags},
         tuple(notes),
+        verbatim=frozenset(columns),
         alarms=list(map(bool, flags)),
     )
 

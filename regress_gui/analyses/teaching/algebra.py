@@ -79,7 +79,8 @@ def design_matrix(result: Result) -> Sheet:
         result.residuals_at(rows),
     ]
     notes = (f"The first {len(rows):,} of {result.n:,} rows.",) if len(rows) < result.n else ()
-    return Sheet("Design matrix X", dict(zip(keys, columns, strict=True)), notes)
+    named = dict(zip(keys, columns, strict=True))
+    return Sheet("Design matrix X", named, notes, verbatim=frozenset(keys))
 
 
 def normal_equations(result: Result) -> Sheet:

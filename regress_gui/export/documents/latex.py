@@ -53,6 +53,20 @@ _SYMBOLS = {
     "≈": r"\approx",
     "√": r"\surd",
     "∞": r"\infty",
+    "≠": r"\ne",
+    "∝": r"\propto",
+    "∂": r"\partial",
+    "∆": r"\Delta",
+    "∑": r"\sum",
+    "∫": r"\int",
+    "⋅": r"\cdot",
+    "→": r"\to",
+    "′": "'",
+    "″": "''",
+    "ο": "o",
+    "ς": r"\varsigma",
+    "\u2044": "/",
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", (rf"\mathrm{{{k}}}" for k in "ABEZHIKMNOPTYX"), strict=True)),
     **{sign: sign for sign in "<>|"},
 }
 _ESCAPES = str.maketrans(
@@ -65,13 +79,25 @@ _ESCAPES = str.maketrans(
 _OPERATORS = "sin cos tan sinh cosh tanh exp ln"
 _SIGNS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _SIGNS |= {"and": r"\land", "or": r"\lor"}
-_WIDTH = 64
+_WIDTH = 54
 """About how many characters of mathematics fill a line."""
 _ROWS_OF_A_PAGE = 36
+_LINE, _GAP, _LONGEST_CELL = 74, 2.6, 28
+"""In digits of a table: the text's width in an article, the room between columns, and the most
+that a cell takes before it wraps."""
 
 
 def escaped(text: str) -> str:
-    return one_line(text).translate(_ESCAPES)
+    return "".join(map(_letter, unicodedata.normalize("NFC", one_line(text))))
+
+
+def _letter(letter: str) -> str:
+    """One that is a form of others, as ℃ and ᵀ are, is written with those."""
+    kind = unicodedata.decomposition(letter).partition(" ")[0]
+    if ord(letter) in _ESCAPES or not kind.startswith("<") or letter in "…¨¯´¸":
+        return letter.translate(_ESCAPES)
+    plain = escaped(unicodedata.normalize("NFKC", letter))
+    return rf"\text{kind[1:-1]}script{{{plain}}}" if kind in ("<super>", "<sub>") else plain
 
 
 def _number(text: str) -> str:
@@ -198,7 +224,8 @@ def _cell(text: str) -> str:
     if isinstance(text, Number) and " to " in text:
         return " to ".join(_cell(Number(end)) for end in text.split(" to "))
     if isinstance(text, Number) and text != "–":
-        return "${}$".format(text.replace("∞", r"\infty") if "∞" in text else _number(text))
+        digits = text.replace("∞", r"\infty") if "∞" in text else _number(text)
+        return f"${digits.replace(',', '{,}')}$"
     return text if isinstance(text, _Set) else escaped(text)
 
 
@@ -206,9 +233,14 @@ def _tabular(block: Block) -> list[str]:
     def line(cells: list[str]) -> str:
         return "    " + " & ".join(cells) + r" \\"
 
+    wrapping = rf"p{{{_LONGEST_CELL / _LINE:.2f}\linewidth}}"
+    sides = (
+        wrapping if width > _LONGEST_CELL else "r" if right else "l"
+        for width, right in zip(_widths(block), block.numeric(), strict=True)
+    )
     headings = [line(list(map(escaped, block.headings))), r"    \midrule"]
     return [
-        rf"  \begin{{tabular}}{{{''.join('r' if right else 'l' for right in block.numeric())}}}",
+        rf"  \begin{{tabular}}{{{''.join(sides)}}}",
         r"    \toprule",
         *(headings if block.headings else []),
         *(line(list(map(_cell, row))) for row in block.rows),
@@ -228,26 +260,32 @@ def _with_terms_set(block: Block, result: Result) -> Block:
     return replace(block, rows=rows)
 
 
+def _widths(block: Block) -> list[float]:
+    """Of its columns, in digits."""
+
+    def width(cell: str) -> float:
+        if isinstance(cell, Number):  # Signs and powers of ten are wide.
+            return len(cell) + 4 * cell.count("e") + 0.6 * cell.count("-")
+        return len(re.sub(r"\\[a-z]+|[{}^$]", "", cell) if isinstance(cell, _Set) else cell)
+
+    rows = [block.headings, *block.rows] if block.headings else block.rows
+    return [max(map(width, cells)) for cells in zip(*rows, strict=True)]
+
+
 def _parts(block: Block) -> Iterator[Block]:
-    """The table of curves in pieces that fit a page. Each has their names."""
-    if block.title != "Curves":
-        yield block
-        return
-    width = len(block.headings)
-    for left, top in product(range(1, width, 4), range(0, len(block.rows), _ROWS_OF_A_PAGE)):
-        headings, *rows = (
-            [row[0], *row[left : left + 4]]
-            for row in (block.headings, *block.rows[top : top + _ROWS_OF_A_PAGE])
-        )
-        yield replace(block, headings=headings, rows=rows)
+    """In pieces that fit a page. Each has the first column."""
+    widths = [min(width, _LONGEST_CELL) + _GAP for width in _widths(block)]
+    tops = range(0, len(block.rows), _ROWS_OF_A_PAGE)
+    for columns, top in product(block.groups(widths, _LINE), tops):
+        yield block.part(columns, slice(top, top + _ROWS_OF_A_PAGE))
 
 
 def _pages(blocks: Iterable[Block]) -> list[list[Block]]:
-    """A table cannot run over the end of a page, and those of curves may be long."""
+    """A table cannot run over the end of a page."""
     pages: list[list[Block]] = [[]]
     for block in blocks:
         rows = sum(len(one.rows) + 3 for one in (*pages[-1], block))
-        if rows > _ROWS_OF_A_PAGE + 3 and any(one.title == "Curves" for one in pages[-1]):
+        if rows > _ROWS_OF_A_PAGE + 3 and pages[-1]:
             pages.append([])
         pages[-1].append(block)
     return pages

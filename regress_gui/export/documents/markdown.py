@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from regress_gui.export.outline import Block, Number, result_blocks, shown_x
+from regress_gui.export.outline import Block, Number, answer_of, result_blocks, shown_x
 from regress_gui.export.record import Record, one_line
 
 
@@ -35,9 +35,12 @@ def _table(block: Block) -> str:
 
 def as_markdown(record: Record) -> str:
     y = record.y_shown if record.curves else record.result.y
+    answer, legend = answer_of(record)
     parts = [
         f"Fit of {_escaped(y)} in {_escaped(record.source.name)}:",
         "\n".join(f"    {one_line(equation)}" for equation in record.equations()),
+        "\n".join(f"- **{_escaped(line)}**" for line in answer),
+        _escaped(legend),
         *(f"**{_escaped(caution)}**" for caution in record.cautions),
     ]
     for block in result_blocks(record):

@@ -1,26 +1,37 @@
-"""A report in one HTML file, which prints on a page and loads nothing from elsewhere."""
+"""What a report holds, and the report as one HTML file that loads nothing from elsewhere."""
 
 from __future__ import annotations
 
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from html import escape
+from typing import Any
 
 from regress_gui.analyses.catalogue import analyse
 from regress_gui.export.figures.figure import as_svg
 from regress_gui.export.outline import (
     Block,
     Number,
+    answer_of,
     asked_blocks,
     coefficient_blocks,
     model_block,
     shown_x,
     statistics_block,
 )
+from regress_gui.export.printed import equation_line, says_x
 from regress_gui.export.provenance import changes_block, source_block
 from regress_gui.export.record import Record
 
+FIGURE: dict[str, Any] = {
+    "width": 180,
+    "height": 95,
+    "resolution": 200,
+    "title": "",
+    "results": False,
+    "findings": False,
+}
 _STYLE = """
 @page { margin: 14mm }
 body { font: 9.5pt/1.35 system-ui, sans-serif; color: #1d2126; background: white;
@@ -40,9 +51,52 @@ th, td { padding: .08em .5em; text-align: left; vertical-align: top }
 tr { break-inside: avoid }
 .number { text-align: right; font-variant-numeric: tabular-nums }
 td.number { white-space: nowrap }
-.equation { font: 1.1em ui-monospace, monospace }
+.answer { font-size: 1.4em; font-weight: 600 }
+.equation { font-size: 1.1em }
 .caution { color: #b3261e; border: 1px solid; padding: .3em .6em; font-weight: 600 }
 """
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    cautions: Sequence[str]
+    answer: Sequence[str]
+    legend: str
+    equations: Sequence[str]
+    blocks: Sequence[Block]
+    remarks: Sequence[str]
+
+    @classmethod
+    def of(cls, record: Record) -> Report:
+        result, look = record.result, record.project.view.figure
+        title = look.title or f"{record.y_shown} in {record.source.name}"
+        equations = [
+            ": ".join(filter(None, (name, equation_line(one, record.mark))))
+            for name, one in record.named.items()
+        ]
+        changes = changes_block(record)
+        blocks = [
+            *coefficient_blocks(record),
+            *asked_blocks(record, "findings"),
+            statistics_block(result),
+            model_block(record),
+            changes if changes.rows else replace(changes, notes=["None."]),
+            source_block(record),
+        ]
+        said = {*record.cautions, *record.exclusions}
+        meaning = [] if equations else shown_x(record)
+        if any(map(says_x, record.named.values())):
+            meaning = [f"x is {result.problem.axes.x.label}."]
+        notes = *analyse("findings", result).notes, *meaning, *record.notes
+        return cls(
+            title,
+            record.cautions,
+            *answer_of(record),
+            equations or record.equations(),
+            [block.marked(record.mark) for block in blocks],
+            [note for note in notes if note not in said],
+        )
 
 
 def _section(block: Block) -> str:
@@ -64,44 +118,22 @@ def _section(block: Block) -> str:
 
 
 def as_html(record: Record) -> str:
-    result, look = record.result, record.project.view.figure
-    title = look.title or f"{record.y_shown} in {record.source.name}"
-    figure = {
-        "width": 180,
-        "height": 95,
-        "resolution": 200,
-        "title": "",
-        "results": False,
-        "findings": False,
-    }
-    picture = b64encode(as_svg(record.styled(figure)).encode()).decode()
-    changes = changes_block(record)
-    blocks = [
-        *coefficient_blocks(record),
-        *asked_blocks(record, "findings"),
-        statistics_block(result),
-        model_block(record),
-        changes if changes.rows else replace(changes, notes=["None."]),
-        source_block(record),
-    ]
-    said = {*record.cautions, *record.exclusions}
-    remarks = [
-        note
-        for note in (*analyse("findings", result).notes, *shown_x(record), *record.notes)
-        if note not in said
-    ]
+    report = Report.of(record)
+    title, picture = report.title, b64encode(as_svg(record.styled(FIGURE)).encode()).decode()
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>",
         f"<h1>{escape(title)}</h1>",
-        *(f"<p class=caution>{escape(caution)}</p>" for caution in record.cautions),
-        *(f"<p class=equation>{escape(equation)}</p>" for equation in record.equations()),
+        *(f"<p class=caution>{escape(caution)}</p>" for caution in report.cautions),
+        *(f"<p class=answer>{escape(line)}</p>" for line in report.answer),
+        f"<p>{escape(report.legend)}</p>",
+        *(f"<p class=equation>{escape(equation)}</p>" for equation in report.equations),
         f'<img alt="The data and the fit" src="data:image/svg+xml;base64,{picture}">',
         "<main>",
-        *map(_section, blocks),
+        *map(_section, report.blocks),
         "</main>\n<h2>Findings and notes</h2>",
-        f"<ul>{''.join(f'<li>{escape(remark)}</li>' for remark in remarks)}</ul>",
+        f"<ul>{''.join(f'<li>{escape(remark)}</li>' for remark in report.remarks)}</ul>",
         "</html>",
     ]
     return "\n".join(lines) + "\n"

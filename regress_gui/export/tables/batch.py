@@ -54,6 +54,8 @@ class Batch:
     outcomes: tuple[Outcome, ...]
     paths: tuple[Path, ...]
     """Every file that was read."""
+    mark: str = "."
+    """The decimal mark."""
 
     @cached_property
     def sheet(self) -> Sheet:
@@ -220,11 +222,11 @@ def by_file(record: Record) -> list[Outcome]:
 
 
 def as_text(batch: Batch) -> str:
-    return "\n".join(aligned([list(batch.sheet), *batch.sheet.rows()])) + "\n"
+    return "\n".join(aligned([list(batch.sheet), *batch.sheet.rows()], batch.mark)) + "\n"
 
 
 def as_csv(batch: Batch) -> str:
-    return delimited([list(batch.sheet), *batch.sheet.rows()])
+    return delimited([list(batch.sheet), *batch.sheet.rows()], mark=batch.mark)
 
 
 def as_json(batch: Batch) -> str:

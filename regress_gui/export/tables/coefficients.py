@@ -7,12 +7,14 @@ import io
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from regress_gui.analyses.diagnostics.findings import sentences
+from regress_gui.analyses.estimates.units import units_of
 from regress_gui.analyses.glossary import headline, words
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.export.outline import curve_blocks
@@ -22,7 +24,6 @@ from regress_gui.export.record import (
     coefficients,
     further_errors,
     inert,
-    label,
     one_line,
 )
 from regress_gui.fitting.result import Result
@@ -68,19 +69,25 @@ _ERROR_HEADINGS = {
 }
 
 
-def _words(value: Any) -> str:
+SEPARATORS = {".": ",", ",": ";"}
+"""Of CSV, by the decimal mark."""
+
+
+def _words(value: Any, mark: str) -> str:
     if isinstance(value, float):
-        return "undefined" if math.isnan(value) else number_text(value)
-    return ", ".join(map(_words, value)) if isinstance(value, list | tuple) else str(value)
+        return "undefined" if math.isnan(value) else number_text(value).replace(".", mark)
+    if isinstance(value, list | tuple):
+        return f"{SEPARATORS[mark]} ".join(_words(part, mark) for part in value)
+    return str(value)
 
 
-def aligned(rows: Iterable[Sequence[Any]]) -> list[str]:
-    cells = [[one_line(_words(cell)) for cell in row] for row in rows]
+def aligned(rows: Iterable[Sequence[Any]], mark: str) -> list[str]:
+    cells = [[one_line(_words(cell, mark)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def _coefficient_lines(result: Result) -> list[str]:
+def _coefficient_lines(result: Result, mark: str) -> list[str]:
     percent = f"{100 * result.level:g}%"
     heading: tuple[str, ...] = (
         "term",
@@ -100,30 +107,37 @@ def _coefficient_lines(result: Result) -> list[str]:
         table = [(*row, error) for row, error in zip(table, errors, strict=True)]
     if result.unit_factor is None:
         heading, table = heading[:2], [row[:2] for row in table]
-    return aligned([heading, *table])
+    if any(units := units_of(result)):
+        heading += ("unit",)
+        table = [(*row, unit) for row, unit in zip(table, units, strict=True)]
+    return aligned([heading, *table], mark)
 
 
 def as_text(record: Record) -> str:
     """Several curves come first, rounded. In full, a few are listed by term and many by curve."""
     result, sheets = record.result, dict(record.sheets)
+    mark, lined_up = record.mark, partial(aligned, mark=record.mark)
     listed_below = sentences(result) if "findings" in sheets else ()
     if record.is_brief:
         sheets.pop("groups", None)
     blocks = [
-        *([*aligned([one.headings, *one.rows]), *one.notes] for one in curve_blocks(record)),
-        aligned(record.model_in_short.items()),
+        *(
+            [*lined_up([one.headings, *one.marked(mark).rows]), *one.notes]
+            for one in curve_blocks(record)
+        ),
+        lined_up(record.model_in_short.items()),
         list(map(one_line, record.equations(str))),
-        _coefficient_lines(result) if record.is_brief else [],
-        aligned((words(key)[0], value) for key, value in headline(result).items()),
+        _coefficient_lines(result, mark) if record.is_brief else [],
+        lined_up((words(key)[0], value) for key, value in headline(result).items()),
         [note for note in record.notes if note not in listed_below],
-        *([sheet.title, *aligned(sheet_rows(sheet)), *sheet.notes] for sheet in sheets.values()),
+        *([sheet.title, *lined_up(sheet_rows(sheet)), *sheet.notes] for sheet in sheets.values()),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
 def sheet_rows(sheet: Sheet) -> list[Sequence[Any]]:
     """With its headings above, or for a single record beside."""
-    labels = [label(sheet, key) for key in sheet]
+    labels = [sheet.heading(key)[0] for key in sheet]
     return (
         list(zip(labels, sheet.rows()[0], strict=True)) if sheet.single else [labels, *sheet.rows()]
     )
@@ -165,29 +179,28 @@ def as_json(record: Record) -> str:
     return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, mark: str) -> str:
     if isinstance(value, float | int):
-        return "" if math.isnan(value) else _words(value)
-    return inert(_words(value))
+        return "" if math.isnan(value) else _words(value, mark)
+    return inert(_words(value, mark))
 
 
-def _joined(rows: Iterable[Iterable[str]], separator: str) -> str:
-    csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n").writerows(rows)
+def delimited(rows: Iterable[Iterable[Any]], separator: str = "", mark: str = ".") -> str:
+    cells = ((_cell(value, mark) for value in row) for row in rows)
+    separator, text = separator or SEPARATORS[mark], io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(cells)
     return text.getvalue()
-
-
-def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
-    return _joined((map(_cell, row) for row in rows), separator)
 
 
 def coefficient_columns(result: Result) -> dict[str, Sequence[Any]]:
     columns: dict[str, Sequence[Any]] = dict(
         zip(Coefficient._fields, zip(*coefficients(result), strict=True), strict=True)
     )
-    return columns | further_errors(result)
+    units = units_of(result)
+    return columns | further_errors(result) | ({"unit": units} if any(units) else {})
 
 
-def as_csv(record: Record, separator: str = ",") -> str:
+def as_csv(record: Record, separator: str = "") -> str:
     """One plain table with a row for each term. What concerns the whole fit is in the first row,
     and further tables stand to the right."""
     result = record.result
@@ -206,8 +219,8 @@ def as_csv(record: Record, separator: str = ",") -> str:
         columns |= {f"{name}: {key}": values for key, values in zip(sheet, found, strict=False)}
         if sheet.notes:
             columns[f"{name}: notes"] = [" ".join(sheet.notes)]
-    cells = ([_cell(key), *map(_cell, values)] for key, values in columns.items())
-    return _joined(zip_longest(*cells, fillvalue=""), separator)
+    rows = zip_longest(*([key, *values] for key, values in columns.items()), fillvalue="")
+    return delimited(rows, separator, record.mark)
 
 
 def as_equation(record: Record) -> str:
@@ -215,5 +228,6 @@ def as_equation(record: Record) -> str:
     lines, curves = list(map(one_line, record.equations(str))), record.curves
     if curves and not record.is_brief:
         rows = zip(curves.listing.names, *curves.estimates.values.T.tolist(), strict=True)
-        lines.append(delimited([["curve", *curves.plan.names], *rows], "\t").removesuffix("\n"))
+        table = delimited([["curve", *curves.plan.names], *rows], "\t", record.mark)
+        lines.append(table.removesuffix("\n"))
     return "\n".join([*lines, *map(one_line, record.cautions)])

@@ -10,6 +10,7 @@ import numpy as np
 
 from regress_gui import cancel
 from regress_gui.export.record import Record, inert
+from regress_gui.export.tables.coefficients import SEPARATORS
 from regress_gui.fitting.result import Result
 from regress_gui.formula.evaluation import Values
 from regress_gui.series.usage import Status
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
 _CELLS_AT_A_TIME = 1_000_000
 
 
-def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Series:
+def cells(
+    table: Table, name: str, rows: Rows, measured: bool = False, mark: str = "."
+) -> pl.Series:
     """A column as it is written out: numbers in full, and text that is inert."""
 
     column = table[name]
@@ -33,18 +36,19 @@ def cells(table: Table, name: str, rows: Rows, measured: bool = False) -> pl.Ser
         values = column.values(rows)
         if measured:
             values = np.where(among(table.added, rows), np.nan, column.measured(rows))
-    series = _times(values, column.origin) if column.kind == "time" else _numbers(values)
+    series = _times(values, column.origin) if column.kind == "time" else _numbers(values, mark)
     if measured or not column.has_text(rows).any():
         return series
     texts = column.texts(rows).str.replace(r"^(\s*[=+@-])", "'$1")
     return texts.fill_null(series)
 
 
-def _numbers(values: Floats) -> pl.Series:
+def _numbers(values: Floats, mark: str) -> pl.Series:
     import polars as pl
 
     series = pl.Series(np.ascontiguousarray(values), nan_to_null=True)
-    return series.cast(pl.String).str.strip_suffix(".0")
+    texts = series.cast(pl.String).str.strip_suffix(".0")
+    return texts if mark == "." else texts.str.replace(".", mark, literal=True)
 
 
 def _times(values: Floats, origin: int) -> pl.Series:
@@ -69,7 +73,7 @@ def _layer_titles(result: Result) -> list[str]:
     return titles or [""]
 
 
-def _outcomes(result: Result, rows: Rows) -> Iterator[tuple[str, pl.Series]]:
+def _outcomes(result: Result, rows: Rows, mark: str) -> Iterator[tuple[str, pl.Series]]:
     """On these rows of the source, for each y column."""
     import polars as pl
 
@@ -79,12 +83,12 @@ def _outcomes(result: Result, rows: Rows) -> Iterator[tuple[str, pl.Series]]:
         points = (starts + as_ids(rows)).ravel()
     found = {}
     if result.problem.axes.y.column is None:
-        found[result.y] = _numbers(Values(table, points).of(result.problem.axes.y.expression))
+        found[result.y] = _numbers(Values(table, points).of(result.problem.axes.y.expression), mark)
     # Of a row that is present, only a point outside its curve's range is deleted.
     words = [(Status.OUTSIDE_THE_RANGE if s is Status.DELETED else s).words for s in Status]
     found |= {
-        "fitted": _numbers(result.fitted_at(points)),
-        "residual": _numbers(result.residuals_at(points)),
+        "fitted": _numbers(result.fitted_at(points), mark),
+        "residual": _numbers(result.residuals_at(points), mark),
         "status": pl.Series(words).gather(result.problem.usage.status[points]),
     }
     status = result.problem.usage.status
@@ -98,9 +102,11 @@ def _outcomes(result: Result, rows: Rows) -> Iterator[tuple[str, pl.Series]]:
 def frame(record: Record, rows: Rows) -> pl.DataFrame:
     import polars as pl
 
-    table = record.table
-    columns = [(column.label, cells(table, column.name, rows)) for column in table.columns]
-    columns += _outcomes(record.result, rows)
+    table, mark = record.table, record.mark
+    columns = [
+        (column.label, cells(table, column.name, rows, mark=mark)) for column in table.columns
+    ]
+    columns += _outcomes(record.result, rows, mark)
     moved = table.moved()
     if len(moved) or len(table.added):
         change = np.where(among(table.added, rows), 2, among(moved, rows))
@@ -108,7 +114,7 @@ def frame(record: Record, rows: Rows) -> pl.DataFrame:
         change[(change == 1) & ~among(points, rows)] = 3
         columns.append(("change", pl.Series([None, "moved", "added", "relabelled"]).gather(change)))
         columns += [
-            (f"measured {column.name}", cells(table, column.name, rows, measured=True))
+            (f"measured {column.name}", cells(table, column.name, rows, measured=True, mark=mark))
             for column in table.columns
             if len(column.moved) and column.kind != "text"
         ]
@@ -124,7 +130,10 @@ def write_rows(record: Record, stream: BinaryIO) -> None:
     table, done = record.table, 0
     width = len(table.columns) + 3 * len(_layer_titles(record.result))
     for rows in flagged(table.present(), max(1_000, _CELLS_AT_A_TIME // width)):
-        stream.write(frame(record, rows).write_csv(include_header=not done).encode())
+        text = frame(record, rows).write_csv(
+            include_header=not done, separator=SEPARATORS[record.mark]
+        )
+        stream.write(text.encode())
         done += count(rows)
         cancel.progress(done / table.row_count)
 
@@ -134,6 +143,7 @@ def block_text(
     outcomes: Callable[[bool, Ids], Floats] | None,
     rows: Ids,
     wanted: Sequence[str | bool],
+    mark: str = ".",
 ) -> str:
     """Cells for the clipboard. Each is wanted by its column's name; True is the fit and False
     the residual."""
@@ -142,8 +152,8 @@ def block_text(
     series = []
     for name in wanted:
         if isinstance(name, str):
-            series.append(cells(table, name, rows))
+            series.append(cells(table, name, rows, mark=mark))
         elif outcomes:
-            series.append(_numbers(outcomes(name, rows)))
+            series.append(_numbers(outcomes(name, rows), mark))
     block = pl.DataFrame({str(place): one for place, one in enumerate(series)})
     return block.write_csv(separator="\t", include_header=False)

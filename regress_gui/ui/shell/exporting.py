@@ -13,10 +13,11 @@ from regress_gui.export.formats import FORMATS, Format
 from regress_gui.export.looks import CodeLook
 from regress_gui.export.record import Record
 from regress_gui.export.tables.coefficients import as_csv, as_equation
+from regress_gui.ui import preferences
 from regress_gui.ui.dialogs.questions import choose_to_save
 from regress_gui.ui.session import Session
 from regress_gui.ui.shell.files import Files
-from regress_gui.ui.widgets.basic import action
+from regress_gui.ui.widgets.basic import action, having
 from regress_gui.ui.widgets.notice import Message
 
 
@@ -30,13 +31,25 @@ class Exporter:
         def saving(parent: QMenu, name: str, *keys: str) -> None:
             action(parent, f"{FORMATS[name].title}…", partial(self.save, name), *keys)
 
+        saving(menu, "csv", "Ctrl+E")
         action(menu, "&Figure…", partial(self._open, "figure:FigureDialog"), "Ctrl+Shift+E")
         action(menu, "C&ode: Python, C, Spreadsheet…", partial(self._open, "code:CodeDialog"))
-        saving(menu, "html")
+        saving(menu, "report")
         saving(menu, "xlsx")
         others = menu.addMenu("Other For&mats")
-        saving(others, "csv", "Ctrl+E")
-        for name in ("json", "text", "table", "", "latex", "markdown", "", "png", "svg", "pdf"):
+        for name in (
+            "json",
+            "text",
+            "table",
+            "",
+            "html",
+            "latex",
+            "markdown",
+            "",
+            "png",
+            "svg",
+            "pdf",
+        ):
             saving(others, name) if name else others.addSeparator()
         copying = menu.addMenu("&Copy")
         action(copying, "Copy &Coefficients", self.copy_coefficients, "Ctrl+Shift+C")
@@ -48,6 +61,13 @@ class Exporter:
         copying.addSeparator()
         action(copying, "Copy as Comman&d", partial(self._reproduce, "as_command", "the command"))
         action(copying, "Copy as &Python", partial(self._reproduce, "as_script", "the script"))
+        menu.addSeparator()
+        commas = having(action(menu, "Use &Decimal Commas", self._change_mark), checkable=True)
+        menu.aboutToShow.connect(lambda: commas.setChecked(preferences.decimal_mark() == ","))
+
+    def _change_mark(self) -> None:
+        preferences.choose_decimal_mark(mark := "," if preferences.decimal_mark() == "." else ".")
+        self.session.hinted.emit(f"Numbers are copied and exported as 1{mark}5.")
 
     def _open(self, dialog: str) -> None:
         if record := self.record():
@@ -59,7 +79,8 @@ class Exporter:
             why = "The fit is still being computed." if state.pending else state.attempt.error
             session.warn(f"There is no fit to export. {why}")
             return None
-        record = Record(state.whole, replace(state.project, view=session.view), self.code, True)
+        code = replace(self.code, decimal_comma=preferences.decimal_mark() == ",")
+        record = Record(state.whole, replace(state.project, view=session.view), code, True)
         calibrating = session.view.calibrates and not state.whole.predictors
         return record.asking("read-back", "standards") if calibrating else record
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from regress_gui.analyses.catalogue import analyse
 from regress_gui.analyses.curves.pairs import MOST_CURVES
-from regress_gui.analyses.glossary import coefficient_words
+from regress_gui.analyses.estimates.answers import titles_of
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import InputError
 from regress_gui.fitting.curves.result import Curves
@@ -84,7 +84,7 @@ def _differences(_: PlotData, result: Result) -> Page:
 
 def _worded(pairs: Sheet, curves: Curves) -> Sheet:
     """'B / A' and 'B − A' say in one column what three do for a script."""
-    words, columns = coefficient_words(curves.plan.names), dict(pairs)
+    words, columns = titles_of(curves), dict(pairs)
     compared = zip(columns.pop("group"), columns.pop("as"), columns.pop("against"), strict=True)
     first = {
         "parameter": [words.get(name, name) for name in columns.pop("parameter")],

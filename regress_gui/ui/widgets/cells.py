@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from regress_gui.export.tables.coefficients import delimited
 from regress_gui.formula.expression import number_text
 from regress_gui.formula.notation import compact
+from regress_gui.ui import preferences
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import having, tip
 from regress_gui.ui.widgets.clipboard import join_block, put_cells
@@ -276,7 +277,8 @@ class Grid(QTableView):
 
     def as_text(self, selected: bool = False) -> str:
         """Tab-separated."""
-        return delimited(([cell.value for cell in cells] for cells in self._cells(selected)), "\t")
+        rows = ([cell.value for cell in cells] for cells in self._cells(selected))
+        return delimited(rows, "\t", preferences.decimal_mark())
 
     def copy(self) -> None:
         verbatim = join_block([cell.text for cell in cells] for cells in self._cells(True))

@@ -2,9 +2,11 @@ import csv
 import shlex
 
 import pytest
+from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QApplication
 
 from regress_gui.project.storage import archive
+from regress_gui.ui.widgets.clipboard import pasted_text
 
 
 def clipboard():
@@ -91,3 +93,22 @@ def test_unknowns_are_exported_while_they_are_read_back(start, table_file):
     user.command("Copy Coefficients")
     first = next(csv.DictReader(clipboard().splitlines(), delimiter="\t"))
     assert float(first["read-back: x"]) == pytest.approx(2.5)
+
+
+def test_decimal_commas_follow_the_system_until_they_are_chosen(user, answer_dialog, tmp_path):
+    system = QLocale()
+    QLocale.setDefault(QLocale("de_DE"))
+    try:
+        user.press("Copy", user.window.results)
+        assert clipboard().startswith("slope = 1,990 ± 0,060")
+        user.click_cell(0, 2)
+        user.keys("Ctrl+C")
+        assert (clipboard(), pasted_text()) == ("2,1\n", "2.1\n")
+        path = answer_dialog(tmp_path / "b.csv")
+        user.command("Coefficients as CSV")
+        assert "\nx;1,99" in path.read_text("utf-8-sig")
+        user.command("Use Decimal Commas")
+        user.press("Copy", user.window.results)
+        assert clipboard().startswith("slope = 1.990 ± 0.060")
+    finally:
+        QLocale.setDefault(system)

@@ -13,6 +13,7 @@ from regress_gui.project import edits
 from regress_gui.project.edits import columns, entering
 from regress_gui.table.rows import Floats, Ids
 from regress_gui.table.table import Table
+from regress_gui.ui import preferences
 from regress_gui.ui.panels.data.dialogs import ColumnDialog
 from regress_gui.ui.panels.data.model import TICK
 from regress_gui.ui.panels.data.view import DataView
@@ -25,12 +26,14 @@ def _copied(
     outcomes: Callable[[bool, Ids], Floats] | None,
     rows: Ids,
     wanted: Sequence[str | bool],
+    mark: str,
 ) -> tuple[str, str]:
     """The block as a spreadsheet needs it, and with its labels as they are."""
-    inert = block_text(table, outcomes, rows, wanted)
-    if "'" not in inert:
-        return inert, inert
-    block = split_block(inert)
+    plain = block_text(table, outcomes, rows, wanted)
+    inert = plain if mark == "." else block_text(table, outcomes, rows, wanted, mark)
+    if "'" not in plain:
+        return inert, plain
+    block = split_block(plain)
     for place, name in enumerate(name for name in wanted if outcomes or isinstance(name, str)):
         if isinstance(name, str):
             for cells, label in zip(block, table[name].texts(rows), strict=True):
@@ -81,7 +84,9 @@ class Commands:
             column.name if (column := model.column_at(p)) else model.title(p) == "fit"
             for p in places
         ]
-        work = partial(_copied, model.table, model.outcomes(), rows, wanted)
+        work = partial(
+            _copied, model.table, model.outcomes(), rows, wanted, preferences.decimal_mark()
+        )
         session.jobs.run("copy", "Copying", work, lambda forms: put_cells(*forms))
 
     def cut(self) -> None:

@@ -10,6 +10,7 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.export.rounding import rounded_end, rounded_together
 from regress_gui.export.tables.coefficients import delimited, sheet_rows
 from regress_gui.formula.pretty import pretty
+from regress_gui.ui import preferences
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import Cell, brief
 
@@ -28,7 +29,7 @@ def cells_of(sheet: Sheet) -> tuple[list[tuple[str, str]], list[list[Cell]], lis
         for place in (0, -1) if alarm else ():  # The note may be out of sight.
             row[place] = row[place]._replace(ink=theme.tone("error"), hint=row[-1].text)
     if sheet.single:
-        named = [(words(key), cell) for key, cell in zip(keys, cells[0], strict=True)]
+        named = [(sheet.heading(key), cell) for key, cell in zip(keys, cells[0], strict=True)]
         return (
             [(sheet.title, ""), ("value", "")],
             [[Cell(label, hint=hint), cell] for (label, hint), cell in named],
@@ -51,7 +52,7 @@ def ends_of(sheet: Sheet) -> list[str]:
 def _heading(key: str, sheet: Sheet) -> tuple[str, str]:
     if (stem := key.removesuffix(" error")) != key and stem in sheet:
         return "±", f"The standard error of {stem}."
-    return ("Q", words(key)[1]) if key == "q" else words(key)
+    return ("Q", words(key)[1]) if key == "q" and key not in sheet.verbatim else sheet.heading(key)
 
 
 def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
@@ -93,4 +94,4 @@ def _cells(keys: list[str], values: tuple[Any, ...]) -> list[Cell]:
 
 
 def sheet_text(sheet: Sheet) -> str:
-    return delimited(sheet_rows(sheet), "\t")
+    return delimited(sheet_rows(sheet), "\t", preferences.decimal_mark())
