@@ -91,17 +91,29 @@ def load(user, columns, **settings):
     user.settle()
 
 
+def timed(step):
+    """Seconds until the window has been repainted, with whatever has fallen due meanwhile, such
+    as the tables. Then it waits for the next frame of a screen at 60 Hz."""
+    began = time.perf_counter()
+    step()
+    for _ in range(2):
+        QApplication.processEvents()
+    seconds = time.perf_counter() - began
+    time.sleep(max(0, 1 / 60 - seconds))
+    return seconds
+
+
+def summary(times):
+    """The mean, since the median would leave out what is repainted only now and then."""
+    return f"{ms(np.mean(times))} ({np.percentile(times, 95) * 1e3:.0f})"
+
+
 def frames(user, point=7, count=150):
-    """Seconds from each mouse move until the window has been repainted."""
     start, times = user.point(point), []
     user.mouse("press", start)
     for step in range(count + 5):
         place = start + QPointF(30 * np.sin(step / 9), 10 + step % 40)
-        began = time.perf_counter()
-        user.mouse("move", place)
-        for _ in range(2):
-            QApplication.processEvents()
-        times.append(time.perf_counter() - began)
+        times.append(timed(partial(user.mouse, "move", place)))
         if step < 5:
             user.settle()
     assert user.session.state.dragged is not None
@@ -111,21 +123,20 @@ def frames(user, point=7, count=150):
 
 
 def drags(user, cases, sizes=(100, 1_000, 10_000, 100_000, 1_000_000)):
-    heading("frame of a drag: median (95th percentile)", *(f"{n:,} rows" for n in sizes))
+    heading("frame of a drag: mean (95th percentile)", *(f"{n:,} rows" for n in sizes))
     for label, settings in cases.items():
         cells = []
         for rows in sizes:
             load(user, dict(zip("xy", noisy_curve(rows), strict=True)), **settings)
             user.session.look(confidence="sigma" in settings, prediction="sigma" in settings)
             user.settle()
-            times = frames(user)
-            cells.append(f"{ms(np.median(times))} ({np.percentile(times, 95) * 1e3:.0f})")
+            cells.append(summary(frames(user)))
         row(label, *cells)
 
 
 def plates(user):
     """Wells of 12 doses, whose dose-response curves have one Hill slope."""
-    heading("frame of a drag among 96 curves", "median (95th percentile)", "of which the fit")
+    heading("frame of a drag among 96 curves", "mean (95th percentile)", "of which the fit")
     random, dose = np.random.default_rng(0), np.geomspace(0.1, 1000, 12)
     wells = [f"{line}{place}" for line in "ABCDEFGH" for place in range(1, 13)]
     signal = 100 / (1 + dose / 10 ** random.uniform(0, 2, (96, 1))) + random.normal(0, 3, (96, 12))
@@ -144,11 +155,11 @@ def plates(user):
         times, state = frames(user), user.session.state
         refit = partial(follower(state.attempt, state.fit, 7), state.table)
         fit = np.median(timeit.repeat(refit, number=1, repeat=50))
-        row(label, f"{ms(np.median(times))} ({np.percentile(times, 95) * 1e3:.0f})", ms(fit))
+        row(label, summary(times), ms(fit))
 
 
 def penalties(user):
-    heading("moving λ at 1e6 rows, degree 9", "until the curve and β are repainted")
+    heading("moving λ at 1e6 rows, degree 9", "mean (95th percentile)")
     for method in ("ridge", "lasso"):
         load(
             user,
@@ -156,15 +167,10 @@ def penalties(user):
             basis="poly(x, 9)",
             method=method,
         )
-        times, slider = [], user.window.method.slider
-        for notch in range(slider.minimum(), slider.minimum() + 40):
-            began = time.perf_counter()
-            slider.setValue(notch)
-            for _ in range(2):
-                QApplication.processEvents()
-            times.append(time.perf_counter() - began)
+        slider = user.window.method.slider
+        times = [timed(partial(slider.setValue, slider.minimum() + notch)) for notch in range(40)]
         user.settle()
-        row(method, ms(np.median(times)))
+        row(method, summary(times))
 
 
 def memory():

@@ -15,6 +15,7 @@ from regress_gui.fitting.result import Result
 from regress_gui.formula.typeset import Bracketed, Exponent, Fraction, Row, Word, on_one_line
 from regress_gui.ui.widgets.basic import tip
 from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.widgets.pacing import Paced
 
 _WAYS = ((True, 1.15, 1), (True, 1.0, 1), (False, 1.0, 1), (False, 1.0, 2), (False, 0.85, 3))
 """Whether fractions are stacked, the size and the lines. The first that fits is taken."""
@@ -112,13 +113,16 @@ class EquationView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._result: Result | None = None
         self._lead, self._steady, self._way = "", False, 0
+        self._repaint_soon = Paced(self, self.update, 130)
 
     def display(self, result: Result | None, lead: str, steady: bool) -> None:
         """`lead` comes first, as it is. If `steady`, as in a drag, the type never grows."""
         self._result, self._lead, self._steady = result, lead, steady
-        if not steady:
+        if steady:
+            self._repaint_soon()
+        else:
             self.setAccessibleDescription(self.text())
-        self.update()
+            self.update()
 
     def _rows(self, stacked: bool) -> list[Row]:
         terms = printed_equation(self._result, stacked, most=_MOST_TERMS) if self._result else []

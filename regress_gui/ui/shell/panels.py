@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QSizePolicy, QSplitter
+from PySide6.QtWidgets import QSplitter
 
 from regress_gui.ui.panels.data.panel import DataPanel
 from regress_gui.ui.panels.model.method import MethodBar
@@ -31,8 +31,6 @@ class Panels(QSplitter):
         self.model.heading.addWidget(self.method.choice)
         self.tools = ToolPanel(session)
         self.results = ResultPanel(session, exporter.copy_coefficients, self.tools.open)
-        # The result scrolls only once its table has shrunk.
-        self.results.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.in_order = self.data, self.plots, self.model, self.method, self.results, self.tools
         model = column(self.model, row(self.method, margin=(4, 0, 8, 0)), margin=(0, 0, 0, 6))
         side = Side(boxed(model), self.results, self.tools)

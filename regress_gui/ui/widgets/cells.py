@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QApplication,
@@ -25,6 +25,7 @@ from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import having, tip
 from regress_gui.ui.widgets.clipboard import join_block, put_cells
 from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.widgets.pacing import Paced
 
 Index = QModelIndex | QPersistentModelIndex
 Data = Qt.ItemDataRole
@@ -212,6 +213,15 @@ class Grid(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setMinimumSectionSize(24)
         self.setMinimumSize(80, 48)
+        self._repaint_soon = Paced(self, self.viewport().update, 110)
+
+    def sizeHint(self) -> QSize:
+        return QSize(256, 5 * self.fontMetrics().height())
+
+    def follow(self, rows: Sequence[Sequence[Cell]]) -> None:
+        """A frame of a drag, with as many rows and columns as the last."""
+        self.grid.rows = rows
+        self._repaint_soon()
 
     def fill(
         self, headings: Sequence[tuple[str, str] | str], rows: Sequence[Sequence[Cell]]

@@ -29,7 +29,7 @@ from regress_gui.ui.widgets.faults import surviving
 
 TICK = 0
 """The place of the column of ticks. The data follows, and then the fit and the residual."""
-_PAGE = 64
+_PAGE = 32
 _SPARE_ROWS = 30
 _BLANK = Cell("")
 _OUTCOMES = {"fit": "The fitted value.", "residual": "y less the fitted value."}
@@ -96,7 +96,7 @@ class DataModel(CellModel):
         """While a fit is awaited, still those that the selection counts."""
         self.y_column = ""
         """In a wide table: that of the fit and the residual which are shown."""
-        self._apply = apply
+        self._apply, self._settled = apply, state
         self._pages: dict[tuple[int, int | str], Any] = {}
         self._shape = self._shape_of(state.table, self.order)
 
@@ -130,12 +130,25 @@ class DataModel(CellModel):
         if not state.pending:
             self.y_column = self.points.column_of(state.front, self.y_column)
         self.state, self.order, self._shape, self._pages = state, order, shape, {}
+        self._settled = state
         finish()
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, columns - 1)
         self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, columns - 1))
 
+    def differs_only_in_fit(self, state: State) -> bool:
+        """As when λ is moved: the cells, and which of them are in use, are those last shown."""
+        shown, fit = self._settled, state.fit
+        return (
+            bool(shown.whole and (state.whole or state.pending))
+            and shown.table is self.table is state.table
+            and shown.fit.method != fit.method
+            and shown.fit.method.kind is fit.method.kind
+            and (shown.fit.series, shown.fit.model) == (fit.series, fit.model)
+            and not self.points.layers
+        )
+
     def follow(self, state: State) -> None:
-        """A frame of a drag. The view repaints the cells that it changes."""
+        """The view repaints the cells that it changes."""
         self.state, self._pages = state, {}
 
     def highlight(self, points: Ids) -> None:

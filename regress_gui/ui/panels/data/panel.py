@@ -202,8 +202,7 @@ class DataPanel(QWidget):
         state = self._session.state
         table, fit, dataset = state.table, state.fit, state.project.dataset
         if state.dragged is not None:
-            self.model.follow(state)
-            self.view.repaint_outcomes(state.dragged % table.size)
+            self.view.follow(state, state.dragged % table.size)
             return
         self.source.setText(origin(state.project, dataset))
         self.source.setToolTip(tip(self.source.text()))
@@ -216,7 +215,10 @@ class DataPanel(QWidget):
         self.where.display(fit.series.where)
         syncing, self._syncing = self._syncing, True  # A selection can bring a curve forward.
         self.model.highlight(self._session.selection)
-        self.model.show(state, self._order(table), self._session.listing)
+        if self._ordered_for is table and self.model.differs_only_in_fit(state):
+            self.view.follow(state)
+        else:
+            self.model.show(state, self._order(table), self._session.listing)
         self._syncing = syncing
         self._arrange(table)
         if (
@@ -258,13 +260,16 @@ class DataPanel(QWidget):
             shown = {places[name] for names in (*read, errors) for name in names if name in places}
             in_sight = max(shown, default=0) <= _IN_SIGHT  # Then the user's order stays.
             self.view.arrange([] if in_sight else sorted(shown))
+            self.view.header.viewport().update()
 
     def _colour_headings(self) -> None:
         curves, header = self.model.points.curves, self.view.header
         series, names = self._session.series if curves else NO_ROWS, self.model.table.names
         places = ((place, curves.get(name, len(series))) for place, name in enumerate(names, 1))
-        header.series = {place: int(series[k]) for place, k in places if k < len(series)}
-        header.viewport().update()
+        colours = {place: int(series[k]) for place, k in places if k < len(series)}
+        if colours != header.series:
+            header.series = colours
+            header.viewport().update()
 
     def _select(self) -> None:
         if self._syncing:

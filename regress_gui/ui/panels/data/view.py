@@ -21,10 +21,12 @@ from PySide6.QtWidgets import (
 from regress_gui.formula.expression import number_text
 from regress_gui.table.rows import NO_ROWS, Ids, row_set
 from regress_gui.ui.panels.data.model import TICK, DataModel
+from regress_gui.ui.state import State
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.basic import having
 from regress_gui.ui.widgets.cells import RIGHT, CellDelegate, Data, Index, brief
 from regress_gui.ui.widgets.faults import surviving
+from regress_gui.ui.widgets.pacing import Paced
 from regress_gui.ui.widgets.ticks import paint_tick
 
 _MOST_RANGES = 200
@@ -143,6 +145,8 @@ class DataView(QTableView):
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setItemDelegate(Delegate(self, model))
         self.setModel(model)
+        self._moved: int | None = None
+        self._repaint_soon = Paced(self, self._repaint_outcomes, 170)
 
     def arrange(self, leading: Sequence[int] = ()) -> None:
         """The `leading` columns go first, beside the ticks. Each gets the room that it needs, and
@@ -218,14 +222,22 @@ class DataView(QTableView):
             if not left:
                 self.horizontalScrollBar().setValue(scrolled)
 
-    def repaint_outcomes(self, row: int) -> None:
-        """The fit and residual of every row, and all of the row that is dragged."""
+    def follow(self, state: State, moved: int | None = None) -> None:
+        """To a state in which only the fit has changed, and perhaps one row."""
+        self.source.follow(state)
+        self._moved = moved
+        self._repaint_soon()
+
+    def _repaint_outcomes(self) -> None:
         viewport, count = self.viewport(), self.source.columnCount()
+        if self._moved is None or self.source.state.dragged is None:
+            viewport.update()  # Rows lose their marks while a fit is awaited.
+            return
         for place in (count - 2, count - 1):
             viewport.update(
                 self.columnViewportPosition(place), 0, self.columnWidth(place), viewport.height()
             )
-        place = int(self.source.order.places(np.array([row]))[0])
+        place = int(self.source.order.places(np.array([self._moved]))[0])
         if self.rowAt(0) <= place < self.rowAt(0) + 200:
             viewport.update(
                 0, self.rowViewportPosition(place), viewport.width(), self.rowHeight(place)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -19,7 +21,7 @@ from regress_gui.fitting.result import Result
 from regress_gui.formula.notation import compact
 from regress_gui.table.rows import Floats
 from regress_gui.ui.widgets import theme
-from regress_gui.ui.widgets.cells import Cell, brief
+from regress_gui.ui.widgets.cells import Cell, LazyRows, brief
 
 Heading = tuple[str, str]
 COLUMNS: list[Heading] = [
@@ -133,6 +135,20 @@ def coefficient_cells(
         [_in_print(cell, muted if place > 1 else None) for place, cell in enumerate(row)]
         for row in zip(*filled, strict=True)
     ]
+
+
+def lazy_cells(
+    result: Result, assessment: Assessment | None, headings: Sequence[Heading]
+) -> LazyRows:
+    """For a frame of a drag: the columns hold still, and most frames are never looked at."""
+    cells = cache(partial(coefficient_cells, result, assessment))
+
+    def row(place: int) -> list[Cell]:
+        own, rows = cells()
+        found = dict(zip(own, rows[place], strict=True))
+        return [found.get(heading, _WAITING) for heading in headings]
+
+    return LazyRows(len(result.terms), row)
 
 
 def _in_print(cell: Cell, ink: QColor | None) -> Cell:

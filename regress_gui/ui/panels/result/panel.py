@@ -28,7 +28,12 @@ from regress_gui.project.edits import datasets
 from regress_gui.table.rows import NO_ROWS
 from regress_gui.ui import preferences
 from regress_gui.ui.panels.result.answer import Answer
-from regress_gui.ui.panels.result.coefficients import COLUMNS, Assessment, coefficient_cells
+from regress_gui.ui.panels.result.coefficients import (
+    COLUMNS,
+    Assessment,
+    coefficient_cells,
+    lazy_cells,
+)
 from regress_gui.ui.panels.result.curves import (
     CurvesAssessment,
     Quantity,
@@ -241,7 +246,11 @@ class ResultPanel(QWidget):
                 alike = known.result.terms == state.whole.terms
                 known = known.carried_to(state.whole) if alike else None
             self._estimates = known.answers if known else first_answers(state.whole)
-            self.table.fill(*coefficient_cells(state.whole, known))
+            grid = self.table.grid
+            if state.dragged is not None and len(grid.rows) == len(state.whole.terms):
+                self.table.follow(lazy_cells(state.whole, known, grid.headings))
+            else:
+                self.table.fill(*coefficient_cells(state.whole, known))
         else:
             self.table.fill(COLUMNS[:2], [])
         one = None if self._plan else state.whole

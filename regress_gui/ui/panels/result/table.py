@@ -8,7 +8,7 @@ from functools import partial
 from os.path import commonprefix
 from typing import Any
 
-from PySide6.QtCore import QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
@@ -117,8 +117,6 @@ class CoefficientTable(Grid):
         self.inks = QColor(), QColor()
         """Of values and of their errors, looked up once for all the cells."""
         self._copy_all = copy_all
-        self._catching_up = QTimer(self, singleShot=True, interval=80)
-        self._catching_up.timeout.connect(self.viewport().update)
         header = self.horizontalHeader()
         self.corner = Heading(
             header, {"Standard errors": False, "Confidence intervals": True}, False
@@ -197,11 +195,10 @@ class CoefficientTable(Grid):
 
     def follow(self, rows: Sequence[Sequence[Cell]]) -> None:
         """A frame of a drag repaints the curve in front, and the others a moment later."""
-        self.grid.rows = rows
-        top = self.rowViewportPosition(self.front)
-        self.viewport().update(0, top, self.viewport().width(), self.rowHeight(self.front))
-        if not self._catching_up.isActive():
-            self._catching_up.start()
+        super().follow(rows)
+        if self.several:
+            top = self.rowViewportPosition(self.front)
+            self.viewport().update(0, top, self.viewport().width(), self.rowHeight(self.front))
 
     def bring_forward(self, curve: int) -> None:
         if curve != self.front and curve < len(self.grid.rows):

@@ -217,7 +217,11 @@ class Tool(Controls):
         if page.sheet is not None:
             headings, cells, cut = cells_of(page.sheet)
             self.grid.dispensable = (*self.dispensable, *ends_of(page.sheet))
-            self.grid.fill(headings, cells)
+            shown = self.grid.grid
+            if dragged is not None and (headings, len(cells)) == (shown.headings, len(shown.rows)):
+                self.grid.follow(cells)
+            else:
+                self.grid.fill(headings, cells)
             notes = (*cut, *notes, *page.sheet.notes)
         elif not page.scene and not page.widget:
             clear(self._messages)
