@@ -15,8 +15,9 @@ from regress_gui.ui.shell.side import Side
 from regress_gui.ui.tools.panel import ToolPanel
 from regress_gui.ui.widgets.layouts import boxed, column, row
 
-_TABLE, _SIDE, _BORROWED = 336, 376, 40
-"""Widths in pixels."""
+_TABLE, _SIDE, _PLOTS = 336, 376, 680
+"""Widths in pixels. The plots lend a tool only what they have beyond theirs."""
+_LENT_BY_TABLE, _MOST_LENT_BY_PLOTS = 40, 200
 
 
 class Panels(QSplitter):
@@ -37,23 +38,24 @@ class Panels(QSplitter):
         for place, panel in enumerate((self.data, self.plots, side)):
             self.addWidget(panel)
             self.setStretchFactor(place, int(panel is self.plots))
-        self._widened = False
+        self._lent = 0, 0
         session.viewed.connect(self._make_room)
 
     def _make_room(self) -> None:
-        """A tool borrows some width from the table, and gives it back."""
-        if self._widened != bool(self.tools.asked):
-            self._widened = not self._widened
-            if not self.data.isHidden():
-                table, plots, side = self.sizes()
-                step = _BORROWED if self._widened else -_BORROWED
-                self.setSizes([table - step, plots, side + step])
+        """A tool borrows some width from the table and the plots, and gives it back."""
+        if any(self._lent) != bool(self.tools.asked) and not self.data.isHidden():
+            table, plots, side = self.sizes()
+            self._lay_out(table + self._lent[0], plots + self._lent[1], side - sum(self._lent))
+
+    def _lay_out(self, table: int, plots: int, side: int) -> None:
+        spare = min(max(plots - _PLOTS, 0), _MOST_LENT_BY_PLOTS)
+        self._lent = (_LENT_BY_TABLE, spare) if self.tools.asked and table else (0, 0)
+        self.setSizes([table - self._lent[0], plots - self._lent[1], side + sum(self._lent)])
 
     def share(self, width: int) -> None:
         """The plots get what the sides leave."""
-        step = _BORROWED if self._widened else 0
-        table, side = (0, 440) if self.data.isHidden() else (_TABLE - step, _SIDE + step)
-        self.setSizes([table, width - table - side, side])
+        table, side = (0, 440) if self.data.isHidden() else (_TABLE, _SIDE)
+        self._lay_out(table, width - table - side, side)
 
     def present(self, on: bool) -> None:
         """For a projector: larger type, points and lines, in the room that the table had."""

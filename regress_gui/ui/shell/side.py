@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QEvent, QSize
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
+from regress_gui.ui.tools.catalogue import PAGES
 from regress_gui.ui.tools.panel import ToolPanel
+from regress_gui.ui.widgets.basic import having
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.layouts import column, scrolled
 
-_TOOL_SHARE = 0.45
+_TOOL_SHARES = {False: 0.45, True: 0.6}
+"""Of the height: for most pages, and for those that are tall."""
+_GRIP = 5
 _RESULT_LINES = 8
 """What the result keeps beside a tool: enough for its answer."""
 
@@ -28,7 +33,11 @@ class Side(QWidget):
         self._model, self._result, self._tools = model, scrolled(column(result)), tools
         self._least_width = result.minimumSizeHint
         for panel in (model, self._result, tools):
-            panel.setParent(self)
+            having(panel, parent=self, cursor=Qt.CursorShape.ArrowCursor)
+        self._share: float | None = None
+        """The tool's, once the user has dragged its upper edge."""
+        self._gripped = False
+        tools.turned.connect(self._lay_out)
 
     def minimumSizeHint(self) -> QSize:
         width = max(self._model.minimumSizeHint().width(), self._least_width().width())
@@ -36,14 +45,27 @@ class Side(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            model, tools, width = self._model, self._tools, self.width()
-            lower = int(_TOOL_SHARE * self.height()) if tools.asked else _wanted(tools, width)
-            upper = self.height() - lower
-            most = (
-                upper - _RESULT_LINES * self.fontMetrics().height() if tools.asked else upper // 2
-            )
-            top = min(_wanted(model, width), max(most, model.minimumSizeHint().height()))
-            model.setGeometry(0, 0, width, top)
-            self._result.setGeometry(0, top, width, upper - top)
-            tools.setGeometry(0, upper, width, lower)
+            self._lay_out()
         return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._gripped = 0 <= self._tools.y() - event.position().y() <= _GRIP
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._gripped and self._tools.asked:
+            self._share = min(max(1 - event.position().y() / self.height(), 0.3), 0.75)
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        model, tools, width, height = self._model, self._tools, self.width(), self.height()
+        if tools.asked:
+            lower = int((self._share or _TOOL_SHARES[PAGES[tools.asked[-1]].tall]) * height)
+            most = height - lower - _RESULT_LINES * self.fontMetrics().height()
+        else:
+            lower = _wanted(tools, width)
+            most = (height - lower) // 2
+        top = min(_wanted(model, width), max(most, model.minimumSizeHint().height()))
+        model.setGeometry(0, 0, width, top)
+        self._result.setGeometry(0, top, width, max(height - lower - top - _GRIP, 0))
+        tools.setGeometry(0, height - lower, width, lower)
+        self.setCursor(Qt.CursorShape.SplitVCursor if tools.asked else Qt.CursorShape.ArrowCursor)

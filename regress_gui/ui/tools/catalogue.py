@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from regress_gui.analyses.catalogue import ANALYSES, question
+from regress_gui.analyses.estimates.peaks import peaks_of
 from regress_gui.ui.state import State
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Entry:
     """In the words that someone might search for."""
     applies: Callable[[State], object] = lambda _: True
     """Whether it has a button. The menu has every page."""
+    tall: bool = False
 
     def make(self, session: Session) -> Tool:
         tool: Tool = resolve_name(f"{__package__}.{self.place}")(session)
@@ -51,9 +53,8 @@ def _penalised(state: State) -> bool:
     return state.fit.method.kind.has_path
 
 
-def _curved(state: State) -> object:
-    """Whether the model is more than a constant and one term."""
-    return state.result and len(state.result.terms) > 2
+def _peaked(state: State) -> object:
+    return state.result and peaks_of(state.result)
 
 
 def _linear(state: State) -> bool:
@@ -70,7 +71,7 @@ _PREDICT = (
     Entry("x-intercept", "x-intercept", "questions:ReadBack",
           "The root, where the curve is zero: standard addition"),
     Entry("peaks", "Peaks", "questions:Peaks",
-          "The centre, height, width (FWHM) and area of each peak", _curved),
+          "The centre, height, width (FWHM) and area of each peak", _peaked),
     Entry("odds-ratios", "Odds ratios", "questions:Classes", "Of a logistic fit", _logistic),
 )
 _READ_BACK = (
@@ -111,7 +112,8 @@ _GOOD = (
 )
 _COMPARE = (
     Entry("differences", "Does it differ?", "differences:Differences",
-          "An F-test of each parameter between curves, and their ratios in pairs", _several),
+          "An F-test of each parameter between curves, and their ratios in pairs", _several,
+          tall=True),
     Entry("crossings", "Crossings", "differences:Differences",
           "Where curves intersect", _several),
     Entry("fits", "Your fits", "comparing:Compare",

@@ -66,11 +66,8 @@ def _differences(_: PlotData, result: Result) -> Page:
         tests = analyse("differences", curves)
         verdicts = dict(zip(tests["parameter"], tests["verdict"], strict=True))
         shared = dict(zip(curves.plan.names, curves.shared.tolist(), strict=True))
-        lines += [
-            tests.notes[0],
-            *(verdicts[name] for name in sorted(verdicts, key=shared.__getitem__)),
-        ]
-        notes += tests.notes[1:]
+        lines += [verdicts[name] for name in sorted(verdicts, key=shared.__getitem__)]
+        notes += tests.notes
         if curves.plan.names[1:]:
             with suppress(InputError):
                 lines.append(f"All at once: {analyse('group-test', curves).notes[0]}")

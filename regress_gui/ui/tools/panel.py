@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QStackedWidget, QWidget
 
@@ -60,6 +60,8 @@ class ToolPanel(QWidget):
     """`view.tools` holds the last page of each question that was asked, and ends with the one in
     front."""
 
+    turned = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -109,6 +111,7 @@ class ToolPanel(QWidget):
             self._stack.addWidget(tool)
         self._stack.setCurrentWidget(tool)
         self._show_links()
+        self.turned.emit()
         if was_showing:  # Otherwise being shown has done it.
             tool.refresh()
         self._session.look(tools=self.asked)

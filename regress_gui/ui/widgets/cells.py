@@ -216,7 +216,9 @@ class Grid(QTableView):
         self._repaint_soon = Paced(self, self.viewport().update, 110)
 
     def sizeHint(self) -> QSize:
-        return QSize(256, 5 * self.fontMetrics().height())
+        """With a few rows at most, beyond which it scrolls."""
+        rows = min(len(self.grid.rows), 5) * self.verticalHeader().defaultSectionSize()
+        return QSize(256, max(self.horizontalHeader().height(), 24) + rows + 4)
 
     def follow(self, rows: Sequence[Sequence[Cell]]) -> None:
         """A frame of a drag, with as many rows and columns as the last."""
@@ -242,6 +244,7 @@ class Grid(QTableView):
         model.beginResetModel()
         model.headings, model.rows = headings, rows
         model.endResetModel()
+        self.updateGeometry()
         self._spread()
 
     def resizeEvent(self, event: Any) -> None:

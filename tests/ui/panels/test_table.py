@@ -120,3 +120,18 @@ def test_dates_are_plotted_edited_and_dragged_as_dates(start, table_file):
     assert user.plot.plotted.clock
     user.drag(user.point(0), user.pixel(9.5, 0))
     assert user.cell(0, "day").startswith("2024-03-10 1")
+
+
+def test_a_penalty_changes_the_fitted_cells_without_resetting_the_table(user, qtbot):
+    user.choose(user.window.method.choice, "Ridge")
+    with qtbot.assertNotEmitted(user.table.model().dataChanged):
+        user.type("1", user.window.method.penalty)
+    assert float(user.cell(0, "fit")) == pytest.approx(6.02 - 2 * 1.65833333)
+
+
+def test_the_table_is_repainted_while_a_dragged_point_rests(user, qtbot):
+    user.drag(user.point(4), user.pixel(5, 12), release=False)
+    painted = []
+    user.table.itemDelegate().paint_ground = lambda *how: painted.append(how[2].row())
+    user.mouse("move", user.pixel(5, 11))
+    qtbot.waitUntil(lambda: set(painted) >= set(range(5)))

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -40,6 +40,18 @@ def test_a_question_opens_on_a_click_and_closes_on_the_next(user):
     assert tools.front.chart.isVisible()
     user.press("Good fit?")
     assert (tools.front, user.session.view.tools) == (None, ())
+
+
+def test_a_tool_is_enlarged_by_its_edge_and_gives_back_the_width_that_it_took(user):
+    tools, widths = user.window.tools, user.window.panels.sizes()
+    user.press("Predict")
+    height, edge, left = tools.height(), tools.pos() + QPoint(50, -2), Qt.MouseButton.LeftButton
+    QTest.mousePress(tools.parentWidget(), left, pos=edge)
+    QTest.mouseMove(tools.parentWidget(), edge - QPoint(0, 80))
+    QTest.mouseRelease(tools.parentWidget(), left, pos=edge - QPoint(0, 80))
+    assert tools.height() == pytest.approx(height + 80, abs=4)
+    user.keys("Ctrl+W")
+    assert user.window.panels.sizes() == widths
 
 
 def test_every_tool_of_format_1_has_a_page():
