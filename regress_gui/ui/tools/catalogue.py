@@ -89,8 +89,8 @@ _SURE = (
           "Intervals and curves from resampled rows"),
     Entry("correlation", "Correlation", "questions:Uncertainty", "Of the parameters"),
     Entry("covariance", "Covariance", "questions:Uncertainty", "The matrix of the parameters"),
-    Entry("through", "Hold or force", "questions:Uncertainty",
-          "Fix a coefficient, or force the curve through a point"),
+    Entry("through", "Through a point", "questions:Uncertainty",
+          "Force the curve through a point"),
 )
 _GOOD = (
     Entry("findings", "Findings", "diagnostics:Diagnostics",

@@ -17,7 +17,6 @@ from regress_gui.fitting.result import Result
 from regress_gui.fitting.sandwich import KINDS
 from regress_gui.formula.pretty import pretty
 from regress_gui.models import entries
-from regress_gui.models.parameters import held_by_place, parsed
 from regress_gui.plotting import overlays
 from regress_gui.plotting.data import PlotData
 from regress_gui.plotting.scene import Scene
@@ -33,7 +32,7 @@ _MOST_MARKED = 24
 class Uncertainty(Tool):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        derived, errors, held = ["derived"], ["errors"], ["through"]
+        derived, errors, forced = ["derived"], ["errors"], ["through"]
         self.derived = self.add_text(
             "formulas", "derived", "such as g = 4pi^2/slope", self._check_derived, 17, on=derived
         )
@@ -56,14 +55,13 @@ class Uncertainty(Tool):
         self.add_switch(
             "Prediction band", "prediction", on=errors, hint="Where a new measurement will fall"
         )
-        self.hold = self.add_text("hold", "hold", "such as b0 = 0", self._check_held, 8, on=held)
         self.through = self.add_text(
             "through",
             "through",
             "x, y",
             self._check_points,
             7,
-            on=held,
+            on=forced,
             hint="Put ; between points",
         )
 
@@ -98,11 +96,6 @@ class Uncertainty(Tool):
             if not (curves := self.session.state.curves):
                 raise
             typed_quantities(text, curves.terms)
-
-    def _check_held(self, text: str) -> None:
-        curves, settings = self.session.state.curves, parsed("hold", text)
-        own = set(curves.terms if curves else ())
-        held_by_place(self._terms(), [one for one in settings if one.name not in own])
 
     def _check_points(self, text: str) -> None:
         result = self.session.state.result

@@ -175,3 +175,16 @@ def test_an_undefined_term_offers_to_exclude_its_rows(start, table_file):
     assert "row 1" in user.window.results.problem.label.text()
     user.press("Exclude this row")
     assert_allclose(user.result.coefficients, [1, 1 / np.log(2)])
+
+
+@pytest.mark.parametrize(("basis", "name"), [("poly(x, 1)", "x"), ("1, power(x)", "factor")])
+def test_with_several_curves_a_value_is_held_for_the_one_in_front(start, table_file, basis, name):
+    path = table_file(**{"t": X, "run a": noisy(1 + 2 * X), "run b": noisy(1 + 3 * X)})
+    user = start(path, y=["run a", "run b"], basis=basis)
+    user.session.show_curve(1)
+    user.type("2.5", user.parameter(name)["held"])
+    curves = user.session.state.curves
+    place = curves.plan.names.index(name)
+    assert_allclose(curves.estimates.values[:, place], [2, 2.5], rtol=1e-3)
+    user.session.show_curve(0)
+    assert user.parameter(name)["held"].text() == ""

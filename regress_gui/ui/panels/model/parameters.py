@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QWidget
 
 from regress_gui.analyses.estimates.answers import term_title, titles_of
 from regress_gui.errors import InputError
+from regress_gui.fitting.curves.scopes import EACH, scopes_of
 from regress_gui.fitting.nonlinear.separable import unrestricted
 from regress_gui.formula.expression import ONE, number_text
 from regress_gui.formula.pretty import pretty
@@ -77,6 +78,8 @@ class Parameters(QWidget):
         self._titles: dict[str, str] = {}
         """As the Result table has them."""
         self._open = ""
+        self._in_front: dict[str, str] = {}
+        """With several curves: the front one's own name for each parameter that each has."""
         self.chips: list[Chip] = []
         self.others = having(Chip(), toolTip=tip("Show or hide the other parameters"))
         self.others.clicked.connect(lambda: self.display())
@@ -102,8 +105,8 @@ class Parameters(QWidget):
 
     def _field(self, kind: str) -> FormulaEdit:
         def check(text: str) -> None:
-            own = [one for one in self._with(kind, text) if one.name == self._open]
-            applied([Parameter(self._open)], own)
+            own = [one for one in self._with(kind, text) if one.name == self._name(kind)]
+            applied([Parameter(self._name(kind))], own)
 
         title, placeholder, hint = _KINDS[kind]
         field = FormulaEdit(check, placeholder, self.problem)
@@ -120,11 +123,15 @@ class Parameters(QWidget):
             for one in self._model.settings
         ]
 
+    def _name(self, kind: str) -> str:
+        return self._in_front.get(self._open, self._open) if kind == "held" else self._open
+
     def _with(self, kind: str, text: str) -> list[Setting]:
-        others = [one for one in self._settings() if (one.name, one.kind) != (self._open, kind)]
+        name = self._name(kind)
+        others = [one for one in self._settings() if (one.name, one.kind) != (name, kind)]
         if not text.strip():
             return others
-        return [*others, Setting(self._open, kind, entries.number(text))]
+        return [*others, Setting(name, kind, entries.number(text))]
 
     def _write(self, kind: str, text: str, gesture: object) -> None:
         model = self._model.with_settings(self._with(kind, text))
@@ -155,24 +162,30 @@ class Parameters(QWidget):
         said: dict[str, dict[str, float]] = {name: {} for name in self._terms}
         said |= {p.name: {} if p.start is None else {"start": p.start} for p in self._parameters}
         several = bool(self._session.listing and self._session.listing.several)
+        # The Result table has the controls that share and hold a parameter in every curve.
+        elsewhere = {one.name for one in self._parameters if several}
         for setting in self._settings():
-            # With several curves, the Result table has the controls that share and hold.
-            if setting.kind not in (*SCOPES, *(["held"] if several else [])):
+            held_for_all = setting.kind == "held" and setting.name in elsewhere
+            if not (setting.kind in SCOPES or held_for_all):
                 said.setdefault(setting.name, {})[setting.kind] = setting.value
         self._show_chips(dict(list(said.items())[:_MOST_SHOWN]))
         self._open = self._open if self._open in said else ""
         self.editor.setVisible(bool(self._open))
         self.setVisible(bool(said))
         if self._open:
-            self._show_editor(said[self._open], several)
+            holdable = self._open in self._in_front or self._open not in elsewhere
+            self._show_editor(said, holdable)
 
     def _list(self) -> None:
         problem, basis = self._session.state.attempt.problem, self._session.state.attempt.basis
-        self._parameters, self._terms = [], []
+        self._parameters, self._terms, self._in_front = [], [], {}
         if not (problem and basis):
             return
         with suppress(InputError):
             self._parameters = unrestricted(problem)[0]
+        if curves := self._session.state.curves:
+            key, scopes = curves.listing.keys[self._session.state.front], scopes_of(curves.plan)
+            self._in_front = {n: f"{n}_{key}" for n, scope in scopes.items() if scope == EACH}
         fitted, result = set(basis.terms), self._session.state.whole
         self._titles = dict(titles_of(result)) if result else {}
         for term in () if self._model.equation else basis.listed:
@@ -206,10 +219,15 @@ class Parameters(QWidget):
             chip.setToolTip(tip(f"Hold, limit or start {name}"))
             chip.update()
 
-    def _show_editor(self, values: dict[str, float], several: bool) -> None:
+    def _show_editor(self, said: dict[str, dict[str, float]], holdable: bool) -> None:
         term, out = self._open in self._terms, self._open in self._model.omit
-        needless = {"start": term and "start" not in values, "held": several}
+        needless = {"start": term and "start" not in said[self._open], "held": not holdable}
+        listing, front = self._session.listing, self._session.state.front
+        if not self._session.state.pending:
+            own = listing and self._open in self._in_front and f"hold in {listing.names[front]:.12}"
+            self._captions["held"].setText(own or _KINDS["held"][0])
         for kind, field in self.fields.items():
+            values = said.get(self._name(kind), {})
             field.display(number_text(values[kind]) if kind in values else "")
             field.setEnabled(not out)
             for widget in (field, self._captions[kind]):
