@@ -146,6 +146,7 @@ def test_the_growth_rate_and_season_of_co2_with_honest_errors(start, shared_data
     user = start(shared_data / "real" / "co2_mm_mlo.csv")
     user.more("Trend and season")
     user.window.model.terms.cards[0].slider.setValue(2)
+    user.settle()
     assert "Neighbouring residuals are alike" in " ".join(user.result.findings)
     assert user.window.results.finding.isVisible()
     amplitude = user.tool("derived").page.sheet.rows()[0]

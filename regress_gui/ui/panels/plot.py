@@ -28,6 +28,7 @@ from regress_gui.ui.widgets.basic import small_button, tip
 from regress_gui.ui.widgets.faults import surviving
 from regress_gui.ui.widgets.fields import Choice
 from regress_gui.ui.widgets.layouts import column, row
+from regress_gui.ui.widgets.pacing import Paced
 
 _EMPTY = "Open or drop a file, paste from a spreadsheet, or type into the table."
 
@@ -80,6 +81,8 @@ class PlotPanel(QWidget):
         )
         layout.setStretchFactor(self.splitter, 1)
         self._subject_of: object = None
+        self._crowd_owed = False
+        self._residuals_soon = Paced(self, self._follow_residuals, 40)
         self._view = session.view
         session.overlaid.connect(self._overlaid)
         session.changed.connect(self._show)
@@ -146,17 +149,27 @@ class PlotPanel(QWidget):
         else:
             session.jobs.drop(self)
 
-    def _scenes(self) -> tuple[Scene, Scene]:
+    def _main_scene(self) -> Scene:
         data, plot = self._session.plotted, self._plot
         self._scene = plot.scene(data) if plot and data else Scene()
-        return self._with_overlays(), plot.residuals(data) if plot and data else Scene()
+        return self._with_overlays()
+
+    def _residual_scene(self) -> Scene:
+        data, plot = self._session.plotted, self._plot
+        return plot.residuals(data) if plot and data else Scene()
 
     def _follow(self, crowd: bool = False) -> None:
-        """A frame of a drag."""
+        """A frame of a drag. The residuals, which the eye is not on, follow at a slower pace."""
         state = self._session.state
         assert state.dragged is not None
-        for canvas, scene in zip((self.plot, self.residuals), self._scenes(), strict=True):
-            canvas.follow(scene, state.dragged, state.lagging, crowd)
+        self.plot.follow(self._main_scene(), state.dragged, state.lagging, crowd)
+        self._crowd_owed |= crowd
+        self._residuals_soon()
+
+    def _follow_residuals(self) -> None:
+        state, crowd, self._crowd_owed = self._session.state, self._crowd_owed, False
+        if state.dragged is not None:
+            self.residuals.follow(self._residual_scene(), state.dragged, state.lagging, crowd)
 
     def _draw(self) -> None:
         session, state = self._session, self._session.state
@@ -168,7 +181,7 @@ class PlotPanel(QWidget):
         data = session.plotted
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
         self._plot = plot = Plot(data, state.project, self._beside()) if data else None
-        scenes = self._scenes()
+        scenes = self._main_scene(), self._residual_scene()
         self.strip.missing = self._not_drawn()
         self.strip.refresh()
         tiled = session.layout == "tiles"
