@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from regress_gui.project.edits import fits
+
 
 @pytest.fixture
 def series(start, shared_data):
@@ -89,3 +91,13 @@ def test_initial_rates_become_data_and_follow_an_excluded_point(series):
     user.command("Exclude from Fit")
     user.click_tab(1)
     assert abs(user.result.coefficients[1] - 15.365) > 0.01
+
+
+def test_a_range_with_its_own_model_still_crosses_the_other(start, tmp_path):
+    path = tmp_path / "titration.csv"
+    path.write_text("v,k\n" + "".join(f"{v},{abs(v - 9.5) + v % 2 / 100}\n" for v in range(20)))
+    user = start(path, ranges="0, 8; 11, 19")
+    user.session.apply(fits.give_own_model(user.session.state.listing, 1))
+    user.session.specify("", basis="poly(x, 2)")
+    user.settle()
+    assert user.tool("crossings").page.sheet["x"] == pytest.approx([9.5], abs=0.02)

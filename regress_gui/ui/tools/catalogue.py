@@ -115,7 +115,7 @@ _COMPARE = (
           "An F-test of each parameter between curves, and their ratios in pairs", _several,
           tall=True),
     Entry("crossings", "Crossings", "differences:Differences",
-          "Where curves intersect", _several),
+          "Where curves intersect", lambda state: _several(state) or state.project.fits[1:]),
     Entry("fits", "Your fits", "comparing:Compare",
           "Keep this fit and try another: AIC, BIC and F-tests"),
     Entry("suggestions", "Suggest a model", "comparing:Compare", "Find the best of common bases"),

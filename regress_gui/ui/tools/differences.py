@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from regress_gui.analyses.catalogue import analyse
+from regress_gui.analyses.catalogue import analyse, question
+from regress_gui.analyses.curves.crossings import crossings_between
 from regress_gui.analyses.curves.pairs import MOST_CURVES
 from regress_gui.analyses.estimates.answers import titles_of
 from regress_gui.analyses.sheet import Sheet
@@ -15,6 +17,8 @@ from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.result import Result
 from regress_gui.plotting import overlays
 from regress_gui.plotting.data import PlotData
+from regress_gui.project.kept import Kept
+from regress_gui.project.project import Project
 from regress_gui.ui.session import Session
 from regress_gui.ui.tools.frame.tool import Compute, Page, Tool
 
@@ -50,7 +54,8 @@ class Differences(Tool):
         }
 
     def pages(self) -> Mapping[str, Compute]:
-        return {DIFFER: _differences, CROSSINGS: _crossings}
+        crossings = partial(_crossings, self.session.project, self.session.kept)
+        return {DIFFER: _differences, CROSSINGS: crossings}
 
 
 def _several(result: Result) -> Curves:
@@ -92,6 +97,8 @@ def _worded(pairs: Sheet, curves: Curves) -> Sheet:
     return replace(pairs, columns=first | columns)
 
 
-def _crossings(plot_data: PlotData, result: Result) -> Page:
-    sheet = analyse("crossings", _several(result))
+def _crossings(project: Project, kept: Kept, plot_data: PlotData, result: Result) -> Page:
+    beside = kept.results(project, plot_data.view.beside(project.fit, project.fits)).values()
+    others = [one for one in beside if isinstance(one, Result)]
+    sheet = crossings_between(result, others, question(result.fit, "reference"))
     return Page(sheet, overlay=overlays.crossed(plot_data, sheet))
