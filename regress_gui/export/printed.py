@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from regress_gui.fitting.result import Result
-from regress_gui.formula.expression import apply, number
+from regress_gui.formula.expression import number
 from regress_gui.formula.typeset import Bracketed, Row, Typesetter, Word, name_in_print, on_one_line
 
 _MOST_LETTERS = 64
@@ -30,9 +32,16 @@ def printed_equation(
 def says_x(result: Result) -> bool:
     """Whether x stands for a long name."""
     axis, addends = result.problem.axes.x, result.equation.printed[:_MOST_LETTERS]
-    uses = sum(part.operation == "x" for part in apply("+", *addends).walk(into_x=False))
     letters = len(name_in_print(axis.name))
-    return bool(axis.column) and (letters > 24 or uses * letters > _MOST_LETTERS)
+    if not axis.column or letters == 1:
+        return False
+    uses = sum(_uses_of_x(part) for one in addends for part in one.operands or (one,))
+    return letters > 24 or uses * letters > _MOST_LETTERS
+
+
+@lru_cache(256)
+def _uses_of_x(expression: Expression) -> int:
+    return sum(part.operation == "x" for part in expression.walk(into_x=False))
 
 
 def equation_line(result: Result, mark: str = ".") -> str:

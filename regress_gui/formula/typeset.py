@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from regress_gui.formula.expression import ATOM, ONE, Expression, number, number_text
@@ -73,7 +74,7 @@ class Typesetter:
     """The decimal mark."""
 
     def row(self, expression: Expression, at_least: int = 0) -> Row:
-        row, precedence = self._set(expression)
+        row, precedence = _remembered(self, expression)
         return (Bracketed(row),) if precedence < at_least else row
 
     def addend(self, expression: Expression, first: bool) -> Row:
@@ -158,6 +159,10 @@ class Typesetter:
         if power.operation == "number" and power.value % 1 == 0 and abs(power.value) < 1000:
             return (Word(number_text(power.value).translate(RAISED)),)
         return (Exponent(self._inline.row(power)),)
+
+
+_remembered = lru_cache(512)(Typesetter._set)
+"""In a drag only the numbers change."""
 
 
 def _name(name: str) -> Word:

@@ -28,17 +28,15 @@ def test_coefficients_and_derived_quantities_have_their_units(kind):
 
 
 def test_a_workbook_has_units_and_keeps_the_users_names(tmp_path):
-    save(fit(TWO, y=["a", "b"], equation="n*x + f"), tmp_path / "a.xlsx")
-    cells = CalamineWorkbook.from_path(
-        tmp_path / "a.xlsx", load_merged_cells=False
-    ).get_sheet_by_name
-    assert {"n (V/s)", "f (V)"} <= set(cells("Curves").to_python()[0])
-    assert "V/s" in {cell for row in cells("Fit").to_python() for cell in row}
-    save(fit(DATA, **LINE, equation="n*x + f"), tmp_path / "b.xlsx")
-    covariance = CalamineWorkbook.from_path(
-        tmp_path / "b.xlsx", load_merged_cells=False
-    ).get_sheet_by_name("Covariance")
-    assert covariance.to_python()[0] == ["term", "n", "f"]
+    def cells(result, sheet):
+        save(result, tmp_path / "a.xlsx")
+        with CalamineWorkbook.from_path(tmp_path / "a.xlsx") as book:
+            return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
+
+    several = fit(TWO, y=["a", "b"], equation="n*x + f")
+    assert {"n (V/s)", "f (V)"} <= set(cells(several, "Curves")[0])
+    assert "V/s" in {cell for row in cells(several, "Fit") for cell in row}
+    assert cells(fit(DATA, **LINE, equation="n*x + f"), "Covariance")[0] == ["term", "n", "f"]
 
 
 def test_decimal_commas_come_with_semicolons_and_leave_text_alone(tmp_path):

@@ -50,6 +50,8 @@ from regress_gui.ui.widgets.layouts import boxed, clear, column, row
 from regress_gui.ui.widgets.notice import Message, Notice
 
 _SMALL_TABLE = 5_000
+_MOST_COPIED = 500
+"""Curves, as they are shown. More are copied in full, off the window's thread."""
 
 
 class ResultPanel(QWidget):
@@ -58,7 +60,7 @@ class ResultPanel(QWidget):
     ) -> None:
         super().__init__()
         self._session, self._open_tool = session, open_tool
-        self.table = CoefficientTable(copy)
+        self.table, self._copy_in_full = CoefficientTable(copy), copy
         self.answer, self.legend = Answer(), Elided(tone="muted")
         self.answer.hide()
         self._estimates: Sequence[Estimate] = ()
@@ -122,6 +124,9 @@ class ResultPanel(QWidget):
         state, mark = self._session.state, preferences.decimal_mark()
         if state.whole is None or state.stale:
             self._session.warn("There is no result to copy.")
+            return
+        if state.curves and len(state.curves.errors) > _MOST_COPIED:
+            self._copy_in_full()
             return
         if state.curves:
             kinds = f"± error, ({100 * state.whole.level:g}% interval)"
