@@ -18,7 +18,7 @@ from regress_gui.fitting.nonlinear.marquardt import Effort, scaled_by
 from regress_gui.formula.calculus import ZERO
 from regress_gui.table.rows import Flags, Floats, Ids
 
-_MOST_DAMPING, _NEAR, _PATIENCE = 1e8, 1e-2, 6
+_MOST_DAMPING, _NEAR, _PATIENCE = 1e8, 4e-2, 6
 
 
 @dataclass(eq=False)

@@ -133,7 +133,7 @@ class Search:
 
     def _draws(self, cohort: Ids) -> Floats:
         random, pools = self._random, []
-        for curve in (models := random.permutation(cohort)[:_MODELS]):
+        for curve in (models := random.permutation(cohort)[: _MODELS if self._form.placed else 2]):
             whole, starts = (
                 self._points.projection(self._model, curve[None]),
                 self._starts[:, curve],

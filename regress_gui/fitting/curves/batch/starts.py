@@ -83,12 +83,9 @@ class Sites:
         """For each curve in turn, the θ of these ranks in the pool."""
         model, weights, sums = self._model, self._weights, self._sums
         shapes = dict(zip(model.shapes, pool.T[:, :, None], strict=True))
-        values, ones = (
-            self._points.on(self._leaves | shapes | model.held),
-            np.ones((1, sums.shape[1])),
-        )
+        values = self._points.on(self._leaves | shapes | model.held)
         parts = [*model.plain.values(), *model.functions.values(), model.fixed]
-        *basis, fixed = (values.spread(part) * ones for part in parts)
+        *basis, fixed = (values.spread(part) * np.ones((1, sums.shape[1])) for part in parts)
         basis = _orthonormal(basis, weights.mean(axis=0))
         # A first start needs no more than single precision, in units that suit it.
         kind, size = np.float64 if ranks[1:] else np.float32, np.abs(sums).mean() or 1
@@ -98,24 +95,23 @@ class Sites:
         if not defined.any():
             return np.full((len(sums) * len(ranks), pool.shape[1]), np.nan)
         *basis, fixed = ((f[defined] if len(f) > 1 else f).T.astype(kind) for f in functions)
-        found, ranks = [], np.minimum(ranks, defined.sum() - 1).tolist()
+        phased = bool(self._points.form.placed - model.positions.keys())
+        offset = None if model.fixed == ZERO else fixed
+        weights, sums = (weights / unit**2).astype(kind), (sums / size).astype(kind)
+        found, places = [], np.minimum(ranks, defined.sum() - 1)
         for run in runs(len(sums), 60_000 // len(pool) + 1):
-            own = (weights[run] if len(weights) > 1 else weights) / unit**2
-            gains = _gains(
-                basis,
-                fixed if model.fixed != ZERO else None,
-                own.astype(kind),
-                (sums[run] / size).astype(kind),
-            )
-            found.append(
-                (-gains).argsort(axis=1)[:, ranks].ravel() if ranks[1:] else gains.argmax(axis=1)
-            )
+            own = weights[run] if len(weights) > 1 else weights
+            gains = _gains(basis, offset, own, sums[run], phased)
+            found.append((-gains).argsort()[:, places].ravel() if ranks[1:] else gains.argmax(1))
         return pool[defined][np.concatenate(found)]  # type: ignore[no-any-return]
 
 
-def _gains(basis: list[Floats], fixed: Floats | None, weights: Floats, sums: Floats) -> Floats:
+def _gains(
+    basis: list[Floats], fixed: Floats | None, weights: Floats, sums: Floats, phased: bool
+) -> Floats:
     """Curves × pool: how much each θ takes off Q, but for a constant of the curve. The functions
-    are sites × pool, and orthonormal if all curves have the same weights."""
+    are sites × pool, and orthonormal if all curves have the same weights. If the last is
+    `phased`, half a turn changes only its sign, and a positive one is preferred."""
     along, gains = [sums @ function for function in basis], []
     if fixed is not None:
         along = [b - weights @ (function * fixed) for b, function in zip(along, basis, strict=True)]
@@ -123,6 +119,8 @@ def _gains(basis: list[Floats], fixed: Floats | None, weights: Floats, sums: Flo
     pairs = combinations_with_replacement(range(len(basis)), 2) if len(weights) > 1 else ()
     gram = {(i, j): weights @ (basis[i] * basis[j]) + 1e-6 * (i == j) for i, j in pairs}
     for i, b in enumerate(along):
+        if phased and i == len(along) - 1:
+            b = np.maximum(b, 0.9 * -b)
         gains.append(b * b / gram[i, i] if gram else b * b)
         for j in range(i + 1, len(along) if gram else 0):
             share = gram[i, j] / gram[i, i]
