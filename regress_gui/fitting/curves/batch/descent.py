@@ -175,7 +175,8 @@ class Batch:
             if self.resting is not None:
                 going &= ~self.resting[now.curves]
             if bars is not None and turn >= _PATIENCE:
-                going &= now.q - 3 * gain / turn < bars[now.curves]
+                hope = 2 * gain + variance if turn < 2 * _PATIENCE else gain
+                going &= now.q - hope < bars[now.curves]
             fits[active[~going]] = now[~going]
             if not going.any():
                 break

@@ -96,7 +96,7 @@ class Search:
                 return
             tried.append(kind := kinds[counts.argmax()])
             if len(others := np.flatnonzero(own != kind)):
-                self.attempt(others, [], FIRST, own == kind)
+                self.attempt(others, [], FURTHER, own == kind)
 
     def attempt(
         self, curves: Ids, ranks: list[int], effort: Effort, donors: Flags | bool = True
