@@ -139,7 +139,7 @@ class ResultPanel(QWidget):
         self._session.hinted.emit("Copied the result. Export has every digit.")
 
     def _choose_scope(self, place: int, scope: Scope) -> None:
-        if self._plan:
+        if self._plan and place < len(self._plan.names):  # A menu may outlast its parameter.
             rescope(self._session, self._plan, {self._plan.names[place]: scope})
 
     def _recolour(self) -> None:
