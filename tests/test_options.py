@@ -13,6 +13,7 @@ import pytest
 from regress_gui import InputError
 from regress_gui.export.looks import CodeLook, restyled
 from regress_gui.options import fit_of, options_of
+from regress_gui.project.project import Project
 from regress_gui.project.view import View
 
 
@@ -76,11 +77,12 @@ def test_a_value_of_the_wrong_shape_is_refused_by_the_options_name(name, given):
 
 def test_looks_take_numpys_scalars_and_refuse_other_types():
     given = {"width": np.int64(90), "legend": np.False_, "c_type": "float", "title": None}
-    code, view = restyled(CodeLook(), View(), given)
-    assert (view.figure.width, view.figure.legend, code.c_type) == (90, False, "float")
+    code, project = restyled(CodeLook(), Project.empty(), given)
+    style = project.style(View())
+    assert (style.width, style.legend, code.c_type) == (90, False, "float")
     for name, value in {"legend": "no", "title": 3, "height": [1], "returns": "both"}.items():
         with pytest.raises(InputError, match=f"^{name} cannot be "):
-            restyled(CodeLook(), View(), {name: value})
+            restyled(CodeLook(), Project.empty(), {name: value})
 
 
 def test_neither_a_plain_fit_nor_the_window_imports_the_validator(a_csv):

@@ -95,6 +95,7 @@ FORMATS = {
     "c": Format("C", ".c", "code.c:as_c"),
     "formula": Format("Spreadsheet Formula", ".txt", "code.spreadsheet:as_formula"),
     "png": Format("Figure as PNG", ".png", "figures.figure:write_png", True),
+    "tiff": Format("Figure as TIFF", ".tif", "figures.figure:write_tiff", True),
     "svg": Format("Figure as SVG", ".svg", "figures.figure:as_svg"),
     "pdf": Format("Figure as PDF", ".pdf", "figures.figure:write_pdf", True),
     "report": Format("Report as PDF", ".pdf", "documents.pages:write_report", True),
@@ -111,7 +112,7 @@ def format_name(
     name: str | None, path: Path | None, formats: Mapping[str, Format] = FORMATS
 ) -> str:
     """The format that was named, or else the one that the file's suffix implies."""
-    suffix = path.suffix.lower() if path else ""
+    suffix = path.suffix.lower().replace(".tiff", ".tif") if path else ""
     implied = next((key for key, kind in formats.items() if kind.suffix == suffix), None)
     if (found := name or (implied if suffix else "text")) not in formats:
         unknown = f"There is no format {name}" if name else f"No format ends in {suffix}"

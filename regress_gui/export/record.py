@@ -25,6 +25,7 @@ from regress_gui.options import given_options, with_options
 from regress_gui.project.dataset import Source
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Project
+from regress_gui.project.style import PlotStyle
 from regress_gui.series.usage import Status, name_rows
 from regress_gui.table.table import Table
 
@@ -77,8 +78,12 @@ class Record:
 
     def styled(self, options: Mapping[str, Any]) -> Record:
         """With options for code and figures from the command line or from Python."""
-        code, view = restyled(self.code, self.project.view, options)
-        return replace(self, project=replace(self.project, view=view), code=code)
+        code, project = restyled(self.code, self.project, options)
+        return replace(self, project=project, code=code)
+
+    @property
+    def style(self) -> PlotStyle:
+        return self.project.style(self.project.view)
 
     def asking(self, *analyses: str, **questions: Any) -> Record:
         """The same fit with further tables, and with other options of those that only ask."""

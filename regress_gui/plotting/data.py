@@ -18,7 +18,7 @@ from regress_gui.formula.evaluation import Values
 from regress_gui.formula.expression import FIT, column
 from regress_gui.formula.names import sources
 from regress_gui.formula.pretty import pretty
-from regress_gui.plotting.scene import Frame, Pair, Points, Scene
+from regress_gui.plotting.scene import BREAK, Frame, Pair, Points, Scene
 from regress_gui.project.view import View
 from regress_gui.series.axes import Axes, Axis
 from regress_gui.series.usage import Criteria, Status, Usage
@@ -141,6 +141,8 @@ class PlotData:
         return own.seconds / plots.seconds, (own.origin - plots.origin) / plots.seconds
 
     def own_x(self, x: Floats) -> Floats:
+        """Left of the break in a logarithmic axis, every place stands for zero."""
+        x = np.where(x < self.zero * BREAK, 0, x) if self.zero else x
         return (x - self._to_host[1]) / self._to_host[0] if self._to_host else x
 
     @property
@@ -267,6 +269,13 @@ class PlotData:
         most = float(values(result.problem.usage.sample).max()) or 1.0
         return lambda rows: values(rows) / most, most
 
+    @property
+    def y_title(self) -> str:
+        """Several columns have no one name."""
+        y, title = self.axes.y, self.title(self.axes.y)
+        shared = y.column and self.table.layers and y.column not in self.listing.source
+        return title.replace(y.name, "response", 1) if shared else title
+
     @staticmethod
     def title(axis: Axis) -> str:
         return axis.label if axis.column else pretty(axis.label).replace("`", "")
@@ -274,7 +283,7 @@ class PlotData:
     def blank(self, y_label: str) -> Scene:
         """The x axis that the fit and its residuals share."""
         if self.against_fitted:
-            return Scene(f"fitted {self.title(self.axes.y)}", y_label, log_x=self.view.log_x)
+            return Scene(f"fitted {self.y_title}", y_label, log_x=self.view.log_x)
         clock = self.table.clock if self.axes.x.is_time else None
         log_x = self.view.log_x and not clock
         return Scene(self.title(self.axes.x), y_label, log_x=log_x, clock=clock, zero=self.zero)

@@ -20,6 +20,7 @@ from regress_gui.plotting.replicates import has_replicates
 from regress_gui.plotting.scene import Entry, Line, Points, Scene
 from regress_gui.project.edits.fits import relatives
 from regress_gui.project.project import Project
+from regress_gui.project.style import PlotStyle
 from regress_gui.table.rows import NO_ROWS, Flags
 
 MOST_DISTINCT = 16
@@ -83,6 +84,7 @@ class Plot:
         means = on_paper and any(drawn.averaged for drawn in self._drawn)
         self._about = (Entry(f"mean ± {view.replicates.upper()}"),) if means else ()
         self._others = self._marks_beside()
+        self.style, self._on_paper = project.style(view), on_paper
 
     def _names(
         self, project: Project, fit: Fit, fits: list[Fit], data: PlotData
@@ -132,11 +134,11 @@ class Plot:
             lines += [*scenes.truth(front), *scenes.terms(front)]
             if view.squares and not front.against_fitted:
                 areas.append(scenes.squares(front, front.result.along_x, "square"))
-        blank = data.blank(data.title(data.axes.y))
+        blank = data.blank(data.y_title)
         marked = self._front if self._marked and self.count > 1 else None
         entries = (one.entries(marked if one is self.own else None) for one in self._drawn)
-        named = () if own.series is None else tuple(chain.from_iterable(entries))
-        return replace(
+        named = chain.from_iterable(entries) if own.series is not None else [Entry("data", "point")]
+        scene = replace(
             blank,
             x_label=", ".join(self._x_labels) if self._beside else blank.x_label,
             y_label=", ".join(self._y_labels),
@@ -150,10 +152,13 @@ class Plot:
             visible=own.visible,
             legend=own.series is not None
             or view.terms
+            or bool(self._about)
+            or any(area.label for area in areas)
             or bool(result and view.measured and predictions.is_median(result))
             or bool(result and (result.fit.series.test or question(result.fit, "truth"))),
             key=(SHADINGS[view.shade].removeprefix("by "), 0, shading[1]) if shading else None,
         )
+        return scene.styled(self.style)
 
     def _lines(self, own: Drawn) -> list[Line]:
         data = own.data
@@ -168,7 +173,10 @@ class Plot:
             return "front" if curve == self._front else "behind"
 
         # The lines of ranges are extended to where they cross.
-        extends = len(own.strong) == 1 or data.listing.asked.series.ranges
+        extends = len(own.strong) == 1 or bool(data.listing.asked.series.ranges)
+        axis, spans = self.style.x, data.listing.asked.series.spans
+        if self._on_paper and not (spans or data.view.window) and axis.low is axis.high is None:
+            extends = False  # It would only be a stub in each margin.
         return own.lines(style_of, own.strong if extends and not len(own.faint) else NO_ROWS)
 
     def residuals(self, frame: PlotData | None = None) -> Scene:
@@ -178,7 +186,10 @@ class Plot:
             return replace(blank, about_zero=True)
         alike = (one for one in self._beside if one.data.result and len(self._y_labels) == 1)
         beside = [points for one in alike for points in one.points(residuals=True)]
-        return scenes.with_residuals(blank, _layered(own.points(residuals=True), beside))
+        scene = scenes.with_residuals(blank, _layered(own.points(residuals=True), beside))
+        x = self.style.x.showing(", ".join(self._x_labels) if self._beside else blank.x_label)
+        style = PlotStyle(x=replace(x, quantity="")).in_look_of(self.style)
+        return scene.styled(replace(style, legend=False))
 
 
 def _layered(own: list[Points], others: list[Points]) -> tuple[Points, ...]:
@@ -200,7 +211,7 @@ def _labels(
     quantity as those that it was taken from."""
     heads = (relatives(project, fit)[0].id for fit in fits)
     drawn = [everyone.get(head, everyone[fit.id]) for head, fit in zip(heads, fits, strict=True)]
-    y_labels = list(dict.fromkeys(one.title(one.axes.y) for one in drawn))
+    y_labels = list(dict.fromkeys(one.y_title for one in drawn))
     if drawn[0].against_fitted:
         return [f"fitted {label}" for label in y_labels], y_labels
     return list(dict.fromkeys(one.title(one.axes.x) for one in drawn)), y_labels

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regress_gui import cancel
+from regress_gui.errors import counted
 from regress_gui.plotting.scene import Frame, Points
 from regress_gui.table.rows import NO_ROWS, Floats, Ids, as_ids
 
@@ -23,15 +25,20 @@ class Raster:
     pixel_y: Floats
     counts: NDArray[np.int32] | None = None
     """Height × width."""
+    lost: int = 0
+    """How many points have no place on a logarithmic axis."""
 
     @classmethod
     def of(cls, points: Points, frame: Frame) -> Raster:
         width, height = int(frame.x.pixels) + 1, int(frame.y.pixels) + 1
         found: list[tuple[Ids, Floats, Floats]] = [(NO_ROWS, np.empty(0), np.empty(0))]
-        grids, total = None, 0
+        grids, total, lost = None, 0, 0
         for rows in points.chunks():
             cancel.progress(np.nan)
-            pixel_x, pixel_y = frame.pixels(*points.read(rows))
+            x, y = points.read(rows)
+            pixel_x, pixel_y = frame.pixels(x, y)
+            if (frame.x.log or frame.y.log) and (points.are_rows or points.fit is not None):
+                lost += int((((x <= 0) & frame.x.log) | ((y <= 0) & frame.y.log)).sum())
             ids = as_ids(rows)
             seen = (pixel_x >= 0) & (pixel_x < width) & (pixel_y >= 0) & (pixel_y < height)
             if not seen.all():
@@ -50,11 +57,11 @@ class Raster:
                     grids[1][cells] = ids
         if grids is None:
             ids, pixel_x, pixel_y = (np.concatenate(parts) for parts in zip(*found, strict=True))
-            return cls(frame, ids, pixel_x, pixel_y)
+            return cls(frame, ids, pixel_x, pixel_y, lost=lost)
         cells = np.flatnonzero(grids[0])
         counts = grids[0].reshape(height, width)
         pixel_y, pixel_x = np.add(np.divmod(cells, width), 0.5)
-        return cls(frame, grids[1][cells], pixel_x, pixel_y, counts)
+        return cls(frame, grids[1][cells], pixel_x, pixel_y, counts, lost)
 
     def nearest(self, pixel_x: float, pixel_y: float, reach: float) -> tuple[float, int]:
         """The distance to the nearest point within `reach`, and its row; else infinity and −1."""
@@ -90,6 +97,11 @@ class Raster:
         image = pixels.view(np.uint8).reshape(*near.shape, 4)
         image[..., 3] = np.where(near > 0, (1 + density) * (127.5 * looks[0].opacity), 0)
         return image
+
+
+def about_lost(rasters: Iterable[Raster]) -> str:
+    lost = sum(raster.lost for raster in rasters)
+    return f"Not shown on the log axis: {counted(lost, 'point')} at or below 0." if lost else ""
 
 
 def _around(grid: NDArray[np.int32], join: np.ufunc) -> NDArray[np.int32]:

@@ -9,10 +9,14 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from regress_gui.plotting.styles import LOOKS, SERIES, Style, in_series, shades, style
+from regress_gui.project.scripts import verbatim
+from regress_gui.project.style import AxisStyle, PlotStyle, SeriesStyle
 from regress_gui.table.clock import Clock
 from regress_gui.table.rows import Floats, Ids, Rows, in_runs, runs
 
 Pair: TypeAlias = tuple[Floats, Floats]
+BREAK = 1.8
+"""A logarithmic axis is broken at this multiple of the place that stands for zero."""
 _MARGIN = 0.06
 _SHADES = shades(16)
 _FAR = 1e5
@@ -49,6 +53,9 @@ class Scale:
         """The part between two pixels, stretched over the whole; unchanged if doubles run out."""
         step = (self.high - self.low) / self.pixels
         low, high = self.low + first * step, self.low + last * step
+        return self._with_ends(low, high)
+
+    def _with_ends(self, low: float, high: float) -> Scale:
         size = max(abs(low), abs(high))
         usable = 1e-300 < high - low > 2e-15 * size and size < (300 if self.log else 1e300)
         return replace(self, low=low, high=high) if usable else self
@@ -61,6 +68,15 @@ class Scale:
         margin = _MARGIN * (high - low) or (0.5 if self.log else abs(low) / 2) or 1.0
         margin = max(margin, 4e-15 * abs(low), 1e-300)
         return replace(self, low=low - margin, high=high + margin)
+
+    def limited(self, axis: AxisStyle) -> Scale:
+        """With the ends that were chosen, as far as it can show them."""
+        ends = self.view(np.array([axis.low, axis.high], float))
+        low, high = np.where(np.isfinite(ends), ends, (self.low, self.high)).tolist()
+        if low >= high and not np.isfinite(ends).all():
+            span = self.high - self.low
+            low, high = (low, low + span) if np.isfinite(ends[0]) else (high - span, high)
+        return self._with_ends(low, high)
 
 
 @dataclass(frozen=True)
@@ -115,6 +131,7 @@ class Points:
     """And the name of each one's curve."""
     behind: Callable[[Ids], Ids] | None = None
     """Where marks are means: all the rows that some of them stand for."""
+    chosen: tuple[SeriesStyle, ...] = ()
 
     @classmethod
     def of(cls, style: str, x: Floats, y: Floats, label: str = "") -> Points:
@@ -127,16 +144,16 @@ class Points:
 
     def looks(self, rows: Ids) -> Iterator[tuple[Style, Rows]]:
         """Each style that occurs among these rows, and its places among them."""
-        plain = style(self.style)
+        plain = style(self.style, self.chosen)
         if self.shade:
             levels = np.rint(np.clip(np.nan_to_num(self.shade(rows)), 0, 1) * (len(_SHADES) - 1))
             for level, shade in enumerate(_SHADES):
                 yield replace(plain, colours=(shade, shade)), np.flatnonzero(levels == level)
         elif self.series:
-            series, period = self.series(rows), LOOKS if self.style == "point" else len(SERIES)
+            series, period = self.series(rows), len(SERIES) if self.style == "crowd" else LOOKS
             kinds = np.where(series < 0, -1, series % period)
             for kind in (np.flatnonzero(np.bincount(kinds + 1)) - 1).tolist():
-                yield style(in_series(self.style, kind)), np.flatnonzero(kinds == kind)
+                yield style(in_series(self.style, kind), self.chosen), np.flatnonzero(kinds == kind)
         else:
             yield plain, slice(0, len(rows))
 
@@ -182,6 +199,7 @@ class Entry(NamedTuple):
     marker: str = ""
     line: str = ""
     bold: bool = False
+    area: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,6 +230,30 @@ class Scene:
     """Lines that lie under the points."""
     curves: tuple[Entry, ...] = ()
     """Where there are several, for the legend."""
+    style: PlotStyle = PlotStyle()  # noqa: RUF009
+
+    def styled(self, style: PlotStyle) -> Scene:
+        x, y = style.x.showing(self.x_label), style.y.showing(self.y_label)
+        points = self.points
+        if style.series or not style.bars:
+            points = tuple(
+                replace(one, chosen=style.series, bars=one.bars if style.bars else None)
+                for one in points
+            )
+        return replace(self, points=points, style=replace(style, x=x, y=y))
+
+    def look(self, name: str) -> Style:
+        return style(name, self.style.series)
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        """Of x and y, in the notation of scripts."""
+        x, y = self.style.x.label, self.style.y.label
+        return x or verbatim(self.x_label), y or verbatim(self.y_label)
+
+    @property
+    def has_legend(self) -> bool:
+        return self.legend if self.style.legend is None else self.style.legend
 
     def under(self, overlay: Scene) -> Scene:
         """With a tool's marks added. Its squares take the place of the fit's."""
@@ -226,9 +268,12 @@ class Scene:
 
     def named(self) -> list[Entry]:
         """What a legend lists."""
-        entries = [Entry(line.label, line=line.style) for line in self.lines] + [
+        lines = sorted(self.lines, key=lambda line: line.style != "curve")
+        entries = [Entry(line.label, line=line.style) for line in lines] + [
             Entry(p.label, p.style) for p in self.points if p.style.startswith(("dots", "test"))
         ]
+        bands = {area.label: area.style for area in self.areas[::-1]}
+        entries += [Entry(label, area=look) for label, look in bands.items()]
         taken = {"", *(curve.label for curve in self.curves)}
         return [*self.curves, *(entry for entry in entries if entry.label not in taken)]
 
@@ -269,6 +314,5 @@ class Scene:
         if self.about_zero and ends[1][0] <= ends[1][1]:
             reach = 1.05 * max(map(abs, ends[1]))
             ends[1] = [-reach, reach]
-        return Frame(
-            x or scales[0].around(*map(float, ends[0])), scales[1].around(*map(float, ends[1]))
-        )
+        wide, tall = (s.around(*map(float, end)) for s, end in zip(scales, ends, strict=True))
+        return Frame(x or wide.limited(self.style.x), tall.limited(self.style.y))

@@ -10,6 +10,7 @@ import numpy as np
 
 from regress_gui.analyses.catalogue import question
 from regress_gui.analyses.estimates import predictions
+from regress_gui.analyses.estimates.peaks import Peak, peaks_of
 from regress_gui.errors import InputError
 from regress_gui.fitting.equation import Piece
 from regress_gui.fitting.intervals.bands import Band, band_of
@@ -63,10 +64,28 @@ def terms(plot_data: PlotData) -> list[Line]:
         x = frame.samples(low, high)
         return x, piece.coefficient * result.on_x(x).of(piece.expression)
 
+    if peaks := peaks_of(result):
+        return _peaks(plot_data, result, peaks)
     return [
-        Line(f"line {k}", partial(contribution, piece), pretty(piece.short), True)
+        Line(f"term {k}", partial(contribution, piece), pretty(piece.short), True)
         for k, piece in enumerate(result.equation.pieces[:_MOST_TERMS_DRAWN])
     ]
+
+
+def _peaks(plot_data: PlotData, result: Result, peaks: list[Peak]) -> list[Line]:
+    """Each by its number, and the rest of the model as one baseline."""
+    ends = plot_data.extent()
+    lines = [
+        Line(f"term {k}", plot_data.traced(peak.at, *ends), f"Peak {k + 1}", True)
+        for k, peak in enumerate(peaks[:_MOST_TERMS_DRAWN])
+    ]
+
+    def baseline(x: Floats) -> Floats:
+        return result.along_x(x) - sum(peak.at(x) for peak in peaks)
+
+    if len(result.problem.items) > len(peaks):
+        lines.append(Line("baseline", plot_data.traced(baseline, *ends), "baseline", True))
+    return lines
 
 
 def truth(plot_data: PlotData) -> list[Line]:

@@ -12,6 +12,7 @@ from regress_gui.fitting.listing import Listing
 from regress_gui.plotting.data import PlotData
 from regress_gui.project.edits.fits import relatives
 from regress_gui.project.project import Project
+from regress_gui.series.responses import EVERY
 from regress_gui.table.rows import Ids
 from regress_gui.table.table import unique_names
 
@@ -51,7 +52,7 @@ def prefix(project: Project, fit: Fit, drawn: Sequence[Fit]) -> str | None:
     """What goes before the names of its curves, among those of these fits. None if it is just one
     curve, which goes by the fit's title."""
     series, family = fit.series, relatives(project, fit)
-    if not (series.more_y or series.ranges or series.group.strip()):
+    if not (series.more_y or series.y == EVERY or series.ranges or series.group.strip()):
         return None
     strangers = {one.id for one in drawn} - {one.id for one in family}
     return f"{title(project, family[0])}: " if strangers else ""

@@ -16,6 +16,7 @@ from regress_gui.fitting.fit import Fit
 from regress_gui.formula.binding import with_bound_columns
 from regress_gui.project.dataset import DataSet, Source
 from regress_gui.project.rules import Analysed, Averaged, StackedSets
+from regress_gui.project.style import FOR_ALL, PlotStyle
 from regress_gui.project.view import View
 from regress_gui.series.series import Series
 from regress_gui.table.column import Column
@@ -32,6 +33,8 @@ class Project:
     """The fit that is shown and edited, and with it its data set."""
     view: View = field(default_factory=View)
     """As it was when the project was saved. While it is open, the window holds the view."""
+    styles: tuple[tuple[int, PlotStyle], ...] = ()
+    """By the id of a data set."""
 
     @classmethod
     def of(cls, table: Table, source: Source | None = None, fit: Fit | None = None) -> Project:
@@ -45,6 +48,23 @@ class Project:
     @property
     def fit(self) -> Fit:
         return self.fits[self.current]
+
+    def _styled(self, view: View) -> int:
+        """Fits that share a plot share a style: that of the first one's data set."""
+        plot = view.plot_of(self.fit)
+        return next(fit for fit in self.fits if view.plot_of(fit) == plot).series.dataset
+
+    def style(self, view: View) -> PlotStyle:
+        """Of the current fit's plot."""
+        styles = dict(self.styles)
+        return styles.get(self._styled(view)) or styles.get(FOR_ALL, PlotStyle())
+
+    def with_style(self, style: PlotStyle, view: View) -> Project:
+        if style == self.style(view):
+            return self
+        return replace(
+            self, styles=tuple((dict(self.styles) | {self._styled(view): style}).items())
+        )
 
     def dataset_of(self, fit: Fit) -> DataSet:
         return self.dataset_with(fit.series.dataset)
@@ -238,7 +258,8 @@ class Project:
         project = replace(self, datasets=datasets).followed()
         tables = {one.id: one.table for one in project.datasets}
         fits = (fit.bound_to(tables[fit.series.dataset]) for fit in self.fits)
-        return replace(project, fits=tuple(fits))
+        styles = tuple(pair for pair in self.styles if pair[0] in (FOR_ALL, *tables))
+        return replace(project, fits=tuple(fits), styles=styles)
 
     def with_table(self, table: Table) -> Project:
         return self if table is self.table else self.changed(table=table)

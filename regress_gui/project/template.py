@@ -61,7 +61,7 @@ def with_only(
     keys = {one.id for one in datasets} - set(unfitted)
     fits = tuple(fit for fit in template.fits if fit.series.dataset in keys)
     current = [fit.id for fit in fits].index(template.fit.id)
-    return Project(datasets, fits, current, replace(template.view, window=()))
+    return Project(datasets, fits, current, replace(template.view, window=()), template.styles)
 
 
 def without_exclusions(derived: DataSet, old_name: str, new_name: str) -> DataSet:

@@ -12,26 +12,8 @@ from regress_gui.table.rows import Ids
 
 
 @dataclass(frozen=True)
-class FigureLook:
-    """An exported figure. Empty labels are those of the window's plot."""
-
-    width: float = 160
-    """In millimetres, as is the height."""
-    height: float = 115
-    resolution: int = 300
-    """Dots per inch."""
-    title: str = ""
-    x_label: str = ""
-    y_label: str = ""
-    legend: bool = True
-    residuals: bool = True
-    results: bool = False
-    findings: bool = True
-
-
-@dataclass(frozen=True)
 class Parked:
-    """The settings of the view and of the figure that belong to one data set."""
+    """The settings of the view that belong to one data set."""
 
     dataset: int
     log_x: bool = False
@@ -39,13 +21,9 @@ class Parked:
     window: tuple[float, ...] = ()
     sort: str = ""
     descending: bool = False
-    title: str = ""
-    x_label: str = ""
-    y_label: str = ""
 
 
 _OF_A_TABLE = ("log_x", "log_y", "window", "sort", "descending")
-_WORDS = ("title", "x_label", "y_label")
 
 
 @dataclass(frozen=True)
@@ -69,7 +47,6 @@ class View:
     sort: str = ""
     """The column by which the table is ordered."""
     descending: bool = False
-    figure: FigureLook = FigureLook()
     plots: tuple[tuple[int, int], ...] = ()
     """A fit's id and the number of its plot. Any other fit is on the plot that is numbered like
     its data set. Fits with one number are drawn together."""
@@ -93,7 +70,7 @@ class View:
     def drawing(self) -> View:
         """Without the settings that leave the plot's marks as they are."""
         unsorted = replace(self, sort="", descending=False)
-        return replace(unsorted, window=(), tools=(), figure=FigureLook(), parked=())
+        return replace(unsorted, window=(), tools=(), parked=())
 
     def visible(self, fit: Fit, keys: Sequence[str]) -> Ids:
         """The places of those of its curves that are not hidden."""
@@ -144,21 +121,8 @@ class View:
 
     def switched(self, old: int, new: int) -> View:
         """With what belongs to one data set put aside, and that of another taken up."""
-        parked = {one.dataset: one for one in self.parked} | {old: self._parking(old)}
+        own = Parked(old, **{name: getattr(self, name) for name in _OF_A_TABLE})
+        parked = {one.dataset: one for one in self.parked} | {old: own}
         taken = parked.pop(new, Parked(new))
-        figure = replace(self.figure, **{name: getattr(taken, name) for name in _WORDS})
-        own = {name: getattr(taken, name) for name in _OF_A_TABLE}
-        return replace(self, **own, figure=figure, parked=tuple(parked.values()))
-
-    def _parking(self, dataset: int) -> Parked:
-        own = {name: getattr(self, name) for name in _OF_A_TABLE}
-        return Parked(dataset, **own, **{name: getattr(self.figure, name) for name in _WORDS})
-
-    def figures(self, current: int) -> object:
-        """The settings of the figures, in a form that is equal whichever data set is in front."""
-        words = {
-            one.dataset: texts
-            for one in (*self.parked, self._parking(current))
-            if any(texts := [getattr(one, name) for name in _WORDS])
-        }
-        return replace(self.figure, title="", x_label="", y_label=""), words
+        settings = {name: getattr(taken, name) for name in _OF_A_TABLE}
+        return replace(self, **settings, parked=tuple(parked.values()))

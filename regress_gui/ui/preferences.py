@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QLocale, QSettings, QStandardPaths
+
+from regress_gui.errors import InputError
+from regress_gui.project.project import Project
+from regress_gui.project.style import FOR_ALL, STYLE_SUFFIX, PlotStyle
 
 _MOST_RECENT = 10
 
@@ -40,3 +46,25 @@ def remember_file(path: Path) -> None:
 
 def last_folder() -> Path:
     return next((path.parent for path in recent_files() if path.parent.is_dir()), Path.cwd())
+
+
+def _default_style() -> Path:
+    return data_folder() / f"default{STYLE_SUFFIX}"
+
+
+def keep_default_style(style: PlotStyle) -> None:
+    from regress_gui.project.storage import styles
+
+    with suppress(OSError):  # Saving then says what is wrong.
+        data_folder().mkdir(parents=True, exist_ok=True)
+    styles.save(style, _default_style())
+
+
+def in_default_style(project: Project) -> Project:
+    """A damaged default must not stop a table from opening."""
+    if not project.styles and _default_style().exists():
+        from regress_gui.project.storage import styles
+
+        with suppress(InputError):
+            return replace(project, styles=((FOR_ALL, styles.load(_default_style())),))
+    return project

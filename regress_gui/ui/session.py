@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -28,11 +29,12 @@ from regress_gui.project.edits import datasets, fits, points
 from regress_gui.project.history import History
 from regress_gui.project.kept import Kept
 from regress_gui.project.project import Edit, Project
+from regress_gui.project.style import PlotStyle
 from regress_gui.project.view import View
 from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.drag import Drag
 from regress_gui.ui.jobs import Jobs
-from regress_gui.ui.preferences import settings
+from regress_gui.ui.preferences import in_default_style, settings
 from regress_gui.ui.state import State
 from regress_gui.ui.widgets.notice import Message
 
@@ -48,13 +50,13 @@ class Work:
 
     datasets: tuple[object, ...]
     fits: tuple[Fit, ...]
-    figures: object
+    styles: object
     project: Project = field(compare=False)
     """While this is held, undo comes back to the very same tables."""
 
     @classmethod
-    def of(cls, project: Project, view: View) -> Work:
-        return cls(project.datasets, project.fits, view.figures(project.dataset.id), project)
+    def of(cls, project: Project) -> Work:
+        return cls(project.datasets, project.fits, project.styles, project)
 
 
 class Session(QObject):
@@ -68,6 +70,8 @@ class Session(QObject):
     selected = Signal()
     viewed = Signal()
     """The view, or the lock, has changed."""
+    restyled = Signal()
+    """The plot's style has changed, and nothing else. `viewed` follows."""
     told = Signal(object)
     """A `Message` that stays until it is dismissed."""
     offered = Signal(object)
@@ -87,7 +91,7 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs = Jobs(self, self.warn)
-        self.history = History(Project.empty())
+        self.history = History(in_default_style(Project.empty()))
         self.state = State(self.project)
         self.view = View()
         self.selection: Ids = NO_ROWS
@@ -113,7 +117,11 @@ class Session(QObject):
 
     @property
     def work(self) -> Work:
-        return Work.of(self.project, self.view)
+        return Work.of(self.project)
+
+    @property
+    def style(self) -> PlotStyle:
+        return self.project.style(self.view)
 
     @property
     def large(self) -> bool:
@@ -308,6 +316,18 @@ class Session(QObject):
 
         self.apply(edits.change_fit(label, changed), gesture)
 
+    def restyle(self, label: str, style: PlotStyle, gesture: object = None) -> None:
+        if (project := self.project.with_style(style, self.view)) is not self.project:
+            self.end_drag(keep=False)
+            self.history.record(label, project, gesture)
+            self.edited.emit()
+            self._restyled()
+
+    def _restyled(self) -> None:
+        self.state = replace(self.state, project=self.project)
+        self.restyled.emit()
+        self.viewed.emit()
+
     def step(self, direction: int) -> None:
         """−1 undoes and +1 redoes."""
 
@@ -393,6 +413,10 @@ class Session(QObject):
 
     def _refit(self) -> None:
         project, before = self.project, self.state.project
+        fitted = attrgetter("datasets", "fits", "current")
+        if project.styles != before.styles and fitted(project) == fitted(before):
+            self._restyled()
+            return
         table, switched = project.table, project.dataset.id != before.dataset.id
         self.kept.forget_outdated(project)
         if project.fit.id != before.fit.id:
@@ -410,7 +434,7 @@ class Session(QObject):
             self._last = outcome.result
             if outcome.result:
                 self.kept.note(table, project.fit, outcome)
-            self._show(State(project, outcome, seconds=time.monotonic() - began))
+            self._show(State(self.project, outcome, seconds=time.monotonic() - began))
 
         work = partial(attempt, table, project.fit, self._last)
         if not self.jobs.run(

@@ -51,7 +51,7 @@ def answer_dialog(monkeypatch):
     def answer(*paths):
         names = list(map(str, paths))
         monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (names, ""))
-        for name in ("getSaveFileName",):
+        for name in ("getSaveFileName", "getOpenFileName"):
             monkeypatch.setattr(QFileDialog, name, lambda *_: (names[0], ""))
         return paths[0]
 

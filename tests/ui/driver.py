@@ -61,6 +61,7 @@ class Driver:
         nothing = Qt.MouseButton.NoButton
         event, changed, held = {
             "press": (types.MouseButtonPress, button, button),
+            "double": (types.MouseButtonDblClick, button, button),
             "move": (types.MouseMove, nothing, button),
             "hover": (types.MouseMove, nothing, nothing),
             "release": (types.MouseButtonRelease, button, nothing),

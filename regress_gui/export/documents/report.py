@@ -23,6 +23,7 @@ from regress_gui.export.outline import (
 from regress_gui.export.printed import equation_line, says_x
 from regress_gui.export.provenance import changes_block, source_block
 from regress_gui.export.record import Record
+from regress_gui.project.scripts import flat
 
 FIGURE: dict[str, Any] = {
     "width": 180,
@@ -69,8 +70,8 @@ class Report:
 
     @classmethod
     def of(cls, record: Record) -> Report:
-        result, look = record.result, record.project.view.figure
-        title = look.title or f"{record.y_shown} in {record.source.name}"
+        result, look = record.result, record.style
+        title = flat(look.title) or f"{record.y_shown} in {record.source.name}"
         equations = [
             ": ".join(filter(None, (name, equation_line(one, record.mark))))
             for name, one in record.named.items()

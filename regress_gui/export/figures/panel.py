@@ -2,37 +2,33 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib import dates, ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 
+from regress_gui.export.figures.typesetting import Typesetter
 from regress_gui.export.record import one_line
-from regress_gui.formula.notation import RAISED, mantissa_and_exponent
+from regress_gui.plotting.placing import emptiest, hidden, ink_of
 from regress_gui.plotting.raster import Raster
-from regress_gui.plotting.scene import Area, Entry, Frame, Line, Points, Scale, Scene
-from regress_gui.plotting.styles import OUTLINES, Style, shades, style
+from regress_gui.plotting.scene import BREAK, Area, Entry, Frame, Line, Points, Scale, Scene
+from regress_gui.plotting.styles import DASHES, MOST_CAPPED, OUTLINES, Style, shades
+from regress_gui.plotting.ticks import Ticks, in_print, number_ticks, with_zero
+from regress_gui.project.scripts import verbatim
 from regress_gui.table.clock import DAY
 from regress_gui.table.rows import Floats
 
 _POINTS_PER_PIXEL = 0.55
 _PIXELS_PER_MILLIMETRE = 5
 _MOST_NAMED = 24
-_CORNERS = (
-    "upper left",
-    "upper right",
-    "lower right",
-    "lower left",
-    "upper center",
-    "lower center",
-)
 _SHADES = ListedColormap(shades(256))
 
 
@@ -44,13 +40,12 @@ class Panel:
         self._frame = frame = Frame(
             replace(frame.x, pixels=width * density), replace(frame.y, pixels=height * density)
         )
-        self._named: dict[str, Any] = {curve.label: _sample(curve) for curve in scene.curves}
-        self._ink: list[Floats] = [np.empty((0, 2))]
-        """Where something is drawn, as shares of the width and the height."""
-        for axis, scale in ((axes.xaxis, frame.x), (axes.yaxis, frame.y)):
-            if scale.log:
-                axes.set(**{"xscale" if axis is axes.xaxis else "yscale": "log"})
-                _label_decades(axis, scale)
+        self._scene, self._scale = scene, min(1.0, (width / 145) ** 0.3)
+        self._special: list[Entry] = []
+        """Marks that must be explained on paper, where nothing can be pointed at."""
+        self.rasters: list[Raster] = []
+        axes.set(xscale="log" if frame.x.log else "linear")
+        axes.set(yscale="log" if frame.y.log else "linear")
         axes.set_xlim(*self._axis_x(frame.x.value(np.array([0, frame.x.pixels]))))
         axes.set_ylim(frame.y.at(0), frame.y.at(frame.y.pixels))
         if scene.image:
@@ -66,32 +61,31 @@ class Panel:
             self._line(line, 2)
         for area in scene.areas:
             self._area(area)
-        if scene.zero:
-            _label_zero(axes.xaxis, scene.zero)
+        style, (x_title, y_title) = scene.style, scene.titles
+        leading = style.font_size * density * 0.45
         if scene.clock:
             calendar: Any = dates
             locator = calendar.AutoDateLocator(minticks=3, maxticks=max(5, int(width / 18)))
             axes.xaxis.set_major_locator(locator)
             axes.xaxis.set_major_formatter(calendar.ConciseDateFormatter(locator))
-        elif not frame.x.log:
-            digits = len(f"{frame.x.high:.0f}") - min(
-                0, int(math.log10(frame.x.high - frame.x.low)) - 1
-            )
-            axes.locator_params("x", nbins=max(2, min(9, int(width / (2.6 * min(digits, 8) + 8)))))
+        else:
+            x_title += _tick(axes.xaxis, frame.x, _x_ticks(scene, frame.x, leading))
+        y_title += _tick(axes.yaxis, frame.y, _y_ticks(scene, frame.y, leading))
+        self.titles = x_title, y_title
+        if scene.zero:
+            self._break(float(frame.x.place(np.array(BREAK * scene.zero))) / frame.x.pixels)
+
+    def _break(self, at: float) -> None:
+        """A gap through the curves and the x axis, with a slash on either side of it."""
+        if 0 < at < 1:
+            whole: dict[str, Any] = {"transform": self.axes.transAxes, "clip_on": False}
+            self.axes.plot([at, at], [0, 1], color="white", lw=3, zorder=2.55, **whole)
+            slashes = Path([(-2, -2), (-0.4, 2), (0.4, -2), (2, 2)], [Path.MOVETO, Path.LINETO] * 2)
+            self.axes.plot(at, 0, "k", marker=slashes, ms=5.5, mew=0.7, zorder=3, **whole)
 
     def _axis_x(self, x: Floats) -> Floats:
         """matplotlib counts dates in days since 1970."""
         return (x * self._clock.seconds + self._clock.origin) / DAY if self._clock else x
-
-    def _note(self, label: str, artist: Any, x: Floats, y: Floats) -> None:
-        frame = self._frame
-        shares = np.column_stack(
-            [frame.x.place(x) / frame.x.pixels, frame.y.place(y) / frame.y.pixels]
-        )
-        seen = shares[((shares >= 0) & (shares <= 1)).all(axis=1)]
-        self._ink.append(seen)
-        if label and len(seen):
-            self._named.setdefault(label, artist)
 
     def _image(self, colours: Any, height: float) -> None:
         whole = self.axes.transAxes
@@ -100,31 +94,27 @@ class Panel:
         )
 
     def _area(self, area: Area) -> None:
-        x, y, look = *area.trace(self._frame), style(area.style)
+        x, y, look = *area.trace(self._frame), self._scene.look(area.style)
         for part in np.split(np.arange(len(x)), np.flatnonzero(np.isnan(x + y))):
             if len(part := part[np.isfinite((x + y)[part])]):
                 (patch,) = self.axes.fill(
                     self._axis_x(x[part]), y[part], color=look.colours[0], alpha=look.opacity, lw=0
                 )
                 patch.set_zorder(0.5)
-                if area.label:
-                    self._note(area.label, patch, x[part], y[part])
 
     def _line(self, line: Line, height: float) -> None:
         x, y = line.trace(self._frame)
-        (artist,) = self.axes.plot(self._axis_x(x), y, zorder=height, **_pen(style(line.style)))
-        self._note(line.label, artist, x, y)
+        if (look := self._scene.look(line.style)).opacity and np.isfinite(x + y).any():
+            self.axes.plot(self._axis_x(x), y, zorder=height, **_pen(look, self._scale))
 
     def _points(self, points: Points) -> None:
-        raster = Raster.of(points, self._frame)
+        self.rasters.append(raster := Raster.of(points, self._frame))
         if not (count := len(raster.rows)):
             return
         x, y = points.read(raster.rows)
-        scale = (1 if count <= 100 else max(0.35, (100 / count) ** 0.35)) * (
-            0.8 if points.bars else 1
-        )
-        sample = Line2D([], [], linestyle="none", **_marker(style(points.style), scale))
-        self._note(points.label, sample, x, y)
+        scale = self._scale * (1 if count <= 100 else max(0.35, (100 / count) ** 0.35))
+        if points.label and points.style not in ("point", "test"):
+            self._special.append(Entry(points.label, points.style))
         if raster.counts is not None:
             # An image, so that a million points make no larger a file than a few thousand.
             self._image(raster.image(points, dark=False), 1)
@@ -135,7 +125,7 @@ class Panel:
                 self._axis_x(x[own]),
                 y[own],
                 linestyle="none",
-                zorder=2.5 if count <= 200 else 1.8,  # Many would bury the curve.
+                zorder=2.6 if count <= 200 else 1.8,  # Many would bury the curve.
                 **_marker(look, scale),
             )
             if errors:
@@ -147,48 +137,89 @@ class Panel:
         bar_x = np.column_stack([x - x_error, x + x_error, gap, x, x, gap]).ravel()
         bar_y = np.column_stack([y, y, gap, y - y_error, y + y_error, gap]).ravel()
         faint = 1 if len(x) <= 200 else 0.35
+        if self._frame.y.log:  # A bar that reaches below zero goes to the edge.
+            bar_y = bar_y.clip(self._frame.y.at(-self._frame.y.pixels))
         self.axes.plot(self._axis_x(bar_x), bar_y, color=colour, lw=0.7, alpha=faint, zorder=1.5)
-        self._note("", None, bar_x, bar_y)
+        if self._scene.style.caps and len(x) <= MOST_CAPPED:
+            ends = self._axis_x(bar_x).reshape(-1, 2, 3), bar_y.reshape(-1, 2, 3)
+            for way, cap in enumerate("|_"):
+                cap_x, cap_y = (part[:, way, :2].ravel() for part in ends)
+                self.axes.plot(cap_x, cap_y, cap, color=colour, ms=4 * self._scale, mew=0.7)
 
-    def add_key(self, results: str, legend: bool) -> None:
-        """In the corner where it hides least or, if it hides something in each, beside the plot."""
-        named = list(self._named.items())[: _MOST_NAMED * legend]
-        labels = [
-            one_line(label if len(label) <= 32 else f"{label[:17]}…{label[-14:]}")
-            for label, _ in named
-        ]
+    def _sample(self, entry: Entry) -> Line2D:
+        look = self._scene.look
+        if entry.area:
+            band = look(entry.area)
+            return Line2D(
+                [],
+                [],
+                linewidth=6,
+                color=band.colours[0],
+                alpha=band.opacity,
+                solid_capstyle="butt",
+            )
+        lined = entry.line and look(entry.line).opacity
+        pen = _pen(look(entry.line), self._scale) if lined else {"linestyle": "none"}
+        marker = _marker(look(entry.marker), self._scale) if entry.marker else {}
+        return Line2D([], [], **marker | {"alpha": None} | pen)
+
+    def add_key(self, results: str, setter: Typesetter) -> None:
+        """Where it was put, or where it hides least; beside the plot if it hides something
+        everywhere and there is room."""
+        scene, style = self._scene, self._scene.style
+        wanted = scene.has_legend or (style.legend is None and self._special)
+        named = [*scene.named(), *self._special][:_MOST_NAMED] if wanted else []
+        if not (named or results):
+            return
         key = self.axes.legend(
-            [artist for _, artist in named],
-            [" "] * len(named),
+            list(map(self._sample, named)),
+            [" "] * len(named),  # Given at once, a label that starts with _ would be skipped.
             title=results,
             alignment="left",
             ncols=1 + (len(named) > 10),
             loc="upper left",
         )
-        for text, label in zip(key.get_texts(), labels, strict=True):
-            text.set_text(label)  # Given at once, a label that starts with _ would be skipped.
+        for text, (label, *_) in zip(key.get_texts(), named, strict=True):
+            usual = verbatim(one_line(label if len(label) <= 32 else f"{label[:17]}…{label[-14:]}"))
+            setter.put(text, dict(style.names).get(label, usual), 70)
         key.set_in_layout(False)
         figure: Any = self.axes.figure
         figure.get_layout_engine().execute(figure)
-        ink = np.concatenate(self._ink)
-
-        def hidden(corner: Any) -> int:
-            key.set_loc(corner)
-            box = key.get_window_extent().padded(3).transformed(self.axes.transAxes.inverted())
-            return int(((ink >= box.min) & (ink <= box.max)).all(axis=1).sum())
-
-        narrow = key.get_window_extent().width < 0.45 * figure.bbox.width
-        if hidden(min(_CORNERS, key=hidden)) and narrow:
-            key.set_loc("upper left")
-            key.set_bbox_to_anchor((1, 1))
+        size, ink = self._share_of(key), ink_of(self._frame, self.rasters, scene.lines)
+        place = style.legend_place or emptiest(ink, size)
+        narrow = key.get_window_extent().width < 0.3 * figure.bbox.width
+        if not style.legend_place and hidden(ink, size, place) and narrow:
+            key.set_bbox_to_anchor((1.01, 1))
             key.set_in_layout(True)
+        else:
+            key.set_bbox_to_anchor(_corner(size, place))
+
+    def add_notes(self, setter: Typesetter) -> None:
+        figure: Any = self.axes.figure
+        if notes := self._scene.style.notes:
+            figure.get_layout_engine().execute(figure)
+        for note in notes:
+            text = self.axes.text(0, 0, "", va="top", transform=self.axes.transAxes, zorder=6)
+            text.set_in_layout(False)
+            setter.put(text, note.text, self.axes.bbox.width / figure.dpi * 25.4)
+            text.set_position(_corner(self._share_of(text), note.place))
+
+    def _share_of(self, artist: Artist) -> tuple[float, float]:
+        box, whole = artist.get_window_extent(), self.axes.bbox
+        return box.width / whole.width, box.height / whole.height
 
 
-def _pen(look: Style) -> dict[str, Any]:
+def _corner(size: tuple[float, float], place: tuple[float, float]) -> tuple[float, float]:
+    """The top left one of a box, clear of the axes' lines."""
+    left, top = (0.01 + share * (0.98 - own) for share, own in zip(place, size, strict=True))
+    return left, 1 - top
+
+
+def _pen(look: Style, scale: float = 1) -> dict[str, Any]:
     return {
-        "linestyle": "--" if look.shape == "dashed" else "-",
+        "linestyle": (0, DASHES[look.shape]) if look.shape in DASHES else "-",
         "color": look.colours[0],
-        "linewidth": look.size * 0.65,
+        "linewidth": look.size * 0.65 * scale,
         "alpha": look.opacity,
     }
 
@@ -207,39 +238,34 @@ def _marker(look: Style, scale: float = 1) -> dict[str, Any]:
     }
 
 
-def _sample(entry: Entry) -> Line2D:
-    pen = _pen(style(entry.line)) if entry.line else {"linestyle": "none"}
-    return Line2D([], [], **pen | (_marker(style(entry.marker)) if entry.marker else {}))
+def _x_ticks(scene: Scene, scale: Scale, line: float) -> Ticks:
+    """With room for their labels, whose lines are so many pixels high."""
+    ticks = number_ticks(scale, 2.6 * line, scene.style.x.step)
+    longest = max((len(in_print(label)) for _, label in ticks.labelled), default=0)
+    ticks = number_ticks(
+        scale, max(2.6, 0.5 * longest + (0.3 if scale.log else 1)) * line, scene.style.x.step
+    )
+    return with_zero(ticks, scene.zero) if scene.zero and not ticks.suffix else ticks
 
 
-def _label_zero(axis: Axis, zero: float) -> None:
-    """The ticks just above it go, since the axis is broken there."""
-    label = axis.get_major_formatter()
-    for locator, put in (
-        (axis.get_major_locator(), axis.set_major_locator),
-        (axis.get_minor_locator(), axis.set_minor_locator),
-    ):
-        kept = [
-            tick for tick in locator.tick_values(*axis.get_view_interval()) if tick > 2.5 * zero
-        ]
-        put(ticker.FixedLocator([zero, *kept]))
-    axis.set_major_formatter(lambda value, _: "0" if value == zero else label(value))
+def _y_ticks(scene: Scene, scale: Scale, line: float) -> Ticks:
+    ticks = number_ticks(scale, 1.9 * line, scene.style.y.step)
+    if scene.about_zero and len(ticks.labelled) == 5 and scale.pixels < 7 * line:
+        return replace(ticks, labelled=ticks.labelled[::2])
+    return ticks
 
 
-def _label_decades(axis: Axis, scale: Scale) -> None:
-    """The usual labels are typeset as mathematics, which is off so that names stay text."""
-    decades, plain = scale.high - scale.low, scale.low > -4.3 and scale.high < 5.9
-
-    def label(value: float, _: object) -> str:
-        digits, power = mantissa_and_exponent(f"{value:e}")
-        if plain or decades < 1:
-            return f"{value:.10g}"
-        return f"{float(digits):g}×".removeprefix("1×") + "10" + str(power).translate(RAISED)
-
-    if decades < 1:
-        axis.set_major_locator(ticker.MaxNLocator(6))
-        axis.set_minor_locator(ticker.NullLocator())
-    elif decades < 2.5:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
-    axis.set_major_formatter(label)
+def _tick(axis: Axis, scale: Scale, ticks: Ticks) -> str:
+    """Returns what the axis's title must add."""
+    shown = [
+        tick for tick in ticks.labelled if scale.low - 1e-9 * (scale.high - scale.low) <= tick[0]
+    ]
+    major, minor = (
+        10 ** np.array(places) if scale.log else np.array(places)
+        for places in ([place for place, _ in shown], ticks.minor)
+    )
+    axis.set_major_locator(ticker.FixedLocator(major.tolist()))
+    axis.set_major_formatter(ticker.FixedFormatter([in_print(label) for _, label in shown]))
+    axis.set_minor_locator(ticker.FixedLocator(minor.tolist()))
     axis.set_minor_formatter(ticker.NullFormatter())
+    return ticks.suffix

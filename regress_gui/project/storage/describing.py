@@ -35,6 +35,7 @@ def described(project: Project) -> schema.Project:
         "fits": [_fit(fit, numbers) for fit in project.fits],
         "current": project.current,
         "view": project.view,
+        "styles": project.styles,
     }
     return converted(description, schema.Project, strict=False)
 

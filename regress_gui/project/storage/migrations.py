@@ -18,6 +18,7 @@ from regress_gui.models.model import Model
 from regress_gui.models.parameters import KINDS, Setting, parsed
 from regress_gui.models.typed_equation import as_typed, right_side
 from regress_gui.project.project import Project
+from regress_gui.project.scripts import verbatim
 from regress_gui.project.storage import schema
 from regress_gui.project.storage.describing import described_model
 from regress_gui.table.table import Table
@@ -79,7 +80,15 @@ def _from_1(old: Plain) -> Plain:
     view = old["view"] | {"tools": [_TOOLS_1[title] for title in titles if title in _TOOLS_1]}
     if "Surface" in titles:
         view["layout"] = "surface"
-    return kept | {"datasets": [dataset], "fits": fits, "view": view}
+    styles = [(0, _style_from_1(dict(view.pop("figure", {}))))]
+    return kept | {"datasets": [dataset], "fits": fits, "view": view, "styles": styles}
+
+
+def _style_from_1(figure: Plain) -> Plain:
+    """Its words were plain text, and its legend was on unless it was switched off."""
+    title, x, y = (verbatim(figure.pop(key, "")) for key in ("title", "x_label", "y_label"))
+    legend = None if figure.get("legend", True) else False
+    return figure | {"title": title, "x": {"label": x}, "y": {"label": y}, "legend": legend}
 
 
 def _source_from_1(old: Plain) -> Plain:

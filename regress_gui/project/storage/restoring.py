@@ -27,6 +27,7 @@ from regress_gui.project.storage import schema
 from regress_gui.project.storage.cells import Cells
 from regress_gui.project.storage.describing import COLUMN_FIELDS
 from regress_gui.project.storage.schema import require
+from regress_gui.project.style import PlotStyle
 from regress_gui.project.view import View
 from regress_gui.series.series import Series
 from regress_gui.table.clock import Clock
@@ -45,6 +46,7 @@ def restored(stored: schema.Project, cells_of: Callable[[schema.DataSet], Cells]
         tuple(_fit(fit, ids) for fit in stored.fits),
         stored.current,
         converted(stored.view, View),
+        tuple((key, converted(style, PlotStyle)) for key, style in stored.styles),
     )
 
 

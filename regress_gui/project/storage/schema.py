@@ -190,17 +190,52 @@ class DataSet(_Record, frozen=True):
     are found again."""
 
 
-class Figure(_Record, frozen=True):
+Colour = Annotated[str, Meta(pattern=r"^(#[0-9a-f]{6})?\Z")]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class SeriesStyle(_Record, frozen=True):
+    series: str
+    colour: Colour = ""
+    marker: Literal["", "dot", "ring", "square", "triangle", "wedge", "diamond", "cross"] = ""
+    size: Annotated[float, Meta(ge=0, le=30)] = 0
+    line_colour: Colour = ""
+    line: Literal["", "solid", "dashed", "dotted", "none"] = ""
+    width: Annotated[float, Meta(ge=0, le=5)] = 0
+
+
+class AxisStyle(_Record, frozen=True):
+    label: str = ""
+    low: float | None = None
+    high: float | None = None
+    step: Annotated[float, Meta(gt=0)] | None = None
+    quantity: str = ""
+
+
+class Note(_Record, frozen=True):
+    text: str
+    place: tuple[Share, Share]
+
+
+class PlotStyle(_Record, frozen=True):
     width: float = 160
     height: float = 115
-    resolution: int = 300
-    title: str = ""
-    x_label: str = ""
-    y_label: str = ""
-    legend: bool = True
+    resolution: float = 300
     residuals: bool = True
     results: bool = False
     findings: bool = True
+    font: str = ""
+    font_size: Annotated[float, Meta(ge=5, le=24)] = 8
+    bars: bool = True
+    caps: bool = True
+    series: tuple[SeriesStyle, ...] = ()
+    legend: bool | None = None
+    legend_place: tuple[Share, Share] | None = None
+    names: tuple[tuple[str, str], ...] = ()
+    title: str = ""
+    x: AxisStyle = AxisStyle()
+    y: AxisStyle = AxisStyle()
+    notes: tuple[Note, ...] = ()
 
 
 class Parked(_Record, frozen=True):
@@ -210,9 +245,6 @@ class Parked(_Record, frozen=True):
     window: tuple[float, ...]
     sort: str
     descending: bool
-    title: str
-    x_label: str
-    y_label: str
 
 
 class View(_Record, frozen=True):
@@ -228,7 +260,6 @@ class View(_Record, frozen=True):
     window: tuple[float, ...] = ()
     sort: str = ""
     descending: bool = False
-    figure: Figure = Figure()
     plots: tuple[tuple[Count, int], ...] = ()
     parked: tuple[Parked, ...] = ()
     hidden: tuple[tuple[Count, str], ...] = ()
@@ -246,6 +277,7 @@ class Project(_Record, frozen=True):
     fits: tuple[Fit, ...]
     current: Count
     view: View
+    styles: tuple[tuple[int, PlotStyle], ...] = ()
 
     def __post_init__(self) -> None:
         """What no type can say. msgspec reports a ValueError from here as its own."""

@@ -86,6 +86,7 @@ class PlotPanel(QWidget):
         self._view = session.view
         session.overlaid.connect(self._overlaid)
         session.changed.connect(self._show)
+        session.restyled.connect(self._show)
         session.followed.connect(self._follow)
         session.viewed.connect(self._viewed)
         for leader, follower in ((self.plot, self.residuals), (self.residuals, self.plot)):
@@ -180,7 +181,7 @@ class PlotPanel(QWidget):
             return
         data = session.plotted
         self.plot.placeholder = "" if state.table.row_count else _EMPTY
-        self._plot = plot = Plot(data, state.project, self._beside()) if data else None
+        self._plot = plot = Plot(data, session.project, self._beside()) if data else None
         scenes = self._main_scene(), self._residual_scene()
         self.strip.missing = self._not_drawn()
         self.strip.refresh()
@@ -227,7 +228,8 @@ class PlotPanel(QWidget):
         session = self._session
         labels = scene.own_labels or (scene.x_label, scene.y_label)
         alone = session.view.layout == "alone" and (session.project.fit.id, session.view.front)
-        shown = labels, scene.log_x, scene.log_y, session.view.terms, alone
+        limits = [(axis.low, axis.high) for axis in (scene.style.x, scene.style.y)]
+        shown = labels, scene.log_x, scene.log_y, session.view.terms, alone, limits
         first, same, self._subject_of = self._subject_of is None, shown == self._subject_of, shown
         window = session.view.window
         if first and (saved := scene.framed_by(window)):

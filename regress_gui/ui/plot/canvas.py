@@ -3,25 +3,27 @@ pixels here, in double precision, so that log axes and x near 1e9 or 1e-18 need 
 
 from __future__ import annotations
 
-import html
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter
 from PySide6.QtWidgets import QGraphicsView
 
 from regress_gui import cancel
-from regress_gui.plotting.scene import Frame, Line, Scale, Scene
-from regress_gui.plotting.styles import style
+from regress_gui.plotting.placing import emptiest, ink_of
+from regress_gui.plotting.raster import about_lost
+from regress_gui.plotting.scene import BREAK, Entry, Frame, Line, Scale, Scene
+from regress_gui.plotting.ticks import Ticks, number_ticks, with_zero
+from regress_gui.project.style import Note
 from regress_gui.table.rows import NO_ROWS, Ids
 from regress_gui.ui.jobs import Jobs
-from regress_gui.ui.plot import painting
+from regress_gui.ui.plot import lettering, painting
+from regress_gui.ui.plot.dates import DateTicks
 from regress_gui.ui.plot.picture import Picture, Survey, blank_image
-from regress_gui.ui.plot.ticks import DateTicks, Ticks, number_ticks, with_zero
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.faults import surviving
@@ -29,6 +31,10 @@ from regress_gui.ui.widgets.faults import surviving
 _QUIET_SECONDS = 0.03
 Framing = Callable[[Scene, Frame], Frame]
 """Chooses the view for a scene, given the present one."""
+
+
+Words = str | int | Entry
+"""The title or the legend by that word, a note by its number, or an entry of the legend."""
 
 
 def everything(scene: Scene, _: Frame) -> Frame:
@@ -75,15 +81,18 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self._grid: tuple[list[float], list[float]] = [], []
         self._dates = DateTicks(self.fontMetrics())
         self._axes_shown: object = None
+        self._lettered: object = None
+        self._emptiest: tuple[object, tuple[float, float]] = None, (0, 0)
+        self.boxes: dict[Words, QRectF] = {}
+        """Where its words were last painted, the uppermost last."""
         item = self.getPlotItem()
         item.hideButtons()
-        item.layout.setContentsMargins(2, 8, 14, 2)
         self._box = item.getViewBox()
         self._box.disableAutoRange()
         self._box.sigResized.connect(self._resized)
         self._box.sigRangeChanged.connect(self._ranged)
         self._ready = True
-        self._restyle()
+        self._renew()
 
     @property
     def area(self) -> QRectF:
@@ -107,6 +116,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     def zoom(self) -> float:
         """Marks grow with the type, as they do for a presentation."""
         return max(1.0, self.fontMetrics().height() / 17)
+
+    @property
+    def lettering(self) -> QFont:
+        return lettering.font_of(self.plotted.style, self.font())
 
     def present(self, scene: Scene, framing: Framing | None = None) -> None:
         """Show `scene` once its points have been surveyed, which for many takes a while."""
@@ -229,21 +242,24 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         self.refresh()
 
     def _label_axes(self) -> None:
-        scene, frame, height = self.plotted, self.frame, self.fontMetrics().height()
-        key = frame, scene.x_label, scene.y_label, scene.clock, scene.zero, height
+        scene, style, font = self.plotted, self.plotted.style, self.lettering
+        if self._lettered != (font, bool(style.title)):
+            self._restyle()
+        frame, height = self.frame, QFontMetrics(font).height()
+        key = frame, scene.titles, style.x.step, style.y.step, scene.clock, scene.zero
         if key == self._axes_shown:
             return
         self._axes_shown = key
         x_ticks = (
             self._dates(frame.x, scene.clock)
             if scene.clock
-            else number_ticks(frame.x, 4.6 * height)
+            else number_ticks(frame.x, 4.6 * height, style.x.step)
         )
         if scene.zero and not x_ticks.suffix:
             x_ticks = with_zero(x_ticks, scene.zero)
-        y_ticks = number_ticks(frame.y, 2.2 * height)
-        self._label_axis("bottom", x_ticks, scene.x_label if self.titled else "")
-        self._label_axis("left", y_ticks, scene.y_label)
+        y_ticks = number_ticks(frame.y, 2.2 * height, style.y.step)
+        self._label_axis("bottom", x_ticks, scene.titles[0] if self.titled else "")
+        self._label_axis("left", y_ticks, scene.titles[1])
         self._grid = (
             [place for place, _ in x_ticks.labelled],
             [place for place, _ in y_ticks.labelled],
@@ -253,44 +269,47 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         axis = self.getPlotItem().getAxis(side)
         axis.setTicks([ticks.labelled, [(place, "") for place in ticks.minor]])
         room = int(self.area.width() if side == "bottom" else self.area.height()) + 16
-        text = self.fontMetrics().elidedText(
-            title + ticks.suffix, Qt.TextElideMode.ElideMiddle, room
-        )
-        text = html.escape(text) if title else ""
+        words = lettering.shortened(title + ticks.suffix, self.lettering, room)
+        text = lettering.as_html(words) if title else ""
         if text != axis.labelText:
             axis.setLabel(text)
 
     def _restyle(self) -> None:
-        metrics = self.fontMetrics()
+        self._lettered = font, titled = self.lettering, bool(self.plotted.style.title)
+        metrics = QFontMetrics(font)
+        self.getPlotItem().layout.setContentsMargins(2, 8 + titled * metrics.height(), 14, 2)
         self.setBackground(theme.role(theme.Role.Base))
         for side in ("left", "bottom"):
             axis = self.getPlotItem().getAxis(side)
             axis.enableAutoSIPrefix(False)
-            axis.setPen(theme.tone("rule"))
-            axis.setTextPen(theme.tone("muted"))
+            axis.setPen(theme.tone("muted"))
+            axis.setTextPen(theme.role(theme.Role.Text))
             axis.setStyle(
                 tickLength=4,
-                tickFont=self.font(),
+                tickFont=font,
                 hideOverlappingLabels=False,
                 textFillLimits=[(0, 2)],
             )
-            axis.label.setFont(self.font())
+            axis.label.setFont(font)
         # Fixed, so that the plot does not shift as labels change and linked plots line up.
         self.getPlotItem().getAxis("left").setWidth(
             metrics.horizontalAdvance("-0.0000") + metrics.height() + 8
         )
         self.getPlotItem().getAxis("bottom").setHeight(metrics.height() * (1 + self.titled) + 8)
         self._axes_shown = None
+
+    def _renew(self) -> None:
+        self._restyle()
         self._resized()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if self._ready and event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
-            self._restyle()
+            self._renew()
 
     def showEvent(self, event: QEvent) -> None:
         super().showEvent(event)
-        self._restyle()
+        self._renew()
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         area = self.area
@@ -309,7 +328,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         if scene.image:
             painting.colour_map(painter, scene.image(frame), inside)
         for shape in scene.areas:
-            painting.fill(painter, *frame.near_pixels(*shape.trace(frame)), style(shape.style))
+            painting.fill(painter, *frame.near_pixels(*shape.trace(frame)), scene.look(shape.style))
         self._paint_backdrop(painter, scene if self._dragged is None else self._backdrop_of, frame)
         if self.picture:
             self.picture.paint(painter, frame)
@@ -318,8 +337,11 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
                 self.picture.paint_moving(painter, scene, frame)
                 painter.setOpacity(0.35 if self.stale else 1)
         self._stroke(painter, scene.lines, frame)
-        if scene.legend and (named := scene.named()):
-            painting.legend(painter, named, inside)
+        painter.setClipping(False)
+        if scene.zero and 0 < (at := frame.x.place(np.array(BREAK * scene.zero))) < inside.width():
+            painting.axis_break(painter, float(at), inside.height())
+        self._paint_words(painter, scene, inside)
+        painter.setClipRect(inside.toRect())
         if scene.key:
             painting.colour_key(
                 painter, scene.key[0], brief(scene.key[1], 3), brief(scene.key[2], 3), inside
@@ -330,6 +352,37 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(inside.adjusted(20, 0, -20, 0), flags, self.placeholder)
         self.paint_overlay(painter, frame, inside)
+
+    def _paint_words(self, painter: QPainter, scene: Scene, inside: QRectF) -> None:
+        style, font, self.boxes = scene.style, self.lettering, {}
+        if scene.has_legend and (named := tuple(scene.named())):
+            room, ratio = (inside.width(), inside.height()), self.devicePixelRatioF()
+            legend = lettering.legend(named, style, font, room, ratio, theme.is_dark())
+            place = style.legend_place or self._place_for(legend.size, scene)
+            box = self.boxes["legend"] = lettering.placed(legend.size, place, inside)
+            painter.drawImage(box.topLeft(), legend.image)
+            self.boxes |= {entry: row.translated(box.topLeft()) for entry, row in legend.rows}
+        notes: dict[Words, Note] = dict(enumerate(style.notes))
+        for key, note in (notes | {"title": Note(style.title, (0.5, 0))}).items():
+            if note.text:
+                words = lettering.shortened(note.text, font, inside.width())
+                box = lettering.placed(lettering.size_of(words, font), note.place, inside)
+                box.translate(0, -box.height() - 4 if key == "title" else 0)
+                lettering.write(painter, box.topLeft(), words, font)
+                self.boxes[key] = box
+        painter.setFont(self.font())
+        if self.picture and self.titled and (lost := about_lost(self.picture.survey.rasters)):
+            painter.setPen(theme.tone("warning"))
+            painter.drawText(inside.bottomLeft() + QPointF(8, -6), lost)
+
+    def _place_for(self, size: QSizeF, scene: Scene) -> tuple[float, float]:
+        """Where a legend hides least. It holds still during a drag."""
+        if self.picture and self._dragged is None:
+            frame, rasters = self.picture.survey.frame, self.picture.survey.rasters
+            if self._emptiest[0] != (key := (self.picture, size)):
+                shares = size.width() / frame.x.pixels, size.height() / frame.y.pixels
+                self._emptiest = key, emptiest(ink_of(frame, rasters, scene.lines), shares)
+        return self._emptiest[1]
 
     def _paint_backdrop(self, painter: QPainter, scene: Scene, frame: Frame) -> None:
         moving = self._dragged is not None and any(one.style == "crowd" for one in scene.points)
@@ -348,7 +401,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
 
     def _stroke(self, painter: QPainter, lines: tuple[Line, ...], frame: Frame) -> None:
         for line in lines:
-            look = style(line.style)
+            look = self.plotted.look(line.style)
             look = replace(look, size=look.size * self.zoom)
             painting.stroke(painter, *frame.near_pixels(*line.trace(frame)), look)
 

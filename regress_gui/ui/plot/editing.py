@@ -28,11 +28,12 @@ from regress_gui.ui.plot.handles import Handles
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.plot.navigation import Navigable
 from regress_gui.ui.plot.ranges import SetRange
+from regress_gui.ui.plot.styling import Styling
 from regress_gui.ui.session import LOCKED
 from regress_gui.ui.widgets.notice import Message
 
 TOOLS = {
-    "move": "Drag a point to see the fit follow. Drag the background to pan; scroll to zoom.",
+    "move": "Drag a point to see the fit follow. Click a curve or an axis to change its look.",
     "add": "Click the plot to add a point.",
     "select": "Drag a box around points, then exclude (E) or delete them.",
     "range": "Drag across the plot to fit only that range of x. Click to fit all again.",
@@ -198,6 +199,13 @@ class Editor:
         canvas.begin, canvas.pointer_shape, canvas.nudge = self._begin, self._shape, self._nudge
         self.handles = Handles(canvas)
         canvas.decorate = self.handles.paint
+        self.styling = Styling(canvas)
+        canvas.begin_outside, canvas.hover = self.styling.begin, self._hover
+        canvas.double_clicked = lambda place: self.tool == "move" and self.styling.edit_point(place)
+
+    def _hover(self, painter: QPainter, place: QPointF) -> None:
+        if not (self._handling and self.handles.pointer_shape(place)):
+            self.styling.paint(painter, place, self.tool == "move")
 
     @property
     def _handling(self) -> bool:
@@ -213,6 +221,7 @@ class Editor:
     def bring_forward(self, canvas: Navigable, place: QPointF) -> None:
         """The curve of the point that is pressed."""
         session = self._session
+        self.styling.close()
         if self.tool == "range" or self.handles.pointer_shape(place):
             return
         if not (found := canvas.point_at(place)):
@@ -229,6 +238,9 @@ class Editor:
     def _begin(self, place: QPointF, modifiers: Qt.KeyboardModifier) -> Gesture | None:
         canvas, session, plot_data = self._canvas, self._session, self._session.plotted
         if self._handling and (gesture := self.handles.begin(place)):
+            return gesture
+        adding = modifiers & (Modifier.ShiftModifier | Modifier.ControlModifier)
+        if not adding and (gesture := self.styling.begin(place, self.tool == "move")):
             return gesture
         if self.tool == "select":
             return RubberBand(canvas, place)
@@ -257,6 +269,8 @@ class Editor:
     def _shape(self, place: QPointF) -> Qt.CursorShape | None:
         if self._handling and (shape := self.handles.pointer_shape(place)):
             return shape
+        if self.styling.part_at(place, self.tool == "move"):
+            return Shape.PointingHandCursor
         if self.tool == "range":
             return Shape.SplitHCursor
         if self.tool != "select" and self._canvas.point_at(place):

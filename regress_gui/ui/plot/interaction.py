@@ -35,6 +35,12 @@ class Interactive(Navigable):
         super().__init__(session, name)
         self.begin: Callable[[QPointF, Qt.KeyboardModifier], Gesture | None] = lambda *_: None
         """Offers a gesture for a press of the left button, in place of panning."""
+        self.begin_outside: Callable[[QPointF], Gesture | None] = lambda _: None
+        """Likewise, on the axes."""
+        self.double_clicked: Callable[[QPointF], bool] = lambda _: False
+        self.hover: Callable[[QPainter, QPointF], object] = lambda *_: None
+        self.asked_at: QPointF | None = None
+        """Where the context menu was last asked for."""
         self.pressed: Callable[[QPointF], object] = lambda _: None
         """Called first, since it may change what is under the pointer."""
         self.pointer_shape: Callable[[QPointF], Qt.CursorShape | None] = lambda _: None
@@ -70,6 +76,8 @@ class Interactive(Navigable):
                 and modifiers & (Modifier.ShiftModifier | Modifier.ControlModifier)
             ):
                 gesture = RubberBand(self, place)
+        elif event.button() == Button.LeftButton:
+            gesture = self.begin_outside(place)
         self._gesture, self._moving, self._button = (
             gesture or Pan(self, place),
             False,
@@ -106,6 +114,7 @@ class Interactive(Navigable):
             points = self.points_at(gesture.start)
             if not among(self.session.selection, points).all():
                 self.session.select(points)
+            self.asked_at = gesture.start
             self.asked.emit(event.globalPosition().toPoint())
 
     def _end(self, keep: bool) -> None:
@@ -116,6 +125,8 @@ class Interactive(Navigable):
         self._follow_pointer()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Button.LeftButton and self.double_clicked(self._place(event)):
+            return
         if self.point_at(self._place(event)) is None and event.button() == Button.LeftButton:
             self.show_all()
         else:
@@ -169,6 +180,8 @@ class Interactive(Navigable):
             painter.setPen(theme.role(theme.Role.Highlight))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(inside.adjusted(1, 1, -1, -1))
+        if self._pointer is not None and not self._gesture:
+            self.hover(painter, self._pointer)
         if self._gesture and self._moving:
             self._gesture.paint(painter)
         elif (

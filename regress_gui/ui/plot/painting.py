@@ -10,8 +10,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
-    QFont,
-    QFontMetrics,
     QImage,
     QPainter,
     QPainterPath,
@@ -22,10 +20,10 @@ from PySide6.QtGui import (
 
 from regress_gui.plotting.raster import Raster
 from regress_gui.plotting.scene import Entry, Points
-from regress_gui.plotting.styles import OUTLINES, Style, shades, style
+from regress_gui.plotting.styles import DASHES, OUTLINES, Style, shades, style
+from regress_gui.project.style import SeriesStyle
 from regress_gui.table.rows import Floats
 from regress_gui.ui.widgets import theme
-from regress_gui.ui.widgets.basic import abridged
 
 Hint = QPainter.RenderHint
 _STRETCH = 12
@@ -56,12 +54,17 @@ def stroke(painter: QPainter, pixel_x: Floats, pixel_y: Floats, style: Style) ->
         return
     ratio = painter.device().devicePixelRatioF()
     pen = QPen(theme.colour(style), 0)
-    if style.shape == "dashed":
-        pen.setDashPattern([5 * ratio, 4 * ratio])
+    if dashes := DASHES.get(style.shape):
+        # The hairlines beside it lengthen each dash by the line's width.
+        on, off = (max(style.size, 1.5) * length for length in dashes)
+        pen.setDashPattern([(on - style.size + 1) * ratio, (off + style.size - 1) * ratio])
     painter.setPen(pen)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setRenderHint(Hint.Antialiasing)
     path, radius = _path(*_thinned(pixel_x, pixel_y)), (style.size * ratio - 1) / 2
+    for inner in np.arange(radius - 0.8, 0.5, -0.8) / ratio:  # Or a thick line would be hollow.
+        for x, y in ((0, inner), (0, -inner), (inner, 0), (-inner, 0)):
+            painter.drawPath(path.translated(x, y))
     copies = 0 if radius < 0.2 else 4 if radius <= 0.75 else 8
     if copies != 4:
         painter.drawPath(path)
@@ -200,40 +203,25 @@ def panel(painter: QPainter, box: QRectF) -> None:
     painter.setPen(theme.role(theme.Role.Text))
 
 
-def sample(painter: QPainter, entry: Entry, middle: QPointF) -> None:
+def sample(
+    painter: QPainter, entry: Entry, middle: QPointF, chosen: tuple[SeriesStyle, ...] = ()
+) -> None:
     """A stretch of its line, with its marker."""
     x, y = np.full(1, middle.x()), np.full(1, middle.y())
+    if entry.area:
+        patch = QRectF(middle.x() - 9, middle.y() - 5, 18, 10)
+        painter.fillRect(patch, theme.colour(style(entry.area, chosen)))
     if entry.line:
-        stroke(painter, x + np.array([-9.0, 9.0]), y.repeat(2), style(entry.line))
+        stroke(painter, x + np.array([-9.0, 9.0]), y.repeat(2), style(entry.line, chosen))
     if entry.marker:
-        markers(painter, x, y, style(entry.marker))
+        look = style(entry.marker, chosen)
+        markers(painter, x, y, look, min(1, 11 / look.size))
 
 
-def legend(painter: QPainter, entries: Sequence[Entry], within: QRectF) -> None:
-    """One line along the top, where the plot has its margin, or two. Long names are shortened, and
-    what still does not fit is counted."""
-    plain, bold = painter.font(), QFont(painter.font())
-    bold.setBold(True)  # Every name has room for it, so that none shifts.
-    metrics, labels = QFontMetrics(bold), [entry.label for entry in entries]
-    widths = [metrics.horizontalAdvance(label) for label in labels]
-    room = 1.7 * within.width() - 32 * len(entries) - 30
-    fitting = (most for most in range(240, 70, -10) if sum(min(w, most) for w in widths) <= room)
-    ground, height = theme.role(theme.Role.Base), metrics.height()
-    ground.setAlphaF(0.8)
-    left, top = 6.0, 0
-    for index, label in enumerate(abridged(labels, metrics, next(fitting, 70))):
-        entry, width = entries[index], metrics.horizontalAdvance(label)
-        if index and not top and left + width + 24 > within.width():
-            left, top = 6.0, height
-        full = top and left + width + (54 if index + 1 < len(entries) else 24) > within.width()
-        painter.fillRect(QRectF(left - 5, top, 32 if full else width + 32, height), ground)
-        painter.setPen(theme.role(theme.Role.Text))
-        painter.setFont(bold if entry.bold and not full else plain)
-        if full:
-            painter.drawText(QPointF(left, top + metrics.ascent()), f"+{len(entries) - index}")
-            break
-        painter.drawText(QPointF(left + 22, top + metrics.ascent()), label)
-        sample(painter, entry, QPointF(left + 9, top + height / 2))
-        left += width + 32
-    painter.setFont(plain)
-    painter.setPen(theme.role(theme.Role.Text))
+def axis_break(painter: QPainter, at: float, height: float) -> None:
+    """A gap through the curves and the x axis, with a slash on either side of it."""
+    painter.fillRect(QRectF(at - 3, 0, 6, height + 3), theme.role(theme.Role.Base))
+    painter.setRenderHint(Hint.Antialiasing)
+    painter.setPen(QPen(theme.tone("muted"), 1.2))
+    for side in (at - 3, at + 3):
+        painter.drawLine(QPointF(side - 2, height + 5), QPointF(side + 2, height - 5))

@@ -10,7 +10,8 @@ from PySide6.QtGui import QImage, QPainter
 
 from regress_gui.plotting.raster import Raster
 from regress_gui.plotting.scene import Frame, Points, Scene
-from regress_gui.table.rows import NO_ROWS, Ids, among
+from regress_gui.plotting.styles import MOST_CAPPED
+from regress_gui.table.rows import NO_ROWS, Floats, Ids, among
 from regress_gui.ui.plot import painting
 from regress_gui.ui.widgets import theme
 
@@ -26,6 +27,7 @@ class Survey:
     frame: Frame
     layers: tuple[tuple[Points, Raster], ...]
     selection: Ids
+    caps: bool
 
     @classmethod
     def of(cls, scene: Scene, frame: Frame, selection: Ids) -> Survey:
@@ -33,7 +35,12 @@ class Survey:
         if len(selection) and (rows := next((p for p in layers if p.are_rows), None)):
             shown = scene.visible(selection) if scene.visible else selection
             layers.append(_rings(rows).only(shown))
-        return cls(frame, tuple((points, Raster.of(points, frame)) for points in layers), selection)
+        rasters = tuple((points, Raster.of(points, frame)) for points in layers)
+        return cls(frame, rasters, selection, scene.style.caps)
+
+    @property
+    def rasters(self) -> list[Raster]:
+        return [raster for points, raster in self.layers if points.style != "selected"]
 
     def point_at(self, pixel_x: float, pixel_y: float, reach: float) -> tuple[Points, int] | None:
         """Of this fit or of another. Of points in one place, the uppermost is taken."""
@@ -57,6 +64,14 @@ class Survey:
 
 def _rings(points: Points) -> Points:
     return replace(points, style="selected", bars=None, shade=None, series=None)
+
+
+def _with_caps(bars: Floats, half: float) -> Floats:
+    """Each is a row x₁, y₁, x₂, y₂, and is upright or level."""
+    x, y = (half * (bars[:, k] != bars[:, k + 2]) for k in (1, 0))
+    across = np.column_stack([-x, -y, x, y])
+    bars, across = (part[np.isfinite(bars).all(axis=1)] for part in (bars, across))
+    return np.concatenate([bars, *(np.tile(end, 2) + across for end in np.hsplit(bars, 2))])
 
 
 def blank_image(frame: Frame, ratio: float) -> QImage:
@@ -146,8 +161,10 @@ class Picture:
                     for v, s in zip(first, (frame.x, frame.y), strict=True)
                 )
                 ends = np.column_stack([*frame.near_pixels(*start), *frame.near_pixels(*last)])
+                capped = self.survey.caps and len(rows) <= MOST_CAPPED
                 for look, own in looks:
-                    faint = replace(look, opacity=0.7 * look.opacity)
-                    painting.segments(painter, ends[own], theme.colour(faint))
+                    faint = replace(look, opacity=(1 if capped else 0.7) * look.opacity)
+                    lines = _with_caps(ends[own], 3 * zoom) if capped else ends[own]
+                    painting.segments(painter, lines, theme.colour(faint))
         for look, own in looks:
             painting.markers(painter, pixel_x[own], pixel_y[own], look, zoom)

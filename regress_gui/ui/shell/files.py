@@ -274,6 +274,7 @@ class Files(QObject):
         self._session.jobs.drop("open")
         self._pasted.clear()
         self.project_file = origin if isinstance(origin, Path) and _is_project(origin) else None
+        project = project if self.project_file else preferences.in_default_style(project)
         self._session.open(project, saved and not isinstance(origin, str))
         self._arrived(origin)
 

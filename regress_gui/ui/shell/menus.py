@@ -17,6 +17,7 @@ from regress_gui.ui.dialogs.help import show_about, show_help
 from regress_gui.ui.panels.data.dialogs import ReasonDialog, StackDialog
 from regress_gui.ui.plot.editing import TOOLS
 from regress_gui.ui.session import Session
+from regress_gui.ui.shell import style_menu
 from regress_gui.ui.shell.edit_menu import Editing
 from regress_gui.ui.shell.exporting import Exporter
 from regress_gui.ui.shell.files import Files
@@ -284,6 +285,8 @@ class Menus(QObject):
         menu.addSeparator()
         for name, text in _VIEW_SWITCHES.items():
             self.view_switch(menu, name, text)
+        styling = self._panels.plots.editor.styling
+        self.named |= style_menu.fill(menu.addMenu("Plot St&yle"), self._session, styling)
         menu.addSeparator()
         data = self._panels.data
         self._switch(
@@ -371,4 +374,5 @@ class Menus(QObject):
             place,
             "exclude, reason, revert" + (", delete" if len(self._session.selection) else ""),
             "all, log_x, log_y, confidence, prediction, terms, measured, whole range",
+            "note, title",
         )

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from regress_gui.plotting.styles import Style, in_series, style
+from regress_gui.project.style import SeriesStyle
 
 Role = QPalette.ColorRole
 SCHEMES = ("System", "Light", "Dark")
@@ -49,8 +50,8 @@ def colour(style: Style) -> QColor:
     return chosen
 
 
-def series_colour(series: int) -> QColor:
-    return colour(style(in_series("point", series)))
+def series_colour(series: int, chosen: tuple[SeriesStyle, ...] = ()) -> QColor:
+    return colour(style(in_series("point", series), chosen))
 
 
 def choose_scheme(name: str) -> None:

@@ -20,7 +20,8 @@ from regress_gui.project.opening import open_path, open_text
 from regress_gui.project.recipe import Recipe
 from regress_gui.project.several_files import open_files
 from regress_gui.project.storage import archive
-from regress_gui.project.view import FigureLook, Parked, View
+from regress_gui.project.style import AxisStyle, Note, PlotStyle, SeriesStyle
+from regress_gui.project.view import Parked, View
 from regress_gui.readers.options import ReadOptions
 
 SPECIMEN = Path(__file__).parent / "version-2.regress"
@@ -144,10 +145,15 @@ def everything(folder):
         datasets.add(broken),
         fits.switch("decay"),
     )
-    figure = FigureLook(90, 70, 60, "Decay", "time", "signal", False, False, True, False)
-    parked = Parked(1, True, True, (0.0, 1.0, 0.0, 2.0), "value", True, "Both", "s", "V")
+    series = (SeriesStyle("0", "#000000", "ring", 6, "#009e73", "dotted", 1.5),)
+    style = PlotStyle(90, 70, 60, False, True, False, "DejaVu Serif", 7, False, False, series)
+    x, y = AxisStyle("time", 0, 9, 2, "t"), AxisStyle("signal", -1, 4, 0.5, "v")
+    style = replace(style, legend=False, legend_place=(1, 0.5), names=(("fit", "model"),))
+    style = replace(style, title="Decay", x=x, y=y, notes=(Note("CO_2", (0.25, 0.75)),))
+    project = replace(project, styles=((0, style),))
+    parked = Parked(1, True, True, (0.0, 1.0, 0.0, 2.0), "value", True)
     drawn = (True,) * 7
-    view = View(*drawn, "leverage", ("Compare",), (0.0, 1.0, 0.0, 1.5), "t", True, figure)
+    view = View(*drawn, "leverage", ("Compare",), (0.0, 1.0, 0.0, 1.5), "t", True)
     view = replace(view, hidden=((2, "a"),), front="b", layout="alone", replicates="sem")
     return replace(project, view=replace(view, plots=((1, 0),), parked=(parked,)))
 

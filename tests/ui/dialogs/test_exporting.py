@@ -14,10 +14,11 @@ def clipboard():
 
 
 def test_the_figure_is_previewed_saved_and_remembered(user, tmp_path, answer_dialog):
+    user.command("Plot Title")
+    user.type("<b>$T$")
     user.command("Figure…")
     dialog = user.dialog()
     before = dialog.preview.image
-    user.type("<b>$T$", dialog.fields["title"])
     user.press("Results box", dialog)
     assert not before.isNull()
     assert dialog.preview.image != before
@@ -27,7 +28,7 @@ def test_the_figure_is_previewed_saved_and_remembered(user, tmp_path, answer_dia
     assert "slope: 1.990 ± 0.060" in path.read_text()
     saved = answer_dialog(tmp_path / "a.regress")
     user.command("Save Project")
-    assert archive.load(saved).view.figure.title == "<b>$T$"
+    assert archive.load(saved).styles[0][1].title == "<b>$T$"
 
 
 def test_the_figure_is_copied_at_its_size(user):

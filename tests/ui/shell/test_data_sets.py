@@ -179,16 +179,15 @@ def test_a_new_table_inherits_nothing_from_a_removed_one(both, files):
 def test_looking_at_another_tab_is_no_unsaved_work_and_each_figure_keeps_its_title(
     both, start, tmp_path, answer_dialog
 ):
-    both.command("Figure")
-    both.type("Doses", both.dialog().fields["title"])
-    both.press("Close", both.dialog())
+    both.command("Plot Title")
+    both.type("Doses")
     both.click_tab(0)
-    assert both.session.view.figure.title == ""
+    assert both.session.style.title == ""
     path = answer_dialog(tmp_path / "two.regress")
     both.press("Save")
     again = start(path)
     again.click_tab(1)
-    assert again.session.view.figure.title == "Doses"
+    assert again.session.style.title == "Doses"
     assert not again.window.isWindowModified()
 
 

@@ -212,15 +212,14 @@ def test_ctrl_s_does_not_save_half_of_a_formula(user, saved):
 def test_a_figure_title_is_work_but_a_zoom_is_not(user, saved, start):
     user.plot.magnify(2)
     assert not user.session.unsaved
-    user.command("Figure…")
-    user.type("Run 7", user.dialog().fields["title"])
-    user.press("Close", user.dialog())
+    user.command("Plot Title")
+    user.type("Run 7")
     user.window.close()
     user.press("Cancel", user.dialog())
     user.crash()
     again = start()
     again.press("Recover")
-    assert again.session.view.figure.title == "Run 7"
+    assert again.session.style.title == "Run 7"
 
 
 def test_closing_waits_for_an_export(user, tmp_path, answer_dialog):

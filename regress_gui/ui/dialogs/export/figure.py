@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from regress_gui.errors import InputError
 from regress_gui.export.formats import FORMATS
@@ -15,16 +15,18 @@ from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.record import Record
 from regress_gui.ui.dialogs.export.dialog import ExportDialog, Outlet
 from regress_gui.ui.widgets.basic import Label, button, having
+from regress_gui.ui.widgets.fields import Choice
 from regress_gui.ui.widgets.layouts import STRETCH, boxed, column, row
 
-_TEXTS = {"title": "&Title", "x_label": "&x axis", "y_label": "&y axis"}
+_COLUMNS = {"One column": (85, 70), "1½ columns": (120, 90), "Two columns": (180, 120)}
+"""The widths that journals ask for, each with a height."""
+_KINDS = ("png", "tiff", "svg", "pdf")
 _NUMBERS = {
     "width": ("&Width", " mm", SIZES),
     "height": ("&Height", " mm", SIZES),
     "resolution": ("R&esolution", " dpi", RESOLUTIONS),
 }
 _SWITCHES = {
-    "legend": "&Legend",
     "residuals": "&Residual panel",
     "results": "Results &box",
     "findings": "&Findings",
@@ -61,23 +63,17 @@ class Preview(QWidget):
 class FigureDialog(ExportDialog):
     def __init__(self, exporter: Outlet, record: Record) -> None:
         super().__init__(exporter, record, "Export Figure")
-        look, axes = record.project.view.figure, record.plot_data.axes
+        look = record.style
         self.preview, self.pixels, form = Preview(), Label(tone="muted"), QFormLayout()
         self.fields: dict[str, QWidget] = {}
-        usual = {
-            "title": "none",
-            "x_label": record.plot_data.blank("").x_label,
-            "y_label": axes.y.label,
-        }
-        for name, label in _TEXTS.items():
-            text = self.fields[name] = QLineEdit(getattr(look, name), placeholderText=usual[name])
-            text.textEdited.connect(partial(self._change, name))
-            form.addRow(label, text)
+        self._numbers: dict[str, QSpinBox] = {}
+        self.size_choice = Choice({**_COLUMNS, "Other": None})
+        self.size_choice.chosen.connect(self._fit_column)
+        form.addRow("&Size", self.size_choice)
         for name, (label, unit, (least, most)) in _NUMBERS.items():
-            number = self.fields[name] = QSpinBox(
+            number = self.fields[name] = self._numbers[name] = QSpinBox(
                 suffix=unit, minimum=least, maximum=most, singleStep=5
             )
-            number.setValue(round(getattr(look, name)))
             number.valueChanged.connect(partial(self._change, name))
             form.addRow(label, number)
         form.addRow("", self.pixels)
@@ -85,22 +81,36 @@ class FigureDialog(ExportDialog):
             switch = self.fields[name] = having(QCheckBox(label), checked=getattr(look, name))
             switch.toggled.connect(partial(self._change, name))
             form.addRow("", switch)
-        about = Label("Axes, zoom and bands are those of the plot.", "muted", wrap=True)
+        about = Label(
+            "The rest is as in the window: click an axis, a curve or the legend there.",
+            "muted",
+            wrap=True,
+        )
         side = having(boxed(column(form, about, self.problem, STRETCH)), fixedWidth=260)
-        saving = [
-            button(f"Save {k.upper()}…", partial(self._save, k)) for k in ("png", "svg", "pdf")
-        ]
+        saving = [button(f"Save {k.upper()}…", partial(self._save, k)) for k in _KINDS]
         buttons = row(STRETCH, button("Copy", self._copy), *saving, self.close_button)
         self.setLayout(column(row(side, self.preview, spacing=12), buttons, margin=12, spacing=10))
 
     def _change(self, name: str, value: object) -> None:
-        self.record = self.record.styled({name: value})
-        self.exporter.session.look(figure=self.record.project.view.figure)
+        self._restyle({name: value})
+
+    def _fit_column(self, size: tuple[int, int] | None) -> None:
+        if size:
+            self._restyle({"width": size[0], "height": size[1]})
+
+    def _restyle(self, options: dict[str, object]) -> None:
+        self.record = self.record.styled(options)
+        self.exporter.session.restyle("Change the Figure", self.record.style, self.job)
         self.refresh()
 
     def refresh(self) -> None:
         """One drawing at a time: changes made meanwhile are drawn when it is done."""
-        record, look = self.record, self.record.project.view.figure
+        record, look = self.record, self.record.style
+        self.size_choice.display(next((s for s in _COLUMNS.values() if s[0] == look.width), None))
+        for name, number in self._numbers.items():
+            if number.value() != (value := round(getattr(look, name))):
+                with QSignalBlocker(number):
+                    number.setValue(value)
         wide, tall = (int(size / 25.4 * look.resolution) for size in (look.width, look.height))
         self.pixels.setText(f"{wide:,} × {tall:,} pixels")
         if self.job in self.jobs.running:

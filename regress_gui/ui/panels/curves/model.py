@@ -19,6 +19,7 @@ from regress_gui.plotting.data import front_of
 from regress_gui.plotting.scene import Entry
 from regress_gui.plotting.styles import in_series
 from regress_gui.project.edits import fits
+from regress_gui.project.style import SeriesStyle
 from regress_gui.table.rows import Ids
 from regress_gui.ui.plot import painting
 from regress_gui.ui.session import Session
@@ -160,7 +161,12 @@ class CurveModel(QAbstractListModel):
             series = None if lone else int(part.series[curve])
             entry = Entry("", in_series("point", series), in_series("behind", series))
         entry = entry._replace(line="") if unfitted else entry
-        return _pixmap(entry, theme.is_dark(), QGuiApplication.primaryScreen().devicePixelRatio())
+        return _pixmap(
+            entry,
+            self._session.style.series,
+            theme.is_dark(),
+            QGuiApplication.primaryScreen().devicePixelRatio(),
+        )
 
     def setData(self, index: Index, value: Any, role: int = Data.EditRole) -> bool:
         session, (part, curve) = self._session, self.at(index.row())
@@ -189,10 +195,10 @@ class CurveModel(QAbstractListModel):
 
 
 @lru_cache(maxsize=128)
-def _pixmap(entry: Entry, _dark: bool, ratio: float) -> QPixmap:
+def _pixmap(entry: Entry, chosen: tuple[SeriesStyle, ...], _dark: bool, ratio: float) -> QPixmap:
     pixmap = QPixmap(round(20 * ratio), round(14 * ratio))
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        painting.sample(painter, entry, QPointF(10, 7))
+        painting.sample(painter, entry, QPointF(10, 7), chosen)
     return pixmap

@@ -126,6 +126,7 @@ class DataPanel(QWidget):
         session.changed.connect(self._show)
         session.viewed.connect(self._viewed)
         session.gathered.connect(self._colour_headings)
+        session.restyled.connect(self._colour_headings)
         session.selected.connect(self._selected)
         view.selectionModel().selectionChanged.connect(self._select)
         view.header.sectionDoubleClicked.connect(lambda: self.commands.change_column())
@@ -267,8 +268,8 @@ class DataPanel(QWidget):
         series, names = self._session.series if curves else NO_ROWS, self.model.table.names
         places = ((place, curves.get(name, len(series))) for place, name in enumerate(names, 1))
         colours = {place: int(series[k]) for place, k in places if k < len(series)}
-        if colours != header.series:
-            header.series = colours
+        if (shown := (colours, self._session.style.series)) != (header.series, header.chosen):
+            header.series, header.chosen = shown
             header.viewport().update()
 
     def _select(self) -> None:

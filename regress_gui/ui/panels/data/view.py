@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from regress_gui.formula.expression import number_text
+from regress_gui.project.style import SeriesStyle
 from regress_gui.table.rows import NO_ROWS, Ids, row_set
 from regress_gui.ui.panels.data.model import TICK, DataModel
 from regress_gui.ui.state import State
@@ -48,6 +49,7 @@ class Header(QHeaderView):
         """Signs under some titles: x, y, the direction of a sort."""
         self.series: dict[int, int] = {}
         """The series whose colours some of them have."""
+        self.chosen: tuple[SeriesStyle, ...] = ()
         self.setSectionsClickable(True)
         self.setMinimumSectionSize(8)
 
@@ -75,7 +77,11 @@ class Header(QHeaderView):
         lower = upper.translated(0, metrics.height())
         if mark := self.marks.get(section, ""):
             series = self.series.get(section)
-            ink = theme.role(theme.Role.Link) if series is None else theme.series_colour(series)
+            ink = (
+                theme.role(theme.Role.Link)
+                if series is None
+                else theme.series_colour(series, self.chosen)
+            )
             if series is not None:
                 painter.fillRect(rect.left(), rect.bottom() - 2, rect.width(), 3, ink)
             painter.setPen(ink)

@@ -18,6 +18,7 @@ from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.formulas import Formulas, coefficient
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.formula.expression import Expression
+from regress_gui.project.style import SeriesStyle
 from regress_gui.table.rows import Floats, Ids
 from regress_gui.ui.widgets import theme
 from regress_gui.ui.widgets.cells import Cell, LazyRows, brief
@@ -109,6 +110,7 @@ def curve_rows(
     series: Ids,
     assessment: CurvesAssessment | None,
     intervals: bool,
+    chosen: tuple[SeriesStyle, ...] = (),
 ) -> LazyRows:
     """Each curve's name, then its quantities with the errors to quote, or with their intervals
     if those are asked for or are lopsided."""
@@ -148,7 +150,7 @@ def curve_rows(
         word = "failed" if curve in curves.estimates.failures else "doubtful" if trouble else ""
         hint = f"{name}: {trouble}" if trouble else name
         look = int(series[curve]) if curve < len(series) else curve  # A drag can make a new group.
-        title = Cell(name, name, theme.series_colour(look), word, hint)
+        title = Cell(name, name, theme.series_colour(look, chosen), word, hint)
         cells = [estimate(curve, place) for place in range(len(columns))]
         if trouble or -1 in curves.estimates.doubts:
             cells = [cell._replace(ink=theme.tone("warning")) for cell in cells]

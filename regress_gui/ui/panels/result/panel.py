@@ -116,6 +116,7 @@ class ResultPanel(QWidget):
         layout.setStretchFactor(self.table, 1)
         session.changed.connect(self._show)
         session.gathered.connect(self._recolour)
+        session.restyled.connect(self._recolour)
         self.table.picked.connect(session.show_curve)
         self.table.scoped.connect(self._choose_scope)
         self.table.corner.chosen.connect(self._choose_intervals)
@@ -238,7 +239,14 @@ class ResultPanel(QWidget):
             rows: Sequence[Sequence[Cell]] = ()
             if state.curves:
                 self._series = self._session.series if state.dragged is None else self._series
-                rows = curve_rows(state.curves, self._columns, self._series, known, self._intervals)
+                rows = curve_rows(
+                    state.curves,
+                    self._columns,
+                    self._series,
+                    known,
+                    self._intervals,
+                    self._session.style.series,
+                )
             if state.dragged is not None and len(rows) == len(self.table.grid.rows):
                 self.table.follow(rows)
             else:

@@ -1,0 +1,128 @@
+"""Fonts, line breaks, and sub- and superscripts. matplotlib's own mathematics is off, since it
+would reinterpret names and has no fonts for other scripts to fall back on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, fontManager
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import offset_copy
+
+from regress_gui.export.record import one_line
+from regress_gui.project.scripts import SMALLER, flat, runs
+
+_USUAL = ("Arial", "Helvetica", "Liberation Sans")
+_SHIPPED = "DejaVu Sans"
+_POINTS_PER_MILLIMETRE = 72 / 25.4
+
+
+def families(chosen: str, texts: Iterable[str]) -> list[str]:
+    """The first is the figure's font. The others have the characters that it lacks."""
+    if chosen:
+        _find_new_fonts()
+    names = {one.name for one in fontManager.ttflist}
+    found = [next(name for name in (chosen, *_USUAL, _SHIPPED) if name in names), _SHIPPED]
+    lacking = {ord(letter) for text in texts for letter in one_line(text) if not letter.isascii()}
+    for name in found:
+        lacking -= _within(file_of(name), lacking)
+    if lacking:
+        _find_new_fonts()
+    for font in sorted(fontManager.ttflist, key=lambda one: ("Sans" not in one.name, one.name)):
+        upright = font.style == "normal" and not font.name.startswith(("Last", "."))
+        if lacking and upright and (own := _within(font.fname, lacking)):
+            found.append(font.name)
+            lacking -= own
+    return found
+
+
+@cache
+def _find_new_fonts() -> None:
+    """matplotlib lists the fonts once, on its first run ever."""
+    for file in set(findSystemFonts()) - {one.fname for one in fontManager.ttflist}:
+        with suppress(OSError, RuntimeError, NotImplementedError):  # Such as a bitmap font.
+            fontManager.addfont(file)
+
+
+def file_of(family: str) -> str:
+    return findfont(FontProperties(family=[family]))
+
+
+def _within(file: str, characters: set[int]) -> set[int]:
+    with suppress(OSError, RuntimeError):  # matplotlib's list may be older than the fonts.
+        return set(filter(FT2Font(file).get_char_index, characters))
+    return set()
+
+
+def _advance(text: str, font: FontProperties) -> float:
+    """In points. It is measured between two bars, so that spaces at its ends count."""
+    measure = text_to_path.get_text_width_height_descent
+    return float(measure(f"|{text}|", font, False)[0] - measure("||", font, False)[0])
+
+
+def wrapped(text: str, millimetres: float, most: int = 4) -> str:
+    """Broken into lines of that length at spaces, or within a word that is longer."""
+    font, room = FontProperties(), millimetres * _POINTS_PER_MILLIMETRE
+    lines: list[str] = []
+    for rest in (one_line(part)[:1_000] for part in text.splitlines()):
+        while rest and len(lines) <= most:
+            end = len(rest)
+            while end > 1 and _advance(rest[:end], font) > room:
+                end = space if (space := rest.rfind(" ", 1, end)) > 0 else end * 9 // 10
+            lines.append(rest[:end])
+            rest = rest[end:].lstrip()
+    return "\n".join(lines[:most]) + ("…" if len(lines) > most else "")
+
+
+class Typesetter:
+    """Words with scripts are laid out flat, and then replaced by their parts."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+        self._scripted: list[tuple[Text, str]] = []
+
+    def put(self, text: Text, words: str, millimetres: float) -> None:
+        if any(run.level for run in runs(words)):
+            self._scripted.append((text, one_line(words)))
+            text.set_text(one_line(flat(words)))
+        else:
+            text.set_text(wrapped(flat(words), millimetres))
+
+    def finish(self) -> None:
+        if not self._scripted:
+            return
+        self._figure.draw_without_rendering()
+        self._figure.set_layout_engine("none")
+        for text, words in self._scripted:
+            self._replace(text, words)
+
+    def _replace(self, text: Text, words: str) -> None:
+        figure: Any = self._figure
+        font, turned, box = text.get_fontproperties(), text.get_rotation(), text.get_window_extent()
+        size, small = font.get_size_in_points(), font.copy()
+        small.set_size(SMALLER * size)
+        parts = [(run, small if run.level else font) for run in runs(words)]
+        widths = [_advance(run.text, own) for run, own in parts]
+        middle = figure.transFigure.inverted().transform(box.get_points().mean(axis=0))
+        along = -sum(widths) / 2
+        if text.get_horizontalalignment() == "left":
+            along = -box.width * 36 / figure.dpi
+        for (run, own), width in zip(parts, widths, strict=True):
+            start, up = along + width - _advance(run.text.lstrip(), own), (run.rise - 0.27) * size
+            x, y = (-up, start) if turned else (start, up)
+            figure.text(
+                *middle,
+                run.text.strip(),
+                fontproperties=own,
+                rotation=turned,
+                rotation_mode="anchor",
+                transform=offset_copy(figure.transFigure, figure, x, y, "points"),
+            )
+            along += width
+        text.set_visible(False)

@@ -1,0 +1,70 @@
+import re
+from html import unescape
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies
+from matplotlib.font_manager import findSystemFonts
+from matplotlib.ft2font import FT2Font
+from PIL import Image
+
+from regress_gui import fit, render, save
+from regress_gui.export.figures.typesetting import families, file_of
+from regress_gui.project.scripts import Run, runs, verbatim
+
+
+def texts(result, **options):
+    found = re.findall(r">([^<>]*)</text>", render(result, "svg", **options))
+    return list(map(unescape, found))
+
+
+@pytest.mark.parametrize(
+    ("words", "parts"),
+    [
+        ("H_2O", [("H", 0), ("2", -1), ("O", 0)]),
+        ("s^-1 V_max", [("s", 0), ("−1", 1), (" V", 0), ("max", -1)]),
+        ("Ca^{2+}", [("Ca", 0), ("2+", 1)]),
+        (r"run\_7 ^ $x$ a_", [("run_7 ^ $x$ a_", 0)]),
+    ],
+)
+def test_scripts_are_read(words, parts):
+    assert runs(words) == parts
+
+
+@given(strategies.text("a2_^\\{}-", min_size=1))
+def test_any_text_can_be_kept_as_it_is(text):
+    assert runs(verbatim(text)) == [Run(text)]
+
+
+def test_names_and_options_are_not_read_as_scripts():
+    result = fit({"run_2": [1, 2, 3], "y": [2, 4, 7]})
+    assert {"run_2", "m^2"} <= set(texts(result, y_label="m^2"))
+
+
+def test_a_zero_dose_has_its_tick_and_other_lost_points_are_counted():
+    result = fit({"dose": [0, 1e-9, 1e-8, 1e-7, 1e-6], "y": [9, 8, 4, 0, -1]})
+    found = texts(result, log_x=True, log_y=True, findings=False)
+    assert {"0", "10⁻⁹", "Not shown on the log axis: 2 points at or below 0."} <= set(found)
+
+
+def test_peaks_are_numbered_and_the_rest_is_the_baseline():
+    x = np.linspace(0, 20, 101)
+    y = 1 + x / 9 + 5 * np.exp(-((x - 6) ** 2)) + 3 * np.exp(-((x - 14) ** 2)) + np.sin(x**3) / 50
+    result = fit({"x": x, "y": y}, basis="poly(x, 1), gaussian(x), gaussian(x)")
+    assert {"Peak 1", "Peak 2", "baseline"} <= set(texts(result, terms=True))
+
+
+def test_a_tiff_is_opaque_and_knows_its_resolution(table_a, tmp_path):
+    save(fit(table_a), path := tmp_path / "a.tiff", width=127, height=50.8, resolution=100)
+    with Image.open(path) as image:
+        assert (image.format, image.mode, image.size) == ("TIFF", "RGB", (500, 200))
+        assert image.info["dpi"] == (100, 100)
+
+
+def test_chinese_is_set_in_a_font_that_has_it():
+    def has_it(file):
+        return FT2Font(file).get_char_index(ord("长"))
+
+    if not any(has_it(file) for file in findSystemFonts() if "emoji" not in file.lower()):
+        pytest.skip("No font for Chinese is installed.")
+    assert has_it(file_of(families("", ["长度"])[-1]))

@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+
+from regress_gui.project.storage import archive
+from regress_gui.project.style import PlotStyle
+
+Y_AXIS = QPointF(20, 60)
+
+
+def fields(user):
+    return user.window.plots.editor.styling.card.fields
+
+
+def card(user):
+    return user.window.plots.editor.styling.card
+
+
+def on_the_line(user):
+    return user.pixel(2.5, user.session.state.result.along_x(np.array([2.5]))[0])
+
+
+def middle_of(user, key):
+    return user.plot.boxes[key].center() + user.plot.area.topLeft()
+
+
+def exported(user, tmp_path, answer_dialog):
+    user.command("Figure…")
+    path = answer_dialog(tmp_path / "figure.svg")
+    user.press("Save SVG…", user.dialog())
+    return path.read_text()
+
+
+def test_a_curves_colour_reaches_screen_and_paper_without_a_refit(user, tmp_path, answer_dialog):
+    attempt = user.session.state.attempt
+    user.click_plot(on_the_line(user))
+    fields(user)["Points: Green"].click()
+    user.choose(fields(user)["Marker"], "■ square")
+    user.keys("Esc")
+    assert card(user) is None
+    corner = (user.point(0) - QPointF(2, 2)).toPoint()
+    assert user.plot.grab().toImage().pixelColor(corner).name() == "#009e73"
+    assert "fill: #009e73" in exported(user, tmp_path, answer_dialog)
+    for _ in range(2):
+        user.command("Undo")
+    assert user.session.style == PlotStyle()
+    assert user.session.state.attempt is attempt
+    assert not user.session.unsaved
+
+
+def test_a_click_on_a_point_selects_it_and_a_double_click_styles_it(user):
+    user.click_plot(user.point(2))
+    assert (user.session.selection.tolist(), card(user)) == ([2], None)
+    user.mouse("double", user.point(2))
+    assert "Marker" in fields(user)
+
+
+def test_an_axis_takes_limits_ticks_and_a_label_and_is_saved(user, start, tmp_path, answer_dialog):
+    user.click_plot(Y_AXIS)
+    for name, text in {"Label": "CO_2", "From": "0", "To": "15", "Ticks every": "2,5"}.items():
+        user.type(text, fields(user)[name])
+    path = answer_dialog(tmp_path / "styled.regress")
+    user.command("Save Project")
+    plot = start(path).plot
+    axis = plot.getPlotItem().getAxis("left")
+    assert (plot.frame.y.low, plot.frame.y.high, axis.labelText) == (0, 15, "CO<sub>2</sub>")
+    assert [place for place, _ in axis._tickLevels[0]] == [0, 2.5, 5, 7.5, 10, 12.5, 15]
+    assert archive.load(path).styles[0][1].y.label == "CO_2"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("x", "a number"), ("nan", "a number"), ("1", "above")]
+)
+def test_a_limit_that_cannot_be_is_explained_and_not_taken(user, text, cause):
+    user.click_plot(Y_AXIS)
+    user.type("3", fields(user)["From"])
+    user.type(text, fields(user)["To"])
+    assert cause in card(user).problem.text()
+    assert user.session.style.y.high is None
+
+
+def test_a_label_and_limits_are_not_kept_for_another_quantity(start, table_file):
+    user = start(table_file(x=[1, 2, 3], mass=[2, 4, 7], cost_eur=[90, 70, 40]), y="mass")
+    user.click_plot(Y_AXIS)
+    user.type("Mass")
+    user.type("8", fields(user)["To"])
+    user.session.specify("Choose y", y="cost_eur")
+    user.settle()
+    assert user.plot.getPlotItem().getAxis("left").labelText == "cost_eur"
+    assert user.plot.frame.y.high > 90
+
+
+def test_the_script_buttons_wrap_what_is_selected(user):
+    user.click_plot(Y_AXIS)
+    user.type("Vmax")
+    fields(user)["Label"].setSelection(1, 3)
+    user.press("x₂")
+    assert user.session.style.y.label == "V_{max}"
+
+
+def test_a_note_is_added_dragged_and_removed_in_one_step_each(user):
+    user.command("Add a Note")
+    user.type("n = 5")
+    user.keys("Return")
+    user.drag(start := middle_of(user, 0), start + QPointF(-60, 30))
+    assert (middle_of(user, 0) - start - QPointF(-60, 30)).manhattanLength() <= 2
+    user.click_plot(middle_of(user, 0))
+    user.press("Remove")
+    assert (user.session.style.notes, card(user)) == ((), None)
+    for _ in range(2):
+        user.command("Undo")
+    assert (middle_of(user, 0), user.session.style.notes[0].text) == (start, "n = 5")
+    user.command("Undo")
+    assert not user.session.history.undo_label
+
+
+def test_the_legend_is_reworded_and_dragged(start, tmp_path, answer_dialog):
+    user = start()
+    user.command("Three inhibitors")
+    entries = user.plot.plotted.named()
+    assert [entry.label for entry in entries] == ["Drug A", "Drug B", "Drug C"]
+    user.click_plot(middle_of(user, entries[1]))
+    user.type("control")
+    user.drag(corner := middle_of(user, entries[0]), corner + QPointF(-2_000, 2_000))
+    assert user.session.style.legend_place == (0, 1)
+    figure = exported(user, tmp_path, answer_dialog)
+    assert (">control<" in figure, "Drug B" in figure) == (True, False)
+
+
+def test_a_style_is_used_again_without_its_words(user, start, a_csv, tmp_path, answer_dialog):
+    user.command("Plot Title")
+    user.type("Run 7")
+    fields(user)["Points on paper"].setValue(11)
+    path = answer_dialog(tmp_path / "lab.regress-style")
+    user.command("Save Style")
+    other = start(a_csv)
+    other.command("Apply Saved Style")
+    assert (other.session.style.font_size, other.session.style.title) == (11, "")
+    path.write_text('{"font_size": 1e9}')
+    other.command("Apply Saved Style")
+    assert "not a saved style" in other.window.notice.message.text
+    other.command("Make Style My Default")
+    assert start(a_csv).session.style.font_size == 11
