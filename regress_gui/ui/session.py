@@ -79,8 +79,6 @@ class Session(QObject):
     edited = Signal()
     requested = Signal(object)
     """A tool wants this project opened."""
-    summoned = Signal(str)
-    """The page of a tool with this id is wanted."""
     gathered = Signal()
     """The other fits on the plot were slow to come, and `kept` now has them."""
     overlaid = Signal(bool)

@@ -78,7 +78,6 @@ class ToolPanel(QWidget):
         self.setLayout(layout)
         self._show_links()
         session.opened.connect(self._restore)
-        session.summoned.connect(self.open)
         session.changed.connect(self._changed)
 
     def _question(self, question: Question) -> Link:

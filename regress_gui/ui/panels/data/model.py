@@ -265,7 +265,8 @@ class DataModel(CellModel):
 
     def _status(self, rows: Ids, name: str) -> list[int]:
         """A row or a cell is in use if any of its points is."""
-        if not (problem := self.state.attempt.problem):
+        known = self._settled if self.state.pending else self.state
+        if not (problem := known.attempt.problem):
             return [0] * len(rows)
         status = problem.usage.status[self.points.of(rows, name)].min(axis=0)
         return status.tolist()  # type: ignore[no-any-return]

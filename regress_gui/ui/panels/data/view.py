@@ -236,13 +236,12 @@ class DataView(QTableView):
 
     def _repaint_outcomes(self) -> None:
         viewport, count = self.viewport(), self.source.columnCount()
-        if self._moved is None or self.source.state.dragged is None:
-            viewport.update()  # Rows lose their marks while a fit is awaited.
-            return
         for place in (count - 2, count - 1):
             viewport.update(
                 self.columnViewportPosition(place), 0, self.columnWidth(place), viewport.height()
             )
+        if self._moved is None or self.source.state.dragged is None:
+            return
         place = int(self.source.order.places(np.array([self._moved]))[0])
         if self.rowAt(0) <= place < self.rowAt(0) + 200:
             viewport.update(
