@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from regress_gui.fitting.result import Result
-from regress_gui.formula.expression import number
+from regress_gui.formula.expression import Expression, number
 from regress_gui.formula.typeset import Bracketed, Row, Typesetter, Word, name_in_print, on_one_line
 
 _MOST_LETTERS = 64

@@ -11,6 +11,7 @@ from regress_gui.analyses.estimates.answers import Estimate
 from regress_gui.export.rounding import ends_text, is_lopsided, rounded_together, with_ends
 from regress_gui.fitting.result import Result
 from regress_gui.formula.notation import times_ten, typeset_number
+from regress_gui.table.units import in_a_row, powers_of
 
 _PREFIXES = {-15: "f", -12: "p", -9: "n", -6: "µ", -3: "m", 0: "", 3: "k", 6: "M", 9: "G"}
 _POWERS = {prefix: power for power, prefix in _PREFIXES.items()} | {"u": -6, "μ": -6, "c": -2}
@@ -71,21 +72,26 @@ def quoted(one: Estimate, mark: str = ".") -> str:
     size = abs(one.value) if has_ends(one) or not has_error else max(abs(one.value), one.error)
     scale = Scale.of(size, one.error, one.unit)
     value, low, high = map(scale, (one.value, one.low, one.high))
-    unit = f" {scale.unit}" if scale.unit else ""
+    unit = in_a_row(powers_of(scale.unit)) if scale.unit.startswith("1/") else scale.unit
+    unit = unit and f" {unit}"
     if has_ends(one):
         middle = typeset(with_ends(value, low, high).partition(" ")[0], mark) + scale.factor
-        unscaled = (one.low, one.high) if scale.factor else (low, high)
-        ends = (
-            typeset(f"{end:.2e}" if "e" in text else text, mark)
-            + ("" if "e" in text or "∞" in text else scale.factor)
-            for text, end in zip(ends_text(value, low, high).split(" to "), unscaled, strict=True)
-        )
+        texts = ends_text(value, low, high).split(" to ")
+        ends = (typeset(_end(text, scale), mark) for text in texts)
         return f"{middle}{unit} ({' to '.join(ends)})"
     if has_error:
         text = typeset(" ± ".join(rounded_together(value, scale(one.error))), mark)
         return (f"({text}){scale.factor}" if scale.factor else text) + unit
     text = typeset(f"{value:.{6 if one.formula else 3}g}", mark) + scale.factor + unit
     return text + (" (held)" if one.held else " ± ?" if math.isinf(one.error) else "")
+
+
+def _end(text: str, scale: Scale) -> str:
+    if "∞" in text or not scale.factor:
+        return text
+    if "e" in text:
+        return f"{float(text) * 10.0**scale.power:.2e}"
+    return text + scale.factor if float(text) else "0"
 
 
 def answer_lines(

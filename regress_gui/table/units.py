@@ -41,6 +41,11 @@ def written(powers: Mapping[str, Fraction]) -> str:
     return f"{'·'.join(above) or 1}/" + (f"({'·'.join(below)})" if below[1:] else below[0])
 
 
+def in_a_row(powers: Mapping[str, Fraction]) -> str:
+    """s⁻¹, which can follow a number as 1/s cannot."""
+    return "·".join(_raised(symbol, power) for symbol, power in powers.items())
+
+
 def _raised(symbol: str, power: Fraction) -> str:
     if power == 1:
         return symbol

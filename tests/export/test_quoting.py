@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.special import voigt_profile
 
 from regress_gui import fit
 from regress_gui.analyses.estimates.answers import Estimate, answers
@@ -32,6 +33,7 @@ NOISE = np.random.default_rng(0).normal(0, 0.01, 18)
         ((2e-9, 3e-11), "m²", "(2.000 ± 0.030)×10⁻⁹ m²"),
         ((2e-9, 3e-11), "min", "(2.000 ± 0.030)×10⁻⁹ min"),
         ((2e-9, 5e-10, 1.5e-9, math.inf), "", "2.00×10⁻⁹ (1.50×10⁻⁹ to ∞)"),
+        ((1.12, 0.39), "1/ms", "1.12 ± 0.39 ms⁻¹"),
         ((2.0, math.inf), "V", "2 V ± ?"),
         ((math.nan,), "V", "undefined"),
     ],
@@ -68,6 +70,13 @@ def test_each_model_leads_with_what_people_want_of_it(y, options, titles):
 def test_what_follows_from_held_values_is_called_held():
     found = lines(np.exp(-X / 2) + NOISE, basis="decay(x)", hold="tau = 2")
     assert found == ["tau = 2 s (held)", "half life = 1.38629 s (held)"]
+
+
+def test_a_voigt_peak_is_printed_by_name_and_its_width_has_a_unit():
+    y = voigt_profile(X - 4, 0.8, 0.5) + NOISE / 10
+    assert lines(y, basis="voigt(x)")[1].endswith(" s")
+    line = equation_line(fit({"t": X, "v": y}, basis="voigt(x)"))
+    assert re.fullmatch(r"v = [\d.]+·Voigt\(t − [\d.]+, [\d.]+, [\d.]+\)", line)
 
 
 def test_an_exact_fit_quotes_no_rounding():

@@ -96,14 +96,13 @@ class Shaped(Curve):
         parts = list(self.model.shaped)
         for checked in problem.items:
             shape, suffix = checked.item.family, checked.suffix
-            if not (isinstance(shape, Shape) and shape.familiar):
+            if not (isinstance(shape, Shape) and (shape.familiar or shape.symbol)):
                 continue
             own = {name: parameter(name + suffix) for name in shape.parameters}
             if set(own.values()) <= set(self.nodes):
                 rises = shape.rises({node.value: values[node] for node in own.values()}, suffix)
-                whole = shape.expression(shape.familiar[rises], own | {"u": checked.variables[0]})
                 parts = [one for one in parts if set(parameters_in(one)).isdisjoint(own.values())]
-                parts += whole.operands
+                parts += shape.printed(own | {"u": checked.variables[0]}, rises)
         return parts
 
     def _digits(self, problem: Problem, scatter: float) -> dict[Expression, int]:

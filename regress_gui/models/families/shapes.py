@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regress_gui.formula.calculus import substitute
-from regress_gui.formula.expression import Expression, number_text, shifted, write
+from regress_gui.formula.expression import Expression, apply, number_text, shifted, write
 from regress_gui.formula.linearity import linear_parts, parameter, parameters_in
 from regress_gui.formula.names import Names
 from regress_gui.models.families.family import Family, Function, Functions, Request
@@ -41,6 +41,8 @@ class Shape(Family):
     """A name, and what people call it where the curve falls and where it rises."""
     familiar: tuple[str, ...] = ()
     """The sums as which it is printed where it falls and where it rises, if not term by term."""
+    symbol: str = ""
+    """For a peak whose formula is too long to print: the name of its profile."""
     variable: ClassVar[Expression] = Expression("variable")
     """u."""
 
@@ -64,6 +66,13 @@ class Shape(Family):
             np.asarray(values.get(name + suffix, np.nan)) for name in ("initial", "final", "hill")
         )
         return bool(np.mean((final > initial) == (hill > 0)) > 0.5)
+
+    def printed(self, known: Mapping[str, Expression], rises: bool) -> tuple[Expression, ...]:
+        """Its summands in their familiar form, with these for u and its parameters."""
+        if not self.symbol:
+            return self.expression(self.familiar[rises], known).operands
+        height, centre, *widths = (known[name] for name in self.parameters)
+        return (apply("*", height, apply(self.symbol, apply("-", known["u"], centre), *widths)),)
 
     def titles(self, rises: bool) -> dict[str, str]:
         names = (*self.parameters, *dict(self.quantities))
@@ -123,7 +132,7 @@ _OF_A_PEAK = ("centre", "FWHM", "area")
 _VOIGT = (
     ("_a", "gamma/(sigma*sqrt(2))"),
     # Olivero and Longbothum's half width is right to 0.02%; a step of Newton's method squares that.
-    ("_h", "0.5346*_a + sqrt(0.2166*_a^2 + ln(2))"),
+    ("_h", "sqrt(ln(2) + 0.2166*_a^2) + 0.5346*_a"),
     ("_slope", "2*(_a*faddeeva_im(_h, _a) - _h*faddeeva_re(_h, _a))"),
     ("_half", "_h - (faddeeva_re(_h, _a) - faddeeva_re(0, _a)/2)/_slope"),
 )
@@ -178,6 +187,7 @@ SHAPES = (
         ("height", "centre", "sigma", "gamma"),
         _peak("sqrt(8)*sigma*_half", "height*sigma*sqrt(2*pi)/faddeeva_re(0, _a)", *_VOIGT),
         positive=("sigma", "gamma"),
+        symbol="Voigt",
         answers=_OF_A_PEAK,
     ),
     Shape(

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from regress_gui.analyses.diagnostics.findings import Finding
@@ -200,13 +201,11 @@ class ResultPanel(QWidget):
             known = self._assessed and self._assessed.result is result
             quick = known or result.table.size <= _SMALL_TABLE
             statistics.setdefault("worst_error", worst_error(result) if quick else math.nan)
-        if list(statistics) != list(self.values):
+        if relisted := list(statistics) != list(self.values):
             self._list(list(statistics))
         for key, value in self.values.items():
-            text = _statistic(key, statistics[key])
-            value.setText(
-                shortened(text, statistics[key], self.fontMetrics(), max(value.width(), 50))
-            )
+            room = max(self.width() // 6 if relisted else value.width(), 50)
+            value.setText(_statistic(key, statistics[key], self.fontMetrics(), room))
 
     def _assess(self, result: Result) -> None:
         """Intervals and findings can take longer than the fit, which is not kept waiting."""
@@ -293,7 +292,7 @@ def _assessment(result: Result, columns: Sequence[Quantity]) -> Assessment | Cur
     return Assessment.of(result)
 
 
-def _statistic(attribute: str, value: float) -> str:
-    # 0.99999997 is not 1.
-    nearly_one = attribute.endswith("r_squared") and 0.99999 < value < 1
-    return ">0.9999" if nearly_one else brief(value)
+def _statistic(key: str, value: float, metrics: QFontMetrics, room: int) -> str:
+    if key.endswith("r_squared") and 0.99999 < value < 1:  # 0.99999997 is not 1.
+        return f"{value:.6f}" if value < 0.999999 else ">0.99999"
+    return shortened(brief(value), value, metrics, room)
