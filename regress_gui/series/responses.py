@@ -41,7 +41,7 @@ def spelled_out(table: Table, series: Series, taken: Collection[str]) -> Series:
     seen, others = {*reads, *sources(table, *map(column, reads)), *taken}, []
     seen.update(one.name for text in texts if text in table for one in table.replicates(text))
     for one in table.columns:
-        if one.kind == "number" and one.name not in seen:
+        if one.kind == "number" and one.name not in seen and not one.holds_errors:
             seen.update(replicate.name for replicate in table.replicates(one.name))
             others.append(one.name)
     place = texts.index(EVERY)

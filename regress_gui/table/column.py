@@ -121,6 +121,11 @@ class Column(Excludable):
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
     @property
+    def holds_errors(self) -> bool:
+        """By its name, as "± y" does. It is then no curve and no predictor unless asked for."""
+        return self.name.startswith("±")
+
+    @property
     def heading(self) -> str:
         """The name that it came with."""
         return self.loaded_as or self.name

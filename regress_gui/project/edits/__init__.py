@@ -194,7 +194,7 @@ def _typed(column: Column, rows: Ids, texts: Sequence[str]) -> Column:
             not len(column.loaded) + len(column.entered)
             and np.isnan(values).all()
             and column.name not in "xy"
-            and not column.name.startswith("±")
+            and not column.holds_errors
         ):
             column = replace(column, kind="text")
         elif len(texts) == 1:

@@ -38,7 +38,7 @@ def typed_errors(table: Table, fit: Fit, name: str) -> Column | None:
         if chosen and measured(table, fit, letter) == name and not table[chosen].formula:
             return table[chosen]
     following = table.names[table.names.index(name) + 1 :][:1]
-    found = (n for n in (f"± {name}", *following) if n in table and n.startswith("±"))
+    found = (n for n in (f"± {name}", *following) if n in table and table[n].holds_errors)
     return next((table[n] for n in found if not table[n].formula), None)
 
 

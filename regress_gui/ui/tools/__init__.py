@@ -1,1 +1,1 @@
-"""Further tools, as tabs under the plot. A closed one is not even imported."""
+"""The questions put to a fit, under its result. A closed one is not even imported."""

@@ -106,6 +106,7 @@ class ToolPanel(QWidget):
         if (tool := self._tools.get(entry.place)) is None:
             tool = self._tools[entry.place] = entry.make(self._session)
         was_showing, tool.current = tool.isVisible(), page
+        tool.setAccessibleName(entry.title)  # It also names slow work in the status bar.
         if self._stack.indexOf(tool) < 0:
             self._stack.addWidget(tool)
         self._stack.setCurrentWidget(tool)

@@ -33,6 +33,7 @@ def test_errors_are_typed_with_their_values_and_weight_the_fit(typist):
 def test_errors_wait_until_every_row_has_one(typist):
     enter(typist, 0, 2, "2", "4.1", "5.9", "8")
     plain, hints = typist.result.standard_errors, typist.window.data.error_hints
+    assert not typist.window.model.adding.columns.isVisible()
     enter(typist, 0, 3, "0.5")
     assert_allclose(typist.result.standard_errors, plain)
     assert hints.label.text().startswith("Rows 2, 3 and 4 have no ± y")

@@ -76,7 +76,8 @@ class Adding(QWidget):
         return [
             column
             for column in state.table.columns
-            if column.name in used or not (column.name in taken or column.over)
+            if column.name in used
+            or not (column.name in taken or column.over or column.holds_errors)
         ][:_MOST_LISTED]
 
     def _unused(self) -> list[str]:

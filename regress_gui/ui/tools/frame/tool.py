@@ -27,7 +27,6 @@ from regress_gui.ui.plot.canvas import everything, widened
 from regress_gui.ui.plot.interaction import Interactive
 from regress_gui.ui.session import Session
 from regress_gui.ui.state import State
-from regress_gui.ui.tools.catalogue import PAGES
 from regress_gui.ui.tools.frame.controls import Controls
 from regress_gui.ui.tools.frame.sheets import cells_of, ends_of, sheet_text
 from regress_gui.ui.widgets.basic import Elided, Label, button, small_button, tip
@@ -193,7 +192,7 @@ class Tool(Controls):
             )
             if not session.jobs.run(
                 self,
-                PAGES[current].title,
+                self.accessibleName(),
                 partial(pages[current], plot_data, result),
                 done,
                 failed,
