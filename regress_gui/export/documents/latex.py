@@ -202,9 +202,10 @@ def _equation(result: Result, equation: Equation, name: str = "") -> str:
             factors.append(_mathematics(function, result, PRODUCT))
         sign = " - " if piece.coefficient < 0 else " " if piece is pieces[0] else " + "
         addend = sign + _dotted(r"\,".join(factors))
+        indent = left if lines[1:] else ""  # Further lines start under the equals sign.
         if (
             piece is not pieces[0]
-            and len(re.sub(r"\\[a-z]+|[{}^ ]", "", lines[-1] + addend)) > _WIDTH
+            and len(re.sub(r"\\[a-z]+|[{}^ ]", "", indent + lines[-1] + addend)) > _WIDTH
         ):
             lines.append(r"&\quad")
         lines[-1] += addend

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
@@ -139,6 +140,13 @@ class ResultPanel(QWidget):
         lines += Record(state.whole, state.project).alarms
         QApplication.clipboard().setText("\n".join(filter(None, lines)))
         self._session.hinted.emit("Copied the result. Export has every digit.")
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The cells hold their colours."""
+        recoloured = event.type() == QEvent.Type.PaletteChange and self.isVisible()
+        if recoloured and not self._session.state.stale:
+            self._tabulate()
+        super().changeEvent(event)
 
     def _choose_scope(self, place: int, scope: Scope) -> None:
         if self._plan and place < len(self._plan.names):  # A menu may outlast its parameter.
