@@ -71,7 +71,7 @@ def with_errors_in_x(start: Result) -> Result:
         if (steep := ~np.isfinite(found := slopes(shifts, beta))).any():
             raise FitError(
                 f"The curve's slope is infinite or undefined in "
-                f"{name_rows(result.table, rows[steep])} "
+                f"{name_rows(start.table, rows[steep])} "
                 f"(at {start.x} = {x[steep][0]:g}), so an error in x cannot be allowed for there.",
                 rows[steep],
             )
