@@ -158,12 +158,13 @@ class Drawn:
         places = np.arange(len(curves))[:, None]
         if len(further := places[np.isin(curves, extended)]):
             low, high = ends[further[:, 0]].T
-            for outside in ((np.full(len(low), -np.inf), low), (high, np.full(len(low), np.inf))):
-                trace = self._traces(own := curves[further[:, 0]], np.column_stack(outside))
-                lines += [
-                    Line(self.style("beyond", curve), partial(trace, place))
-                    for curve, place in zip(own.tolist(), places, strict=False)
-                ]
+            own, far = curves[further[:, 0]], np.full(len(low), np.inf)
+            outside = np.column_stack([-far, low, high, far]).reshape(-1, 2)
+            trace = self._traces(own.repeat(2), outside)
+            lines += [
+                Line(self.style("beyond", curve), partial(trace, 2 * place + np.arange(2)))
+                for curve, place in zip(own.tolist(), places, strict=False)
+            ]
         trace = self._traces(curves, ends)
         return lines + [
             Line(self.style(style_of(curve), curve), partial(trace, place), self.name(curve))

@@ -128,7 +128,7 @@ class PlotData:
         """Each of these curves at its row of x, all in the units of the plot."""
         result, x = self.result, self.own_x(x)
         assert result
-        fitted = result.along(x, curves) if isinstance(result, Curves) else result.along_x(x[0])
+        fitted = result.along(x, curves) if isinstance(result, Curves) else result.along_x(x.ravel())
         return self.shown(fitted.ravel()).reshape(x.shape)
 
     @cached_property
@@ -160,6 +160,19 @@ class PlotData:
         return np.where(x == 0, self.zero, x) if self.zero else x
 
     def observed(self, rows: Rows, table: Table | None = None) -> Pair:
+        """A frame of a drag asks for the point in hand again and again, so that is kept."""
+        if isinstance(rows, slice) or len(rows) != 1:
+            return self._observed(rows, table)
+        key = int(rows[0]), table
+        if key not in self._lone:
+            self._lone[key] = self._observed(rows, table)
+        return self._lone[key]
+
+    @cached_property
+    def _lone(self) -> dict[tuple[int, Table | None], Pair]:
+        return {}
+
+    def _observed(self, rows: Rows, table: Table | None) -> Pair:
         y = Values(table or self.table, rows).of(self.axes.y.expression)
         return self.abscissas(rows, table), y
 

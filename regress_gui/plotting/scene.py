@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -33,8 +34,10 @@ class Scale:
     log: bool = False
 
     def view(self, values: Floats) -> Floats:
+        if not self.log:
+            return values
         with np.errstate(all="ignore"):
-            return np.log10(values) if self.log else values
+            return np.log10(values)
 
     def place(self, values: Floats) -> Floats:
         """Pixels from the low end."""
@@ -79,6 +82,13 @@ class Scale:
         return self._with_ends(low, high)
 
 
+@lru_cache(16)
+def _uneven_steps(count: int) -> Floats:
+    steps = np.arange(float(count))
+    steps[1:-1] += steps[1:-1] ** 2 * 0.6180339887498949 % 1 - 0.5
+    return steps
+
+
 @dataclass(frozen=True)
 class Frame:
     x: Scale
@@ -89,7 +99,7 @@ class Frame:
         return self.x.place(x), self.y.pixels - self.y.place(y)
 
     def near_pixels(self, x: Floats, y: Floats) -> Pair:
-        return tuple(np.clip(part, -_FAR, _FAR) for part in self.pixels(x, y))  # type: ignore[return-value]
+        return tuple(np.minimum(np.maximum(part, -_FAR), _FAR) for part in self.pixels(x, y))  # type: ignore[return-value]
 
     def samples(self, low: float = -np.inf, high: float = np.inf) -> Floats:
         """About one x for each pixel between two values. They are unevenly spaced, so that a
@@ -98,10 +108,9 @@ class Frame:
 
     def samples_in(self, ends: Floats, most: float = np.inf) -> Floats:
         """A row of them for each row of two ends."""
-        pixels = np.clip(np.nan_to_num(self.x.place(ends), nan=0), 0, self.x.pixels)
-        first, widths = pixels[:, :1], np.diff(pixels)
-        steps = np.arange(int(min(widths.max(initial=0), most)) + 2.0)
-        steps[1:-1] += steps[1:-1] ** 2 * 0.6180339887498949 % 1 - 0.5
+        pixels = np.fmin(np.fmax(self.x.place(ends), 0), self.x.pixels)
+        first, widths = pixels[:, :1], pixels[:, 1:] - pixels[:, :1]
+        steps = _uneven_steps(int(min(widths.max(initial=0), most)) + 2)
         return self.x.value(first + steps * (widths / steps[-1]))
 
 
@@ -233,6 +242,8 @@ class Scene:
     style: PlotStyle = PlotStyle()  # noqa: RUF009
 
     def styled(self, style: PlotStyle) -> Scene:
+        if style == self.style:
+            return self
         x, y = style.x.showing(self.x_label), style.y.showing(self.y_label)
         points = self.points
         if style.series or not style.bars:

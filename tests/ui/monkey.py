@@ -26,6 +26,7 @@ AVOIDED = (
     "About",
     "Lock",
     "Make this",
+    "My Default",
     "Play",
     "Copy",
 )

@@ -18,6 +18,7 @@ from matplotlib.image import imread
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
+from regress_gui.export.figures.typesetting import font_settings
 from regress_gui import cancel
 from regress_gui.export.documents.report import FIGURE, Report
 from regress_gui.export.figures.figure import _DRAWING, write_png
@@ -172,7 +173,8 @@ def write_report(record: Record, stream: BinaryIO) -> None:
     report, picture, buffer = Report.of(record), io.BytesIO(), io.BytesIO()
     write_png(record.styled(FIGURE | {"resolution": 300}), picture)
     picture.seek(0)
-    settings: Any = {"text.parse_math": False, "pdf.fonttype": 42}
+    with _DRAWING:
+        settings: Any = {"text.parse_math": False} | font_settings("", [repr(report)])
     with _DRAWING, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figures = _laid_out(report, picture)

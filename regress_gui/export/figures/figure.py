@@ -14,7 +14,7 @@ from PIL import Image
 
 from regress_gui.errors import InputError, counted
 from regress_gui.export.figures.panel import Panel
-from regress_gui.export.figures.typesetting import Typesetter, families, file_of, wrapped
+from regress_gui.export.figures.typesetting import Typesetter, font_settings, wrapped
 from regress_gui.export.looks import RESOLUTIONS, SIZES
 from regress_gui.export.outline import brief
 from regress_gui.export.record import Record, one_line
@@ -44,7 +44,6 @@ _SETTINGS: Any = {
     "legend.handletextpad": 0.5,
     "svg.fonttype": "none",
     "svg.hashsalt": "regress",
-    "pdf.fonttype": 42,
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
@@ -89,29 +88,34 @@ def _write(kind: str, record: Record, stream: BinaryIO) -> None:
     if is_picture and style.width * style.height * (style.resolution / 25.4) ** 2 > _MOST_PIXELS:
         raise InputError("The picture would have over 100 million pixels. Lower its resolution.")
     box = "\n".join(map(one_line, brief(record))) if style.results else ""
-    texts = [style.title, box, *scene.titles, *record.alarms, *(e.label for e in scene.named())]
+    texts = [style.title, box, *scene.titles, *_cautions(record), *(e.label for e in scene.named())]
     texts += [*(note.text for note in style.notes), *(words for _, words in style.names)]
     with _DRAWING, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|constrained_layout not applied")
-        fonts = families(style.font, texts)
-        # Only TrueType outlines can be embedded as type 42.
-        embedding = 42 if all(file_of(one).lower().endswith(".ttf") for one in fonts) else 3
-        own = {"font.family": fonts, "font.size": style.font_size, "pdf.fonttype": embedding}
+        own = font_settings(style.font, texts) | {"font.size": style.font_size}
         with matplotlib.style.context(["default", _SETTINGS | own]):
-            _figure(record, scene, frame, box).savefig(
-                buffer := io.BytesIO(),  # matplotlib would turn a full disk into its own error.
-                format=kind,
-                dpi=style.resolution if is_picture else min(style.resolution, 200),
-                facecolor="white",
-                metadata={"Title": one_line(flat(style.title) or record.source.name)},
-            )
-    stream.write(buffer.getbuffer())
+            figure = Figure((style.width / 25.4, style.height / 25.4), layout="constrained")
+            _draw(figure, setter := Typesetter(figure), record, scene, frame, box)
+
+            def saved() -> bytes:
+                figure.savefig(
+                    buffer := io.BytesIO(),  # matplotlib has its own error for a full disk.
+                    format=kind,
+                    dpi=style.resolution if is_picture else min(style.resolution, 200),
+                    facecolor="white",
+                    metadata={"Title": one_line(flat(style.title) or record.source.name)},
+                )
+                return buffer.getvalue()
+
+            if kind != "svg":
+                setter.finish()
+            content = setter.svg(saved) if kind == "svg" else saved()
+    stream.write(content)
 
 
-def _figure(record: Record, scene: Scene, frame: Frame, results: str) -> Figure:
+def _draw(figure: Figure, setter: Typesetter, record: Record, scene: Scene, frame: Frame, results: str) -> None:
     style = scene.style
-    figure = Figure((style.width / 25.4, style.height / 25.4), layout="constrained")
-    setter, shares = Typesetter(figure), [0.8, 0.2] if style.residuals else [1.0]
+    shares = [0.8, 0.2] if style.residuals else [1.0]
     axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]
     wide, tall = style.width - 15, style.height - 12
     top = Panel(axes[0], scene, frame, wide, tall * shares[0])
@@ -128,8 +132,6 @@ def _figure(record: Record, scene: Scene, frame: Frame, results: str) -> Figure:
         figure.supxlabel(wrapped(remarks, style.width - 6, most=12), size=size, color=colour)
     top.add_key(results, setter)
     top.add_notes(setter)
-    setter.finish()
-    return figure
 
 
 def _cautions(record: Record) -> list[str]:

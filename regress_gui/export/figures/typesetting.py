@@ -3,7 +3,10 @@ would reinterpret names and has no fonts for other scripts to fall back on."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import logging
+import re
+from html import escape
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -21,6 +24,8 @@ from regress_gui.project.scripts import SMALLER, flat, runs
 _USUAL = ("Arial", "Helvetica", "Liberation Sans")
 _SHIPPED = "DejaVu Sans"
 _POINTS_PER_MILLIMETRE = 72 / 25.4
+# A font that only supplies missing characters seldom has a bold face, and needs none.
+logging.getLogger("matplotlib.font_manager").addFilter(lambda one: "font weight" not in str(one.msg))
 
 
 def families(chosen: str, texts: Iterable[str]) -> list[str]:
@@ -40,6 +45,13 @@ def families(chosen: str, texts: Iterable[str]) -> list[str]:
             found.append(font.name)
             lacking -= own
     return found
+
+
+def font_settings(chosen: str, texts: Iterable[str]) -> dict[str, Any]:
+    """For matplotlib. Only TrueType outlines can be embedded in a PDF as type 42."""
+    fonts = families(chosen, texts)
+    embedding = 42 if all(file_of(one).lower().endswith(".ttf") for one in fonts) else 3
+    return {"font.family": fonts, "pdf.fonttype": embedding}
 
 
 @cache
@@ -94,7 +106,25 @@ class Typesetter:
         else:
             text.set_text(wrapped(flat(words), millimetres))
 
+    def svg(self, save: Callable[[], bytes]) -> bytes:
+        """There the parts flow as one text, since a viewer may have to use another font."""
+        for number, (text, _) in enumerate(self._scripted):
+            text.set_gid(f"scripted_{number}")
+
+        def spans(match: re.Match[str]) -> str:
+            (text, words), rise, parts = self._scripted[int(match[2])], 0.0, []
+            size = float(text.get_fontsize())
+            for run in runs(words):
+                own, shift = size * (SMALLER if run.level else 1), size * (rise - run.rise)
+                parts.append(f'<tspan dy="{shift:g}" font-size="{own:g}">{escape(run.text)}</tspan>')
+                rise = run.rise
+            return match[1] + "".join(parts)
+
+        texts = r'(<g id="scripted_(\d+)">\s*<text [^>]*>)[^<]*'
+        return re.sub(texts, spans, save().decode()).encode()
+
     def finish(self) -> None:
+        """For any other format."""
         if not self._scripted:
             return
         self._figure.draw_without_rendering()

@@ -19,7 +19,7 @@ from regress_gui.plotting.raster import about_lost
 from regress_gui.plotting.scene import BREAK, Entry, Frame, Line, Scale, Scene
 from regress_gui.plotting.ticks import Ticks, number_ticks, with_zero
 from regress_gui.project.style import Note
-from regress_gui.table.rows import NO_ROWS, Ids
+from regress_gui.table.rows import NO_ROWS, Floats, Ids
 from regress_gui.ui.jobs import Jobs
 from regress_gui.ui.plot import lettering, painting
 from regress_gui.ui.plot.dates import DateTicks
@@ -79,6 +79,7 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         """The faint lines and points that are not in the picture, and what it was made for."""
         self._backdrop_of = self.plotted
         self._grid: tuple[list[float], list[float]] = [], []
+        self._grid_lines: tuple[object, Floats] = None, np.empty((0, 4))
         self._dates = DateTicks(self.fontMetrics())
         self._axes_shown: object = None
         self._lettered: object = None
@@ -102,9 +103,10 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
     @property
     def frame(self) -> Frame:
         area = self.area
+        x, y = self._scales
         return Frame(
-            replace(self._scales[0], pixels=max(area.width(), 1.0)),
-            replace(self._scales[1], pixels=max(area.height(), 1.0)),
+            Scale(x.low, x.high, max(area.width(), 1.0), x.log),
+            Scale(y.low, y.high, max(area.height(), 1.0), y.log),
         )
 
     @property
@@ -409,7 +411,9 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         """For what a gesture shows."""
 
     def _paint_grid(self, painter: QPainter, frame: Frame) -> None:
-        x, y = replace(frame.x, log=False), replace(frame.y, log=False)
-        ends = [(at, 0, at, y.pixels) for at in x.place(np.array(self._grid[0]))]
-        ends += [(0, at, x.pixels, at) for at in y.pixels - y.place(np.array(self._grid[1]))]
-        painting.segments(painter, np.array(ends, float).reshape(-1, 4), theme.tone("grid"))
+        if self._grid_lines[0] != (key := (frame, self._grid)):
+            x, y = replace(frame.x, log=False), replace(frame.y, log=False)
+            ends = [(at, 0, at, y.pixels) for at in x.place(np.array(self._grid[0]))]
+            ends += [(0, at, x.pixels, at) for at in y.pixels - y.place(np.array(self._grid[1]))]
+            self._grid_lines = key, np.array(ends, float).reshape(-1, 4)
+        painting.segments(painter, self._grid_lines[1], theme.tone("grid"))

@@ -128,7 +128,7 @@ class MovePoint(Gesture):
             inside = QRectF(QPointF(), self.canvas.area.size())
             painting.note(
                 painter,
-                self.canvas.describe(self._point)[1:3],
+                self.canvas.coordinates(self._point),
                 self.canvas.place_of(self._point),
                 inside,
             )

@@ -107,11 +107,14 @@ class Navigable(Canvas):
             else brief(x, 12)
         )
 
+    def coordinates(self, point: int) -> list[str]:
+        scene, (x, y) = self.plotted, self._read(point)
+        x_label, y_label = scene.own_labels or (scene.x_label, scene.y_label)
+        return [f"{x_label:.40} = {self.x_text(x[0])}", f"{y_label:.40} = {brief(y[0], 10)}"]
+
     def describe(self, point: int) -> list[str]:
         """Its curve and its cell, x, y, and then its residual or what it is the mean of."""
         scene, points, state = self.plotted, np.array([point]), self.session.state
-        x, y = self._read(point)
-        x_label, y_label = scene.own_labels or (scene.x_label, scene.y_label)
         listing, result = state.listing, state.whole
         known = listing is not None and point < listing.table.size
         curve = listing.index[point] if listing and known and listing.several else -1
@@ -131,7 +134,6 @@ class Navigable(Canvas):
             rest = [f"residual = {brief(residual, 4)}"] if np.isfinite(residual) else []
         return [
             ", ".join(f"{part:.40}" for part in (name, *where) if part),
-            f"{x_label:.40} = {self.x_text(x[0])}",
-            f"{y_label:.40} = {brief(y[0], 10)}",
+            *self.coordinates(point),
             *rest,
         ]

@@ -30,11 +30,14 @@ _STRETCH = 12
 
 
 def _path(pixel_x: Floats, pixel_y: Floats) -> QPainterPath:
-    return pg.arrayToQPath(pixel_x, pixel_y, connect="finite")  # type: ignore[no-any-return]
+    whole = bool(np.isfinite(pixel_x + pixel_y).all())
+    return pg.arrayToQPath(pixel_x, pixel_y, "all" if whole else "finite", not whole)  # type: ignore[no-any-return]
 
 
 def _thinned(pixel_x: Floats, pixel_y: Floats) -> tuple[Floats, Floats]:
     """Without the points inside stretches that are straight. Segments one pixel long look ropy."""
+    if len(pixel_x) < _STRETCH:
+        return pixel_x, pixel_y
     places = np.arange(len(pixel_x))
     start = places - places % _STRETCH
     end = np.minimum(start + _STRETCH, places[-1])

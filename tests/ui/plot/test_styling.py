@@ -120,11 +120,12 @@ def test_the_legend_is_reworded_and_dragged(start, tmp_path, answer_dialog):
     entries = user.plot.plotted.named()
     assert [entry.label for entry in entries] == ["Drug A", "Drug B", "Drug C"]
     user.click_plot(middle_of(user, entries[1]))
-    user.type("control")
+    user.type("a<b_2")
     user.drag(corner := middle_of(user, entries[0]), corner + QPointF(-2_000, 2_000))
     assert user.session.style.legend_place == (0, 1)
     figure = exported(user, tmp_path, answer_dialog)
-    assert (">control<" in figure, "Drug B" in figure) == (True, False)
+    assert '>a&lt;b</tspan><tspan dy="1.6" font-size="5.76">2<' in figure
+    assert "Drug B" not in figure
 
 
 def test_a_style_is_used_again_without_its_words(user, start, a_csv, tmp_path, answer_dialog):
