@@ -128,7 +128,9 @@ class PlotData:
         """Each of these curves at its row of x, all in the units of the plot."""
         result, x = self.result, self.own_x(x)
         assert result
-        fitted = result.along(x, curves) if isinstance(result, Curves) else result.along_x(x.ravel())
+        fitted = (
+            result.along(x, curves) if isinstance(result, Curves) else result.along_x(x.ravel())
+        )
         return self.shown(fitted.ravel()).reshape(x.shape)
 
     @cached_property

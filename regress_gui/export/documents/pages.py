@@ -18,10 +18,10 @@ from matplotlib.image import imread
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 
-from regress_gui.export.figures.typesetting import font_settings
 from regress_gui import cancel
 from regress_gui.export.documents.report import FIGURE, Report
 from regress_gui.export.figures.figure import _DRAWING, write_png
+from regress_gui.export.figures.typesetting import font_settings
 from regress_gui.export.outline import Block, Number
 from regress_gui.export.quoting import typeset
 from regress_gui.export.record import Record, one_line

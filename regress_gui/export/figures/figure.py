@@ -113,7 +113,9 @@ def _write(kind: str, record: Record, stream: BinaryIO) -> None:
     stream.write(content)
 
 
-def _draw(figure: Figure, setter: Typesetter, record: Record, scene: Scene, frame: Frame, results: str) -> None:
+def _draw(
+    figure: Figure, setter: Typesetter, record: Record, scene: Scene, frame: Frame, results: str
+) -> None:
     style = scene.style
     shares = [0.8, 0.2] if style.residuals else [1.0]
     axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]

@@ -5,10 +5,10 @@ from __future__ import annotations
 
 import logging
 import re
-from html import escape
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
+from html import escape
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -25,7 +25,9 @@ _USUAL = ("Arial", "Helvetica", "Liberation Sans")
 _SHIPPED = "DejaVu Sans"
 _POINTS_PER_MILLIMETRE = 72 / 25.4
 # A font that only supplies missing characters seldom has a bold face, and needs none.
-logging.getLogger("matplotlib.font_manager").addFilter(lambda one: "font weight" not in str(one.msg))
+logging.getLogger("matplotlib.font_manager").addFilter(
+    lambda one: "font weight" not in str(one.msg)
+)
 
 
 def families(chosen: str, texts: Iterable[str]) -> list[str]:
@@ -116,7 +118,9 @@ class Typesetter:
             size = float(text.get_fontsize())
             for run in runs(words):
                 own, shift = size * (SMALLER if run.level else 1), size * (rise - run.rise)
-                parts.append(f'<tspan dy="{shift:g}" font-size="{own:g}">{escape(run.text)}</tspan>')
+                parts.append(
+                    f'<tspan dy="{shift:g}" font-size="{own:g}">{escape(run.text)}</tspan>'
+                )
                 rise = run.rise
             return match[1] + "".join(parts)
 

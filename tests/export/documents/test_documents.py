@@ -59,7 +59,9 @@ def altered(a_csv):
     return project.with_table(table)
 
 
-@pytest.mark.parametrize("name", [name for name in FORMATS if name not in ("png", "pdf", "report")])
+@pytest.mark.parametrize(
+    "name", [name for name in FORMATS if name not in ("png", "tiff", "pdf", "report")]
+)
 def test_every_export_says_that_a_point_was_moved_and_what_is_in_doubt(altered, name):
     record = record_of(altered)
     record = replace(record, result=replace(record.result, doubts=("It did not converge.",)))

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
 
-from regress_gui import InputError, fit
+from regress_gui import InputError, fit, render
 from regress_gui.options import fit_of, given_options
 from regress_gui.project.storage import archive
 
@@ -110,3 +110,16 @@ def test_a_reshaped_table_opens_as_a_plain_data_set(tmp_path, name):
     (dataset,) = archive.load(saved_again(path)).datasets
     assert dataset.rule is None
     assert fit(saved_again(path)).coefficients.tolist() == fit(path).coefficients.tolist()
+
+
+def test_the_words_of_a_figure_stay_plain_text(stored):
+    with zipfile.ZipFile(path := stored()) as old:
+        members = {name: old.read(name) for name in old.namelist()}
+    description = json.loads(members["project.json"])
+    description["view"]["figure"] |= {"title": "run_7", "y_label": "m^2", "width": 90}
+    with zipfile.ZipFile(path, "w") as new:
+        for name, content in (members | {"project.json": json.dumps(description)}).items():
+            new.writestr(name, content)
+    figure = render(fit(saved_again(path)), "svg")
+    assert ">run_7</text>" in figure
+    assert ">m^2</text>" in figure
