@@ -26,7 +26,7 @@ FITS, SUGGESTED = "fits", "suggestions"
 
 
 class Compare(Tool):
-    dispensable = ("note", "BIC")
+    dispensable = ("note", "BIC", "terms")
     of_all = (FITS,)
 
     def __init__(self, session: Session) -> None:
@@ -42,6 +42,7 @@ class Compare(Tool):
         keep = button("Keep and try another", lambda: session.apply(fits.duplicate()))
         self.add("", keep, on=[FITS], hint="Go on with a copy, and leave this fit as it is")
         self.add("", self.remove, on=[FITS])
+        self.notes.lines = 3
         self.grid.activated.connect(self._pick)
         self.grid.clicked.connect(self._pick)
         self._plots = session.view.plots

@@ -211,7 +211,7 @@ class Grid(QTableView):
         self.verticalHeader().setMinimumSectionSize(8)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setMinimumSectionSize(24)
+        self.horizontalHeader().setMinimumSectionSize(8)
         self.setMinimumSize(80, 48)
         self._repaint_soon = Paced(self, self.viewport().update, 110)
 

@@ -165,3 +165,14 @@ def test_a_project_with_an_unknown_tool_opens_with_its_curves(lines, answer_dial
     lines.open(path)
     assert not lines.window.tools.asked
     assert len(cells(lines, 0)) == 2
+
+
+def test_groups_of_a_wide_table_may_lose_all_their_rows(start, table_file):
+    path = table_file(t=[1, 2, 3], a=[1, 2, 4], b=[2, 3, 7], g=["u", "u", "u"])
+    user = start(path, y=["a", "b"], group="g")
+    tool = user.tool("influence")
+    user.click_cell(0, 4)
+    user.click_cell(2, 4, Qt.KeyboardModifier.ShiftModifier)
+    user.keys("Del")
+    assert not user.session.state.listing.keys
+    assert "no fit" in tool.page.messages[0].text

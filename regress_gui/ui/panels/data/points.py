@@ -61,7 +61,7 @@ class CellPoints:
 
     def column_of(self, curve: int, rather: str) -> str:
         """The y column whose residuals stand for this curve's; `rather` if that is one of its."""
-        if not (self.listing and self.layers):
+        if not (self.listing and self.listing.keys and self.layers):
             return ""
         points, layers = self.listing.members(curve), self.listing.table.layers
         own = [layers[layer] for layer in np.unique(points // self.listing.source.size).tolist()]

@@ -159,7 +159,9 @@ class Tool(Controls):
         several = state.listing if state.listing and state.listing.several else None
         if not state.pending:
             self.subject.say(
-                f"for {several.names[state.front]:.30}" if several and not whole else ""
+                f"for {several.names[state.front]:.30}"
+                if several and several.keys and not whole
+                else ""
             )
         plot_data = session.plotted if whole else session.plot_data
         result = state.whole if whole else state.result
