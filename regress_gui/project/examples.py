@@ -75,6 +75,15 @@ def example_name(name: str) -> str:
     return f"{name} (synthetic example)"
 
 
+_UNITS = {
+    "spring": ("kg", "cm"),
+    "projectile": ("s", "m"),
+    "pendulum": ("m", "s"),
+    "cooling": ("min", "°C"),
+    "spectrum": ("nm", "counts"),
+}
+
+
 def open_example(name: str) -> Project:
     """The examples are plain CSV of our own making, so the first window loads no reader."""
     from importlib import resources
@@ -84,11 +93,11 @@ def open_example(name: str) -> Project:
     file = resources.files("regress_gui.resources") / "examples" / f"{name}.csv"
     _, names, *rows = (line.split(",") for line in file.read_text("utf-8").splitlines())
     table = table_from(dict(zip(unique_names(names), zip(*rows, strict=True), strict=True)))
-    replicates = (
-        replace(column, over=heading)
-        for column, heading in zip(table.columns, names, strict=True)
-        if names.count(heading) > 1
+    units = _UNITS.get(name, [""] * len(names))
+    columns = (
+        replace(column, unit=unit, over=heading if names.count(heading) > 1 else "")
+        for column, heading, unit in zip(table.columns, names, units, strict=True)
     )
     example, source = EXAMPLES[name], Source(example_name(name))
-    project = Project.of(table.with_columns(replicates), source, fit_of(**example.options))
+    project = Project.of(table.with_columns(columns), source, fit_of(**example.options))
     return replace(project, view=View(tools=example.tools, log_x=example.log_x))
