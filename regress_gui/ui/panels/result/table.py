@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
+from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionViewItem
 
 from regress_gui.analyses.glossary import coefficient_words
 from regress_gui.fitting.curves.scopes import Scope
@@ -110,6 +110,9 @@ class CoefficientTable(Grid):
         super().__init__("Coefficients")
         self.setObjectName("coefficientTable")
         self.setItemDelegate(_Estimates(self, self.grid))
+        # Where room is short, the panel scrolls and this keeps its first rows.
+        self.setMinimumHeight(0)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.MinimumExpanding)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.leading: Sequence[int] = ()
         """The columns of several curves that are the answer, in order."""
