@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.arranging import listing_of
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.listing import Listing
 from regress_gui.fitting.problem import Problem
@@ -65,7 +66,7 @@ def attempt(
             if last.listing.asked.fitted() == fit.fitted():
                 return Attempt.of(replace(last, problem=problem))
         else:
-            listing = listing or Listing.of(table, fit)
+            listing = listing or listing_of(table, fit)
             problem, last = Problem.listed(listing), last if dragging else None
         basis = problem.basis
         return Attempt(listing, problem, basis, solve_whole(problem, last, refine=not dragging))

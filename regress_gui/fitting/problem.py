@@ -11,6 +11,7 @@ import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import InputError, located
+from regress_gui.fitting.arranging import listing_of
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.listing import Listing
 from regress_gui.formula.evaluation import Values
@@ -53,7 +54,7 @@ class Problem:
 
     @classmethod
     def of(cls, table: Table, fit: Fit) -> Problem:
-        return cls.listed(Listing.of(table, fit))
+        return cls.listed(listing_of(table, fit))
 
     @classmethod
     def listed(cls, listing: Listing) -> Problem:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from regress_gui.fitting.arranging import listing_of
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.listing import Listing
 from regress_gui.plotting.data import PlotData
@@ -73,7 +74,7 @@ def series_of(project: Project, listings: Mapping[int, Listing]) -> dict[int, Id
             head = relatives(project, fit)[0].id
             keys = listing.keys
             if not any((head, key) in known for key in keys):
-                keys = Listing.of(listing.source, fit.with_series(omitted=())).keys
+                keys = listing_of(listing.source, fit.with_series(omitted=())).keys
             for key in (*keys, *listing.keys):
                 if (head, key) not in known:
                     known[head, key], free = free, free + 1

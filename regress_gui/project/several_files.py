@@ -12,8 +12,8 @@ from typing import Any
 
 from regress_gui import cancel
 from regress_gui.errors import InputError
+from regress_gui.fitting.arranging import listing_of
 from regress_gui.fitting.fit import Fit
-from regress_gui.fitting.listing import Listing
 from regress_gui.project.dataset import DataSet, Source
 from regress_gui.project.derived.made import Derivation
 from regress_gui.project.derived.stacking import FILE, require_stackable
@@ -156,7 +156,7 @@ class Tables:
 def _require_attributes(template: Project, project: Project, key: int) -> None:
     """One that the files' names no longer give would be taken for a parameter."""
     fits = ((one, next(fit for fit in one.fits if fit.id == key)) for one in (template, project))
-    before, now = (Listing.of(one.dataset_of(fit).table, fit) for one, fit in fits)
+    before, now = (listing_of(one.dataset_of(fit).table, fit) for one, fit in fits)
     given = {one.name: one.unit for one in now.attributes}
     for one in before.attributes:
         if one.name in now.asked.words and given.get(one.name) != one.unit:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from regress_gui.errors import InputError
+from regress_gui.fitting.arranging import listing_of
 from regress_gui.fitting.fit import Fit
 from regress_gui.fitting.listing import Listing
 from regress_gui.models.parameters import SCOPES
@@ -142,7 +143,7 @@ def set_ranges(ranges: Sequence[tuple[float, ...]]) -> Edit:
         else:
             fit = before.with_series(ranges=tuple(ranges), x_range=())
         if series.ranges:
-            old, new = (Listing.of(project.table, f.with_series(omitted=())) for f in (before, fit))
+            old, new = (listing_of(project.table, f.with_series(omitted=())) for f in (before, fit))
             now = {key: key for key in new.keys}
             if len(ranges) == len(series.ranges):
                 now = dict(zip(old.keys, new.keys, strict=False))
