@@ -154,7 +154,7 @@ def _settled(listing: Listing) -> Listing:
     """With the aggregates in the fit's formulas running over each curve's own points."""
     source, table = listing.source, listing.table
     if source.whole:
-        settle = Listing.of(source.whole, listing.asked).table.settle
+        settle = listing_of(source.whole, listing.asked).table.settle
     else:
         settle = Summaries(source, table, listing.y_column, listing.index)
         if listing.several:

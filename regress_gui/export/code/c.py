@@ -115,7 +115,7 @@ def as_c(record: Record) -> str:
     language.write(
         routine.value, dict.fromkeys([*leaves, *(a.variable for a in routine.arguments)], "x")
     )
-    listing = listing_of(routine, language, *([_float_error(routine)] if kind == "float" else []))
+    listing = Listing.of(routine, language, *([_float_error(routine)] if kind == "float" else []))
     table, body = _table(listing, kind)
     body += [line for statement in listing.statements for line in _declared(statement, kind)]
     body.append(f"    return {listing.value};")

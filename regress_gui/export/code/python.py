@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from regress_gui.export.code.language import Language, calls, comparisons
-from regress_gui.export.code.listing import wrapped
+from regress_gui.export.code.listing import Listing, wrapped
 from regress_gui.export.code.routine import Routine
 from regress_gui.export.record import Record
 
@@ -42,7 +42,7 @@ PYTHON = Language(
 
 def as_python(record: Record) -> str:
     routine = Routine.of(record)
-    listing = listing_of(routine, PYTHON)
+    listing = Listing.of(routine, PYTHON)
     body = [
         f"    {name} = np.asarray({name}, dtype={'str' if argument.kind == 'text' else 'float'})"
         for name, argument in zip(listing.arguments, routine.arguments, strict=True)
