@@ -53,7 +53,7 @@ def pages_without_results(user, bootstrap=True):
 
 OTHER_KINDS_OF_FIT = {
     **dict.fromkeys(["odds-ratios", "confusion"], "Choose logistic"),
-    **dict.fromkeys(["differences", "crossings"], "several curves"),
+    **dict.fromkeys(["differences", "crossings"], "curves"),
     **dict.fromkeys(["penalty-sweep", "penalty-path"], "idge"),
     "peaks": "peak",
 }
