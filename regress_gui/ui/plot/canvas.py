@@ -29,6 +29,8 @@ from regress_gui.ui.widgets.cells import brief
 from regress_gui.ui.widgets.faults import surviving
 
 _QUIET_SECONDS = 0.03
+_PAUSES_IN_MOTION = 5
+"""Of that length, once a survey has been overtaken: it must outwait a slow frame."""
 Framing = Callable[[Scene, Frame], Frame]
 """Chooses the view for a scene, given the present one."""
 
@@ -133,12 +135,14 @@ class Canvas(pg.PlotWidget):  # type: ignore[misc]
         now, selection = self.frame, self.selection
         if (scene.log_x, scene.log_y) != (now.x.log, now.y.log) and framing in (None, widened):
             framing = everything
+        pauses = _PAUSES_IN_MOTION if self._wanted else 1
         self._wanted = scene, framing
 
         large = self.large
 
         def work() -> Survey:
-            if large:  # While a slider or the view moves, frames come first and the survey waits.
+            # While a slider or the view moves, frames come first and the survey waits.
+            for _ in range(pauses if large else 0):
                 time.sleep(_QUIET_SECONDS)
                 cancel.progress(np.nan)
             frame = framing(scene, now) if framing else now
