@@ -6,6 +6,7 @@ Only what has one reading is changed. The rest is left for the parser to refuse,
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 
 from regress_gui.errors import FormulaError, Remedy, nearest
@@ -22,7 +23,11 @@ _RESPELLINGS = [
         (r"\\(?:left|right)\b|\\[,;!]", ""),
         (r"\\(?:cdot|times)\b", "*"),
         (r"_\{(?:\\(?:mathrm|text|rm) ?)?\{?(\w+)\}?\}", r"_\1"),
+        (r"(?<=[^\W\d_])(?=\\(?!d?frac)[a-zA-Z])", " "),
         (r"\\(?!d?frac)([a-zA-Z]+)", r"\1"),
+        ("∞", "_inf"),
+        (r"\b(sin|cos|tan)h?(²|\^2) ?(\([^()]*\))", lambda m: m[0].replace(m[2], "", 1) + "^2"),
+        (r"([½¼¾⅓⅔]) ?", lambda m: f"({unicodedata.normalize('NFKD', m[1])})".replace("⁄", "/")),
         (r"\bPI\(\)|\bM_PI\b", "pi"),
         (r"(?<=[\w)\] ])\.(?=[*/^])", ""),
         (r"~|:=", "="),
@@ -117,15 +122,22 @@ def _with_products(text: str, is_column: Callable[[str], object]) -> str:
         (k for k, word in enumerate(words) if (word.kind, word.word) == ("symbol", "=")), 0
     )
     start = equals if sum((w.word == "(") - (w.word == ")") for w in words[:equals]) == 0 else 0
-    for place in range(start + 1, len(words)):
+    for place in range(1, len(words)):
         left, right = words[place - 1], words[place]
+        if place <= start and not _is_function(left):  # In f(x) =, f is no factor.
+            continue
         opens = (right.kind, right.word) == ("symbol", "(")
         if left.kind not in ("name", "quoted") or not (opens or right.kind in ("name", "quoted")):
             continue
         following = words[place + 1].word if place + 1 < len(words) else "+"
         if _is_function(left):
-            if not opens and following in ("+", "-", ")"):
+            if not opens and following in ("+", "-", ")", "="):
                 changes += [(left.end, right.start, "("), (right.end, right.end, ")")]
+            elif not opens and following in ("*", "/"):
+                rest = re.match(r"[\w.*/]+", text[right.start :])
+                end = right.start + rest.end() if rest else right.end
+                likely = edited(text, [(left.end, right.start, "("), (end, end, ")")])
+                raise Doubt(f"It is not plain how much {left.word} takes in.", likely, left)
         elif not opens or _multiplies(left, is_column):
             if place > 1 and words[place - 2].word == "/" and not opens and following != "(":
                 both = f"({text[left.start : left.end]}*{text[right.start : right.end]})"

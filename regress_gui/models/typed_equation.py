@@ -9,7 +9,7 @@ from dataclasses import replace
 from regress_gui import limits
 from regress_gui.errors import FormulaError, InputError
 from regress_gui.formula.dialects import Doubt, edited, nodes, respelled
-from regress_gui.formula.expression import Expression, write
+from regress_gui.formula.expression import Expression, column, write
 from regress_gui.formula.functions import FUNCTIONS
 from regress_gui.formula.linearity import parameter, parameters_in
 from regress_gui.formula.names import Names
@@ -19,7 +19,7 @@ from regress_gui.models.families.catalogue import FAMILIES
 from regress_gui.models.joined_names import joined_in, parted
 from regress_gui.models.parameters import Setting
 from regress_gui.table.clock import UNITS
-from regress_gui.table.table import without_unit
+from regress_gui.table.table import unit_of, without_unit
 
 MOST_PARAMETERS = 200
 _RESERVED = ("x", "y", "pi", "π", "deg", "row")
@@ -33,13 +33,34 @@ def right_side(text: str, names: Names, settings: Sequence[Setting] = ()) -> Exp
 def as_meant(text: str, names: Names, settings: Sequence[Setting] = ()) -> str:
     """In our own language. A name with a setting, such as a start, is surely a parameter."""
     meant = {setting.name for setting in settings}
-    text = respelled(text, names.column_named)
+    text = _without_x_as_response(respelled(text, names.column_named), names)
     if logarithms := [n for n in nodes(parse(text)) if (n.kind, n.word.lower()) == ("call", "log")]:
         natural = edited(text, [(node.start, node.start + 3, "ln") for node in logarithms])
         question = "log is decimal in Excel and natural in Python. Write ln or log10."
         raise Doubt(question, natural, logarithms[0])
     text = _with_x(_with_exponentials(text, names, meant), names, meant)
-    return parted(text, as_typed(text, names), names, meant)
+    text = parted(text, as_typed(text, names), names, meant)
+    _require_radians(text, names)
+    return text
+
+
+def _require_radians(text: str, names: Names) -> None:
+    """In cos(angle), a column of degrees would be taken for radians."""
+    for node in nodes(parse(text)):
+        if node.kind == "call" and node.word.lower() in ("sin", "cos", "tan") and node.children:
+            angle = node.children[0]
+            is_x = (angle.kind, angle.word) == ("name", "x") and names.x
+            own = names.x.operands[0].value if is_x and names.x and names.x.operands else None
+            name = own or (names.column_named(angle.word) if not angle.children else "")
+            if name in names.table and re.fullmatch(r"°|deg(ree)?s?", unit_of(names.table[name])):
+                likely = edited(text, [(angle.end, angle.end, "*deg")])
+                raise Doubt(f"{name} is in degrees, and {node.word} takes radians.", likely, angle)
+
+
+def _without_x_as_response(text: str, names: Names) -> str:
+    """In x = A*cos(w*t), the first x is a column called so, which is what is fitted."""
+    name = names.column_named("x")
+    return re.sub(r"^x(?= *(\(\w+\))? *=)", "f", text) if name and names.y == column(name) else text
 
 
 def _with_exponentials(text: str, names: Names, meant: Collection[str]) -> str:
@@ -106,7 +127,9 @@ def _with_x(text: str, names: Names, meant: Collection[str]) -> str:
     if changes or not unknown[1:] or (left and left.kind == "call"):
         return edited(text, changes)
     uses = [word for word in tokens(text) if word.kind == "name" and word.word in unknown]
-    likely = max(reversed(unknown), key=[word.word for word in uses].count)
+    calls = (node for node in nodes(right) if node.kind == "call")
+    alone = [node.children[0].word for node in calls if node.children]  # As θ is in cos(θ).
+    likely = max(reversed(unknown), key=[*alone, *(word.word for word in uses)].count)
     own_uses = [word for word in uses if word.word == likely]
     raise Doubt(
         f"The equation does not use x. Is {likely} the variable?",

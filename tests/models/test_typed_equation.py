@@ -105,3 +105,38 @@ def test_honest_names_are_parameters(equation):
 @pytest.mark.parametrize("setting", [{"start": "bx = 1"}, {"bounds": "0 < bx"}])
 def test_a_name_that_was_given_a_value_or_a_bound_is_a_parameter(setting):
     assert fit(DATA, x="t", y="v", equation="p*x^2 + bx", **setting).terms == ["p", "bx"]
+
+
+MOTION = {"t (s)": T, "x (cm)": np.sin(T), "angle (deg)": 10 * T}
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("x = h0 + v0 t - ½gt²", "h0 + v0*t - (1/2)*g*t^2"),
+        ("x(t) = A e^(-γt) cos(ωt + φ)", "A*exp(-γ*t)*cos(ω*t + φ)"),
+        (r"2\pi\sqrt{\frac{t}{g}}", "2*pi*sqrt(t/g)"),
+        ("I0 cos²(t) + V∞", "I0*cos(t)^2 + V_inf"),
+    ],
+)
+def test_a_textbook_equation_is_read_as_it_is_printed(typed, meant):
+    names = fit(MOTION).problem.names
+    assert right_side(typed, names) == as_typed(meant, names)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("I*cos(angle)^2", "I*cos(angle*deg)^2"),
+        ("2π√t/g", "2π sqrt(t/g)"),
+        ("I*cos(θ) + c", "I*cos(x) + c"),
+    ],
+)
+def test_degrees_and_the_reach_of_a_root_are_asked_about(typed, offered):
+    with pytest.raises(InputError) as caught:
+        fit(MOTION, equation=typed)
+    assert caught.value.remedy.options == {"equation": offered}
+
+
+def test_a_logarithm_may_stand_bare_on_the_left():
+    assert fit(DATA, x="t", y="ln(v)", equation="ln v = p - b/t").terms == ["p", "b"]
