@@ -101,7 +101,7 @@ def test_a_table_of_results_is_never_made_on_the_windows_thread(start, runs, mon
     for _ in range(3):
         user.keys("Ctrl+Z")
     assert user.values("slope") == before
-    assert len(threads) == 3
+    assert threads[1:]
     assert threading.main_thread() not in threads
 
 

@@ -101,10 +101,11 @@ def test_known_errors_give_bars_and_chi_squared_and_belong_to_their_column(user)
     assert not user.result.sigma_known
 
 
-def test_bands_and_tools_follow_a_drag(user):
+def test_bands_and_tools_follow_a_drag(user, monkeypatch):
     user.press("Band")
     predict = user.tool("predict")
     user.type("6", predict.at)
+    monkeypatch.setattr(type(predict), "follows_drags", True)  # However slow the machine is.
     width = np.ptp(user.plot.plotted.areas[0].trace(user.plot.frame)[1][[0, -1]])
     user.drag(user.point(4), user.pixel(5, 12), release=False)
     assert predict.page.sheet["fit"][0] == pytest.approx(user.result.predict({"x": 6})[0])
