@@ -97,6 +97,19 @@ class Card(QFrame):
         if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.dismissed.emit()
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab goes round the card, which would close if the focus left it."""
+        stops = [
+            one
+            for one in self.findChildren(QWidget)
+            if one.focusPolicy() & Qt.FocusPolicy.TabFocus
+            and one.isVisible()
+            and one.parent() is self
+        ]
+        now = next((place for place, one in enumerate(stops) if one.hasFocus()), -1)
+        stops[(now + (1 if forwards else -1)) % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
+        return True
+
     def change(self, put: Put, value: object, gesture: object = None) -> None:
         self.session.restyle(self._label, put(self.session.style, value), gesture)
 

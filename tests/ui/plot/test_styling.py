@@ -142,3 +142,13 @@ def test_a_style_is_used_again_without_its_words(user, start, a_csv, tmp_path, a
     assert "not a saved style" in other.window.notice.message.text
     other.command("Make Style My Default")
     assert start(a_csv).session.style.font_size == 11
+
+
+def test_tab_goes_round_an_axis_card_in_order(user):
+    user.click_plot(Y_AXIS)
+    own = fields(user)
+    for name in [*list(own)[1:], "Label"]:
+        user.keys("Tab")
+        assert own[name].hasFocus(), name
+    user.keys("Shift+Tab")
+    assert own["Points on paper"].hasFocus()
