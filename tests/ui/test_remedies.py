@@ -178,3 +178,22 @@ def test_the_other_sign_of_a_parameter_is_taken(start, table_file):
     before = user.result.coefficients[place]
     user.press("Use the other sign", user.tool("findings"))
     assert user.result.coefficients[place] * before < 0
+
+
+def bell(centre):
+    return 30 * np.exp(-0.5 * ((X - centre) / 2.5) ** 2)
+
+
+@pytest.mark.parametrize("second", [21, 28])
+def test_a_missing_peak_is_added(start, table_file, second):
+    y = bell(13) + 0.7 * bell(second) + NOISE / 5
+    user = start(table_file(x=X, y=y), basis="1, gaussian(x)")
+    user.press("Add a peak", user.tool("findings"))
+    found = zip(user.result.terms, user.result.coefficients, strict=True)
+    assert_allclose(sorted(v for name, v in found if "centre" in name), [13, second], atol=0.1)
+
+
+def test_a_slope_under_a_peak_is_not_taken_for_another(start, table_file):
+    user = start(table_file(x=X, y=bell(13) + X / 10 + NOISE / 5), basis="1, gaussian(x)")
+    user.press("Add x", user.tool("findings"))
+    assert user.result.rmse < 0.25

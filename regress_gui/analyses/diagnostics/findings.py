@@ -22,6 +22,8 @@ from regress_gui.fitting.qr.factor import one_blas_thread, triangle
 from regress_gui.fitting.result import Result, once
 from regress_gui.fitting.sandwich import autocorrelation, in_series_order, stored_residuals
 from regress_gui.formula.evaluation import Values
+from regress_gui.models.basis_text import call
+from regress_gui.models.families.shapes import Shape
 from regress_gui.models.predictors import Predictors
 from regress_gui.series.usage import name_rows
 from regress_gui.table.rows import Floats, row_set
@@ -116,6 +118,9 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
     fit = result.fit
     if fit.model.equation:
         return Finding("curvature", text)
+    if peak := _missing_peak(rows):
+        more = f"{fit.model.basis}, {peak}"
+        return Finding("curvature", text, Remedy("Add a peak", {"basis": more}))
     for place, checked in enumerate(result.problem.items):
         item = checked.item
         if item.family and item.count and item.family.name != "fourier" and item.family.count:
@@ -129,6 +134,24 @@ def _curvature(rows: Influence, correlated: bool) -> Finding | None:
     return Finding(
         "curvature", text, Remedy(f"Add {term}", {"basis": f"{fit.model.basis}, {term}"})
     )
+
+
+def _missing_peak(rows: Influence) -> str:
+    """Another like the model's last, if it has one and a sloping or bent baseline would still
+    leave a pattern in the residuals."""
+    result = rows.result
+    families = (one.item.family for one in result.problem.items)
+    peaks = [family for family in families if isinstance(family, Shape) and family.is_peak]
+    if not peaks or result.predictors or result.unit_factor is None:
+        return ""
+    values = Values(result.table, rows.rows)
+    powers = np.polynomial.chebyshev.chebvander(_abscissa(rows), 2)
+    own = result.curve.jacobian(values) @ result.unit_factor
+    design = result.weighted(values, np.column_stack([own, powers]).T).T
+    design /= np.maximum(np.linalg.norm(design, axis=0), 1e-300)
+    left = rows.weighted - design @ np.linalg.lstsq(design, rows.weighted, 1e-7)[0]
+    order = _abscissa(rows).argsort(kind="stable")
+    return call(peaks[-1], "x", None) if autocorrelation(left[order]) > 0.5 else ""
 
 
 def _scatter(rows: Influence) -> Finding | None:

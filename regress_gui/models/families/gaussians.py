@@ -4,7 +4,7 @@ import numpy as np
 
 from regress_gui import limits
 from regress_gui.errors import InputError
-from regress_gui.formula.expression import apply, number_text, raised, shifted
+from regress_gui.formula.expression import apply, raised, shifted
 from regress_gui.models.families.family import Count, Family, Function, Functions, Request
 
 
@@ -12,8 +12,8 @@ class Gaussians(Family):
     """exp(−((u − centre)/width)²/2), with centres evenly spaced from end to end of the data."""
 
     name = "gaussians"
-    title = "Gaussians"
-    description = "Evenly spaced bell curves"
+    title = "Row of bell curves"
+    description = "Evenly spaced Gaussians of one width, for a smooth curve of any shape"
     count = Count("count", 1, 8, 30, limits.TERMS)
     numbers = {"width": "their spacing"}  # noqa: RUF012
 
@@ -31,6 +31,6 @@ class Gaussians(Family):
             members.append(Function(bell, f"G{index}", variable, bounded=True))
         return Functions(
             tuple(members),
-            note=f"The Gaussians have σ = {number_text(width)} and centres evenly spaced from "
-            f"{number_text(centres[0])} to {number_text(centres[-1])}.",
+            note=f"The bell curves have σ = {width:.4g} and centres evenly spaced from "
+            f"{centres[0]:.10g} to {centres[-1]:.10g}.",
         )

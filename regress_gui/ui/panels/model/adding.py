@@ -114,7 +114,7 @@ class Adding(QWidget):
         for title, text in _PLAIN.items():
             action(menu, title, partial(self._add, text))
         linear = [family for family in FAMILIES.values() if family.count]
-        for group in (linear, SHAPES):
+        for group in (SHAPES, linear):
             menu.addSeparator()
             for family in group:
                 add = partial(self._add_family, family)
