@@ -133,7 +133,7 @@ def test_each_meaning_of_an_ambiguous_number_can_be_chosen(start, tmp_path, qtbo
             panel = user.dialog()
             qtbot.waitUntil(panel.notice.isVisible)
             user.press(label, panel)
-            qtbot.waitUntil(lambda panel=panel: bool(panel.summary.text()))
+            qtbot.waitUntil(lambda panel=panel: "rows" in panel.summary.text())
             user.press("Use This Table", panel)
         else:
             user.press(label)
