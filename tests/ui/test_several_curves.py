@@ -38,7 +38,7 @@ def test_three_compounds_in_triplicate_with_shared_plateaus(series):
     assert "drift" not in user.window.results.finding.label.text()
     user.press("Does it differ?")
     tool = user.window.tools.front
-    hypotheses, first, *_ = tool.lead.text().splitlines()
+    first, *_, hypotheses = tool.lead.text().splitlines()
     assert "the same for all the curves" in hypotheses
     assert "each curve has its own" in hypotheses
     assert first.startswith("IC50 differs between the curves: F(2, 81) = 701.3, p = ")

@@ -59,7 +59,7 @@ def crossings_between(result: Result, others: Sequence[Result], reference: str =
         if not _overlap(first, second)
     ]
     if not (several or pairs):
-        raise InputError("This needs two or more curves that can each be fitted.")
+        raise InputError("This needs several curves, of one fit or of several on one plot.")
     for first, second in pairs:
         names = first.listing.names[0], second.listing.names[0]
         names = (first.fit.name, second.fit.name) if names[0] == names[1] else names

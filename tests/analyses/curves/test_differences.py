@@ -123,5 +123,5 @@ def test_curves_of_different_fits_cross_as_those_of_one_do():
     )
     for key in ("x", "low", "high"):
         assert_allclose(found[key], expected[key][:1])
-    with pytest.raises(InputError, match="two or more curves"):
+    with pytest.raises(InputError, match="several curves"):
         crossings_between(first, [fit(LINES, where='g == "a"', basis="poly(x, 2)")])

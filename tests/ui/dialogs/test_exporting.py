@@ -90,7 +90,7 @@ def test_an_export_never_replaces_the_open_file(user, a_csv, answer_dialog):
 
 def test_unknowns_are_exported_while_they_are_read_back(start, table_file):
     user = start(table_file(c=[1, 2, 4, "unknown"], area=[3, 6, 12, 7.5]))
-    user.command("Read Back")
+    user.tool("read-back")
     user.command("Copy Coefficients")
     first = next(csv.DictReader(clipboard().splitlines(), delimiter="\t"))
     assert float(first["read-back: x"]) == pytest.approx(2.5)
