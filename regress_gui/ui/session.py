@@ -40,7 +40,7 @@ from regress_gui.ui.widgets.notice import Message
 
 LOCKED = "The data is locked. Switch off “Lock data” to edit it; rows can still be excluded."
 _SMALL_TABLE = 50_000
-_FRAMES_FOR_NUMBERS = 8
+_FRAMES_FOR_NUMBERS = 20
 
 
 @dataclass(frozen=True)
