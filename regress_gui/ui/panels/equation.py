@@ -96,6 +96,21 @@ def _joined(row: Row) -> Row:
     return tuple(found)
 
 
+def _pieces(row: Row) -> list[Row]:
+    """Each ends where a line may: before a sign with space around it, or after a slash."""
+    found: list[Row] = [()]
+    for part in row:
+        if isinstance(part, Bracketed) and not _is_tall(part.row):
+            first, *rest = _pieces((Word(part.ends[0]), *part.row, Word(part.ends[1])))
+            found[-1:] = [(*found[-1], *first), *rest]
+            continue
+        text = part.text if isinstance(part, Word) else ""
+        found += [()] if text.strip() in ("+", "−") and text[0] == " " else []
+        found[-1] += (part,)
+        found += [()] if text == "/" else []
+    return [piece for piece in found if piece]
+
+
 def _is_tall(row: Row) -> bool:
     return any(
         isinstance(part, Fraction) or (isinstance(part, Bracketed) and _is_tall(part.row))
@@ -141,9 +156,14 @@ class EquationView(QWidget):
         return super().event(event)
 
     def _lines(self, rows: Sequence[Row], size: float) -> list[_Box]:
-        """Broken between terms."""
-        lines = [_Box(0, ())]
-        for box in (_box(row, self.font().family(), size) for row in rows):
+        """Broken between terms, and within one that is too long for a line."""
+        lines, family = [_Box(0, ())], self.font().family()
+        pieces = (
+            piece
+            for row in rows
+            for piece in (_pieces(row) if _box(row, family, size).width > self.width() else [row])
+        )
+        for box in (_box(piece, family, size) for piece in pieces):
             if lines[-1].width + box.width > self.width() and lines[-1].width:
                 lines.append(_Box(0, ()))
             last = lines[-1]
