@@ -154,6 +154,14 @@ class DataView(QTableView):
         self._moved: int | None = None
         self._repaint_soon = Paced(self, self._repaint_outcomes, 170)
 
+    def changeEvent(self, event: QEvent) -> None:
+        """The cells hold their colours."""
+        if event.type() == QEvent.Type.PaletteChange and isinstance(
+            model := self.model(), DataModel
+        ):
+            model.follow(model.state)
+        super().changeEvent(event)
+
     def arrange(self, leading: Sequence[int] = ()) -> None:
         """The `leading` columns go first, beside the ticks. Each gets the room that it needs, and
         a share of any that is left."""
