@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 SMALLER = 0.72
 """The size of a script, as a share of its line's."""
-_TOKEN = re.compile(r"\\([_^\\])|([_^])(?:\{([^{}]*)\}|([-−+]?\d+(?:\.\d+)?|[^\W\d_]+|[-−+]))")
+_CHARGE = r"(?<=\^)\d[-−+](?=[\]),/]|\s|$)"
+"""An ion's, as in [Ca^2+]."""
+_TOKEN = re.compile(
+    rf"\\([_^\\])|([_^])(?:\{{([^{{}}]*)\}}|({_CHARGE}|[-−+]?\d+(?:\.\d+)?|[^\W\d_]+|[-−+]))"
+)
 
 
 class Run(NamedTuple):
