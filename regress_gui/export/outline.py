@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from regress_gui.analyses.catalogue import analyse, question
 from regress_gui.analyses.estimates.answers import answers, titles_of
 from regress_gui.analyses.estimates.units import units_of
 from regress_gui.analyses.glossary import headline, words
@@ -15,16 +14,12 @@ from regress_gui.analyses.sheet import Sheet
 from regress_gui.export.quoting import answer_lines, legend
 from regress_gui.export.record import Record, coefficients, further_errors, one_line
 from regress_gui.export.rounding import (
-    is_lopsided,
     rounded_end,
     rounded_together,
-    with_ends,
-    with_error,
 )
-from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
 from regress_gui.formula.notation import compact
-from regress_gui.formula.pretty import pretty
+from regress_gui.project.scripts import flat
 
 _MOST_ROWS = 200
 _ENDS = ("low", "high", "prediction_low", "prediction_high")
@@ -223,39 +218,24 @@ def shown_x(record: Record) -> list[str]:
 
 
 def brief(record: Record, most: int = 8) -> list[str]:
-    """A few lines for a figure's box."""
-    result = record.result
+    """For a figure's box: the answer as the window has it, of at most so many curves."""
+    result, renamed = record.result, dict(record.style.names)
+    if curves := record.curves:
+        from regress_gui.analyses.curves.answers import leading_answers  # Slow to load.
 
-    estimates = [(row.coefficient, row.low, row.high) for row in coefficients(result)[:most]]
-    derived = analyse("derived", result) if question(result.fit, "derived") else {}
-    further = list(
-        zip(*(derived.get(k, ())[:most] for k in ("quantity", "value", "low", "high")), strict=True)
-    )
-    lopsided = any(is_lopsided(*one[-3:]) for one in (*estimates, *further))
-    coverage = uncertainty_of(result).law.quantile(result.level)
-
-    def line(name: str, joint: str, value: float, low: float, high: float) -> str:
+        named = leading_answers(curves, most)
+    else:
+        named = [("", one) for one in answers(result)]
+    found, lines = [one for _, one in named], []
+    for (name, _), line in zip(named, answer_lines(result, found), strict=True):
+        name = flat(renamed[name]) if name in renamed else name
         name = name if len(name) <= 30 else name[:29] + "…"
-        text = (
-            with_ends(value, low, high)
-            if lopsided
-            else with_error(value, (high - low) / 2 / coverage)
-        )
-        return name + joint + text.replace("-", "−")
-
-    names = {"1": "constant"}
-    if result.terms == ["1", "x"] and not result.fit.method.kind.has_link:
-        names = {"1": "intercept", "x": "slope"}
-    joint = " = " if result.fit.model.equation else ": "
-    lines = [
-        line(names.get(row.term) or pretty(row.term), joint, row.coefficient, row.low, row.high)
-        for row in coefficients(result)[:most]
-    ]
-    if len(result.terms) > most:
+        lines.append((name and f"{name}: ") + "".join(line))
+    if curves and len(curves.good) > most:
         lines.append("…")
-    lines += [line(name, " = ", *numbers) for name, *numbers in further]
-    if result.unit_factor is not None:
-        lines.append(f"({100 * result.level:g}% interval)" if lopsided else "± one standard error")
+    lines += filter(None, [legend(result, found)])
+    if curves:
+        return lines
     statistics = headline(result)
     if "chi_squared" in statistics:
         lines.append(f"χ²/dof = {result.chi_squared:.4g}/{result.dof:g}")

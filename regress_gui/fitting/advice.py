@@ -64,8 +64,14 @@ def advice(result: Result) -> list[str]:
     return lines
 
 
+def quotes_scaled(result: Result) -> bool:
+    """Whether the scatter is too far above a known σ to quote the errors from σ."""
+    known = result.sigma_known and result.scale_known and result.unit_factor is not None
+    return known and result.chi_squared_p < 0.05
+
+
 def _which_errors(result: Result) -> str:
-    if result.chi_squared_p < 0.05:
+    if quotes_scaled(result):
         return (
             f"The scatter is {result.rmse:.2g} times what σ allows. Check the model, "
             "and quote the scaled errors."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from regress_gui.table.column import Column
 from regress_gui.table.table import Table
 
 EVERY = "*"
+_WITH_UNIT = re.compile(r"(.*[^\d\s]) (\([^()\d]+\)|\[[^\[\]\d]+\])")
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,15 @@ def responses(names: Names, axes: Axes, series: Series) -> list[Response]:
             raise InputError(f"The column {min(again)} is listed twice as y.")
         seen.update(one.name for one in columns)
         found.append(Response.of(columns))
-    return found
+    return _without_common_unit(found)
+
+
+def _without_common_unit(found: list[Response]) -> list[Response]:
+    """In 'midpoint_WT (%)', y's unit would pass for the parameter's. In '5 (µM)' it is not y's."""
+    matches = [match for one in found if (match := _WITH_UNIT.fullmatch(one.name))]
+    if len(found) < 2 or len(matches) < len(found) or len({match[2] for match in matches}) > 1:
+        return found
+    return [replace(one, name=match[1]) for one, match in zip(found, matches, strict=True)]
 
 
 def _measured(names: Names, axes: Axes, series: Series, text: str) -> str:

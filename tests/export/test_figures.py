@@ -23,6 +23,9 @@ def texts(result, **options):
     [
         ("H_2O", [("H", 0), ("2", -1), ("O", 0)]),
         ("s^-1 V_max", [("s", 0), ("−1", 1), (" V", 0), ("max", -1)]),
+        ("[Ca^2+] SO_4^2-", [("[Ca", 0), ("2+", 1), ("] SO", 0), ("4", -1), ("2−", 1)]),
+        ("x^2+1", [("x", 0), ("2", 1), ("+1", 0)]),
+        ("NH_4+", [("NH", 0), ("4", -1), ("+", 0)]),
         ("Ca^{2+}", [("Ca", 0), ("2+", 1)]),
         (r"run\_7 ^ $x$ a_", [("run_7 ^ $x$ a_", 0)]),
     ],
@@ -68,3 +71,36 @@ def test_chinese_is_set_in_a_font_that_has_it():
     if not any(has_it(file) for file in findSystemFonts() if "emoji" not in file.lower()):
         pytest.skip("No font for Chinese is installed.")
     assert has_it(file_of(families("", ["长度"])[-1]))
+
+
+def test_the_results_box_has_each_curves_answer_in_its_own_unit():
+    dose = np.geomspace(0.1, 1000, 12)
+    noise = np.resize([0.01, -0.01], 12)
+    data = {"Conc (nM)": dose, "WT (%)": 100 / (1 + dose / 9), "Mutant (%)": 100 / (1 + dose / 56)}
+    data["WT (%)"] += noise
+    data["Mutant (%)"] += noise
+    result = fit(data, y="*", basis="logistic4(x)")
+    assert "midpoint_WT" in result.terms
+    assert result.listing.keys == ("WT (%)", "Mutant (%)")
+    first, second = (text for text in texts(result, results=True) if " = " in text)
+    assert re.fullmatch(r"WT: IC50 = (9\.00|8\.99)\d* ± [\d.]+ nM", first)
+    assert re.fullmatch(r"Mutant: IC50 = (56\.0|55\.9)\d* ± [\d.]+ nM", second)
+
+
+SPRING = {
+    "t (s)": [0.2, 0.4, 0.6, 0.8, 1],
+    "d (m)": [0.90, 1.27, 1.55, 1.79, 2.01],
+    "s": [0.02, 0.02, 0.03, 0.02, 0.04],
+}
+
+
+def test_the_results_box_quotes_scaled_errors_where_the_scatter_is_above_sigma():
+    x, y, sigma = map(np.array, SPRING.values())
+    (slope, _), covariance = np.polyfit(x, y, 1, w=1 / sigma, cov=True)
+    line = f"slope = {slope:.3f} ± {covariance[0, 0] ** 0.5:.3f} m/s"
+    options = {"x": "t (s)", "y": "d (m)", "sigma": "s"}
+    assert {line, "± scaled error"} <= set(texts(fit(SPRING, **options), results=True))
+    twice = fit(SPRING | {"e (m)": y}, **options | {"y": ["d (m)", "e (m)"]})
+    assert {f"e: {line}", "± scaled error"} <= set(texts(twice, results=True))
+    generous = fit(SPRING | {"s": 2 * sigma}, **options)
+    assert "± error from σ" in texts(generous, results=True)

@@ -11,9 +11,11 @@ import numpy as np
 from regress_gui.analyses.estimates.derived import automatic, typed_quantities
 from regress_gui.analyses.estimates.units import unit_of_formula, unit_of_y
 from regress_gui.errors import InputError
+from regress_gui.fitting.advice import quotes_scaled
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.formulas import coefficient, linearized
-from regress_gui.fitting.intervals.uncertainty import uncertainty_of
+from regress_gui.fitting.intervals.law import Law
+from regress_gui.fitting.intervals.uncertainty import Uncertainty, uncertainty_of
 from regress_gui.fitting.qr.norms import lengths
 from regress_gui.fitting.result import Result, once
 from regress_gui.formula.expression import ONE, Expression
@@ -38,6 +40,8 @@ class Estimate:
     formula: Expression | None = None
     """Of the coefficients; None for a statistic."""
     standard_error: float = math.nan
+    scaled: bool = False
+    """Whether its error and interval follow the scatter, which is well above the given σ."""
 
 
 def parameter_names(result: Result) -> list[str]:
@@ -132,6 +136,9 @@ def answers(result: Result) -> list[Estimate]:
     formulas = [one.formula for one in found if one.formula]
     if not formulas or result.unit_factor is None or _is_exact(result):
         return found
+    if scaled := uncertainty.law.is_textbook and quotes_scaled(result):
+        rmse = result.rmse
+        uncertainty = Uncertainty(result, Law(result.factor * rmse, result.dof, rmse, rmse**2))
     places = {coefficient(place): place for place in range(len(result.terms))}
     ends = {one: uncertainty.intervals[places[one]] for one in formulas if one in places}
     if derived := [one for one in formulas if one not in places]:
@@ -140,8 +147,10 @@ def answers(result: Result) -> list[Estimate]:
     if not uncertainty.law.is_textbook:
         errors = uncertainty.widened(linearized(result, formulas)[1]).tolist()
     return [
-        replace(one, error=error, low=float(ends[formula][0]), high=float(ends[formula][1]))
-        for one, formula, error in zip(found, formulas, errors, strict=True)
+        replace(one, error=error, low=float(low), high=float(high), scaled=scaled)
+        for one, error, (low, high) in zip(
+            found, errors, map(ends.__getitem__, formulas), strict=True
+        )
     ]
 
 

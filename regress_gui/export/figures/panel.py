@@ -250,7 +250,7 @@ def _x_ticks(scene: Scene, scale: Scale, line: float) -> Ticks:
 
 def _y_ticks(scene: Scene, scale: Scale, line: float) -> Ticks:
     ticks = number_ticks(scale, 1.9 * line, scene.style.y.step)
-    if scene.about_zero and len(ticks.labelled) == 5 and scale.pixels < 7 * line:
+    if scene.about_zero and len(ticks.labelled) == 5 and scale.pixels < 9 * line:
         return replace(ticks, labelled=ticks.labelled[::2])
     return ticks
 

@@ -25,9 +25,9 @@ _FORMULAS_TOGETHER = 12
 
 
 class Uncertainty:
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, law: Law | None = None) -> None:
         self._result = result
-        self.law: Law = law_of(result)
+        self.law: Law = law or law_of(result)
         self.textbook = result.fit.method.errors == "standard"
         curved = result.problem.shaped or result.problem.weighting.follows_fit
         self.profiled = curved and not self.textbook and self.can_profile

@@ -172,10 +172,10 @@ def test_a_png_has_the_size_asked_for_and_is_white(a_csv, tmp_path):
 def test_a_figure_shows_what_its_options_ask_for(table_a):
     result = fit(table_a, derived="g = 2*b1")
     texts = svg_texts(render(result, "svg", results=True, confidence=True, x_label="time / s"))
-    assert {"slope: 1.990 ± 0.060", "g = 3.98 ± 0.12", "95% confidence band"} <= set(texts)
+    assert {"slope = 1.990 ± 0.060", "g = 3.98 ± 0.12", "95% confidence band"} <= set(texts)
     assert {"time / s", "residual", "fit"} <= set(texts)
     bare = svg_texts(render(result, "svg", legend=False, residuals=False))
-    assert not {"residual", "fit", "slope: 1.990 ± 0.060"} & set(bare)
+    assert not {"residual", "fit", "slope = 1.990 ± 0.060"} & set(bare)
 
 
 def test_logarithmic_and_calendar_axes_have_readable_labels():

@@ -25,7 +25,7 @@ def test_the_figure_is_previewed_saved_and_remembered(user, tmp_path, answer_dia
     path = answer_dialog(tmp_path / "figure.svg")
     user.press("Save SVG…", dialog)
     assert "&lt;b&gt;$T$" in path.read_text()
-    assert "slope: 1.990 ± 0.060" in path.read_text()
+    assert "slope = 1.990 ± 0.060" in path.read_text()
     saved = answer_dialog(tmp_path / "a.regress")
     user.command("Save Project")
     assert archive.load(saved).styles[0][1].title == "<b>$T$"

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 from scipy.stats import linregress
 
@@ -84,3 +85,34 @@ def test_too_few_points_is_a_hint(start, table_file):
     user = start(table_file(**SPRING), basis="poly(x, 7)")
     assert user.window.results.problem.message.kind == "note"
     assert not user.window.results.answer.isVisible()
+
+
+def test_the_answer_and_its_copy_have_the_error_that_the_note_says_to_quote(start, table_file):
+    x, y = [0.2, 0.4, 0.6, 0.8, 1], [0.90, 1.27, 1.55, 1.79, 2.01]
+    user = start(table_file(x=x, y=y, s=[0.02, 0.02, 0.03, 0.02, 0.04]), x="x", y="y", sigma="s")
+    user.press("Copy")
+    lines = QApplication.clipboard().text().splitlines()
+    assert lines[0].endswith("± 0.085")
+    assert lines[2] == "± scaled error"
+
+
+def test_a_term_too_long_for_a_line_is_broken_and_not_dropped(start, table_file):
+    x = np.geomspace(0.1, 1000, 12)
+    y = 4.8 + 96 / (1 + x / 9) + np.resize([0.3, -0.3], 12)
+    view = start(table_file(concentration=x, y=y), basis="logistic4(x)").window.plots.equation
+    view.setFixedWidth(230)
+    lines = view._lines(view._rows(False), 0.85 * view.font().pointSizeF())
+    assert len(lines) <= 3
+    assert max(line.width for line in lines) <= 230
+
+
+def test_the_fitted_values_follow_a_change_to_dark_colours(user):
+    model, light = user.table.model(), QApplication.palette()
+    last = model.columnCount() - 1
+    before = model.cell(0, last).ink
+    try:
+        QApplication.setPalette(QPalette(QColor("#202020"), QColor("#202020")))
+        user.settle()
+        assert model.cell(0, last).ink.lightness() > before.lightness()
+    finally:
+        QApplication.setPalette(light)

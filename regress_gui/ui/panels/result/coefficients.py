@@ -15,6 +15,7 @@ from regress_gui.analyses.diagnostics.findings import Finding, find
 from regress_gui.analyses.estimates.answers import Estimate, answers, carried, titles_of
 from regress_gui.analyses.estimates.units import units_of
 from regress_gui.export.rounding import ends_text, is_lopsided, rounded_together
+from regress_gui.fitting.advice import quotes_scaled
 from regress_gui.fitting.intervals.law import Law
 from regress_gui.fitting.intervals.uncertainty import uncertainty_of
 from regress_gui.fitting.result import Result
@@ -100,7 +101,7 @@ def coefficient_cells(
     if assessment and assessment.widened_errors is not None:
         errors = [(_WIDENED, assessment.widened_errors), (_TEXTBOOK, result.standard_errors)]
     elif result.scaled_errors is not None:
-        errors.append((_SCALED, result.scaled_errors))
+        errors.insert(0 if quotes_scaled(result) else 1, (_SCALED, result.scaled_errors))
     titles = assessment.titles if assessment else titles_of(result)
     betas = result.coefficients.tolist()
     columns = {

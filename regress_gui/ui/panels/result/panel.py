@@ -21,7 +21,7 @@ from regress_gui.errors import counted
 from regress_gui.export.quoting import answer_lines, legend
 from regress_gui.export.record import Record
 from regress_gui.export.tables.coefficients import delimited
-from regress_gui.fitting.advice import notes_on
+from regress_gui.fitting.advice import notes_on, quotes_scaled
 from regress_gui.fitting.curves.plan import Plan
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.curves.scopes import Scope, scopes_of
@@ -132,7 +132,7 @@ class ResultPanel(QWidget):
             self._copy_in_full()
             return
         if state.curves:
-            kinds = f"± error, ({100 * state.whole.level:g}% interval)"
+            kinds = f"{self._error_word()}, ({100 * state.whole.level:g}% interval)"
             lines = [delimited(self.table.as_shown(mark), "\t") + kinds]
         else:
             lines = [*map("".join, answer_lines(state.whole, self._estimates, mark))]
@@ -140,6 +140,10 @@ class ResultPanel(QWidget):
         lines += Record(state.whole, state.project).alarms
         QApplication.clipboard().setText("\n".join(filter(None, lines)))
         self._session.hinted.emit("Copied the result. Export has every digit.")
+
+    def _error_word(self) -> str:
+        curves = self._session.state.curves
+        return "± scaled error" if curves and quotes_scaled(curves) else "± error"
 
     def changeEvent(self, event: QEvent) -> None:
         """The cells hold their colours."""
@@ -240,7 +244,9 @@ class ResultPanel(QWidget):
         state, known = self._session.state, self._assessed
         self._estimates = ()
         if self._plan:
-            word = f"{100 * state.fit.method.level:g}% CI" if self._intervals else "± error"
+            word = (
+                f"{100 * state.fit.method.level:g}% CI" if self._intervals else self._error_word()
+            )
             self.table.corner.display("curve", self._intervals, word)
             known = known if isinstance(known, CurvesAssessment) else None
             rows: Sequence[Sequence[Cell]] = ()
