@@ -15,8 +15,10 @@ from regress_gui.ui.widgets.layouts import column, scrolled
 _TOOL_SHARES = {False: 0.45, True: 0.6}
 """Of the height: for most pages, and for those that are tall."""
 _GRIP = 5
-_RESULT_LINES = 8
-"""What the result keeps beside a tool: enough for its answer."""
+_RESULT_LINES = 10
+"""What the result keeps beside a tool: enough for its answer, or for two curves'."""
+_LEAST_SHARE = 0.35
+"""Down to which a tool gives way to that."""
 
 
 def _wanted(panel: QWidget, width: int) -> int:
@@ -59,8 +61,11 @@ class Side(QWidget):
     def _lay_out(self) -> None:
         model, tools, width, height = self._model, self._tools, self.width(), self.height()
         if tools.asked:
-            lower = int((self._share or _TOOL_SHARES[PAGES[tools.asked[-1]].tall]) * height)
-            most = height - lower - _RESULT_LINES * self.fontMetrics().height()
+            rest = height - _RESULT_LINES * self.fontMetrics().height()
+            spare = max((rest - model.minimumSizeHint().height()) / max(height, 1), _LEAST_SHARE)
+            usual = min(_TOOL_SHARES[PAGES[tools.asked[-1]].tall], spare)
+            lower = int((self._share or usual) * height)
+            most = rest - lower
         else:
             lower = _wanted(tools, width)
             most = (height - lower) // 2

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTableView
 from scipy.stats import linregress
 
 from regress_gui.ui.tools.frame.controls import OptionField
@@ -116,3 +116,14 @@ def test_the_fitted_values_follow_a_change_to_dark_colours(user):
         assert model.cell(0, last).ink.lightness() > before.lightness()
     finally:
         QApplication.setPalette(light)
+
+
+@pytest.mark.parametrize("size", [(1366, 740), (1092, 590)])
+def test_two_curves_answers_stay_in_view_beside_a_tool(start, table_file, size):
+    x, noise = np.geomspace(0.1, 1000, 12), np.resize([0.3, -0.3], 12)
+    path = table_file(x=x, a=96 / (1 + x / 9) + noise, b=96 / (1 + x / 56) + noise)
+    user = start(path, y=["a", "b"], basis="logistic4(x)")
+    user.window.resize(*size)
+    user.press("Does it differ?")
+    table = user.window.findChild(QTableView, "coefficientTable")
+    assert table.viewport().visibleRegion().boundingRect().height() >= 1.5 * table.rowHeight(0)
