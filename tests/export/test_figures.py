@@ -104,3 +104,16 @@ def test_the_results_box_quotes_scaled_errors_where_the_scatter_is_above_sigma()
     assert {f"e: {line}", "± scaled error"} <= set(texts(twice, results=True))
     generous = fit(SPRING | {"s": 2 * sigma}, **options)
     assert "± error from σ" in texts(generous, results=True)
+
+
+def test_a_small_figure_with_findings_keeps_its_results_and_residual_labels_clear():
+    x = np.linspace(400, 600, 81)
+    y = np.exp(-(((x - 470) / 15) ** 2)) + 0.6 * np.exp(-(((x - 520) / 20) ** 2))
+    svg = render(
+        fit({"x": x, "y": y}, basis="1, gaussian(x)"), "svg", width=85, height=65, results=True
+    )
+    labels = re.findall(r'<g id="ytick_.*?<text [^>]*? y="([\d.]+)"', svg, re.S)
+    heights = np.sort(np.array(labels, float))
+    assert np.diff(heights).min() > 8  # Digits are under 7 points high.
+    last = re.search(r'translate\([\d.]+ ([\d.]+)\)">R² = ', svg)
+    assert float(last[1]) < heights[0]

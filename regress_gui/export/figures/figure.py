@@ -117,9 +117,14 @@ def _draw(
     figure: Figure, setter: Typesetter, record: Record, scene: Scene, frame: Frame, results: str
 ) -> None:
     style = scene.style
-    shares = [0.8, 0.2] if style.residuals else [1.0]
+    cautions = " ".join(_cautions(record))
+    # The results may have to go above the plot.
+    lines = len(wrapped(cautions, style.width - 6, most=12).splitlines() + results.splitlines())
+    wide = style.width - 15
+    tall = max(style.height - 12 - 0.4 * style.font_size * lines, style.height / 4)
+    lower = min(max(0.2, style.font_size / tall), 0.35)
+    shares = [1 - lower, lower] if style.residuals else [1.0]
     axes = figure.subplots(len(shares), sharex=True, height_ratios=shares, squeeze=False)[:, 0]
-    wide, tall = style.width - 15, style.height - 12
     top = Panel(axes[0], scene, frame, wide, tall * shares[0])
     setter.put(axes[0].yaxis.label, top.titles[1], tall * shares[0])
     setter.put(axes[0].title, style.title, wide)
@@ -129,7 +134,7 @@ def _draw(
         setter.put(axes[1].yaxis.label, panel.titles[1], max(tall * shares[1], 18))
         figure.align_ylabels()
     setter.put(axes[-1].xaxis.label, top.titles[0], wide)
-    if remarks := " ".join([*_cautions(record), about_lost(top.rasters)]).strip():
+    if remarks := f"{cautions} {about_lost(top.rasters)}".strip():
         size, colour = ("medium", "#b3261e") if record.alarms else ("small", "0.35")
         figure.supxlabel(wrapped(remarks, style.width - 6, most=12), size=size, color=colour)
     top.add_key(results, setter)

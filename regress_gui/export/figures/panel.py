@@ -165,7 +165,7 @@ class Panel:
 
     def add_key(self, results: str, setter: Typesetter) -> None:
         """Where it was put, or where it hides least; beside the plot if it hides something
-        everywhere and there is room."""
+        everywhere and there is room. Results that have no room there go above the plot."""
         scene, style = self._scene, self._scene.style
         wanted = scene.has_legend or (style.legend is None and self._special)
         named = [*scene.named(), *self._special][:_MOST_NAMED] if wanted else []
@@ -188,11 +188,30 @@ class Panel:
         size, ink = self._share_of(key), ink_of(self._frame, self.rasters, scene.lines)
         place = style.legend_place or emptiest(ink, size)
         narrow = key.get_window_extent().width < 0.3 * figure.bbox.width
-        if not style.legend_place and hidden(ink, size, place) and narrow:
+        hides = not style.legend_place and hidden(ink, size, place)
+        if hides and narrow:
             key.set_bbox_to_anchor((1.01, 1))
             key.set_in_layout(True)
+        elif hides and results:
+            self._put_above(results)
+            key.set_title("")
+            if named:
+                figure.get_layout_engine().execute(figure)
+                size = self._share_of(key)
+                key.set_bbox_to_anchor(_corner(size, emptiest(ink, size)))
+            else:
+                key.remove()
         else:
             key.set_bbox_to_anchor(_corner(size, place))
+
+    def _put_above(self, text: str) -> None:
+        """Under the title."""
+        axes = self.axes
+        words = axes.annotate(
+            text, (0, 1), (0, 3), "axes fraction", "offset points", va="bottom", size="small"
+        )
+        height = words.get_window_extent().height * 72 / axes.figure.dpi
+        axes.set_title(axes.get_title(), pad=height + 8)
 
     def add_notes(self, setter: Typesetter) -> None:
         figure: Any = self.axes.figure
@@ -250,8 +269,10 @@ def _x_ticks(scene: Scene, scale: Scale, line: float) -> Ticks:
 
 def _y_ticks(scene: Scene, scale: Scale, line: float) -> Ticks:
     ticks = number_ticks(scale, 1.9 * line, scene.style.y.step)
-    if scene.about_zero and len(ticks.labelled) == 5 and scale.pixels < 9 * line:
-        return replace(ticks, labelled=ticks.labelled[::2])
+    count = len(ticks.labelled)
+    if scene.about_zero and count > 3 and scale.pixels < 1.4 * count * line:
+        zero = int(np.argmin([abs(place) for place, _ in ticks.labelled]))
+        return replace(ticks, labelled=ticks.labelled[zero % 2 :: 2])
     return ticks
 
 

@@ -152,3 +152,9 @@ def test_tab_goes_round_an_axis_card_in_order(user):
         assert own[name].hasFocus(), name
     user.keys("Shift+Tab")
     assert own["Points on paper"].hasFocus()
+
+
+def test_the_results_box_calls_a_curve_by_its_new_name(start, table_file, tmp_path, answer_dialog):
+    user = start(table_file(x=[1, 2, 3], a=[2, 4, 7], b=[1, 2, 4]), y=["a", "b"])
+    user.session.restyle("Rename", PlotStyle(results=True).with_name("b", "Mutant"))
+    assert "Mutant: slope = 1.50 ± 0.29" in exported(user, tmp_path, answer_dialog)
