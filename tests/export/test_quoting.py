@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import voigt_profile
 
-from regress_gui import fit
+from regress_gui import fit, render
 from regress_gui.analyses.estimates.answers import Estimate, answers
 from regress_gui.export.printed import equation_line
 from regress_gui.export.quoting import answer_lines, quoted
@@ -132,3 +132,24 @@ def test_the_printed_equation_reads_back_as_the_curve(options, seed):
     formula = result.problem.names.formula(text.translate(str.maketrans("−·×", "-**")))
     found = Values(result.table, slice(0, len(X))).of(formula)
     assert found == pytest.approx(result.fitted, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("heading", "logarithm"),
+    [("log conc (M)", np.log10), ("ln dose (M)", np.log), ("log2 [drug] (M)", np.log2)],
+)
+@pytest.mark.parametrize(("hill", "title"), [(1.5, "IC50"), (-1.5, "EC50")])
+def test_an_s_curve_over_log_concentration_leads_with_its_potency(heading, logarithm, hill, title):
+    dose = np.geomspace(1e-10, 1e-6, 18)
+    data = {heading: logarithm(dose), "y": 100 / (1 + (dose / 9e-9) ** hill) + NOISE}
+    first, second = answers(fit(data, basis="1, sigmoid(x)"))
+    assert (first.title, first.unit, second.title, second.unit) == (title, "M", "Hill slope", "")
+    assert [first.value * 1e9, second.value] == pytest.approx([9, 1.5], rel=1e-3)
+    both = fit(data | {"z": data["y"] / 2}, y=["y", "z"], basis="1, sigmoid(x)")
+    assert f"z: {title} = " in render(both, "svg", results=True)
+
+
+@pytest.mark.parametrize("heading", ["log dose", "log10 time (s)", "logger (M)"])
+def test_no_potency_is_claimed_without_a_base_and_a_concentration(heading):
+    result = fit({heading: X, "y": np.tanh(X - 4) + NOISE}, basis="1, sigmoid(x)")
+    assert [one.title for one in answers(result)] == ["midpoint", "width"]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regress_gui.analyses.estimates.derived import automatic, typed_quantities
+from regress_gui.analyses.estimates.potency import potency
 from regress_gui.analyses.estimates.units import unit_of_formula, unit_of_y
 from regress_gui.errors import InputError
 from regress_gui.fitting.advice import quotes_scaled
@@ -79,6 +80,9 @@ def titles_of(result: Result) -> dict[str, str]:
     for shape, suffix in _shapes(result):
         for name, title in shape.titles(shape.rises(columns, suffix)).items():
             titles[name + suffix] = f"{title} {suffix}".strip()
+    if potency(result):
+        rises = np.mean(columns["rise"] * columns["width"] > 0) > 0.5
+        titles |= {"EC50": "EC50" if rises else "IC50", "hill": "Hill slope"}
     return titles
 
 
@@ -95,7 +99,9 @@ def wanted(result: Result, quantities: dict[str, Expression]) -> dict[str, Expre
     own: dict[str, Expression] = {}
     with suppress(InputError):  # The mistake is shown where it was typed.
         own = dict(typed_quantities(result.fit.questions.get("derived", ""), names))
-    if shapes := _shapes(result):
+    if of_dose := potency(result):
+        usual = list(of_dose)
+    elif shapes := _shapes(result):
         each = max(1, MOST // len(shapes))
         usual = [name + suffix for shape, suffix in shapes for name in shape.answers[:each]]
     elif result.fit.model.equation:

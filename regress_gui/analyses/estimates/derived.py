@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from regress_gui.analyses.estimates.potency import potency
 from regress_gui.analyses.estimates.units import unit_of_formula
 from regress_gui.analyses.sheet import Sheet
 from regress_gui.errors import listed, located
@@ -101,7 +102,8 @@ def of_shapes(result: Result, items: Sequence[CheckedItem]) -> list[tuple[str, E
 
 def automatic(result: Result) -> list[tuple[str, Expression]]:
     """Those that the basis itself suggests."""
-    return [*of_shapes(result, result.problem.items), *_waves(result)]
+    of_dose = [(name, one.formula) for name, one in potency(result).items()]
+    return [*of_shapes(result, result.problem.items), *of_dose, *_waves(result)]
 
 
 def first_order(

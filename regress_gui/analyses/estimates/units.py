@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from regress_gui.analyses.estimates.potency import potency
 from regress_gui.fitting.curves.result import Curves
 from regress_gui.fitting.intervals.formulas import coefficient
 from regress_gui.fitting.nonlinear.separable import model_of, unrestricted
@@ -41,6 +42,8 @@ def units_of(result: Result) -> list[str]:
 
 def unit_of_formula(result: Result, formula: Expression) -> str:
     """Of the coefficients; for several curves, of one curve's."""
+    if (stated := dict(potency(result).values()).get(formula)) is not None:
+        return stated
     names = result.plan.names if isinstance(result, Curves) else _stems(result)
     used = parameters_in(formula)
     moved = {
