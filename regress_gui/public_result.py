@@ -75,10 +75,15 @@ class Result(fitting.Result):
         """A table of further results, by the name that `--show` takes."""
         return analyse(name, self)
 
+    @property
+    def _besides_x(self) -> tuple[str, ...]:
+        """The columns that a prediction needs even if x is given."""
+        return self.predictors
+
     def predict(self, data: Any) -> Floats:
         """The fit at new values: a mapping or DataFrame with "x", or with columns by name."""
         given = table_from(data, like=self.table)
-        direct = sources(self.table, *map(column, self.predictors))
+        direct = sources(self.table, *map(column, self._besides_x))
         by_x = "x" in given and "x" not in direct and not all(name in given for name in self.inputs)
         for name in direct if by_x else self.inputs:
             if name not in given:
@@ -99,6 +104,11 @@ class Result(fitting.Result):
 
 
 class _OfCurves(Result, Curves):
+    @property
+    def _besides_x(self) -> tuple[str, ...]:
+        parts = (self.listing.group, *self.plan.constants)
+        return (*self.predictors, *(name for part in parts for name in part.columns()))
+
     def member(self, curve: int | str) -> Result:
         """One of the curves, by its place or its name."""
         if isinstance(curve, str):

@@ -86,6 +86,11 @@ def test_settings_that_cannot_hold_are_refused(options, words):
         fit(DECAYS, **DECAY, **options)
 
 
+def test_a_prediction_needs_to_be_told_its_curve():
+    with pytest.raises(InputError, match="give values for the column g"):
+        fit(LINES, group="g").predict({"x": [1]})
+
+
 def test_sharing_among_one_curve_changes_nothing():
     assert_allclose(fit(LINES, shared="x").coefficients, np.polyfit(X, LINES["y"], 1)[::-1])
 
