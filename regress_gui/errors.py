@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import takewhile
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,11 @@ def listed(items: Sequence[object], most: int = 6, total: int | None = None) -> 
     if rest:
         words.append(f"{rest:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def common_start(names: Sequence[str]) -> str:
+    letters = takewhile(lambda own: len(set(own)) == 1, zip(*names, strict=False))
+    return "".join(own[0] for own in letters)
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from regress_gui import cancel
-from regress_gui.errors import InputError
+from regress_gui.errors import InputError, common_start
 from regress_gui.fitting.arranging import listing_of
 from regress_gui.fitting.fit import Fit
 from regress_gui.project.dataset import DataSet, Source
@@ -180,7 +179,7 @@ def _made_of(root: DataSet) -> Derivation:
 
 def _pattern(names: Sequence[str]) -> str:
     """'run*' for run01.csv and run02.csv."""
-    start = re.sub(r"[\W\d_]+$", "", os.path.commonprefix(names))  # noqa: RUF071
+    start = re.sub(r"[\W\d_]+$", "", common_start(names))
     return f"{start}*" if len(start) > 2 else "Files"
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from os.path import commonprefix
 from typing import Any
 
 from PySide6.QtCore import QRect, Qt, Signal
@@ -13,6 +12,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionViewItem
 
 from regress_gui.analyses.glossary import coefficient_words
+from regress_gui.errors import common_start
 from regress_gui.fitting.curves.scopes import Scope
 from regress_gui.formula.expression import number_text
 from regress_gui.formula.pretty import pretty
@@ -85,16 +85,12 @@ class _Estimates(CellDelegate):
         painter.drawText(rect, side, self._view.name_in(row, rect.width()))
 
 
-def _common(names: Sequence[str]) -> str:
-    return commonprefix(names)  # noqa: RUF071 - they are no paths.
-
-
 def _told_apart(names: Sequence[str], metrics: QFontMetrics, width: int) -> list[str]:
     """Where room is short, what they have in common goes first."""
     if len(set(names)) > 1 and max(map(metrics.horizontalAdvance, names)) > width:
-        if (head := len(_common(names).rstrip("0123456789.")) - 1) > 3:
+        if (head := len(common_start(names).rstrip("0123456789.")) - 1) > 3:
             names = ["…" + name[head:].lstrip() for name in names]
-        if (tail := len(_common([name[::-1] for name in names])) - 1) > 3:
+        if (tail := len(common_start([name[::-1] for name in names])) - 1) > 3:
             names = [name[:-tail] + "…" for name in names]
     return abridged(names, metrics, width)
 
