@@ -54,9 +54,3 @@ def with_ends(value: float, low: float, high: float) -> str:
     """'0.53 (0.13 to 1.81)'."""
     text = rounded_together(value, _nearer(value, low, high))[0]
     return f"{text} ({ends_text(value, low, high)})" if low < high else text
-
-
-def with_error(value: float, error: float) -> str:
-    """'1.990 ± 0.060'."""
-    value_text, error_text = rounded_together(value, error)
-    return f"{value_text} ± {error_text}" if error > 0 else value_text

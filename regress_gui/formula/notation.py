@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from regress_gui.formula.syntax import SUPERSCRIPTS
+from regress_gui.table.units import RAISED
 
-RAISED = str.maketrans("0123456789-", SUPERSCRIPTS)
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 

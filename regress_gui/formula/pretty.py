@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from regress_gui.formula.notation import RAISED
 from regress_gui.formula.syntax import tokens
+from regress_gui.table.units import RAISED
 
 
 def pretty(formula: str) -> str:

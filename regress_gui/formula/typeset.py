@@ -12,9 +12,10 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from regress_gui.formula.expression import ATOM, ONE, Expression, number, number_text
-from regress_gui.formula.notation import LOWERED, RAISED, typeset_number
+from regress_gui.formula.notation import LOWERED, typeset_number
 from regress_gui.formula.syntax import POWER, PRECEDENCE, PRODUCT, SIGN, SUM
 from regress_gui.table.table import without_unit
+from regress_gui.table.units import RAISED
 
 
 class Word(NamedTuple):

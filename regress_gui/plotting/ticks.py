@@ -6,8 +6,9 @@ import math
 from dataclasses import dataclass
 
 from regress_gui.formula.expression import number_text
-from regress_gui.formula.notation import RAISED, mantissa_and_exponent
+from regress_gui.formula.notation import mantissa_and_exponent
 from regress_gui.plotting.scene import Scale
+from regress_gui.table.units import RAISED
 
 _MOST_TICKS = 40
 _PLAIN_DECADES = -3.5, 5.5

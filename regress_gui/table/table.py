@@ -192,9 +192,14 @@ def without_unit(name: str) -> str:
     )
 
 
+def unit_in(name: str) -> str:
+    """'s' for 'T (s)'."""
+    return name.removeprefix(without_unit(name)).strip()[1:-1]
+
+
 def unit_of(column: Column) -> str:
     """Its own, or that in its name."""
-    return column.unit or column.name.removeprefix(without_unit(column.name)).strip()[1:-1]
+    return column.unit or unit_in(column.name)
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

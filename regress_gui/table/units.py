@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 Powers = dict[str, Fraction]
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("⁻−⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789")
 _FACTOR = re.compile(r"(?P<symbol>[^\d^()/-]+?)\^?(?P<power>-?\d)?")
 _POWERED = re.compile(r"(?:^| )(?:[a-zµμ]?(?:m|s|g|K|L|l|mol|min|h))\^?-?\d(?: |$)")
@@ -50,4 +50,4 @@ def _raised(symbol: str, power: Fraction) -> str:
     if power == 1:
         return symbol
     symbol = f"({symbol})" if re.search(r"[ /\d]", symbol) else symbol
-    return symbol + (str(power).translate(_RAISED) if power.denominator == 1 else f"^({power})")
+    return symbol + (str(power).translate(RAISED) if power.denominator == 1 else f"^({power})")

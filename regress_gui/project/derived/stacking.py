@@ -22,7 +22,7 @@ from regress_gui.series.groups import partition
 from regress_gui.table.column import NO_COLUMN, Column, Layer
 from regress_gui.table.joining import joined, labelled
 from regress_gui.table.rows import NO_ROWS, Ids, among
-from regress_gui.table.table import Table, without_unit
+from regress_gui.table.table import Table, unit_in, without_unit
 
 FILE, CURVE, ELAPSED = "file", "curve", "elapsed"
 """The roles of the columns that a stack of data sets adds."""
@@ -170,14 +170,10 @@ def _linked(rule: StackedSets, sources: Sequence[Input]) -> list[list[Column | N
 
 def _units_differ(one: Column, other: Column) -> bool:
     """By their headings, unless the user has given both one name with a unit."""
-    units = {_unit_in(one.heading), _unit_in(other.heading)}
-    if len(units) == 1 or (one.name == other.name and _unit_in(one.name)):
+    units = {unit_in(one.heading), unit_in(other.heading)}
+    if len(units) == 1 or (one.name == other.name and unit_in(one.name)):
         return False
     return all(units) or without_unit(one.heading) == without_unit(other.heading)
-
-
-def _unit_in(name: str) -> str:
-    return name.removeprefix(without_unit(name)).strip()[1:-1]
 
 
 def _unlike(first: Column, other: Column, source: Input) -> InputError:
